@@ -1,0 +1,75 @@
+cmake_minimum_required(VERSION 3.22)
+
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  set(CMAKE_CUDA_ARCHITECTURES all-major CACHE STRING "GPU generations to compile for")
+endif()
+project(gpubench VERSION 1.0.0 LANGUAGES C CXX CUDA
+        DESCRIPTION "Benchmarks for CUDA memory strategies")
+
+option(GPUBENCH_TESTS "Build the tests, which need cmocka" OFF)
+option(GPUBENCH_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CUDA_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(CUDAToolkit 12.0 REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(ZLIB REQUIRED)
+include(cmake/cjson.cmake)
+
+# What all of the project's code is compiled with. CUDA::toolkit brings headers only, so that the
+# same sources can be linked to the real runtime or to the emulated one.
+set(warnings -Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers
+             $<$<BOOL:${GPUBENCH_WERROR}>:-Werror>)
+add_library(settings INTERFACE)
+target_include_directories(settings INTERFACE bench ${PROJECT_SOURCE_DIR})
+target_compile_definitions(settings INTERFACE _GNU_SOURCE GPUBENCH_VERSION="${PROJECT_VERSION}")
+target_compile_options(settings INTERFACE "$<$<COMPILE_LANGUAGE:C,CXX>:${warnings}>"
+  "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${GPUBENCH_WERROR}>>:--Werror=all-warnings>")
+target_link_libraries(settings INTERFACE
+  CUDA::toolkit OpenMP::OpenMP_C ZLIB::ZLIB gpubench::cjson m ${CMAKE_DL_LIBS})
+
+file(GLOB_RECURSE bench_sources CONFIGURE_DEPENDS bench/*.c)
+file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*.cu)
+set(main_source ${PROJECT_SOURCE_DIR}/bench/cli/main.c)
+list(REMOVE_ITEM bench_sources ${main_source})
+
+file(GLOB command_names CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/bench/cli bench/cli/command_*.c)
+list(TRANSFORM command_names REPLACE "\\.c$" "")
+if(command_run IN_LIST command_names)
+  list(PREPEND command_names command_run)
+  list(REMOVE_DUPLICATES command_names)
+endif()
+set(declared "")
+set(listed "")
+foreach(name IN LISTS command_names)
+  string(APPEND declared "extern const struct command ${name};\n")
+  string(APPEND listed "&${name}, ")
+endforeach()
+file(CONFIGURE OUTPUT commands.c CONTENT
+  "#include \"cli/command.h\"\n${declared}const struct command *const commands[] = {${listed}NULL};\n")
+list(APPEND bench_sources ${PROJECT_BINARY_DIR}/commands.c)
+
+add_library(bench STATIC ${bench_sources} ${kernel_sources})
+target_include_directories(bench PRIVATE kernels)
+target_link_libraries(bench PUBLIC settings CUDA::cudart_static)
+
+add_executable(gpubench ${main_source})
+target_link_libraries(gpubench PRIVATE bench)
+
+# The program finds what is shipped with it in share/gpubench, here as when installed.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/gpubench)
+foreach(folder configs scripts/gnuplot)
+  cmake_path(GET folder FILENAME name)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/gpubench/${name}
+       SYMBOLIC)
+endforeach()
+
+enable_testing()
+add_subdirectory(tests)

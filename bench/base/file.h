@@ -1,0 +1,33 @@
+/* Files, read whole and written whole or not at all. The path "-" is standard input or output.
+ * Errors name the path. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdio.h>
+
+/* The file's bytes with a NUL after them, for the caller to free. Null beyond `limit_bytes`. */
+char *file_read(const char *path, size_t limit_bytes, size_t *length, struct error *error);
+
+/* The path as a message should give it. */
+const char *file_name(const char *path);
+
+/* Makes the folder and those above it. */
+bool file_make_folder(const char *path, struct error *error);
+
+/* The path of something shipped with the program, such as "configs/alloc.json" or
+ * "gnuplot/sweep.gp", for the caller to free. Null if it is not there. */
+char *file_shipped(const char *name);
+
+/* What is written to `stream` replaces the file only on commit. Missing folders are made. */
+struct output {
+    FILE *stream;
+    char *path;
+    char *draft; /* null where the path is no plain file, and is written directly */
+};
+
+bool output_open(struct output *output, const char *path, struct error *error);
+
+/* Either of these ends an open output. */
+bool output_commit(struct output *output, struct error *error);
+void output_abandon(struct output *output);

@@ -1,0 +1,21 @@
+/* JSON read strictly. cJSON alone accepts repeated keys, text after the end, NULs, invalid UTF-8
+ * and infinite numbers in silence; these functions refuse them and name the place. */
+#pragma once
+
+#include "base/error.h"
+
+#include <cJSON.h>
+#include <stddef.h>
+
+/* Also takes a byte-order mark, comments and trailing commas. `text` has a NUL at `length` and is
+ * overwritten. Null on failure, with "line L, column C: cause" or a key path in the error. */
+cJSON *json_parse(char *text, size_t length, struct error *error);
+
+/* The same for a file, or "-"; the error starts with the file's name. */
+cJSON *json_read(const char *path, size_t limit_bytes, struct error *error);
+
+/* An object's member by its exact name, or null. `object` may be null. */
+static inline cJSON *json_member(const cJSON *object, const char *name)
+{
+    return cJSON_GetObjectItemCaseSensitive(object, name);
+}

@@ -1,0 +1,96 @@
+#include "base/text.h"
+
+#include "base/memory.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+char *text_copy(const char *text)
+{
+    return memory_require(strdup(text));
+}
+
+__attribute__((format(printf, 1, 0))) static char *format_list(const char *format,
+                                                               va_list arguments)
+{
+    char *text;
+    return memory_require(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *text_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = format_list(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void text_append(char **text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *tail = format_list(format, arguments);
+    va_end(arguments);
+
+    char *whole = text_format("%s%s", *text ? *text : "", tail);
+    free(tail);
+    free(*text);
+    *text = whole;
+}
+
+void text_print(FILE *stream, const char *text)
+{
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        /* U+0080 to U+009F are controls too, and some terminals obey them. */
+        const bool wide_control = at[0] == 0xC2 && at[1] >= 0x80 && at[1] <= 0x9F;
+        at += wide_control;
+        fputc(wide_control || *at < ' ' || *at == 0x7F ? ' ' : *at, stream);
+    }
+}
+
+enum { COMPARED_LETTERS = 40 };
+
+static bool same_letter(char a, char b)
+{
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+/* Insertions, deletions, changes and swaps of neighbours. */
+static size_t edit_distance(const char *a, const char *b)
+{
+    const size_t rows = strnlen(a, COMPARED_LETTERS), columns = strnlen(b, COMPARED_LETTERS);
+    size_t cost[COMPARED_LETTERS + 1][COMPARED_LETTERS + 1] = {{0}};
+    for (size_t i = 0; i <= rows; i++) {
+        for (size_t j = 0; j <= columns; j++) {
+            if (i == 0 || j == 0) {
+                cost[i][j] = i + j;
+                continue;
+            }
+            cost[i][j] = size_min(size_min(cost[i - 1][j], cost[i][j - 1]) + 1,
+                                  cost[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]));
+            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
+                same_letter(a[i - 2], b[j - 1]))
+                cost[i][j] = size_min(cost[i][j], cost[i - 2][j - 2] + 1);
+        }
+    }
+    return cost[rows][columns];
+}
+
+void nearest_offer(struct nearest *nearest, const char *candidate)
+{
+    const size_t distance = edit_distance(nearest->typed, candidate);
+    if (!nearest->word || distance < nearest->distance) {
+        nearest->word = candidate;
+        nearest->distance = distance;
+    }
+}
+
+bool nearest_reject(const struct nearest *nearest, const char *what, struct error *error)
+{
+    if (!nearest->word)
+        return error_set(error, "unknown %s \"%.200s\"", what, nearest->typed);
+    return error_set(error, "unknown %s \"%.200s\"; did you mean \"%s\"?", what, nearest->typed,
+                     nearest->word);
+}

@@ -1,0 +1,32 @@
+/* Strings. Those returned as `char *` are the caller's to free. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static inline bool text_equal(const char *a, const char *b)
+{
+    return strcmp(a, b) == 0;
+}
+
+char *text_copy(const char *text);
+PRINTF_LIKE(1) char *text_format(const char *format, ...);
+
+/* Adds to the end of `*text`, which may be null at first. */
+PRINTF_LIKE(2) void text_append(char **text, const char *format, ...);
+
+/* Writes a user's text for a terminal: control characters become spaces. */
+void text_print(FILE *stream, const char *text);
+
+/* Finds the valid word that a mistyped one is closest to. Offer every candidate, then read `word`. */
+struct nearest {
+    const char *typed;
+    const char *word;
+    size_t distance;
+};
+void nearest_offer(struct nearest *nearest, const char *candidate);
+
+/* Sets the error to: unknown WHAT "typed"; did you mean "word"? */
+bool nearest_reject(const struct nearest *nearest, const char *what, struct error *error);

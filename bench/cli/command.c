@@ -1,0 +1,180 @@
+#include "cli/command.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+/* What getopt_long returns for an option without a letter: this plus its row. */
+enum { FIRST_LONG_OPTION = 256 };
+
+void command_say(const char *format, ...)
+{
+    char line[2 * sizeof(struct error)];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+
+    fflush(stdout);
+    fputs("gpubench: ", stderr);
+    text_print(stderr, line);
+    fputc('\n', stderr);
+}
+
+int command_refuse(const struct error *error)
+{
+    command_say("%s", error->text);
+    return EXIT_BAD_INPUT;
+}
+
+bool argument_number(const char *name, const char *text, uint64_t max, uint64_t *number,
+                     struct error *error)
+{
+    if (!text)
+        return true;
+    char *end;
+    errno = 0;
+    *number = strtoull(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end || errno || *number > max)
+        return error_set(error, "--%s: \"%s\" is not a whole number from 0 to %" PRIu64, name, text,
+                         max);
+    return true;
+}
+
+static size_t option_count(const struct command *command)
+{
+    size_t count = 0;
+    while (command->options && command->options[count].name)
+        count++;
+    return count;
+}
+
+static void print_help(const struct command *command)
+{
+    const bool is_default = command == commands[0];
+    printf("usage: gpubench %s%s%s\n\n%s\n", is_default ? "" : command->name, is_default ? "" : " ",
+           command->usage, command->help);
+    for (size_t i = 0; i < option_count(command); i++) {
+        const struct command_option *option = &command->options[i];
+        char *form = option->letter ? text_format("-%c, ", option->letter) : text_copy("    ");
+        text_append(&form, "--%s %s", option->name, option->value ? option->value : "");
+        printf("%s  %-24s%s%s\n", i ? "" : "\n", form,
+               strlen(form) < 24 ? "" : "\n                          ", option->help);
+        free(form);
+    }
+    printf("\nexample: %s\n", command->example);
+    if (!is_default)
+        return;
+    printf("\nOther commands, each with its own --help:\n");
+    for (const struct command *const *other = commands + 1; *other; other++)
+        printf("  %-10s%s\n", (*other)->name, (*other)->help);
+}
+
+static bool reject_option(const struct command *command, const char *word, struct error *error)
+{
+    if (optopt > 0 && strncmp(word, "--", 2) != 0)
+        return error_set(error, "unknown option -%c", optopt);
+
+    char *name = text_copy(word + strspn(word, "-"));
+    name[strcspn(name, "=")] = '\0';
+    struct nearest nearest = {.typed = name};
+    nearest_offer(&nearest, "help");
+    for (size_t i = 0; i < option_count(command); i++)
+        nearest_offer(&nearest, command->options[i].name);
+    if (text_equal(name, nearest.word))
+        error_set(error, "--%s takes no value", name);
+    else
+        error_set(error, "unknown option --%s; did you mean --%s?", name, nearest.word);
+    free(name);
+    return false;
+}
+
+static int option_code(const struct command *command, size_t row)
+{
+    const char letter = command->options[row].letter;
+    return letter ? letter : FIRST_LONG_OPTION + (int)row;
+}
+
+static bool take_option(const struct command *command, int code, struct arguments *arguments,
+                        struct error *error)
+{
+    size_t row = 0;
+    while (option_code(command, row) != code)
+        row++;
+    const char **value = arguments->values[row];
+    if (*value && command->options[row].value && !command->options[row].repeats)
+        return error_set(error, "--%s is given twice", command->options[row].name);
+    while (*value)
+        value++;
+    *value = command->options[row].value ? optarg : "";
+    return true;
+}
+
+static bool parse(const struct command *command, int argc, char **argv, struct arguments *arguments,
+                  bool *wants_help, struct error *error)
+{
+    struct option table[COMMAND_MAX_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
+    char letters[2 * COMMAND_MAX_OPTIONS + 3] = ":h";
+    for (size_t i = 0; i < option_count(command); i++) {
+        const struct command_option *option = &command->options[i];
+        table[i + 1] = (struct option){option->name, option->value ? required_argument : no_argument,
+                                       NULL, option_code(command, i)};
+        if (option->letter)
+            snprintf(letters + strlen(letters), 3, "%c%s", option->letter,
+                     option->value ? ":" : "");
+    }
+
+    optind = 0;
+    for (int code; (code = getopt_long(argc, argv, letters, table, NULL)) != -1;) {
+        *wants_help = code == 'h';
+        if (*wants_help)
+            return true;
+        if (code == ':')
+            return error_set(error, "%s needs a value", argv[optind - 1]);
+        if (code == '?')
+            return reject_option(command, argv[optind - 1], error);
+        if (!take_option(command, code, arguments, error))
+            return false;
+    }
+
+    arguments->operands = (const char *const *)argv + optind;
+    arguments->operand_count = (size_t)(argc - optind);
+    if (arguments->operand_count > command->most_operands)
+        return error_set(error, "unexpected \"%s\"; usage: gpubench %s %s",
+                         arguments->operands[command->most_operands], command->name,
+                         command->usage);
+    if (arguments->operand_count < command->least_operands)
+        return error_set(error, "too few arguments; usage: gpubench %s %s", command->name,
+                         command->usage);
+    return true;
+}
+
+int command_execute(const struct command *command, int argc, char **argv)
+{
+    struct arguments arguments = {0};
+    size_t most_values = 1;
+    for (int i = 0; i < argc; i++)
+        most_values += strlen(argv[i]) + 1; /* switches can share a word: -qq */
+    for (size_t i = 0; i < COMMAND_MAX_OPTIONS; i++)
+        arguments.values[i] = memory_new(most_values, sizeof(const char *));
+
+    struct error error;
+    bool wants_help = false;
+    int code = EXIT_DONE;
+    if (!parse(command, argc, argv, &arguments, &wants_help, &error))
+        code = command_refuse(&error);
+    else if (wants_help)
+        print_help(command);
+    else
+        code = command->run(&arguments);
+
+    for (size_t i = 0; i < COMMAND_MAX_OPTIONS; i++)
+        free(arguments.values[i]);
+    return code;
+}

@@ -1,0 +1,37 @@
+#include "base/text.h"
+#include "cli/command.h"
+
+#include <errno.h>
+
+static int dispatch(int argc, char **argv)
+{
+    if (argc < 2) {
+        command_execute(commands[0], 2, (char *[]){argv[0], (char[]){"--help"}, NULL});
+        return EXIT_BAD_INPUT;
+    }
+    if (text_equal(argv[1], "--version")) {
+        puts("gpubench " GPUBENCH_VERSION);
+        return EXIT_DONE;
+    }
+    if (argv[1][0] == '-')
+        return command_execute(commands[0], argc, argv);
+
+    struct nearest nearest = {.typed = argv[1]};
+    for (const struct command *const *command = commands; *command; command++) {
+        if (text_equal(argv[1], (*command)->name))
+            return command_execute(*command, argc - 1, argv + 1);
+        nearest_offer(&nearest, (*command)->name);
+    }
+    struct error error;
+    nearest_reject(&nearest, "command", &error);
+    return command_refuse(&error);
+}
+
+int main(int argc, char **argv)
+{
+    const int code = dispatch(argc, argv);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return code;
+    command_say("standard output: cannot write: %s", strerror(errno));
+    return code == EXIT_DONE ? EXIT_BAD_INPUT : code;
+}

@@ -1,0 +1,57 @@
+/* Configs become a plan: a flat list of cases, each with an id and a value for every parameter.
+ * All bad input is found here, before the GPU is touched. */
+#pragma once
+
+#include "base/error.h"
+#include "plan/suite.h"
+
+#include <cJSON.h>
+
+/* When the rounds of a case end. */
+struct stopping {
+    double precision; /* the half-width sought, as a fraction of the median */
+    double max_time_us;
+    size_t rounds; /* fixes their number; 0 leaves it to the two above */
+};
+
+struct benchmark {
+    char *name;
+    const struct suite *suite;
+    const struct strategy *baseline; /* null: the first that runs */
+    const char *rank_by;             /* "time", "event", "submit" or a phase's name */
+    struct stopping stopping;
+};
+
+struct plan_case {
+    char *id;
+    const struct benchmark *benchmark;
+    struct value *values; /* one for each of the suite's parameters */
+    uint32_t strategies;  /* bit i is set if the suite's strategy i runs; never 0 */
+};
+
+struct plan {
+    struct plan_case *cases;
+    size_t case_count;
+    cJSON *config; /* one config, with any "title", that gives these cases and ids again */
+    char **notes;  /* for the user: what was left out, and why */
+    size_t note_count;
+    struct plan_storage *storage; /* what the cases point into */
+};
+
+/* What the command line asks for. Each list ends with null, and may be null. */
+struct plan_request {
+    const struct suite *const *suites;
+    const char *const *paths;
+    const char *const *sets; /* KEY=VALUE[,VALUE...] */
+    const char *const *only; /* globs over row ids */
+    const char *const *skip;
+    bool smoke;
+};
+
+/* On failure nothing is left to free. */
+bool plan_make(struct plan *plan, const struct plan_request *request, struct error *error);
+void plan_free(struct plan *plan);
+
+/* A value as it stands in an id, for the caller to free: "4096", "pinned", "90%", "250us", or a
+ * list's length and hash. */
+char *plan_value_text(const struct param *param, const struct value *value);

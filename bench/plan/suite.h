@@ -1,0 +1,83 @@
+/* What a suite offers, as tables. Parsing, `list`, the schema, the reference pages, the runner and
+ * the tests all iterate them. Every table ends with a row whose name is null. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { SUITE_MAX_PARAMS = 16, SUITE_MAX_STRATEGIES = 32, SUITE_MAX_PHASES = 6 };
+
+/* 100% as a PARAM_SHARE holds it. */
+enum { SHARE_WHOLE = 1000000 };
+
+enum param_kind {
+    PARAM_COUNT,  /* a whole number; `words`, if any, name the values from 0 up: "all" */
+    PARAM_BYTES,  /* a size */
+    PARAM_TIME,   /* held in nanoseconds */
+    PARAM_SHARE,  /* held in millionths */
+    PARAM_WORD,   /* one of `words`, held as its index */
+    PARAM_SIZES,  /* one list of sizes, each from `min` to `max`; replaces `count` and `size` */
+    PARAM_REPLAY, /* one list that replaces them too: n > 0 allocates n bytes, at most `max`, and
+                     -k frees the k-th allocation, which must be alive */
+};
+
+struct param {
+    const char *name;
+    enum param_kind kind;
+    const char *fallback; /* the default, as a user would write it; null for a list */
+    const char *help;
+    int64_t min, max;
+    const char *const *words; /* ends with null */
+    int64_t smoke;            /* --smoke lowers the value, or each size in a list, to this; 0: never */
+    bool counts_pieces;       /* some strategies make a call for each, so a pilot run lowers it */
+};
+
+/* A parameter's value in one case. `list` is null unless the config gives that list. */
+struct value {
+    int64_t number;
+    const int64_t *list;
+    size_t length;
+};
+
+struct trial;
+struct workload;
+
+struct strategy {
+    const char *name;
+    const char *help;
+    bool (*run)(struct trial *t);
+    bool opt_in; /* runs only where a config names it */
+};
+
+struct phase {
+    const char *name;
+    const char *help;
+    bool on_device; /* timed with CUDA events, not the host's clock */
+};
+
+struct counter {
+    const char *name;
+    const char *help;
+};
+
+/* A case's sizes in bytes. They stop at SIZE_MAX. */
+struct footprint {
+    size_t payload;      /* what one use moves or allocates: the base of its GB/s */
+    size_t device, host; /* the memory that it needs */
+};
+
+struct suite {
+    const char *name;
+    const char *help;
+    const struct param *params; /* a case's values are in this order */
+    const struct strategy *strategies;
+    const struct phase *phases;
+    const struct counter *counters;
+
+    /* Why these values make no case, or null. A sweep leaves such cases out. May itself be null. */
+    const char *(*excluded)(const struct value *values);
+    struct footprint (*footprint)(const struct value *values);
+
+    const struct workload *workload; /* how to make the inputs and check the outputs */
+};

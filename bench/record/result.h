@@ -1,0 +1,125 @@
+/* A run's result, in memory and as a file. A result owns all that it points to, and every array in
+ * it grows with memory_extend. A figure that is not known is NaN here and null in the file. */
+#pragma once
+
+#include "base/error.h"
+
+#include <cJSON.h>
+#include <stdio.h>
+
+enum { RESULT_VERSION = 1 };
+
+/* A median, and bounds that hold it with 95% confidence. */
+struct estimate {
+    double median, low, high;
+};
+
+/* One clock or phase of one row, in microseconds. */
+struct series {
+    char *name; /* time, event, submit, first, setup, teardown, or a phase */
+    struct estimate us;
+    double *rounds; /* a median a round; an index means the same round in every row of the case */
+    size_t round_count;
+};
+
+struct count {
+    char *name;
+    double value;
+};
+
+enum row_status { ROW_OK, ROW_SKIPPED, ROW_FAILED };
+
+/* One strategy in one case. Its id is the case's, a slash, and its name. */
+struct row {
+    char *name;
+    enum row_status status;
+    char *reason; /* why it was skipped or failed; such a row has no series */
+    bool verified;
+    bool outpaced; /* so far behind that it stopped early */
+    struct series *series;
+    size_t series_count;
+    struct count *counters;
+    size_t counter_count;
+};
+
+enum setting_unit { UNIT_TEXT, UNIT_COUNT, UNIT_BYTES, UNIT_US, UNIT_PERCENT };
+
+/* One parameter of one case. */
+struct setting {
+    char *name;
+    enum setting_unit unit;
+    double number; /* unless the unit is UNIT_TEXT */
+    char *text;    /* only if it is: a word, or a list's length and hash */
+};
+
+/* Fastest first; several are a tie. None are named where the run cannot support a verdict. */
+struct winners {
+    char **names;
+    size_t count;
+};
+
+struct verdict {
+    char *baseline;          /* null if no strategy ran */
+    struct winners repeated; /* on rank_by */
+    struct estimate speedup; /* of the first of those over the baseline */
+    struct winners once;     /* on setup + first + teardown */
+    bool precise;            /* the contenders reached the precision asked for */
+    char *note;              /* what a reader of the verdict must know, or null */
+};
+
+struct result_case {
+    char *id, *benchmark, *suite, *rank_by;
+    struct setting *params;
+    size_t param_count;
+    double bytes;        /* what one use moves; for `alloc`, what it asks for */
+    struct row *ceiling; /* or null. A row's share is the ceiling's rank_by over its own. */
+    struct row *rows;
+    size_t row_count;
+    struct verdict verdict;
+};
+
+struct result {
+    bool complete;
+
+    /* Any member may be missing or null, but for the first three.
+     *   text:    gpu, date (UTC, ISO 8601), gpubench, compute_capability, driver, cuda_driver,
+     *            cuda_runtime, pcie ("5 x16"), cpu, os, command (repeats the run)
+     *   boolean: emulated, smoke, no_managed
+     *   number:  device, seed, gpu_memory_bytes, cpu_threads, numa_node, other_processes,
+     *            sm_mhz_min, sm_mhz_max, memory_mhz, elapsed_s
+     *   list:    throttling (causes seen, as text)
+     *   object:  labels (text by name) */
+    cJSON *environment;
+    cJSON *config;
+    cJSON *findings; /* what analysis found along the sweeps, for other programs; may be null */
+    struct result_case *cases;
+    size_t case_count;
+};
+
+/* Null, or NaN, where there is none of that name. */
+const struct row *case_row(const struct result_case *c, const char *name);
+const struct setting *case_param(const struct result_case *c, const char *name);
+const struct series *row_series(const struct row *row, const char *name);
+double row_median(const struct row *row, const char *name);
+double row_counter(const struct row *row, const char *name);
+const char *result_text(const struct result *result, const char *environment_key);
+double result_number(const struct result *result, const char *environment_key);
+bool result_flag(const struct result *result, const char *environment_key);
+
+/* Adds a round to the series of that name, which is made if need be. Its estimate is left alone. */
+void row_add_round(struct row *row, const char *name, double us);
+void row_set_counter(struct row *row, const char *name, double value);
+
+/* Marks the row skipped or failed, and drops its figures. */
+void row_reject(struct row *row, enum row_status status, const char *reason);
+
+void row_free(struct row *row);
+void case_free(struct result_case *c);
+void result_free(struct result *result);
+
+/* Refuses a truncated, foreign or newer file, naming it and the cause. Then nothing is left to free. */
+bool result_read(struct result *result, const char *path, struct error *error);
+bool result_from_json(struct result *result, const cJSON *json, struct error *error);
+
+/* Replaces the file whole or not at all. */
+bool result_write(const struct result *result, const char *path, struct error *error);

@@ -1,0 +1,3 @@
+#include "suites/suites.h"
+
+const struct suite *const suites[] = {NULL};
