@@ -1,0 +1,14 @@
+/* The three places where text is shown, and how each marks what matters. */
+#pragma once
+
+#include <stdio.h>
+
+enum medium { MEDIUM_TERMINAL, MEDIUM_MARKDOWN, MEDIUM_HTML };
+
+enum { TERMINAL_COLUMNS = 100 };
+
+enum tone { TONE_PLAIN, TONE_STRONG, TONE_GOOD, TONE_BAD, TONE_WARNING, TONE_FAINT };
+
+/* Writes the text, escaped. There is colour only if the stream is a terminal and NO_COLOR is unset.
+ * In HTML a tone is a class: strong, good, bad, warning or faint. */
+void medium_write(FILE *stream, enum medium medium, enum tone tone, const char *text);
