@@ -1,7 +1,7 @@
 /* Statistics that assume nothing of a distribution's shape. Pure functions over arrays. */
 #pragma once
 
-#include "record/result.h"
+#include "record/parts.h"
 
 /* The fewest values whose extremes bound their median with 95% confidence. */
 enum { STATS_LEAST_ROUNDS = 6 };
@@ -12,5 +12,6 @@ double stats_median(const double *values, size_t count);
 /* The median between two order statistics, which are NaN under STATS_LEAST_ROUNDS values. */
 struct estimate stats_estimate(const double *values, size_t count);
 
-/* The same for a[i] / b[i]: drift that both share cancels. */
+/* The same for a[i] / b[i]: drift that both share cancels. 0 / 0 counts as 1, and any other
+ * division by 0 as infinite. */
 struct estimate stats_ratio(const double *a, const double *b, size_t count);

@@ -1,15 +1,17 @@
 /* From the rounds of a case to its verdicts, and to the decisions that end the rounds. */
 #pragma once
 
-#include "record/result.h"
+#include "record/parts.h"
 
 /* Repeated use is judged on the case's rank_by, a single use on setup + first + teardown. */
 enum use { USE_REPEATED, USE_ONCE };
 
-/* What the use costs with a row that ran, in microseconds. */
+/* What the use costs with a row that ran, in microseconds. NaN if the row lacks the phase that the
+ * case is ranked by: such a row neither wins nor loses. */
 struct estimate verdict_cost(const struct result_case *c, const struct row *row, enum use use);
 
-/* How many times faster `row` is than `other`, over the rounds that both ran. */
+/* How many times faster `row` is than `other`, over the rounds that both ran. NaN if either has
+ * no cost, or `row` took no time at all. */
 struct estimate verdict_speedup(const struct result_case *c, const struct row *row,
                                 const struct row *other, enum use use);
 
@@ -18,7 +20,8 @@ struct estimate verdict_speedup(const struct result_case *c, const struct row *r
 bool verdict_beats(const struct result_case *c, const struct row *row, const struct row *other,
                    enum use use);
 
-/* Whether the row is more than five times behind the best on both verdicts. */
+/* Whether the row is more than five times behind the best on both verdicts, even in its own best
+ * round: one disturbed round must not end it. */
 bool verdict_hopeless(const struct result_case *c, const struct row *row);
 
 /* Whether every row still in contention for repeated use has an interval whose half-width is within

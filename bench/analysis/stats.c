@@ -1,0 +1,71 @@
+#include "analysis/stats.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int ascending(const void *a, const void *b)
+{
+    const double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+/* The largest k for which the k-th smallest value lies above the true median with a chance of at
+ * most 2.5%, or 0. The number of values under the median is binomial; its terms are kept as
+ * logarithms because 2^-count underflows. */
+static size_t bounding_rank(size_t count)
+{
+    double log_term = -(double)count * M_LN2, chance = exp(log_term);
+    size_t rank = 0;
+    while (chance <= 0.025) {
+        log_term += log((double)(count - rank) / (double)(rank + 1));
+        chance += exp(log_term);
+        rank++;
+    }
+    return rank;
+}
+
+static double *sorted_copy(const double *values, size_t count)
+{
+    double *sorted = memcpy(memory_new(count, sizeof *sorted), values, count * sizeof *sorted);
+    qsort(sorted, count, sizeof *sorted, ascending);
+    return sorted;
+}
+
+static double middle(const double *sorted, size_t count)
+{
+    return (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+}
+
+double stats_median(const double *values, size_t count)
+{
+    if (count == 0)
+        return NAN;
+    double *sorted = sorted_copy(values, count);
+    const double median = middle(sorted, count);
+    free(sorted);
+    return median;
+}
+
+struct estimate stats_estimate(const double *values, size_t count)
+{
+    if (count < STATS_LEAST_ROUNDS)
+        return (struct estimate){stats_median(values, count), NAN, NAN};
+    double *sorted = sorted_copy(values, count);
+    const size_t rank = bounding_rank(count);
+    const struct estimate estimate = {middle(sorted, count), sorted[rank - 1],
+                                      sorted[count - rank]};
+    free(sorted);
+    return estimate;
+}
+
+struct estimate stats_ratio(const double *a, const double *b, size_t count)
+{
+    double *ratios = memory_new(count, sizeof *ratios);
+    for (size_t i = 0; i < count; i++)
+        ratios[i] = a[i] == b[i] ? 1 : b[i] > 0 ? a[i] / b[i] : INFINITY;
+    const struct estimate estimate = stats_estimate(ratios, count);
+    free(ratios);
+    return estimate;
+}

@@ -1,0 +1,198 @@
+#include "analysis/verdict.h"
+
+#include "analysis/stats.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+
+static const double least_gain = 1.02;
+static const double hopeless_factor = 5;
+static const double far_behind_factor = 2;
+
+/* A row's cost in each round. `us` is the caller's to free. */
+struct costs {
+    double *us;
+    size_t count;
+};
+
+static void add_series(struct costs *costs, const struct series *series)
+{
+    if (!series)
+        return;
+    costs->count = size_min(costs->count, series->round_count);
+    for (size_t i = 0; i < costs->count; i++)
+        costs->us[i] += series->rounds[i];
+}
+
+static struct costs costs_of(const struct result_case *c, const struct row *row, enum use use)
+{
+    const struct series *series = row_series(row, use == USE_ONCE ? "first" : c->rank_by);
+    const size_t count = series ? series->round_count : 0;
+    struct costs costs = {memory_new(count, sizeof(double)), count};
+    add_series(&costs, series);
+    if (use == USE_ONCE) {
+        add_series(&costs, row_series(row, "setup"));
+        add_series(&costs, row_series(row, "teardown"));
+    }
+    return costs;
+}
+
+struct estimate verdict_cost(const struct result_case *c, const struct row *row, enum use use)
+{
+    const struct costs costs = costs_of(c, row, use);
+    const struct estimate cost = stats_estimate(costs.us, costs.count);
+    free(costs.us);
+    return cost;
+}
+
+static struct estimate paired_ratio(const struct result_case *c, const struct row *row,
+                                    const struct row *other, enum use use)
+{
+    const struct costs own = costs_of(c, row, use), others = costs_of(c, other, use);
+    const struct estimate ratio = stats_ratio(others.us, own.us, size_min(own.count, others.count));
+    free(own.us);
+    free(others.us);
+    return ratio;
+}
+
+struct estimate verdict_speedup(const struct result_case *c, const struct row *row,
+                                const struct row *other, enum use use)
+{
+    const struct estimate ratio = paired_ratio(c, row, other, use);
+    if (isinf(ratio.median))
+        return ESTIMATE_UNKNOWN;
+    return isinf(ratio.high) ? (struct estimate){ratio.median, NAN, NAN} : ratio;
+}
+
+bool verdict_beats(const struct result_case *c, const struct row *row, const struct row *other,
+                   enum use use)
+{
+    const struct estimate ratio = paired_ratio(c, row, other, use);
+    if (ratio.low > 1 && ratio.median >= least_gain)
+        return true;
+    return other->outpaced && verdict_cost(c, other, use).median >
+                                  far_behind_factor * verdict_cost(c, row, use).median;
+}
+
+/* A row, and its cost. */
+struct entrant {
+    const struct row *row;
+    struct estimate cost;
+};
+
+/* Fills `ranking`, which has room for every row, with those that have a cost, cheapest first. */
+static size_t rank(const struct result_case *c, enum use use, struct entrant *ranking)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < c->row_count; i++) {
+        const struct entrant entrant = {&c->rows[i], verdict_cost(c, &c->rows[i], use)};
+        if (isnan(entrant.cost.median))
+            continue;
+        size_t place = count++;
+        for (; place > 0 && ranking[place - 1].cost.median > entrant.cost.median; place--)
+            ranking[place] = ranking[place - 1];
+        ranking[place] = entrant;
+    }
+    return count;
+}
+
+/* The rows that no cheaper row beats, cheapest first, for the caller to free. Asking only the
+ * cheaper ones means that wins cannot go round in a circle and leave nobody. */
+static struct entrant *contenders(const struct result_case *c, enum use use, size_t *count)
+{
+    struct entrant *ranking = memory_new(c->row_count, sizeof *ranking);
+    struct entrant *unbeaten = memory_new(c->row_count, sizeof *unbeaten);
+    const size_t ranked = rank(c, use, ranking);
+    *count = 0;
+    for (size_t i = 0; i < ranked; i++) {
+        bool beaten = false;
+        for (size_t j = 0; j < i && !beaten; j++)
+            beaten = verdict_beats(c, ranking[j].row, ranking[i].row, use);
+        if (!beaten)
+            unbeaten[(*count)++] = ranking[i];
+    }
+    free(ranking);
+    return unbeaten;
+}
+
+static bool far_behind(const struct result_case *c, const struct row *row, enum use use)
+{
+    const struct costs costs = costs_of(c, row, use);
+    double best_round = NAN, best_row = NAN;
+    for (size_t i = 0; i < costs.count; i++)
+        best_round = fmin(best_round, costs.us[i]);
+    for (size_t i = 0; i < c->row_count; i++)
+        best_row = fmin(best_row, verdict_cost(c, &c->rows[i], use).median);
+    free(costs.us);
+    return best_round > hopeless_factor * best_row;
+}
+
+bool verdict_hopeless(const struct result_case *c, const struct row *row)
+{
+    return far_behind(c, row, USE_REPEATED) && far_behind(c, row, USE_ONCE);
+}
+
+bool verdict_precise(const struct result_case *c, double precision)
+{
+    size_t count;
+    struct entrant *entrants = contenders(c, USE_REPEATED, &count);
+    bool precise = true;
+    for (size_t i = 0; precise && i < count; i++) {
+        const struct estimate cost = entrants[i].cost;
+        /* An outpaced row gets no more rounds, so waiting for it would never end. */
+        precise =
+            entrants[i].row->outpaced || (cost.high - cost.low) / 2 <= precision * cost.median;
+    }
+    free(entrants);
+    return precise;
+}
+
+static void name_winners(struct winners *winners, const struct result_case *c, enum use use)
+{
+    size_t count;
+    struct entrant *entrants = contenders(c, use, &count);
+    bool enough_rounds = false;
+    for (size_t i = 0; i < count; i++)
+        enough_rounds |= !isnan(entrants[i].cost.low);
+    for (size_t i = 0; enough_rounds && i < count; i++)
+        winners_add(winners, entrants[i].row->name);
+    free(entrants);
+}
+
+static void estimate_series(struct row *row)
+{
+    for (size_t i = 0; row && i < row->series_count; i++)
+        row->series[i].us = stats_estimate(row->series[i].rounds, row->series[i].round_count);
+}
+
+static const struct row *choose_baseline(const struct result_case *c, const char *name)
+{
+    const struct row *row = case_row(c, name);
+    for (size_t i = 0; i < c->row_count && !row_series(row, "time"); i++)
+        row = &c->rows[i];
+    return row_series(row, "time") ? row : NULL;
+}
+
+void verdict_decide(struct result_case *c, const char *baseline, double precision, bool real)
+{
+    estimate_series(c->ceiling);
+    for (size_t i = 0; i < c->row_count; i++)
+        estimate_series(&c->rows[i]);
+
+    struct verdict *verdict = &c->verdict;
+    const struct row *base = choose_baseline(c, baseline);
+    free(verdict->baseline);
+    winners_free(&verdict->repeated);
+    winners_free(&verdict->once);
+    verdict->baseline = base ? text_copy(base->name) : NULL;
+    verdict->precise = verdict_precise(c, precision);
+    verdict->speedup = ESTIMATE_UNKNOWN;
+    if (!real)
+        return;
+    name_winners(&verdict->repeated, c, USE_REPEATED);
+    name_winners(&verdict->once, c, USE_ONCE);
+    if (verdict->repeated.count > 0)
+        verdict->speedup =
+            verdict_speedup(c, case_row(c, verdict->repeated.names[0]), base, USE_REPEATED);
+}

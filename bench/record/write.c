@@ -1,0 +1,171 @@
+/* Only one strategy at a time is held as a JSON tree, and each gets a line, so that a result of any
+ * size can be written and two results can be diffed. */
+#include "record/parts.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+
+/* cJSON writes NaN and the infinities as null. */
+static double in_steps(double number, double steps_per_unit)
+{
+    return round(number * steps_per_unit) / steps_per_unit;
+}
+
+static const double nanoseconds = 1e3, millionths = 1e6;
+
+static cJSON *new_object(void)
+{
+    return memory_require(cJSON_CreateObject());
+}
+
+static void add_text(cJSON *object, const char *key, const char *text)
+{
+    memory_require(text ? cJSON_AddStringToObject(object, key, text)
+                        : cJSON_AddNullToObject(object, key));
+}
+
+static cJSON *add_estimate(cJSON *parent, const char *key, struct estimate estimate, double steps)
+{
+    cJSON *object = cJSON_AddObjectToObject(parent, key);
+    cJSON_AddNumberToObject(object, "median", in_steps(estimate.median, steps));
+    cJSON_AddNumberToObject(object, "low", in_steps(estimate.low, steps));
+    cJSON_AddNumberToObject(object, "high", in_steps(estimate.high, steps));
+    return object;
+}
+
+static cJSON *with_times(cJSON *object, const struct row *row)
+{
+    cJSON *us = cJSON_AddObjectToObject(object, "us");
+    for (size_t i = 0; i < row->series_count; i++) {
+        const struct series *series = &row->series[i];
+        cJSON *rounds = cJSON_AddArrayToObject(
+            add_estimate(us, series->name, series->us, nanoseconds), "rounds");
+        for (size_t r = 0; r < series->round_count; r++)
+            cJSON_AddItemToArray(rounds,
+                                 cJSON_CreateNumber(in_steps(series->rounds[r], nanoseconds)));
+    }
+    return object;
+}
+
+static cJSON *with_counters(cJSON *object, const struct row *row)
+{
+    cJSON *counters = cJSON_AddObjectToObject(object, "counters");
+    for (size_t i = 0; i < row->counter_count; i++)
+        cJSON_AddNumberToObject(counters, row->counters[i].name,
+                                in_steps(row->counters[i].value, millionths));
+    return object;
+}
+
+static cJSON *row_json(const struct row *row)
+{
+    cJSON *object = new_object();
+    add_text(object, "name", row->name);
+    add_text(object, "status", row_status_names[row->status]);
+    if (row->reason)
+        add_text(object, "reason", row->reason);
+    cJSON_AddBoolToObject(object, "verified", row->verified);
+    cJSON_AddBoolToObject(object, "outpaced", row->outpaced);
+    return with_times(with_counters(object, row), row);
+}
+
+static cJSON *ceiling_json(const struct row *ceiling)
+{
+    if (!ceiling || ceiling->series_count == 0)
+        return cJSON_CreateNull();
+    cJSON *object = new_object();
+    return with_times(ceiling->counter_count ? with_counters(object, ceiling) : object, ceiling);
+}
+
+static void add_winners(cJSON *object, const struct winners *winners)
+{
+    cJSON *names = cJSON_AddArrayToObject(object, "winners");
+    for (size_t i = 0; i < winners->count; i++)
+        cJSON_AddItemToArray(names, cJSON_CreateString(winners->names[i]));
+}
+
+static cJSON *verdict_json(const struct verdict *verdict)
+{
+    cJSON *object = new_object();
+    add_text(object, "baseline", verdict->baseline);
+    add_winners(object, &verdict->repeated);
+    add_estimate(object, "speedup", verdict->speedup, millionths);
+    add_winners(cJSON_AddObjectToObject(object, "once"), &verdict->once);
+    cJSON_AddBoolToObject(object, "precise", verdict->precise);
+    add_text(object, "note", verdict->note);
+    return object;
+}
+
+static cJSON *heading_json(const struct result_case *c)
+{
+    cJSON *object = new_object();
+    add_text(object, "id", c->id);
+    add_text(object, "benchmark", c->benchmark);
+    add_text(object, "suite", c->suite);
+    add_text(object, "rank_by", c->rank_by);
+    cJSON *params = cJSON_AddObjectToObject(object, "params");
+    cJSON *units = cJSON_AddObjectToObject(object, "units");
+    for (size_t i = 0; i < c->param_count; i++) {
+        const struct setting *param = &c->params[i];
+        if (param->unit == UNIT_TEXT) {
+            add_text(params, param->name, param->text);
+        } else {
+            cJSON_AddNumberToObject(params, param->name, param->number);
+            add_text(units, param->name, setting_unit_names[param->unit]);
+        }
+    }
+    cJSON_AddNumberToObject(object, "bytes", c->bytes);
+    return object;
+}
+
+static void print_json(FILE *stream, const char *before, const cJSON *json, const char *if_null)
+{
+    char *text = json ? memory_require(cJSON_PrintUnformatted(json)) : NULL;
+    fprintf(stream, "%s%s", before, text ? text : if_null);
+    cJSON_free(text);
+}
+
+static void print_and_delete(FILE *stream, const char *before, cJSON *json)
+{
+    print_json(stream, before, json, "null");
+    cJSON_Delete(json);
+}
+
+static void print_case(FILE *stream, const struct result_case *c)
+{
+    cJSON *heading = heading_json(c);
+    const char *before = "\n  {";
+    const cJSON *member;
+    cJSON_ArrayForEach (member, heading) {
+        fprintf(stream, "%s\"%s\":", before, member->string);
+        print_json(stream, "", member, "null");
+        before = ",";
+    }
+    cJSON_Delete(heading);
+
+    print_and_delete(stream, ",\n   \"ceiling\":", ceiling_json(c->ceiling));
+    fputs(",\n   \"strategies\":[", stream);
+    for (size_t i = 0; i < c->row_count; i++)
+        print_and_delete(stream, i ? ",\n    " : "\n    ", row_json(&c->rows[i]));
+    print_and_delete(stream, "],\n   \"verdict\":", verdict_json(&c->verdict));
+    fputc('}', stream);
+}
+
+bool result_write(const struct result *result, const char *path, struct error *error)
+{
+    struct output output;
+    if (!output_open(&output, path, error))
+        return false;
+    FILE *stream = output.stream;
+    fprintf(stream, "{\"format\":\"" RESULT_FORMAT "\",\"version\":%d,\"complete\":%s",
+            RESULT_VERSION, result->complete ? "true" : "false");
+    print_json(stream, ",\n \"environment\":", result->environment, "{}");
+    print_json(stream, ",\n \"config\":", result->config, "{}");
+    fputs(",\n \"cases\":[", stream);
+    for (size_t i = 0; i < result->case_count; i++) {
+        fputs(i ? "," : "", stream);
+        print_case(stream, &result->cases[i]);
+    }
+    print_json(stream, "],\n \"findings\":", result->findings, "null");
+    fputs("}\n", stream);
+    return output_commit(&output, error);
+}
