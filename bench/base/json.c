@@ -28,16 +28,36 @@ static const char *repeated_key(const cJSON *object)
     return repeated;
 }
 
-/* `trail` leads from the root to the item at `depth`. */
-static bool locate(struct error *error, const cJSON *const *trail, size_t depth)
+/* A visit to every item of a tree. `trail` leads from the root to the current one. */
+struct walk {
+    const cJSON *trail[JSON_MAX_DEPTH + 1];
+    size_t depth;
+};
+
+static const cJSON *walk_next(struct walk *walk)
 {
+    const cJSON *child = walk->trail[walk->depth]->child;
+    if (child)
+        return walk->trail[++walk->depth] = child;
+    while (walk->depth > 0 && !walk->trail[walk->depth]->next)
+        walk->depth--;
+    return walk->trail[walk->depth] = walk->trail[walk->depth]->next;
+}
+
+bool json_locate(struct error *error, const cJSON *root, const cJSON *item)
+{
+    struct walk walk = {{root}};
+    for (const cJSON *at = root; at && at != item;)
+        at = walk_next(&walk);
+
     char *path = NULL;
-    for (size_t level = 1; level <= depth; level++) {
+    for (size_t level = 1; level <= walk.depth; level++) {
+        const cJSON *step = walk.trail[level];
         size_t index = 0;
-        for (const cJSON *item = trail[level - 1]->child; item != trail[level]; item = item->next)
+        for (const cJSON *at = walk.trail[level - 1]->child; at != step; at = at->next)
             index++;
-        if (trail[level]->string)
-            text_append(&path, "%s%.60s", path ? "." : "", trail[level]->string);
+        if (step->string)
+            text_append(&path, "%s%.60s", path ? "." : "", step->string);
         else
             text_append(&path, "[%zu]", index);
     }
@@ -48,21 +68,13 @@ static bool locate(struct error *error, const cJSON *const *trail, size_t depth)
 
 static bool keys_are_distinct(const cJSON *root, struct error *error)
 {
-    const cJSON *trail[JSON_MAX_DEPTH + 1] = {root};
-    for (size_t depth = 0; trail[depth];) {
-        const cJSON *item = trail[depth];
+    struct walk walk = {{root}};
+    for (const cJSON *item = root; item; item = walk_next(&walk)) {
         const char *repeated = item->child && item->child->string ? repeated_key(item) : NULL;
         if (repeated) {
             error_set(error, "the key \"%.200s\" is repeated", repeated);
-            return locate(error, trail, depth);
+            return json_locate(error, root, item);
         }
-        if (item->child) {
-            trail[++depth] = item->child;
-            continue;
-        }
-        while (depth > 0 && !trail[depth]->next)
-            depth--;
-        trail[depth] = trail[depth]->next;
     }
     return true;
 }

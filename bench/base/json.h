@@ -25,6 +25,10 @@ struct json_budget {
 cJSON *json_parse_within(char *text, size_t length, struct json_budget *budget,
                          struct error *error);
 
+/* Puts the key path of `item`, such as "benchmarks[0].params", in front of the error. `root` is
+ * what one of the functions above returned. Returns false. */
+bool json_locate(struct error *error, const cJSON *root, const cJSON *item);
+
 /* An object's member by its exact name, or null. `object` may be null. */
 static inline cJSON *json_member(const cJSON *object, const char *name)
 {

@@ -7,6 +7,15 @@
 
 #include <cJSON.h>
 
+enum {
+    PLAN_MAX_FILE_BYTES = 32 << 20,
+    PLAN_MAX_JSON_ITEMS = 1200000, /* keys and values, in all the configs of a run */
+    PLAN_MAX_CASES = 100000,
+    PLAN_MAX_LIST_ENTRIES = 1000000,
+    PLAN_MAX_SWEPT_ENTRIES = 50000000, /* a list's length counts once for each case that uses it */
+    PLAN_MAX_NAME_BYTES = 100,
+};
+
 /* When the rounds of a case end. */
 struct stopping {
     double precision; /* the half-width sought, as a fraction of the median */
@@ -14,10 +23,11 @@ struct stopping {
     size_t rounds; /* fixes their number; 0 leaves it to the two above */
 };
 
+/* Benchmarks that share a name have the same suite and `rank_by`, and count as one in a result. */
 struct benchmark {
     char *name;
     const struct suite *suite;
-    const struct strategy *baseline; /* null: the first that runs */
+    const struct strategy *baseline; /* if null or not run: the first that runs */
     const char *rank_by;             /* "time", "event", "submit" or a phase's name */
     struct stopping stopping;
 };
@@ -30,7 +40,7 @@ struct plan_case {
 };
 
 struct plan {
-    struct plan_case *cases;
+    struct plan_case *cases; /* those of one benchmark name stand together */
     size_t case_count;
     cJSON *config; /* one config, with any "title", that gives these cases and ids again */
     char **notes;  /* for the user: what was left out, and why */
@@ -41,9 +51,9 @@ struct plan {
 /* What the command line asks for. Each list ends with null, and may be null. */
 struct plan_request {
     const struct suite *const *suites;
-    const char *const *paths;
-    const char *const *sets; /* KEY=VALUE[,VALUE...] */
-    const char *const *only; /* globs over row ids */
+    const char *const *paths; /* a file, "-", or the name of a shipped config */
+    const char *const *sets;  /* KEY=VALUE[,VALUE...] */
+    const char *const *only;  /* globs over row ids; one without wildcards may end at any "/" */
     const char *const *skip;
     bool smoke;
 };

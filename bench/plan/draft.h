@@ -1,0 +1,45 @@
+/* A plan in the making, and the steps that plan_make takes it through, in their order. */
+#pragma once
+
+#include "plan/config.h"
+
+struct draft_case {
+    struct plan_case planned; /* a step leaves a case out by clearing its strategies */
+    const struct entry *entry;
+    const struct grid *grid; /* null once the values are no longer the grid's */
+    size_t siblings;         /* how many cases the grid gave */
+    uint32_t named;          /* bit i is set if parameter i is in the id */
+    int64_t *own_list;       /* a list that --smoke has cut */
+};
+
+struct plan_storage {
+    struct config config;
+    struct draft_case *cases;
+    size_t case_count;
+};
+
+PRINTF_LIKE(2) void draft_note(struct plan *plan, const char *format, ...);
+
+/* Applies every --set. */
+bool draft_override(struct plan *plan, const char *const *sets, struct error *error);
+
+/* Multiplies the grids out, without the cases that a suite excludes. */
+bool draft_expand(struct plan *plan, struct error *error);
+
+/* Refuses two cases with one id, but makes one of those that the command line made equal. */
+bool draft_deduplicate(struct plan *plan, struct error *error);
+
+/* Applies --only and --skip. */
+bool draft_select(struct plan *plan, const struct plan_request *request, struct error *error);
+
+/* Keeps one small case of each benchmark. */
+bool draft_smoke(struct plan *plan, struct error *error);
+
+/* The config that gives the cases again. */
+cJSON *draft_config(const struct plan_storage *storage);
+
+/* Gives the case its id. `list_text` may spare it the hashing of its list, or be null. */
+void draft_name(struct draft_case *draft, const char *list_text);
+
+/* Frees the cases that were left out, and closes the gaps. */
+void draft_compact(struct plan_storage *storage);

@@ -1,0 +1,195 @@
+#include "plan/value.h"
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "plan/keyword.h"
+#include "plan/plan.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* Whole numbers of more than 15 digits do not survive JSON. */
+#define LARGEST INT64_C(999999999999999)
+
+static const char digits[] = "0123456789";
+
+static const struct unit no_units[] = {{"", 1}, {NULL}};
+static const struct unit share_units[] = {{"%", SHARE_WHOLE / 100}, {NULL}};
+static const struct unit time_units[] = {
+    {"s", 1000000000}, {"ms", 1000000}, {"us", 1000}, {"\u00B5s", 1000},
+    {"\u03BCs", 1000}, {"ns", 1},       {NULL}};
+static const struct unit byte_units[] = {{"", 1},
+                                         {"B", 1},
+                                         {"KiB", KIB},
+                                         {"MiB", MIB},
+                                         {"GiB", GIB},
+                                         {"TiB", KIB *GIB},
+                                         {"K", KIB},
+                                         {"M", MIB},
+                                         {"G", GIB},
+                                         {"T", KIB *GIB},
+                                         {"kB", 1000},
+                                         {"MB", 1000000},
+                                         {"GB", 1000000000},
+                                         {"TB", 1000000000000},
+                                         {NULL}};
+
+static const struct kind {
+    const struct unit *units;
+    const char *expected, *finest;
+} kinds[] = {
+    [PARAM_COUNT] = {no_units, "a whole number such as 1000", ""},
+    [PARAM_BYTES] = {byte_units, "a size such as 4096 or \"4 KiB\"", " of bytes"},
+    [PARAM_TIME] = {time_units, "a time with its unit, such as \"250us\"", " of nanoseconds"},
+    [PARAM_SHARE] = {share_units, "a share with its sign, such as \"50%\"", " of millionths"},
+    [PARAM_WORD] = {no_units, "a word", ""},
+    [PARAM_SIZES] = {byte_units, "a size such as 4096 or \"4 KiB\"", " of bytes"},
+    [PARAM_REPLAY] = {byte_units, "a size, or -k to free the k-th allocation", " of bytes"},
+};
+
+const struct unit *value_units(enum param_kind kind)
+{
+    return kinds[kind].units;
+}
+
+bool param_yields_to_list(const struct param *param)
+{
+    return text_equal(param->name, "count") || text_equal(param->name, "size");
+}
+
+static int64_t least(const struct param *param)
+{
+    return param->kind == PARAM_REPLAY ? -PLAN_MAX_LIST_ENTRIES : param->min;
+}
+
+static int64_t most(const struct param *param)
+{
+    return param->max < LARGEST ? param->max : LARGEST;
+}
+
+struct label value_spell(const struct param *param, int64_t number)
+{
+    struct label label;
+    const struct unit *unit = param->kind == PARAM_TIME && number ? time_units : no_units;
+    while (number % unit->scale)
+        unit++;
+    if (number >= 0 && (size_t)number < keyword_count(KEYWORDS(param->words)))
+        snprintf(label.text, sizeof label.text, "%s", param->words[number]);
+    else if (param->kind == PARAM_SHARE)
+        snprintf(label.text, sizeof label.text, "%.15g%%", (double)number * 100 / SHARE_WHOLE);
+    else
+        snprintf(label.text, sizeof label.text, "%" PRId64 "%s", number / unit->scale, unit->name);
+    return label;
+}
+
+static struct label show(const struct param *param, int64_t number)
+{
+    if (param->kind == PARAM_COUNT)
+        return units_count((double)number);
+    if (value_units(param->kind) == byte_units)
+        return units_exact_bytes((double)number);
+    return value_spell(param, number);
+}
+
+struct label value_range(const struct param *param)
+{
+    struct label label;
+    snprintf(label.text, sizeof label.text, "%.21s to %.22s",
+             show(param, param->kind == PARAM_REPLAY ? 1 : param->min).text,
+             show(param, most(param)).text);
+    return label;
+}
+
+/* The errors of this function and the next are about the text, which the caller quotes. */
+static bool take_quantity(const struct param *param, long double amount, const char *unit_name,
+                          int64_t *number, struct error *error)
+{
+    const struct kind *kind = &kinds[param->kind];
+    const struct unit *unit = &kind->units[keyword_index(KEYWORDS(kind->units), unit_name)];
+    if (amount == 0 && !*unit_name)
+        unit = no_units;
+    if (!unit->name || (param->kind == PARAM_REPLAY && amount < 0 && *unit->name))
+        return error_set(error, "is not %s", kind->expected);
+
+    /* The product of a decimal fraction and its unit may be off in the last place. */
+    const long double exact = amount * (long double)unit->scale, whole = roundl(exact);
+    if (whole < (long double)least(param) || whole > (long double)most(param))
+        return error_set(error, "is out of range: %s", value_range(param).text);
+    if (fabsl(exact - whole) > 4 * LDBL_EPSILON * fabsl(whole))
+        return error_set(error, "is not a whole number%s", kind->finest);
+    *number = (int64_t)whole;
+    return true;
+}
+
+/* Only decimal digits pass: strtold alone would take "0x10", "nan" and "inf" too. */
+static bool parse_quantity(const struct param *param, const char *text, int64_t *number,
+                           struct error *error)
+{
+    char *end;
+    const long double amount = strtold(text, &end);
+    const char *first = text + (*text == '-');
+    const size_t whole_digits = strspn(first, digits);
+    if (whole_digits == 0 || strspn(text, "0123456789.eE+-") < (size_t)(end - text))
+        return error_set(error, "is not %s", kinds[param->kind].expected);
+    if (strchr(end, ','))
+        return error_set(error,
+                         "has a comma; write fractions with a point and thousands with nothing");
+    if (*first == '0' && whole_digits > 1)
+        return error_set(error, "starts with a zero; thousands take no comma");
+    if (amount == 0 && strcspn(first, "123456789") < strspn(first, "0123456789."))
+        return error_set(error, "is too small to hold");
+    size_t length;
+    return take_quantity(param, amount, keyword_trim(end, &length), number, error);
+}
+
+bool value_parse(const struct param *param, const char *text, int64_t *number, struct error *error)
+{
+    size_t length, index;
+    text = keyword_trim(text, &length);
+    if (param->kind == PARAM_WORD || (param->words && !strchr("-0123456789", *text))) {
+        const bool found = keyword_find(KEYWORDS(param->words), text, "value", &index, error);
+        *number = (int64_t)index;
+        return found;
+    }
+    struct error fault;
+    return parse_quantity(param, text, number, &fault) ||
+           error_set(error, "\"%.100s\" %s", text, fault.text);
+}
+
+bool value_read(const struct param *param, const cJSON *item, int64_t *number, struct error *error)
+{
+    if (cJSON_IsString(item))
+        return value_parse(param, item->valuestring, number, error);
+    if (param->kind == PARAM_WORD)
+        return error_set(error, "expected a word such as \"%s\"", param->words[0]);
+    if (!cJSON_IsNumber(item))
+        return error_set(error, "expected %s", kinds[param->kind].expected);
+    struct error fault;
+    return take_quantity(param, item->valuedouble, "", number, &fault) ||
+           error_set(error, "%.16g %s", item->valuedouble, fault.text);
+}
+
+int64_t value_default(const struct param *param)
+{
+    int64_t number = 0;
+    struct error error;
+    if (param->fallback && !value_parse(param, param->fallback, &number, &error)) {
+        fprintf(stderr, "gpubench: the default of %s is wrong: %s\n", param->name, error.text);
+        abort();
+    }
+    return number;
+}
+
+char *plan_value_text(const struct param *param, const struct value *value)
+{
+    if (!param_is_list(param))
+        return text_copy(value_spell(param, value->number).text);
+    /* Ids are a promise, so this hash must never change. */
+    uint64_t hash = 0;
+    for (size_t i = 0; i < value->length; i++)
+        hash = random_at(hash, (uint64_t)value->list[i]);
+    return text_format("%zu-%08" PRIx64, value->length, hash >> 32);
+}
