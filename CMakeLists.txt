@@ -72,4 +72,8 @@ foreach(folder configs scripts/gnuplot)
 endforeach()
 
 enable_testing()
-add_subdirectory(tests)
+if(GPUBENCH_TESTS)
+  add_subdirectory(tests)
+else()
+  add_subdirectory(tests EXCLUDE_FROM_ALL) # for the target gpubench-emulated
+endif()

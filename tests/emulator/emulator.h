@@ -1,0 +1,91 @@
+/* The emulated device as a test sees it: settings, injected failures and counters.
+ *
+ * The device refuses with an error what the driver refuses. Misuse that the driver would let pass
+ * or crash on ends the program with a message and EMULATOR_EXIT_MISUSE, as do a sanitizer's report
+ * and an object that is still alive at exit. */
+#pragma once
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { EMULATOR_EXIT_MISUSE = 70 };
+
+/* The variable GPUBENCH_EMULATOR_ plus a member's name in capitals gives its first value. */
+struct emulator_device {
+    size_t driver_version; /* the runtime's own; 0 is no driver, 11040 an old one */
+    size_t device_count;   /* 1 */
+    size_t free_bytes;     /* 8 GiB: what is free while nothing is allocated */
+    size_t max_pitch;      /* 2^31 - 1 */
+
+    /* What the device supports: all 1, but for the last. */
+    size_t memory_pools, virtual_memory, host_register;
+    size_t managed_memory, concurrent_managed_access, pageable_memory_access;
+};
+
+/* Change them while no other thread calls CUDA. */
+struct emulator_device *emulator_settings(void);
+
+enum emulator_failure {
+    EMULATOR_PLAIN,  /* cudaErrorOperatingSystem, once */
+    EMULATOR_STICKY, /* cudaErrorLaunchFailure, from then on: the context is lost */
+};
+
+/* Fails the n-th call from now, counted from 1; 0 fails none. A call that releases or waits still
+ * does so. cudaGetLastError, the errors' texts and the versions neither count nor fail.
+ * GPUBENCH_EMULATOR_FAIL_CALL=n and GPUBENCH_EMULATOR_FAIL_STICKY=1 do the same. */
+void emulator_fail_call(size_t n, enum emulator_failure failure);
+
+/* The name of the call that was made to fail, or null if it has not come yet. */
+const char *emulator_failed_call(void);
+
+enum emulator_object {
+    EMULATOR_DEVICE_BLOCK, /* those from a pool too */
+    EMULATOR_PINNED_BLOCK,
+    EMULATOR_MANAGED_BLOCK,
+    EMULATOR_REGISTRATION,
+    EMULATOR_ADDRESS_RANGE,
+    EMULATOR_PHYSICAL_BLOCK,
+    EMULATOR_MAPPING,
+    EMULATOR_POOL,
+    EMULATOR_STREAM,
+    EMULATOR_EVENT,
+    EMULATOR_GRAPH,
+    EMULATOR_GRAPH_EXEC,
+    EMULATOR_OBJECT_KINDS
+};
+
+struct emulator_migrations {
+    size_t by_fault, by_prefetch; /* in the host's pages */
+};
+
+struct emulator_counts {
+    size_t calls, launches;
+    size_t alive[EMULATOR_OBJECT_KINDS];
+    size_t pinned_bytes, peak_pinned_bytes; /* allocated or registered */
+    size_t managed_allocations;             /* ever asked for */
+    size_t system_launches;                 /* of kernels that touched pageable memory */
+    struct emulator_migrations to_device, to_host;
+};
+
+/* Since the last reset. */
+struct emulator_counts emulator_counters(void);
+
+/* Objects of all kinds. */
+size_t emulator_alive(void);
+
+struct emulator_pages {
+    size_t untouched, host, device, both; /* pages */
+};
+
+/* Where the pages under a range of managed memory live. */
+struct emulator_pages emulator_residency(const void *start, size_t bytes);
+
+/* Drops every object and all held work, and puts settings and counters back as they began. */
+void emulator_reset(void);
+
+#ifdef __cplusplus
+}
+#endif

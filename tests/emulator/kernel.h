@@ -1,0 +1,34 @@
+/* What a kernel's host build and the emulated device say to each other. */
+#pragma once
+
+#include <cstdint>
+#include <cuda_runtime_api.h>
+
+extern uint3 threadIdx, blockIdx;
+extern dim3 blockDim, gridDim;
+
+namespace emulator
+{
+
+constexpr size_t most_argument_bytes = 4096;
+
+struct Launch {
+    dim3 grid, block;
+    bool together;                       /* whether its threads may meet */
+    void (*thread)(const void *closure); /* runs the kernel as the thread at threadIdx */
+    const void *closure;
+    size_t closure_bytes;
+};
+
+/* Copies the closure. An error is left for cudaGetLastError. */
+void queue_kernel(const Launch &launch, cudaStream_t stream);
+
+/* Runs the threads of the block at blockIdx. */
+void run_block(const Launch &launch);
+
+void meet_block();
+uint64_t shuffle_down(unsigned mask, uint64_t value, unsigned delta, unsigned width);
+
+unsigned long long clock_ns();
+
+} // namespace emulator

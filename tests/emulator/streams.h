@@ -1,0 +1,53 @@
+/* Streams. What is queued is held back until something waits for it, so that a missing
+ * synchronisation gives wrong bytes every time. */
+#pragma once
+
+#include "tests/emulator/core.h"
+
+#include <functional>
+#include <vector>
+
+namespace emulator
+{
+
+using Step = std::function<void()>;
+
+struct Stream;
+
+/* Everything that a stream was given up to some moment. */
+struct Mark {
+    std::shared_ptr<Stream> stream;
+    size_t number;
+};
+
+/* Queues a step that touches no allocation's bytes. */
+Mark hold(cudaStream_t stream, Step step);
+
+/* Queues a step that does. It is dropped if the context is lost by then. */
+void hold_work(cudaStream_t stream, Step work);
+
+/* Takes the step as soon as no such work is held, which may be now. */
+void after_held_work(Step step);
+
+bool is_reached(const Mark &mark);
+void run_to(const Mark &mark);
+void run_stream(cudaStream_t stream);
+void run_all();
+
+/* What a call that waited returns. */
+cudaError_t synchronised();
+
+bool is_legacy(cudaStream_t stream);
+
+struct Capture {
+    std::vector<Step> steps;
+    bool invalidated = false;
+};
+
+/* Null unless the stream is capturing. */
+std::unique_ptr<Capture> &capture_of(cudaStream_t stream);
+
+/* For a call that is not allowed during a capture: whether there is one, which it then spoils. */
+bool capture_forbids();
+
+} // namespace emulator
