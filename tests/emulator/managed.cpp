@@ -52,8 +52,9 @@ static void each_page(const void *start, size_t bytes, Visit visit)
 
 static void bring(Page &page, Place place, bool keep_copy, size_t emulator_migrations::*cause)
 {
+    emulator_migrations &direction = place == DEVICE ? counters.to_device : counters.to_host;
     if (page.home != NOWHERE && !(page.home & place))
-        (place == DEVICE ? counters.to_device : counters.to_host).*cause += 1;
+        direction.*cause += 1;
     page.home = keep_copy ? (Place)(page.home | place) : place;
 }
 
@@ -71,7 +72,7 @@ void managed_fault(char *address)
     static thread_local std::pair<char *, size_t> last_fault;
 
     const std::lock_guard<std::mutex> guard(pages_lock);
-    if (toucher == HOST && held_kernels && !settings.concurrent_managed_access)
+    if (toucher == HOST && held_kernels && !settings.concurrent_managed_access && !context_error())
         misuse("the host touched managed memory while a kernel may run, without concurrent access");
     char *start = pages_under(address, 1).start;
     const auto found = pages.find(start);

@@ -14,8 +14,7 @@ int emulated_reset(void **state)
 
 void assert_stopped(void (*misuse)(void), const char *message)
 {
-    const char *path = scratch_path("message");
-    FILE *stream = fopen(path, "w+");
+    FILE *stream = tmpfile();
     assert_non_null(stream);
     fflush(NULL);
     const pid_t child = fork();
