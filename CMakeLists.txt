@@ -1,8 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 
-if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  set(CMAKE_CUDA_ARCHITECTURES all-major CACHE STRING "GPU generations to compile for")
-endif()
+include(cmake/architectures.cmake)
 project(gpubench VERSION 1.0.0 LANGUAGES C CXX CUDA
         DESCRIPTION "Benchmarks for CUDA memory strategies")
 
@@ -21,6 +19,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 find_package(CUDAToolkit 12.0 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(ZLIB REQUIRED)
+include(GNUInstallDirs)
 include(cmake/cjson.cmake)
 
 # What all of the project's code is compiled with. CUDA::toolkit brings headers only, so that the
@@ -31,6 +30,7 @@ add_library(settings INTERFACE)
 target_include_directories(settings INTERFACE bench ${PROJECT_SOURCE_DIR})
 target_compile_definitions(settings INTERFACE _GNU_SOURCE GPUBENCH_VERSION="${PROJECT_VERSION}")
 target_compile_options(settings INTERFACE "$<$<COMPILE_LANGUAGE:C,CXX>:${warnings}>"
+  $<$<COMPILE_LANGUAGE:CUDA>:-Wno-deprecated-gpu-targets>
   "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${GPUBENCH_WERROR}>>:--Werror=all-warnings>")
 target_link_libraries(settings INTERFACE
   CUDA::toolkit OpenMP::OpenMP_C ZLIB::ZLIB gpubench::cjson m ${CMAKE_DL_LIBS})
@@ -63,13 +63,8 @@ target_link_libraries(bench PUBLIC settings CUDA::cudart_static)
 add_executable(gpubench ${main_source})
 target_link_libraries(gpubench PRIVATE bench)
 
-# The program finds what is shipped with it in share/gpubench, here as when installed.
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/gpubench)
-foreach(folder configs scripts/gnuplot)
-  cmake_path(GET folder FILENAME name)
-  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/gpubench/${name}
-       SYMBOLIC)
-endforeach()
+include(cmake/install.cmake)
+include(cmake/package.cmake)
 
 enable_testing()
 if(GPUBENCH_TESTS)

@@ -1,0 +1,90 @@
+# shellcheck shell=bash
+# Sourced by the scripts that build: moves to the repository's root, and gets what a build needs.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+export CTEST_PARALLEL_LEVEL=${CTEST_PARALLEL_LEVEL:-$(nproc)}
+
+say() { echo "${0##*/}: $*" >&2; }
+
+die() {
+    say "$*"
+    exit 1
+}
+
+have() { command -v "$1" >/dev/null; }
+
+# need_packages NAME...: installs those that are missing of these Debian packages and the build's own.
+# Where it cannot, it names them and goes on, since they may have been installed some other way.
+need_packages() {
+    local wanted=(gcc g++ make cmake git libcjson-dev zlib1g-dev "$@")
+    local package missing=() as_root=()
+    if ! have apt-get; then
+        say "this is not Debian or Ubuntu; what it needs is called there: ${wanted[*]}"
+        return
+    fi
+    for package in "${wanted[@]}"; do
+        have "${package%-nox}" ||
+            [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+
+    ((EUID == 0)) || as_root=(sudo)
+    local install=("${as_root[@]}" apt-get install -y --no-install-recommends "${missing[@]}")
+    say "installing what is missing: ${install[*]}"
+    if ! { "${as_root[@]}" apt-get update -qq && DEBIAN_FRONTEND=noninteractive "${install[@]}"; } >&2; then
+        say "could not install them; trying without"
+    fi
+}
+
+# fetch_toolkit VERSION: puts that CUDA compiler and runtime into .toolkit/VERSION, unless they are
+# there. Fails if there is no conda to do it.
+fetch_toolkit() {
+    local folder=$PWD/.toolkit/$1 conda
+    [[ ! -x $folder/bin/nvcc ]] || return 0
+    for conda in micromamba "${MAMBA_EXE:-mamba}" "${CONDA_EXE:-conda}"; do
+        have "$conda" || continue
+        say "fetching CUDA $1 from conda-forge into .toolkit/$1"
+        "$conda" create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge \
+            "cuda-version=$1" cuda-nvcc-impl cuda-cudart-static >&2 && return
+        rm -rf "$folder"
+    done
+    return 1
+}
+
+# CUDA 13 needs driver 580 and compute capability 7.5.
+fitting_toolkit() {
+    { nvidia-smi --query-gpu=driver_version,compute_cap --format=csv,noheader 2>/dev/null || true; } |
+        awk -F, '/^[0-9]/ && ($1 + 0 < 580 || $2 + 0 < 7.5) { old = 1 } END { print old ? "12.9" : "13.0" }'
+}
+
+# Sets CUDACXX to an nvcc of version 12 or later.
+need_nvcc() {
+    local nvcc version
+    for nvcc in "${CUDACXX:-nvcc}" "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc"; do
+        if [[ $("$nvcc" --version 2>/dev/null) =~ release\ ([0-9]+) ]] && ((BASH_REMATCH[1] >= 12)); then
+            CUDACXX=$(command -v "$nvcc")
+            export CUDACXX
+            return
+        fi
+    done
+    version=$(fitting_toolkit)
+    fetch_toolkit "$version" || die "found no nvcc 12 or later, and could not fetch one. Either
+  install the CUDA toolkit, https://developer.nvidia.com/cuda-downloads, and put nvcc on PATH; or
+  install micromamba or conda, which need no root, and run this again to fetch CUDA $version."
+    export CUDACXX=$PWD/.toolkit/$version/bin/nvcc
+}
+
+# quietly COMMAND...: shows what the command printed only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || die "$output"$'\n'"failed: $*"
+}
+
+# configure PRESET
+configure() {
+    need_nvcc
+    quietly cmake --preset "$1"
+}
