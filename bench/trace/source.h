@@ -1,0 +1,43 @@
+/* A trace's bytes, plain or gzipped, one at a time and in constant memory. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdio.h>
+#include <zlib.h>
+
+/* The most that a reader holds at once: one event, or one row. */
+enum { SOURCE_MAX_RECORD_BYTES = 1 << 20 };
+
+struct source {
+    gzFile file;
+    char *buffer;
+    const char *at, *end; /* a NUL stands at `end` */
+    size_t line;
+    struct error fault; /* why the bytes stopped early; empty if they did not */
+};
+
+/* Skips a byte-order mark. The path may be "-". The source is to be closed even on failure. */
+bool source_open(struct source *source, const char *path, struct error *error);
+void source_close(struct source *source);
+
+/* False once there are no more bytes. */
+bool source_refill(struct source *source);
+
+static inline int source_peek(struct source *source)
+{
+    return source->at < source->end || source_refill(source) ? (unsigned char)*source->at : EOF;
+}
+
+/* Every kind of line end is given as one '\n'. */
+static inline int source_next(struct source *source)
+{
+    const int byte = source_peek(source);
+    source->at += byte != EOF;
+    if (byte != '\n' && byte != '\r')
+        return byte;
+    if (byte == '\r' && source_peek(source) == '\n')
+        source->at++;
+    source->line++;
+    return '\n';
+}
