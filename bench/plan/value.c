@@ -60,12 +60,12 @@ bool param_yields_to_list(const struct param *param)
     return text_equal(param->name, "count") || text_equal(param->name, "size");
 }
 
-static int64_t least(const struct param *param)
+int64_t value_least(const struct param *param)
 {
     return param->kind == PARAM_REPLAY ? -PLAN_MAX_LIST_ENTRIES : param->min;
 }
 
-static int64_t most(const struct param *param)
+int64_t value_most(const struct param *param)
 {
     return param->max < LARGEST ? param->max : LARGEST;
 }
@@ -99,7 +99,7 @@ struct label value_range(const struct param *param)
     struct label label;
     snprintf(label.text, sizeof label.text, "%.21s to %.22s",
              show(param, param->kind == PARAM_REPLAY ? 1 : param->min).text,
-             show(param, most(param)).text);
+             show(param, value_most(param)).text);
     return label;
 }
 
@@ -116,7 +116,7 @@ static bool take_quantity(const struct param *param, long double amount, const c
 
     /* The product of a decimal fraction and its unit may be off in the last place. */
     const long double exact = amount * (long double)unit->scale, whole = roundl(exact);
-    if (whole < (long double)least(param) || whole > (long double)most(param))
+    if (whole < (long double)value_least(param) || whole > (long double)value_most(param))
         return error_set(error, "is out of range: %s", value_range(param).text);
     if (fabsl(exact - whole) > 4 * LDBL_EPSILON * fabsl(whole))
         return error_set(error, "is not a whole number%s", kind->finest);

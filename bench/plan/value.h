@@ -24,6 +24,10 @@ static inline bool param_is_list(const struct param *param)
 /* Whether a list, where one is given, takes this parameter's place. */
 bool param_yields_to_list(const struct param *param);
 
+/* The bounds of a number, or of an entry of a list. */
+int64_t value_least(const struct param *param);
+int64_t value_most(const struct param *param);
+
 /* These read a word or a quantity, or one entry of a list, and check its range. */
 bool value_parse(const struct param *param, const char *text, int64_t *number, struct error *error);
 bool value_read(const struct param *param, const cJSON *item, int64_t *number, struct error *error);

@@ -1,0 +1,140 @@
+#include "base/text.h"
+#include "cli/command.h"
+#include "plan/reader.h"
+#include "plan/value.h"
+#include "report/escape.h"
+#include "report/table.h"
+#include "suites/suites.h"
+
+#include <stdlib.h>
+
+enum { MARKDOWN };
+
+static const struct command_option options[] = {
+    [MARKDOWN] = {"markdown", 0, NULL, "write the reference page, docs/suites.md"},
+    {NULL},
+};
+
+static char *values_of(const struct param *param)
+{
+    char *text = NULL;
+    for (size_t i = 0; keyword_at(KEYWORDS(param->words), i); i++)
+        text_append(&text, "%s%s", i ? ", " : "", param->words[i]);
+    if (param->kind != PARAM_WORD)
+        text_append(&text, "%s%s%s", text ? ", " : "", param_is_list(param) ? "a list; " : "",
+                    value_range(param).text);
+    return text;
+}
+
+/* Names are set as code, which the tables of a report have no use for. */
+static void write_markdown(const struct table *table)
+{
+    for (size_t i = 0; i < table->column_count; i++)
+        printf("| %s ", table->columns[i].heading);
+    puts("|");
+    for (size_t i = 0; i < table->column_count; i++)
+        fputs("|---", stdout);
+    for (size_t i = 0; i < table->cell_count; i++) {
+        if (i % table->column_count == 0) {
+            printf("|\n| `%s` ", table->cells[i].text);
+            continue;
+        }
+        fputs("| ", stdout);
+        escape_markdown(stdout, table->cells[i].text);
+        putchar(' ');
+    }
+    puts("|");
+}
+
+static struct table table_of(const char *const *headings)
+{
+    struct table table = {0};
+    for (; *headings; headings++)
+        table_column(&table, *headings, ALIGN_LEFT, 0);
+    return table;
+}
+
+static void write_and_free(struct table *table, bool markdown)
+{
+    if (table->cell_count > 0) {
+        putchar('\n');
+        if (markdown)
+            write_markdown(table);
+        else
+            table_write(table, stdout, MEDIUM_TERMINAL);
+    }
+    table_free(table);
+}
+
+static void write_params(const struct suite *suite, bool markdown)
+{
+    struct table table =
+        table_of((const char *[]){"Parameter", "Default", "Values", "Meaning", NULL});
+    for (const struct param *param = suite->params; param->name; param++) {
+        char *values = values_of(param);
+        table_cell(&table, TONE_STRONG, "%s", param->name);
+        table_cell(&table, TONE_PLAIN, "%s", param->fallback ? param->fallback : "");
+        table_cell(&table, TONE_PLAIN, "%s", values);
+        table_cell(&table, TONE_PLAIN, "%s", param->help);
+        free(values);
+    }
+    write_and_free(&table, markdown);
+}
+
+static void add_row(struct table *table, const char *name, const char *help, const char *remark)
+{
+    table_cell(table, TONE_STRONG, "%s", name);
+    table_cell(table, TONE_PLAIN, "%s%s", help, remark);
+}
+
+static void write_suite(const struct suite *suite, bool markdown)
+{
+    printf(markdown ? "## %s\n\n%s\n" : "%s: %s\n", suite->name, suite->help);
+    write_params(suite, markdown);
+
+    struct table table = table_of((const char *[]){"Strategy", "What it does", NULL});
+    for (const struct strategy *row = suite->strategies; row->name; row++)
+        add_row(&table, row->name, row->help, row->opt_in ? " (opt-in)" : "");
+    write_and_free(&table, markdown);
+
+    table = table_of((const char *[]){"Phase", "What it times", NULL});
+    for (const struct phase *row = suite->phases; row && row->name; row++)
+        add_row(&table, row->name, row->help, row->on_device ? " (CUDA events)" : " (host clock)");
+    write_and_free(&table, markdown);
+
+    table = table_of((const char *[]){"Counter", "What it counts", NULL});
+    for (const struct counter *row = suite->counters; row && row->name; row++)
+        add_row(&table, row->name, row->help, "");
+    write_and_free(&table, markdown);
+}
+
+static int run(const struct arguments *arguments)
+{
+    const bool markdown = argument(arguments, MARKDOWN);
+    const struct suite *chosen[] = {NULL, NULL};
+    struct error error;
+    if (arguments->operand_count && !suite_find(suites, arguments->operands[0], chosen, &error))
+        return command_refuse(&error);
+
+    if (markdown)
+        puts(
+            "# Suites\n\n"
+            "What a [config](configs.md) can ask of each suite. An opt-in strategy runs only where "
+            "`strategies`\nnames it, and any phase can be a benchmark's `rank_by`. "
+            "`gpubench list --markdown` writes this page\nfrom the tables in the source.\n");
+    for (const struct suite *const *suite = *chosen ? chosen : suites; *suite; suite++) {
+        write_suite(*suite, markdown);
+        fputs(suite[1] ? "\n" : "", stdout);
+    }
+    return EXIT_DONE;
+}
+
+const struct command command_list = {
+    .name = "list",
+    .usage = "[SUITE]",
+    .help = "List the suites, with their parameters and strategies",
+    .example = "gpubench list copy",
+    .options = options,
+    .most_operands = 1,
+    .run = run,
+};
