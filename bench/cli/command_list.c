@@ -34,16 +34,16 @@ static void write_markdown(const struct table *table)
     puts("|");
     for (size_t i = 0; i < table->column_count; i++)
         fputs("|---", stdout);
-    for (size_t i = 0; i < table->cell_count; i++) {
-        if (i % table->column_count == 0) {
-            printf("|\n| `%s` ", table->cells[i].text);
-            continue;
-        }
-        fputs("| ", stdout);
-        escape_markdown(stdout, table->cells[i].text);
-        putchar(' ');
-    }
     puts("|");
+    for (size_t first = 0; first < table->cell_count; first += table->column_count) {
+        printf("| `%s` |", table->cells[first].text);
+        for (size_t i = 1; i < table->column_count; i++) {
+            putchar(' ');
+            escape_markdown(stdout, table->cells[first + i].text);
+            fputs(" |", stdout);
+        }
+        putchar('\n');
+    }
 }
 
 static struct table table_of(const char *const *headings)

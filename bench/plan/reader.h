@@ -67,7 +67,7 @@ bool reader_value(const struct reader *reader, const cJSON *item, const struct p
  *     for (const cJSON *item = reader_first(items); item; item = reader_next(items, item)) */
 static inline const cJSON *reader_first(const cJSON *items)
 {
-    return cJSON_IsArray(items) ? items->child : items;
+    return items && cJSON_IsArray(items) ? items->child : items;
 }
 
 static inline const cJSON *reader_next(const cJSON *items, const cJSON *item)

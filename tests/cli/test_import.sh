@@ -40,7 +40,7 @@ gzip -c $pytorch >"$scratch/packed.csv"
 imports "$whole" "$scratch/packed.csv"
 imports "$whole" - <"$scratch/packed.csv"
 imports "$whole" "$(edited $pytorch -e '1s/^/\xEF\xBB\xBF/' -e 's/$/\r/')"
-imports "$whole" "$(edited $pytorch -e '1s/.*/[/' -e '$s/.*/,]/')"
+imports "$whole" "$(edited $pytorch -e '1s/.*/[/' -e "\$s/.*/,]/")"
 exits 0 gpubench import $pytorch
 holds "$scratch/out" '.title == "Imported from pytorch.json"'
 says "upper bound"
@@ -92,7 +92,7 @@ refuses "line 3: 13 cells, but the header has 12" "$(edited $nsys 's/1\.049/1,04
 refuses "line 2: 0.004 cannot be a copy's size" "$(edited $nsys 's/Bytes .MB./Bytes/')"
 refuses 'the unit of "Bytes (Mbit)" is not known' "$(edited $nsys 's/\(MB\)/(Mbit)/')"
 refuses 'no "SrcMemKd" column' "$(edited $nsys 's/SrcMemKd/Src/')"
-refuses 'line 9: the row has a source and a destination' "$(edited $nsys '$s/memcpy.*//')"
+refuses 'line 9: the row has a source and a destination' "$(edited $nsys '9s/memcpy.*//')"
 refuses "line 4: a quote is not closed" "$(edited $nsys 's/int\)"/int)/')"
 iconv -t UTF-16 $nsys >"$input"
 refuses "UTF-16" "$input"
