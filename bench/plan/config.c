@@ -7,7 +7,6 @@
 
 #include <ctype.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 bool load_add(struct load *load, const struct grid *grid, struct error *error)
 {
@@ -190,21 +189,11 @@ static bool read_root(const struct reader *reader, struct config *config,
     return true;
 }
 
-static char *read_own_or_shipped(const char *path, size_t *length, struct error *error)
-{
-    char *name = text_format("configs/%s.json", path);
-    char *shipped = access(path, F_OK) == 0 ? NULL : file_shipped(name);
-    char *text = file_read(shipped ? shipped : path, PLAN_MAX_FILE_BYTES, length, error);
-    free(shipped);
-    free(name);
-    return text;
-}
-
 bool config_read(struct config *config, const struct suite *const *suites, const char *path,
                  struct error *error)
 {
     size_t length;
-    char *text = read_own_or_shipped(path, &length, error);
+    char *text = file_read(path, PLAN_MAX_FILE_BYTES, &length, error);
     if (!text)
         return false;
     struct json_budget budget = {PLAN_MAX_JSON_ITEMS, config->json_items};

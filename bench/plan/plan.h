@@ -51,9 +51,9 @@ struct plan {
 /* What the command line asks for. Each list ends with null, and may be null. */
 struct plan_request {
     const struct suite *const *suites;
-    const char *const *paths; /* a file, "-", or the name of a shipped config */
-    const char *const *sets;  /* KEY=VALUE[,VALUE...] */
-    const char *const *only;  /* globs over row ids; one without wildcards may end at any "/" */
+    const char *const *paths;
+    const char *const *sets; /* KEY=VALUE[,VALUE...] */
+    const char *const *only; /* globs over row ids; one without wildcards may end at any "/" */
     const char *const *skip;
     bool smoke;
 };
