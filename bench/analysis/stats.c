@@ -69,3 +69,36 @@ struct estimate stats_ratio(const double *a, const double *b, size_t count)
     free(ratios);
     return estimate;
 }
+
+/* Each value stands at the middle of its share of the whole, so that the quartiles of two values
+ * are those values. */
+static double quantile(const double *sorted, size_t count, double share)
+{
+    const double place = fmax(share * (double)count - 0.5, 0);
+    const size_t below = (size_t)place, above = size_min(below + 1, count - 1);
+    return sorted[below] + (place - (double)below) * (sorted[above] - sorted[below]);
+}
+
+double stats_median_error(const double *values, size_t count)
+{
+    static const double normal_quartile_range = 1.3489795, median_over_mean_error = 1.2533141;
+    if (count < 2)
+        return NAN;
+    double *sorted = sorted_copy(values, count);
+    const double range = quantile(sorted, count, 0.75) - quantile(sorted, count, 0.25);
+    free(sorted);
+    return median_over_mean_error * range / normal_quartile_range / sqrt((double)count - 1);
+}
+
+double stats_normal_bound(double chance)
+{
+    double low = 0, high = 40;
+    while (high - low > 1e-9) {
+        const double bound = (low + high) / 2;
+        if (erfc(bound * M_SQRT1_2) / 2 > chance)
+            low = bound;
+        else
+            high = bound;
+    }
+    return high;
+}

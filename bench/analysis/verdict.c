@@ -133,17 +133,27 @@ bool verdict_hopeless(const struct result_case *c, const struct row *row)
     return far_behind(c, row, USE_REPEATED) && far_behind(c, row, USE_ONCE);
 }
 
+/* Stopping at the first interval that happens to be narrow would favour those that miss the median.
+ * So the width that the rounds' spread predicts must be small enough as well. */
+static bool is_precise(const struct result_case *c, const struct entrant *entrant, double precision)
+{
+    static const double errors_in_half_width = 2.5;
+    const struct series *series = row_series(entrant->row, c->rank_by);
+    const double seen = (entrant->cost.high - entrant->cost.low) / 2;
+    const double predicted =
+        errors_in_half_width * stats_median_error(series->rounds, series->round_count);
+    return seen <= precision * entrant->cost.median &&
+           predicted <= precision * entrant->cost.median;
+}
+
 bool verdict_precise(const struct result_case *c, double precision)
 {
     size_t count;
     struct entrant *entrants = contenders(c, USE_REPEATED, &count);
     bool precise = true;
-    for (size_t i = 0; precise && i < count; i++) {
-        const struct estimate cost = entrants[i].cost;
-        /* An outpaced row gets no more rounds, so waiting for it would never end. */
-        precise =
-            entrants[i].row->outpaced || (cost.high - cost.low) / 2 <= precision * cost.median;
-    }
+    /* An outpaced row gets no more rounds, so waiting for it would never end. */
+    for (size_t i = 0; precise && i < count; i++)
+        precise = entrants[i].row->outpaced || is_precise(c, &entrants[i], precision);
     free(entrants);
     return precise;
 }

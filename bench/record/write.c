@@ -1,37 +1,8 @@
 /* Only one strategy at a time is held as a JSON tree, and each gets a line, so that a result of any
  * size can be written and two results can be diffed. */
-#include "record/parts.h"
+#include "record/emit.h"
 
 #include "base/file.h"
-#include "base/memory.h"
-
-/* cJSON writes NaN and the infinities as null. */
-static double in_steps(double number, double steps_per_unit)
-{
-    return round(number * steps_per_unit) / steps_per_unit;
-}
-
-static const double nanoseconds = 1e3, millionths = 1e6;
-
-static cJSON *new_object(void)
-{
-    return memory_require(cJSON_CreateObject());
-}
-
-static void add_text(cJSON *object, const char *key, const char *text)
-{
-    memory_require(text ? cJSON_AddStringToObject(object, key, text)
-                        : cJSON_AddNullToObject(object, key));
-}
-
-static cJSON *add_estimate(cJSON *parent, const char *key, struct estimate estimate, double steps)
-{
-    cJSON *object = cJSON_AddObjectToObject(parent, key);
-    cJSON_AddNumberToObject(object, "median", in_steps(estimate.median, steps));
-    cJSON_AddNumberToObject(object, "low", in_steps(estimate.low, steps));
-    cJSON_AddNumberToObject(object, "high", in_steps(estimate.high, steps));
-    return object;
-}
 
 static cJSON *with_times(cJSON *object, const struct row *row)
 {
@@ -39,10 +10,10 @@ static cJSON *with_times(cJSON *object, const struct row *row)
     for (size_t i = 0; i < row->series_count; i++) {
         const struct series *series = &row->series[i];
         cJSON *rounds = cJSON_AddArrayToObject(
-            add_estimate(us, series->name, series->us, nanoseconds), "rounds");
+            emit_estimate(us, series->name, series->us, PLACES_US), "rounds");
         for (size_t r = 0; r < series->round_count; r++)
             cJSON_AddItemToArray(rounds,
-                                 cJSON_CreateNumber(in_steps(series->rounds[r], nanoseconds)));
+                                 cJSON_CreateNumber(emit_rounded(series->rounds[r], PLACES_US)));
     }
     return object;
 }
@@ -51,18 +22,17 @@ static cJSON *with_counters(cJSON *object, const struct row *row)
 {
     cJSON *counters = cJSON_AddObjectToObject(object, "counters");
     for (size_t i = 0; i < row->counter_count; i++)
-        cJSON_AddNumberToObject(counters, row->counters[i].name,
-                                in_steps(row->counters[i].value, millionths));
+        emit_number(counters, row->counters[i].name, row->counters[i].value, PLACES_RATIO);
     return object;
 }
 
 static cJSON *row_json(const struct row *row)
 {
-    cJSON *object = new_object();
-    add_text(object, "name", row->name);
-    add_text(object, "status", row_status_names[row->status]);
+    cJSON *object = emit_object();
+    emit_text(object, "name", row->name);
+    emit_text(object, "status", row_status_names[row->status]);
     if (row->reason)
-        add_text(object, "reason", row->reason);
+        emit_text(object, "reason", row->reason);
     cJSON_AddBoolToObject(object, "verified", row->verified);
     cJSON_AddBoolToObject(object, "outpaced", row->outpaced);
     return with_times(with_counters(object, row), row);
@@ -72,45 +42,39 @@ static cJSON *ceiling_json(const struct row *ceiling)
 {
     if (!ceiling || ceiling->series_count == 0)
         return cJSON_CreateNull();
-    cJSON *object = new_object();
+    cJSON *object = emit_object();
     return with_times(ceiling->counter_count ? with_counters(object, ceiling) : object, ceiling);
-}
-
-static void add_winners(cJSON *object, const struct winners *winners)
-{
-    cJSON *names = cJSON_AddArrayToObject(object, "winners");
-    for (size_t i = 0; i < winners->count; i++)
-        cJSON_AddItemToArray(names, cJSON_CreateString(winners->names[i]));
 }
 
 static cJSON *verdict_json(const struct verdict *verdict)
 {
-    cJSON *object = new_object();
-    add_text(object, "baseline", verdict->baseline);
-    add_winners(object, &verdict->repeated);
-    add_estimate(object, "speedup", verdict->speedup, millionths);
-    add_winners(cJSON_AddObjectToObject(object, "once"), &verdict->once);
+    cJSON *object = emit_object();
+    emit_text(object, "baseline", verdict->baseline);
+    emit_texts(object, "winners", verdict->repeated.names, verdict->repeated.count);
+    emit_estimate(object, "speedup", verdict->speedup, PLACES_RATIO);
+    emit_texts(cJSON_AddObjectToObject(object, "once"), "winners", verdict->once.names,
+               verdict->once.count);
     cJSON_AddBoolToObject(object, "precise", verdict->precise);
-    add_text(object, "note", verdict->note);
+    emit_text(object, "note", verdict->note);
     return object;
 }
 
 static cJSON *heading_json(const struct result_case *c)
 {
-    cJSON *object = new_object();
-    add_text(object, "id", c->id);
-    add_text(object, "benchmark", c->benchmark);
-    add_text(object, "suite", c->suite);
-    add_text(object, "rank_by", c->rank_by);
+    cJSON *object = emit_object();
+    emit_text(object, "id", c->id);
+    emit_text(object, "benchmark", c->benchmark);
+    emit_text(object, "suite", c->suite);
+    emit_text(object, "rank_by", c->rank_by);
     cJSON *params = cJSON_AddObjectToObject(object, "params");
     cJSON *units = cJSON_AddObjectToObject(object, "units");
     for (size_t i = 0; i < c->param_count; i++) {
         const struct setting *param = &c->params[i];
         if (param->unit == UNIT_TEXT) {
-            add_text(params, param->name, param->text);
+            emit_text(params, param->name, param->text);
         } else {
             cJSON_AddNumberToObject(params, param->name, param->number);
-            add_text(units, param->name, setting_unit_names[param->unit]);
+            emit_text(units, param->name, setting_unit_names[param->unit]);
         }
     }
     cJSON_AddNumberToObject(object, "bytes", c->bytes);
@@ -119,9 +83,11 @@ static cJSON *heading_json(const struct result_case *c)
 
 static void print_json(FILE *stream, const char *before, const cJSON *json, const char *if_null)
 {
-    char *text = json ? memory_require(cJSON_PrintUnformatted(json)) : NULL;
-    fprintf(stream, "%s%s", before, text ? text : if_null);
-    cJSON_free(text);
+    fputs(before, stream);
+    if (json)
+        emit_print(stream, json);
+    else
+        fputs(if_null, stream);
 }
 
 static void print_and_delete(FILE *stream, const char *before, cJSON *json)
