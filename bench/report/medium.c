@@ -10,10 +10,15 @@ static const struct {
     const char *colour, *class;
     bool bold;
 } tones[] = {
-    [TONE_STRONG] = {"1", "strong", true}, [TONE_GOOD] = {"1;32", "good", true},
-    [TONE_BAD] = {"1;31", "bad", true},    [TONE_WARNING] = {"33", "warning", false},
-    [TONE_FAINT] = {"2", "faint", false},
+    [TONE_PLAIN] = {"0", "plain", false},      [TONE_STRONG] = {"1", "strong", true},
+    [TONE_GOOD] = {"1;32", "good", true},      [TONE_BAD] = {"1;31", "bad", true},
+    [TONE_WARNING] = {"33", "warning", false}, [TONE_FAINT] = {"2", "faint", false},
 };
+
+const char *medium_class(enum tone tone)
+{
+    return tones[tone].class;
+}
 
 static bool takes_colour(FILE *stream)
 {

@@ -10,5 +10,8 @@ enum { TERMINAL_COLUMNS = 100 };
 enum tone { TONE_PLAIN, TONE_STRONG, TONE_GOOD, TONE_BAD, TONE_WARNING, TONE_FAINT };
 
 /* Writes the text, escaped. There is colour only if the stream is a terminal and NO_COLOR is unset.
- * In HTML a tone is a class: strong, good, bad, warning or faint. */
+ */
 void medium_write(FILE *stream, enum medium medium, enum tone tone, const char *text);
+
+/* A tone as an HTML class: plain, strong, good, bad, warning or faint. */
+const char *medium_class(enum tone tone);

@@ -1,0 +1,80 @@
+#include "analysis/standing.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+struct standing standing_of(const struct sweep *sweep, const struct result_case *c)
+{
+    struct standing standing = {memory_new(c->row_count, sizeof *standing.rows)};
+    for (const struct row *row = c->rows; row < c->rows + c->row_count; row++) {
+        if (row->status != ROW_OK)
+            continue;
+        const double us = row_median(row, c->rank_by);
+        size_t place = standing.count++;
+        for (; sweep->judged && place > 0 && !isnan(us) &&
+               !(row_median(standing.rows[place - 1], c->rank_by) <= us);
+             place--)
+            standing.rows[place] = standing.rows[place - 1];
+        standing.rows[place] = row;
+    }
+    return standing;
+}
+
+struct estimate standing_time(const struct result_case *c, const struct row *row)
+{
+    const struct series *series = row_series(row, c->rank_by);
+    return series ? series->us : ESTIMATE_UNKNOWN;
+}
+
+static double ratio(double a, double b)
+{
+    return a > 0 && b > 0 ? a / b : NAN;
+}
+
+double standing_gb_s(const struct result_case *c, const struct row *row)
+{
+    if (text_equal(c->rank_by, "kernel"))
+        return row_counter(row, "kernel_gb_s");
+    /* `alloc` moves nothing, and under any other clock the bytes have not all arrived. */
+    const bool whole = text_equal(c->rank_by, "time") || text_equal(c->rank_by, "event");
+    if (!whole || text_equal(c->suite, "alloc"))
+        return NAN;
+    return ratio(c->bytes / 1e3, row_median(row, c->rank_by));
+}
+
+double standing_share_of_ceiling(const struct result_case *c, const struct row *row)
+{
+    return ratio(row_median(c->ceiling, c->rank_by), row_median(row, c->rank_by));
+}
+
+double standing_overhead(const struct row *row)
+{
+    return ratio(row_counter(row, "reserved_bytes"), row_counter(row, "requested_bytes"));
+}
+
+static bool is_phase(const char *name)
+{
+    static const char *const clocks[] = {"time", "event", "submit", "first", "setup", "teardown"};
+    for (size_t i = 0; i < COUNT_OF(clocks); i++)
+        if (text_equal(clocks[i], name))
+            return false;
+    return true;
+}
+
+struct names standing_phases(const struct result_case *c)
+{
+    /* A row may lack some phases, so the order comes from the one with the most. */
+    const struct row *fullest = NULL;
+    for (size_t i = 0; i < c->row_count; i++)
+        if (!fullest || c->rows[i].series_count > fullest->series_count)
+            fullest = &c->rows[i];
+
+    struct names phases = {0};
+    for (size_t i = 0; fullest && i <= c->row_count; i++) {
+        const struct row *row = i ? &c->rows[i - 1] : fullest;
+        for (size_t j = 0; j < row->series_count; j++)
+            if (is_phase(row->series[j].name))
+                names_add(&phases, row->series[j].name);
+    }
+    return phases;
+}

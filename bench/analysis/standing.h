@@ -1,0 +1,25 @@
+/* What is read off one case: its rows in order, and the figures derived from each. A figure is NaN
+ * where it has no meaning for the case, or what it needs was not measured. */
+#pragma once
+
+#include "analysis/sweep.h"
+
+struct standing {
+    const struct row **rows; /* those that ran; for the caller to free */
+    size_t count;
+};
+
+/* Fastest first where the sweep is judged, and otherwise in the suite's order. */
+struct standing standing_of(const struct sweep *sweep, const struct result_case *c);
+
+/* What the case is ranked on, in microseconds. `row` may be null here and below. */
+struct estimate standing_time(const struct result_case *c, const struct row *row);
+
+double standing_gb_s(const struct result_case *c, const struct row *row);
+double standing_share_of_ceiling(const struct result_case *c, const struct row *row);
+
+/* Memory reserved over memory requested. */
+double standing_overhead(const struct row *row);
+
+/* The phases that any row of the case has, in order. The caller frees the items. */
+struct names standing_phases(const struct result_case *c);

@@ -1,0 +1,219 @@
+#include "analysis/sweep.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+void names_add(struct names *names, const char *name)
+{
+    for (size_t i = 0; i < names->count; i++)
+        if (text_equal(names->items[i], name))
+            return;
+    names->items = memory_extend(names->items, names->count, sizeof *names->items);
+    names->items[names->count++] = name;
+}
+
+size_t sweep_length(const struct result *result, size_t first)
+{
+    const struct result_case *start = &result->cases[first], *end = start;
+    while (end < result->cases + result->case_count &&
+           text_equal(end->benchmark, start->benchmark) && text_equal(end->suite, start->suite) &&
+           text_equal(end->rank_by, start->rank_by))
+        end++;
+    return (size_t)(end - start);
+}
+
+static bool same_value(const struct setting *a, const struct setting *b)
+{
+    if (!a || !b || a->unit != b->unit)
+        return a == b;
+    return a->unit == UNIT_TEXT ? text_equal(a->text, b->text) : a->number == b->number;
+}
+
+static bool varies(const struct sweep *sweep, const char *param)
+{
+    const struct setting *first = case_param(sweep->cases, param);
+    for (size_t i = 1; i < sweep->count; i++)
+        if (!same_value(first, case_param(&sweep->cases[i], param)))
+            return true;
+    return false;
+}
+
+static void index_levels(struct axis *axis)
+{
+    for (size_t level = 0; level < axis->levels.count; level++)
+        for (size_t i = 0; i < axis->levels.groups[level].count; i++)
+            axis->level_of[axis->levels.groups[level].items[i]] = level;
+}
+
+static struct axis axis_of(const struct sweep *sweep, const char *param)
+{
+    struct axis axis = {.level_of = memory_new(sweep->count, sizeof(size_t)), .numeric = true};
+    names_add(&axis.params, param);
+    for (size_t i = 0; i < sweep->count; i++) {
+        const struct setting *setting = case_param(&sweep->cases[i], param);
+        const bool numeric = setting && setting->unit != UNIT_TEXT;
+        if (numeric)
+            tally_add(&axis.levels, i, "%a", setting->number);
+        else
+            tally_add(&axis.levels, i, "%s", setting ? setting->text : "");
+        axis.numeric &= numeric;
+    }
+    tally_close(&axis.levels);
+    index_levels(&axis);
+    return axis;
+}
+
+static void axis_free(struct axis *axis)
+{
+    free(axis->params.items);
+    tally_free(&axis->levels);
+    free(axis->level_of);
+}
+
+/* Makes `b` part of `a` if the two vary together. Numbers do if too few of their pairs occur for
+ * either to have been varied by itself throughout; words, if any pair is missing. */
+static bool zip(const struct sweep *sweep, struct axis *a, const struct axis *b)
+{
+    struct tally pairs = {0};
+    for (size_t i = 0; i < sweep->count; i++)
+        tally_add(&pairs, i, "%zu %zu", a->level_of[i], b->level_of[i]);
+    tally_close(&pairs);
+
+    const size_t m = a->levels.count, n = b->levels.count;
+    if (pairs.count >= (a->numeric || b->numeric ? m + n - 1 : m * n)) {
+        tally_free(&pairs);
+        return false;
+    }
+    const bool b_leads = a->numeric && b->numeric && n > m;
+    const struct names parts[] = {b_leads ? b->params : a->params, b_leads ? a->params : b->params};
+    struct names params = {0};
+    for (size_t part = 0; part < COUNT_OF(parts); part++)
+        for (size_t i = 0; i < parts[part].count; i++)
+            names_add(&params, parts[part].items[i]);
+    free(a->params.items);
+    tally_free(&a->levels);
+    *a = (struct axis){params, pairs, a->level_of, a->numeric && b->numeric};
+    index_levels(a);
+    return true;
+}
+
+static void add_axis(struct sweep *sweep, const char *param)
+{
+    struct axis axis = axis_of(sweep, param);
+    for (size_t i = 0; i < sweep->axis_count; i++) {
+        if (zip(sweep, &sweep->axes[i], &axis)) {
+            axis_free(&axis);
+            return;
+        }
+    }
+    sweep->axes = memory_extend(sweep->axes, sweep->axis_count, sizeof *sweep->axes);
+    sweep->axes[sweep->axis_count++] = axis;
+}
+
+struct ordering {
+    const struct result_case *cases;
+    struct names params;
+};
+
+static int by_value(const void *first, const void *second, void *context)
+{
+    const struct ordering *ordering = context;
+    const struct group *levels[] = {first, second};
+    for (size_t i = 0; i < ordering->params.count; i++) {
+        const char *param = ordering->params.items[i];
+        const double a = case_param(&ordering->cases[levels[0]->items[0]], param)->number;
+        const double b = case_param(&ordering->cases[levels[1]->items[0]], param)->number;
+        if (a != b)
+            return a < b ? -1 : 1;
+    }
+    return 0;
+}
+
+struct sweep sweep_of(const struct result *result, size_t first, size_t count)
+{
+    struct sweep sweep = {
+        .cases = &result->cases[first],
+        .count = count,
+        .judged = !result_flag(result, "emulated") && !result_flag(result, "smoke"),
+    };
+    struct names params = {0};
+    for (const struct result_case *c = sweep.cases; c < sweep.cases + count; c++) {
+        for (size_t i = 0; i < c->param_count; i++)
+            names_add(&params, c->params[i].name);
+        for (size_t i = 0; i < c->row_count; i++)
+            if (c->rows[i].status == ROW_OK)
+                names_add(&sweep.strategies, c->rows[i].name);
+    }
+    for (size_t i = 0; i < params.count; i++)
+        if (varies(&sweep, params.items[i]))
+            add_axis(&sweep, params.items[i]);
+    free(params.items);
+
+    for (size_t i = 0; i < sweep.axis_count; i++) {
+        struct axis *axis = &sweep.axes[i];
+        struct ordering ordering = {sweep.cases, axis->params};
+        if (axis->numeric)
+            qsort_r(axis->levels.groups, axis->levels.count, sizeof(struct group), by_value,
+                    &ordering);
+        index_levels(axis);
+    }
+    return sweep;
+}
+
+void sweep_free(struct sweep *sweep)
+{
+    for (size_t i = 0; i < sweep->axis_count; i++)
+        axis_free(&sweep->axes[i]);
+    free(sweep->axes);
+    free(sweep->strategies.items);
+    *sweep = (struct sweep){0};
+}
+
+struct tally sweep_slices(const struct sweep *sweep, size_t along, size_t across)
+{
+    struct tally slices = {0};
+    const struct tally *levels = &sweep->axes[along].levels;
+    for (const struct group *level = levels->groups; level < levels->groups + levels->count;
+         level++) {
+        for (size_t i = 0; i < level->count; i++) {
+            char *key = text_copy("");
+            for (size_t axis = 0; axis < sweep->axis_count; axis++)
+                if (axis != along && axis != across)
+                    text_append(&key, "%zu ", sweep->axes[axis].level_of[level->items[i]]);
+            tally_add(&slices, level->items[i], "%s", key);
+            free(key);
+        }
+    }
+    tally_close(&slices);
+    return slices;
+}
+
+struct winners sweep_winners(const struct sweep *sweep, const struct result_case *c, enum use use)
+{
+    if (!sweep->judged)
+        return (struct winners){0};
+    return use == USE_ONCE ? c->verdict.once : c->verdict.repeated;
+}
+
+const struct row *sweep_winner(const struct sweep *sweep, const struct result_case *c, enum use use)
+{
+    const struct winners winners = sweep_winners(sweep, c, use);
+    return winners.count ? case_ranked_row(c, winners.names[0]) : NULL;
+}
+
+bool winners_include(struct winners winners, const char *name)
+{
+    for (size_t i = 0; i < winners.count; i++)
+        if (text_equal(winners.names[i], name))
+            return true;
+    return false;
+}
+
+const struct row *case_ranked_row(const struct result_case *c, const char *name)
+{
+    const struct row *row = name ? case_row(c, name) : NULL;
+    return row && row->status == ROW_OK && !isnan(row_median(row, c->rank_by)) ? row : NULL;
+}

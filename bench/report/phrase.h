@@ -1,0 +1,41 @@
+/* The words for a result's parts, the same in tables, sentences and figures. What is returned as
+ * `char *` is the caller's to free. */
+#pragma once
+
+#include "analysis/crossover.h"
+#include "base/units.h"
+
+/* "4 KiB", "1,000" or "pinned"; "-" for null. */
+char *phrase_value(const struct setting *setting);
+
+/* The axis by its parameters, "width x height", and the case's place on it, "33 x 1,024". */
+char *phrase_axis(const struct axis *axis);
+char *phrase_level(const struct axis *axis, const struct result_case *c);
+
+/* The case's swept parameters but for those of two axes, which may be NO_AXIS:
+ * "size 4 KiB, from pinned". */
+char *phrase_place(const struct sweep *sweep, const struct result_case *c, size_t but,
+                   size_t and_but);
+
+/* The suite and what all cases share: "copy: to device". Defaults are given only with `all`. */
+char *phrase_fixed(const struct sweep *sweep, bool all);
+
+/* "between 4 and 8 pieces". */
+char *phrase_bracket(const struct sweep *sweep, const struct crossover *crossover);
+
+/* What the case is ranked on: "time", "kernel time". */
+char *phrase_clock(const struct result_case *c);
+
+/* The GPU's name, or what stands in for one. */
+const char *phrase_gpu(const struct result *result);
+
+/* The config's title, or null. */
+const char *phrase_title(const struct result *result);
+
+/* What goes in front of item `index` of `count` in "a, b and c". */
+const char *phrase_joint(size_t index, size_t count);
+
+/* "91.0x", "73%" for a share of 0.73, and "±1.7%" for an interval. Empty where unknown. */
+struct label phrase_factor(double factor);
+struct label phrase_share(double share);
+struct label phrase_spread(struct estimate estimate);

@@ -1,0 +1,186 @@
+#include "report/say.h"
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "report/phrase.h"
+
+#include <stdlib.h>
+
+char *say_where(const struct sweep *sweep, const struct group *cases)
+{
+    const struct label all = units_count((double)sweep->count);
+    if (sweep->count == 1)
+        return text_copy("");
+    if (cases->count == sweep->count)
+        return text_copy(" in every case");
+    if (cases->count > 1 || !sweep->axis_count)
+        return text_format(" in %s of %s cases", units_count((double)cases->count).text, all.text);
+    char *place = phrase_place(sweep, &sweep->cases[cases->items[0]], NO_AXIS, NO_AXIS);
+    char *text = text_format(" at %s", place);
+    free(place);
+    return text;
+}
+
+void say_rest(struct sentences *sentences, size_t count, size_t limit, const char *what)
+{
+    if (count > limit)
+        sentences_add(sentences, TONE_FAINT,
+                      text_format("Other %s: %s. To list them all: gpubench show --full RESULT",
+                                  what, units_count((double)(count - limit)).text));
+}
+
+/* What ends a sentence whose last part is someone else's. */
+static const char *full_stop(const char *text)
+{
+    return *text && text[strlen(text) - 1] == '.' ? "" : ".";
+}
+
+void say_notes(struct sentences *sentences, const struct sweep *sweep, size_t limit)
+{
+    struct tally notes = {0};
+    for (size_t i = 0; i < sweep->count; i++)
+        if (sweep->cases[i].verdict.note)
+            tally_add(&notes, i, "%s", sweep->cases[i].verdict.note);
+    tally_close(&notes);
+    for (size_t i = 0; i < size_min(notes.count, limit); i++) {
+        const struct group *note = &notes.groups[i];
+        char *where = note->count < sweep->count ? say_where(sweep, note) : text_copy("");
+        sentences_add(sentences, TONE_WARNING,
+                      text_format("Note%s: %s%s", where, note->key, full_stop(note->key)));
+        free(where);
+    }
+    say_rest(sentences, notes.count, limit, "notes");
+    tally_free(&notes);
+}
+
+/* The cases in which the strategy has that status, by reason. */
+static void add_reasons(struct tally *clauses, const struct sweep *sweep, enum row_status status,
+                        struct names strategies, size_t strategy)
+{
+    struct tally reasons = {0};
+    for (size_t i = 0; i < sweep->count; i++) {
+        const struct row *row = case_row(&sweep->cases[i], strategies.items[strategy]);
+        if (row && row->status == status)
+            tally_add(&reasons, i, "%s", row->reason ? row->reason : "no reason given");
+    }
+    tally_close(&reasons);
+    for (size_t i = 0; i < reasons.count; i++) {
+        const struct group *reason = &reasons.groups[i];
+        char *where = say_where(sweep, reason);
+        tally_add(clauses, strategy, "%s%s: %s%s", row_status_names[status], where, reason->key,
+                  full_stop(reason->key));
+        free(where);
+    }
+    tally_free(&reasons);
+}
+
+static void say_status(struct sentences *sentences, const struct sweep *sweep,
+                       enum row_status status, size_t limit)
+{
+    struct names strategies = {0};
+    for (const struct result_case *c = sweep->cases; c < sweep->cases + sweep->count; c++)
+        for (size_t i = 0; i < c->row_count; i++)
+            if (c->rows[i].status == status)
+                names_add(&strategies, c->rows[i].name);
+
+    struct tally clauses = {0};
+    for (size_t i = 0; i < strategies.count; i++)
+        add_reasons(&clauses, sweep, status, strategies, i);
+    tally_close(&clauses);
+    for (size_t i = 0; i < size_min(clauses.count, limit); i++) {
+        const struct group *clause = &clauses.groups[i];
+        char *text = NULL;
+        for (size_t j = 0; j < clause->count; j++)
+            text_append(&text, "%s`%s`", phrase_joint(j, clause->count),
+                        strategies.items[clause->items[j]]);
+        text_append(&text, " %s", clause->key);
+        sentences_add(sentences, status == ROW_FAILED ? TONE_BAD : TONE_FAINT, text);
+    }
+    say_rest(sentences, clauses.count, limit,
+             status == ROW_FAILED ? "failures" : "reasons to skip");
+    tally_free(&clauses);
+    free(strategies.items);
+}
+
+void say_omissions(struct sentences *sentences, const struct sweep *sweep, size_t limit)
+{
+    say_status(sentences, sweep, ROW_FAILED, limit);
+    say_status(sentences, sweep, ROW_SKIPPED, limit);
+}
+
+const char *say_disclaimer(const struct result *result)
+{
+    if (result_flag(result, "emulated"))
+        return "Emulated run: it checks the strategies' code, and its times say nothing of any "
+               "GPU.";
+    if (result_flag(result, "smoke"))
+        return "Smoke run: small cases and one round, so its times cannot be compared.";
+    return NULL;
+}
+
+static void say_throttling(struct sentences *sentences, const struct result *result)
+{
+    char *causes = NULL;
+    const cJSON *cause;
+    cJSON_ArrayForEach (cause, json_member(result->environment, "throttling"))
+        if (cJSON_IsString(cause))
+            text_append(&causes, "%s%s", causes ? ", " : "", cause->valuestring);
+    if (causes)
+        sentences_add(sentences, TONE_WARNING,
+                      text_format("The GPU was throttled during the run: %s.", causes));
+    free(causes);
+}
+
+static void say_precision(struct sentences *sentences, const struct result *result)
+{
+    size_t count = 0;
+    const char *example = NULL;
+    for (const struct result_case *c = result->cases; c < result->cases + result->case_count; c++)
+        if (c->verdict.baseline && !c->verdict.precise && !count++)
+            example = c->id;
+    if (count)
+        sentences_add(
+            sentences, TONE_WARNING,
+            text_format("The precision asked for was not reached in %s of %s cases (%s%s)."
+                        " More `max_time` or `rounds` narrows the intervals.",
+                        units_count((double)count).text,
+                        units_count((double)result->case_count).text, count > 1 ? "such as " : "",
+                        example));
+}
+
+static void say_rows(struct sentences *sentences, const struct result *result)
+{
+    size_t failed = 0, unchecked = 0;
+    for (const struct result_case *c = result->cases; c < result->cases + result->case_count; c++) {
+        for (size_t i = 0; i < c->row_count; i++) {
+            failed += c->rows[i].status == ROW_FAILED;
+            unchecked += c->rows[i].status == ROW_OK && !c->rows[i].verified;
+        }
+    }
+    if (failed)
+        sentences_add(sentences, TONE_BAD,
+                      text_format("%zu row%s failed.", failed, failed > 1 ? "s" : ""));
+    if (unchecked)
+        sentences_add(sentences, TONE_WARNING,
+                      text_format("The output of %zu row%s was not checked.", unchecked,
+                                  unchecked > 1 ? "s" : ""));
+}
+
+void say_warnings(struct sentences *sentences, const struct result *result)
+{
+    const double others = result_number(result, "other_processes");
+    if (!result->complete)
+        sentences_add(sentences, TONE_WARNING,
+                      text_copy("The run is incomplete: it ended before its last case."));
+    say_rows(sentences, result);
+    if (say_disclaimer(result))
+        return;
+    say_throttling(sentences, result);
+    if (others > 0)
+        sentences_add(
+            sentences, TONE_WARNING,
+            text_format("%s other process%s had the GPU open, which may have slowed the run.",
+                        units_count(others).text, others > 1 ? "es" : ""));
+    say_precision(sentences, result);
+}

@@ -1,0 +1,154 @@
+#include "report/say.h"
+
+#include "analysis/findings.h"
+#include "analysis/standing.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "report/phrase.h"
+
+#include <stdlib.h>
+
+enum { NAMED_PLACES = 3 };
+
+static const double notable_overhead = 1.5, notable_waste_bytes = 4 * MIB;
+
+/* Says where a crossover was seen, given all the lines that have it. */
+static void append_places(char **text, const struct sweep *sweep, const struct crossovers *found,
+                          const struct group *same)
+{
+    const size_t axis = found->items[same->items[0]].axis;
+    const size_t named = same->count > NAMED_PLACES ? NAMED_PLACES - 1 : same->count;
+    for (size_t i = 0; sweep->axis_count > 1 && i < named; i++) {
+        const struct result_case *c = &sweep->cases[found->items[same->items[i]].after];
+        char *place = phrase_place(sweep, c, axis, NO_AXIS);
+        text_append(text, "%s%s", i ? "; " : " (", place);
+        free(place);
+    }
+    if (named < same->count)
+        text_append(text, "; and %s more", units_count((double)(same->count - named)).text);
+    text_append(text, sweep->axis_count > 1 ? ")." : ".");
+}
+
+/* Those that pass the baseline in one and the same bracket make one clause. */
+static void add_clauses(struct tally *clauses, const struct sweep *sweep,
+                        const struct crossovers *found, bool leads_only)
+{
+    struct tally brackets = {0};
+    for (size_t i = 0; i < found->count; i++) {
+        const struct crossover *x = &found->items[i];
+        if (x->takes_lead || !leads_only)
+            tally_add(&brackets, i, "%zu %zu %d %s", x->before, x->after, x->takes_lead, x->loser);
+    }
+    tally_close(&brackets);
+    for (const struct group *same = brackets.groups; same < brackets.groups + brackets.count;
+         same++) {
+        const struct crossover *first = &found->items[same->items[0]];
+        char *winners = NULL, *bracket = phrase_bracket(sweep, first);
+        for (size_t i = 0; i < same->count; i++)
+            text_append(&winners, "%s`%s`", phrase_joint(i, same->count),
+                        found->items[same->items[i]].winner);
+        tally_add(clauses, same->items[0], "%s overtake%s `%s`%s %s", winners,
+                  same->count > 1 ? "" : "s", first->loser,
+                  first->takes_lead && sweep->strategies.count > 2 ? " for the lead" : "", bracket);
+        free(winners);
+        free(bracket);
+    }
+    tally_close(clauses);
+    tally_free(&brackets);
+}
+
+void say_crossovers(struct sentences *sentences, const struct sweep *sweep, bool leads_only,
+                    size_t limit)
+{
+    const struct crossovers found = crossovers_find(sweep);
+    struct tally clauses = {0};
+    add_clauses(&clauses, sweep, &found, leads_only);
+    for (size_t i = 0; i < size_min(clauses.count, limit); i++) {
+        char *text = text_copy(clauses.groups[i].key);
+        append_places(&text, sweep, &found, &clauses.groups[i]);
+        sentences_add(sentences, TONE_PLAIN, text);
+    }
+    if (!leads_only)
+        say_rest(sentences, clauses.count, limit, "crossovers");
+    tally_free(&clauses);
+    free(found.items);
+}
+
+static double uses_to_repay(const struct sweep *sweep, const struct result_case *c)
+{
+    return findings_break_even(c, sweep_winner(sweep, c, USE_REPEATED),
+                               findings_single_use(sweep, c));
+}
+
+void say_break_even(struct sentences *sentences, const struct sweep *sweep)
+{
+    struct tally debtors = {0};
+    for (size_t i = 0; sweep->count > 1 && i < sweep->count; i++)
+        if (!isnan(uses_to_repay(sweep, &sweep->cases[i])))
+            tally_add(&debtors, i, "%s", sweep->cases[i].verdict.repeated.names[0]);
+    tally_close(&debtors);
+    for (size_t i = 0; i < debtors.count; i++) {
+        const struct group *debtor = &debtors.groups[i];
+        double least = INFINITY, most = 0;
+        for (size_t j = 0; j < debtor->count; j++) {
+            const double uses = uses_to_repay(sweep, &sweep->cases[debtor->items[j]]);
+            least = fmin(least, uses);
+            most = fmax(most, uses);
+        }
+        char *where = say_where(sweep, debtor);
+        char *text = text_format("`%s` loses a single use%s, and repays its set-up after %s",
+                                 debtor->key, where, units_count(least).text);
+        if (most > least)
+            text_append(&text, " to %s", units_count(most).text);
+        text_append(&text, " uses.");
+        sentences_add(sentences, TONE_PLAIN, text);
+        free(where);
+    }
+    tally_free(&debtors);
+}
+
+/* The case in which the strategy wastes most bytes, of those where the waste is worth a word. A
+ * small job's is only the driver's smallest block. */
+static const struct result_case *most_wasteful(const struct sweep *sweep, const char *strategy)
+{
+    const struct result_case *worst = NULL;
+    double most = notable_waste_bytes;
+    for (const struct result_case *c = sweep->cases; c < sweep->cases + sweep->count; c++) {
+        const struct row *row = case_row(c, strategy);
+        const double waste =
+            row_counter(row, "reserved_bytes") - row_counter(row, "requested_bytes");
+        if (standing_overhead(row) >= notable_overhead && waste >= most) {
+            worst = c;
+            most = waste;
+        }
+    }
+    return worst;
+}
+
+void say_overhead(struct sentences *sentences, const struct sweep *sweep)
+{
+    struct tally alike = {0};
+    for (size_t i = 0; sweep->judged && i < sweep->strategies.count; i++) {
+        const struct result_case *c = most_wasteful(sweep, sweep->strategies.items[i]);
+        if (!c)
+            continue;
+        const struct row *row = case_row(c, sweep->strategies.items[i]);
+        char *place = phrase_place(sweep, c, NO_AXIS, NO_AXIS);
+        tally_add(&alike, i, "%s the memory asked for%s%s: %s for %s",
+                  phrase_factor(standing_overhead(row)).text, *place ? " at " : "", place,
+                  units_bytes(row_counter(row, "reserved_bytes")).text,
+                  units_bytes(row_counter(row, "requested_bytes")).text);
+        free(place);
+    }
+    tally_close(&alike);
+    for (size_t i = 0; i < alike.count; i++) {
+        const struct group *group = &alike.groups[i];
+        char *text = NULL;
+        for (size_t j = 0; j < group->count; j++)
+            text_append(&text, "%s`%s`", phrase_joint(j, group->count),
+                        sweep->strategies.items[group->items[j]]);
+        text_append(&text, " reserve%s %s.", group->count > 1 ? "" : "s", group->key);
+        sentences_add(sentences, TONE_PLAIN, text);
+    }
+    tally_free(&alike);
+}

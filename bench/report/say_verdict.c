@@ -1,0 +1,178 @@
+#include "report/say.h"
+
+#include "analysis/findings.h"
+#include "analysis/standing.h"
+#include "base/text.h"
+#include "report/phrase.h"
+
+#include <stdlib.h>
+
+static void append_winners(char **text, struct winners winners)
+{
+    for (size_t i = 0; i < winners.count; i++)
+        text_append(text, "%s`%s`", phrase_joint(i, winners.count), winners.names[i]);
+    text_append(text, winners.count > 1 ? " tie" : " wins");
+}
+
+static void append_clock(char **text, const struct result_case *c)
+{
+    if (!text_equal(c->rank_by, "time"))
+        text_append(text, " on %s time", c->rank_by);
+}
+
+static void append_margin(char **text, const struct result_case *c, const struct row *winner,
+                          const struct row *other)
+{
+    const struct estimate speedup = verdict_speedup(c, winner, other, USE_REPEATED);
+    if (isnan(speedup.median))
+        return;
+    text_append(text, ", %s as fast as `%s`", phrase_factor(speedup.median).text, other->name);
+    if (!isnan(speedup.low))
+        text_append(text, " (%s to %s)", units_number(speedup.low).text,
+                    units_number(speedup.high).text);
+}
+
+/* Whom the winner is measured against: the baseline, or the best of the rest if the baseline is a
+ * winner itself. */
+static const struct row *rival_of(const struct result_case *c, struct standing standing)
+{
+    const struct row *rival = case_ranked_row(c, c->verdict.baseline);
+    for (size_t i = 0; !rival || winners_include(c->verdict.repeated, rival->name); i++) {
+        if (i == standing.count)
+            return NULL;
+        rival = standing.rows[i];
+    }
+    return rival;
+}
+
+static void append_single_use(char **text, const struct sweep *sweep, const struct result_case *c,
+                              const struct row *winner)
+{
+    const struct row *once = findings_single_use(sweep, c);
+    if (!once)
+        return;
+    text_append(text, " For a single use ");
+    append_winners(text, c->verdict.once);
+    const double uses = findings_break_even(c, winner, once);
+    if (!isnan(uses))
+        text_append(text, "; `%s` repays its set-up after %s uses", winner->name,
+                    units_count(uses).text);
+    text_append(text, ".");
+}
+
+static const char *why_no_verdict(const struct sweep *sweep, size_t ran)
+{
+    if (!ran)
+        return "No strategy ran, so there is nothing to compare.";
+    return sweep->judged ? "No verdict: that takes six rounds or more."
+                         : "No verdict: this run only checks that the strategies work.";
+}
+
+char *say_verdict(const struct sweep *sweep, const struct result_case *c)
+{
+    const struct standing standing = standing_of(sweep, c);
+    const struct row *winner = sweep_winner(sweep, c, USE_REPEATED);
+    char *text = NULL;
+    if (!winner) {
+        text = text_copy(why_no_verdict(sweep, standing.count));
+    } else {
+        const struct row *rival = rival_of(c, standing);
+        const double share = standing_share_of_ceiling(c, winner);
+        if (standing.count == 1) {
+            text = text_format("Only `%s` ran", winner->name);
+        } else {
+            append_winners(&text, c->verdict.repeated);
+            append_clock(&text, c);
+        }
+        if (rival)
+            append_margin(&text, c, winner, rival);
+        if (!isnan(share))
+            text_append(&text, ", at %s of the ceiling", phrase_share(share).text);
+        text_append(&text, ".");
+        append_single_use(&text, sweep, c, winner);
+    }
+    free(standing.rows);
+    return text;
+}
+
+static void append_largest_gain(char **text, const struct sweep *sweep)
+{
+    const struct result_case *best = NULL;
+    for (const struct result_case *c = sweep->cases; c < sweep->cases + sweep->count; c++)
+        if (sweep_winner(sweep, c, USE_REPEATED) && c->verdict.baseline &&
+            !winners_include(c->verdict.repeated, c->verdict.baseline) &&
+            c->verdict.speedup.median > (best ? best->verdict.speedup.median : 1))
+            best = c;
+    if (!best)
+        return;
+    char *place = phrase_place(sweep, best, NO_AXIS, NO_AXIS);
+    text_append(text, " The largest gain over `%s` is %s, by `%s` at %s.", best->verdict.baseline,
+                phrase_factor(best->verdict.speedup.median).text, best->verdict.repeated.names[0],
+                place);
+    free(place);
+}
+
+/* With ties about, the safe choice may be one that seldom wins outright. */
+static void append_unbeaten(char **text, const struct sweep *sweep)
+{
+    struct names unbeaten = {0};
+    for (size_t i = 0; i < sweep->strategies.count; i++) {
+        size_t won = 0;
+        while (won < sweep->count &&
+               winners_include(sweep->cases[won].verdict.repeated, sweep->strategies.items[i]))
+            won++;
+        if (won == sweep->count)
+            names_add(&unbeaten, sweep->strategies.items[i]);
+    }
+    for (size_t i = 0; i < unbeaten.count; i++)
+        text_append(text, "%s`%s`", i ? phrase_joint(i, unbeaten.count) : "; ", unbeaten.items[i]);
+    if (unbeaten.count)
+        text_append(text, " %s never beaten", unbeaten.count > 1 ? "are" : "is");
+    free(unbeaten.items);
+}
+
+static char *shares_of(const struct sweep *sweep, const struct tally *outright, size_t ties)
+{
+    const struct label all = units_count((double)sweep->count);
+    if (ties == sweep->count)
+        return text_format("All %s cases are ties", all.text);
+    if (outright->count && outright->groups->count == sweep->count)
+        return text_format("`%s` wins all %s cases", outright->groups->key, all.text);
+    char *text = text_format("Of %s cases, ", all.text);
+    const size_t parts = outright->count + (ties > 0);
+    for (size_t i = 0; i < outright->count; i++)
+        text_append(&text, "%s`%s` wins %s", phrase_joint(i, parts), outright->groups[i].key,
+                    units_count((double)outright->groups[i].count).text);
+    if (ties)
+        text_append(&text, "%s%s %s", phrase_joint(parts - 1, parts),
+                    units_count((double)ties).text, ties > 1 ? "are ties" : "is a tie");
+    return text;
+}
+
+char *say_summary(const struct sweep *sweep)
+{
+    if (sweep->count == 1)
+        return say_verdict(sweep, sweep->cases);
+
+    struct tally outright = {0};
+    size_t ties = 0;
+    for (size_t i = 0; i < sweep->count; i++) {
+        const struct winners winners = sweep_winners(sweep, &sweep->cases[i], USE_REPEATED);
+        ties += winners.count > 1;
+        if (winners.count == 1)
+            tally_add(&outright, i, "%s", winners.names[0]);
+    }
+    if (!ties && !outright.count)
+        return text_copy(why_no_verdict(sweep, sweep->strategies.count));
+    tally_close(&outright);
+    tally_rank(&outright);
+
+    char *text = shares_of(sweep, &outright, ties);
+    append_clock(&text, sweep->cases);
+    if (ties)
+        append_unbeaten(&text, sweep);
+    text_append(&text, ".");
+    append_largest_gain(&text, sweep);
+    tally_free(&outright);
+    return text;
+}

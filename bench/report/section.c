@@ -1,0 +1,75 @@
+#include "report/section.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "report/phrase.h"
+#include "report/say.h"
+#include "report/tables.h"
+
+#include <stdlib.h>
+
+void section_heading(struct page page, int level, const char *anchor, const struct sweep *sweep,
+                     bool all)
+{
+    char *fixed = phrase_fixed(sweep, all);
+    page_heading(page, level, anchor, sweep->cases->benchmark);
+    if (!text_equal(fixed, sweep->cases->benchmark))
+        page_caption(page, fixed);
+    free(fixed);
+}
+
+static void ranking(struct page page, const struct sweep *sweep, const struct result_case *c)
+{
+    tables_ranking(page, sweep, c);
+    bool outpaced = false;
+    for (size_t i = 0; i < c->row_count; i++)
+        outpaced |= c->rows[i].outpaced;
+    if (outpaced)
+        page_caption(page, "  * far behind, so stopped early");
+}
+
+void section_table(struct page page, const struct sweep *sweep)
+{
+    if (sweep->count == 1)
+        ranking(page, sweep, sweep->cases);
+    else if (!tables_winners(page, sweep))
+        tables_times(page, sweep);
+}
+
+void section_cases(struct page page, const struct sweep *sweep)
+{
+    for (const struct result_case *c = sweep->cases; c < sweep->cases + sweep->count; c++) {
+        struct sentences verdict = {0};
+        if (sweep->count > 1) {
+            page_heading(page, 4, NULL, c->id);
+            ranking(page, sweep, c);
+            sentences_add(&verdict, TONE_PLAIN, say_verdict(sweep, c));
+        }
+        tables_details(page, sweep, c);
+        page_list(page, &verdict);
+    }
+}
+
+void section_findings(struct sentences *sentences, const struct sweep *sweep, size_t limit)
+{
+    sentences_add(sentences, TONE_STRONG, say_summary(sweep));
+    say_notes(sentences, sweep, limit);
+    say_crossovers(sentences, sweep, false, limit);
+    say_break_even(sentences, sweep);
+    say_overhead(sentences, sweep);
+}
+
+char *section_provenance(const struct result *result)
+{
+    static const struct {
+        const char *key, *before;
+    } parts[] = {{"driver", "driver "}, {"cuda_runtime", "CUDA "}, {"pcie", "PCIe "}, {"date", ""}};
+
+    char *text = text_copy(phrase_gpu(result));
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        const char *value = result_text(result, parts[i].key);
+        if (value)
+            text_append(&text, ", %s%s", parts[i].before, value);
+    }
+    return text;
+}

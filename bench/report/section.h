@@ -1,0 +1,21 @@
+/* The parts of a benchmark's section that the terminal and the report share. */
+#pragma once
+
+#include "analysis/sweep.h"
+#include "report/page.h"
+
+/* The benchmark's name and what its cases share; with `all`, defaults too. */
+void section_heading(struct page page, int level, const char *anchor, const struct sweep *sweep,
+                     bool all);
+
+/* A single case's ranking, or a line a case. */
+void section_table(struct page page, const struct sweep *sweep);
+
+/* The ranking, verdict, phases and counters of every case. */
+void section_cases(struct page page, const struct sweep *sweep);
+
+/* The summary, crossovers, break-even, memory overhead and notes; at most `limit` of a kind. */
+void section_findings(struct sentences *sentences, const struct sweep *sweep, size_t limit);
+
+/* The GPU, its driver and the date, in a line for the caller to free. */
+char *section_provenance(const struct result *result);
