@@ -61,7 +61,7 @@ static size_t axis_with(const struct sweep *sweep, const char *param)
 static void append_setting(char **text, const char *before, const struct setting *setting)
 {
     text_append(text, "%s%s", before, setting->name);
-    append_value(text, *setting->name ? " " : "", setting);
+    append_value(text, *setting->name ? "=" : "", setting);
 }
 
 char *phrase_place(const struct sweep *sweep, const struct result_case *c, size_t but,
@@ -118,7 +118,7 @@ char *phrase_bracket(const struct sweep *sweep, const struct crossover *crossove
     char *after = phrase_level(axis, &sweep->cases[crossover->after]);
     const char *noun = noun_of(sweep->cases->suite, name);
     char *text = noun ? text_format("between %s and %s %s", before, after, noun)
-                      : text_format("between %s %s and %s", name, before, after);
+                      : text_format("as %s goes from %s to %s", name, before, after);
     free(name);
     free(before);
     free(after);

@@ -13,11 +13,11 @@ char *phrase_axis(const struct axis *axis);
 char *phrase_level(const struct axis *axis, const struct result_case *c);
 
 /* The case's swept parameters but for those of two axes, which may be NO_AXIS:
- * "size 4 KiB, from pinned". */
+ * "size=4 KiB, from=pinned". */
 char *phrase_place(const struct sweep *sweep, const struct result_case *c, size_t but,
                    size_t and_but);
 
-/* The suite and what all cases share: "copy: to device". Defaults are given only with `all`. */
+/* The suite and what all cases share: "copy: to=device". Defaults are given only with `all`. */
 char *phrase_fixed(const struct sweep *sweep, bool all);
 
 /* "between 4 and 8 pieces". */

@@ -1,0 +1,8 @@
+/* A made-up result with a benchmark of every shape that tables and figures must handle. */
+#pragma once
+
+#include "record/result.h"
+
+/* Its benchmarks are one, line, grid, cube, words, sizes, shapes and nothing. Every time is
+ * multiplied by `slowness`. */
+struct result showcase_result(double slowness);
