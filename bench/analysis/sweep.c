@@ -6,13 +6,19 @@
 #include <math.h>
 #include <stdlib.h>
 
-void names_add(struct names *names, const char *name)
+size_t names_add(struct names *names, const char *name)
 {
     for (size_t i = 0; i < names->count; i++)
         if (text_equal(names->items[i], name))
-            return;
+            return i;
     names->items = memory_extend(names->items, names->count, sizeof *names->items);
-    names->items[names->count++] = name;
+    names->items[names->count] = name;
+    return names->count++;
+}
+
+bool result_is_judged(const struct result *result)
+{
+    return !result_flag(result, "emulated") && !result_flag(result, "smoke");
 }
 
 size_t sweep_length(const struct result *result, size_t first)
@@ -137,7 +143,7 @@ struct sweep sweep_of(const struct result *result, size_t first, size_t count)
     struct sweep sweep = {
         .cases = &result->cases[first],
         .count = count,
-        .judged = !result_flag(result, "emulated") && !result_flag(result, "smoke"),
+        .judged = result_is_judged(result),
     };
     struct names params = {0};
     for (const struct result_case *c = sweep.cases; c < sweep.cases + count; c++) {

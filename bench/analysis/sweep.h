@@ -11,7 +11,9 @@ struct names {
     const char **items;
     size_t count;
 };
-void names_add(struct names *names, const char *name);
+
+/* Returns the name's place, which is a new one at the end if it was not there. */
+size_t names_add(struct names *names, const char *name);
 
 /* A swept parameter, or several that are zipped. */
 struct axis {
@@ -27,10 +29,13 @@ struct sweep {
     struct axis *axes; /* none for a single case */
     size_t axis_count;
     struct names strategies; /* those that ran in some case */
-    bool judged;             /* neither emulated nor a smoke run, so it may name winners */
+    bool judged;
 };
 
 #define NO_AXIS SIZE_MAX
+
+/* Neither emulated nor a smoke run, so that it may name winners. */
+bool result_is_judged(const struct result *result);
 
 /* How many cases from `first` on belong to one benchmark. */
 size_t sweep_length(const struct result *result, size_t first);

@@ -25,7 +25,7 @@ struct sentences {
 struct sentence *sentences_add(struct sentences *sentences, enum tone tone, char *text);
 void sentences_free(struct sentences *sentences);
 
-/* `level` is 1 for the title. `anchor` is null, or made of what plot_name gives. */
+/* `level` is 1 for the title. `anchor` is null, or needs no escaping. */
 void page_heading(struct page page, int level, const char *anchor, const char *text);
 
 /* Text that is the user's throughout, so that backquotes mean nothing in it. */

@@ -156,7 +156,14 @@ static bool save(const struct plot *plot, const char *ending, const char *text, 
 
 bool plot_save(struct plot *plot, const char *script, struct error *error)
 {
-    const bool whole = append_script(plot, "style", error) && append_script(plot, script, error);
+    return plot_save_scripts(plot, (const char *const[]){script, NULL}, error);
+}
+
+bool plot_save_scripts(struct plot *plot, const char *const *scripts, struct error *error)
+{
+    bool whole = append_script(plot, "style", error);
+    for (; whole && *scripts; scripts++)
+        whole = append_script(plot, *scripts, error);
     fclose(plot->data);
     fclose(plot->variables);
     const bool saved = whole && save(plot, "dat", plot->data_text, error) &&

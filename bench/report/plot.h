@@ -37,5 +37,8 @@ void plot_number_at(struct plot *plot, const char *variable, size_t index, doubl
  */
 bool plot_save(struct plot *plot, const char *script, struct error *error);
 
+/* The same with several scripts, ending with null, to be run in turn. */
+bool plot_save_scripts(struct plot *plot, const char *const *scripts, struct error *error);
+
 /* Draws a saved plot as NAME.svg, NAME.png or NAME.pdf. Threads may call this side by side. */
 bool plot_draw(const char *folder, const char *name, const char *format, struct error *error);

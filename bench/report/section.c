@@ -1,6 +1,5 @@
 #include "report/section.h"
 
-#include "base/memory.h"
 #include "base/text.h"
 #include "report/phrase.h"
 #include "report/say.h"
@@ -8,13 +7,15 @@
 
 #include <stdlib.h>
 
-void section_heading(struct page page, int level, const char *anchor, const struct sweep *sweep,
-                     bool all)
+void section_heading(struct page page, int level, const char *anchor, const struct result *result,
+                     const struct sweep *sweep, bool all)
 {
     char *fixed = phrase_fixed(sweep, all);
     page_heading(page, level, anchor, sweep->cases->benchmark);
     if (!text_equal(fixed, sweep->cases->benchmark))
         page_caption(page, fixed);
+    if (result_flag(result, "emulated"))
+        page_paragraph(page, TONE_WARNING, "These times are emulated.");
     free(fixed);
 }
 
@@ -57,19 +58,4 @@ void section_findings(struct sentences *sentences, const struct sweep *sweep, si
     say_crossovers(sentences, sweep, false, limit);
     say_break_even(sentences, sweep);
     say_overhead(sentences, sweep);
-}
-
-char *section_provenance(const struct result *result)
-{
-    static const struct {
-        const char *key, *before;
-    } parts[] = {{"driver", "driver "}, {"cuda_runtime", "CUDA "}, {"pcie", "PCIe "}, {"date", ""}};
-
-    char *text = text_copy(phrase_gpu(result));
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        const char *value = result_text(result, parts[i].key);
-        if (value)
-            text_append(&text, ", %s%s", parts[i].before, value);
-    }
-    return text;
 }

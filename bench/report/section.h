@@ -5,8 +5,8 @@
 #include "report/page.h"
 
 /* The benchmark's name and what its cases share; with `all`, defaults too. */
-void section_heading(struct page page, int level, const char *anchor, const struct sweep *sweep,
-                     bool all);
+void section_heading(struct page page, int level, const char *anchor, const struct result *result,
+                     const struct sweep *sweep, bool all);
 
 /* A single case's ranking, or a line a case. */
 void section_table(struct page page, const struct sweep *sweep);
@@ -16,6 +16,3 @@ void section_cases(struct page page, const struct sweep *sweep);
 
 /* The summary, crossovers, break-even, memory overhead and notes; at most `limit` of a kind. */
 void section_findings(struct sentences *sentences, const struct sweep *sweep, size_t limit);
-
-/* The GPU, its driver and the date, in a line for the caller to free. */
-char *section_provenance(const struct result *result);

@@ -1,6 +1,7 @@
-#include "report/terminal.h"
+#include "report/terminal_full.h"
 
 #include "report/phrase.h"
+#include "report/provenance.h"
 #include "report/say.h"
 #include "report/section.h"
 
@@ -11,7 +12,7 @@ enum { SENTENCES_OF_A_KIND = 6 };
 void terminal_heading(FILE *stream, const struct result *result)
 {
     const struct page page = {stream, MEDIUM_TERMINAL};
-    char *provenance = section_provenance(result);
+    char *provenance = provenance_line(result);
     if (phrase_title(result))
         page_heading(page, 1, NULL, phrase_title(result));
     page_paragraph(page, TONE_PLAIN, provenance);
@@ -29,9 +30,7 @@ static void benchmark(FILE *stream, const struct result *result, size_t first, s
     const size_t limit = full ? SIZE_MAX : SENTENCES_OF_A_KIND;
     struct sweep sweep = sweep_of(result, first, count);
     struct sentences sentences = {0};
-    section_heading(page, 2, NULL, &sweep, full);
-    if (result_flag(result, "emulated"))
-        page_paragraph(page, TONE_WARNING, "emulated times");
+    section_heading(page, 2, NULL, result, &sweep, full);
     section_table(page, &sweep);
     section_findings(&sentences, &sweep, limit);
     say_omissions(&sentences, &sweep, limit);

@@ -8,6 +8,7 @@ ink = "#1f2328"
 faint = "#59636e"
 rule = "#e3e6ea"
 face = "Arial"
+point_size = 0.75
 
 # A font by its size in pixels. The scales below make that size the same in every format.
 font(pixels) = sprintf("%s,%d", face, pixels)

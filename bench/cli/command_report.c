@@ -1,0 +1,91 @@
+#include "base/file.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "report/plot.h"
+#include "report/report.h"
+
+#include <stdlib.h>
+
+enum { OUTPUT, FORMAT, ALL };
+
+#define DEFAULT_FOLDER "results/report"
+
+static const struct command_option options[] = {
+    [OUTPUT] = {"output", 'o', "DIR", "The folder to write; " DEFAULT_FOLDER " by default"},
+    [FORMAT] = {"format", 0, "svg|png|pdf", "Draw the figures in this format as well as SVG", true},
+    [ALL] = {"all", 0, NULL, "Show every run of the same cases, not only the newest"},
+    {0},
+};
+
+static bool check_formats(const char *const *formats, struct error *error)
+{
+    for (; *formats; formats++)
+        if (!text_equal(*formats, "svg") && !text_equal(*formats, "png") &&
+            !text_equal(*formats, "pdf"))
+            return error_set(error, "--format: \"%s\" is not svg, png or pdf", *formats);
+    return true;
+}
+
+static bool write_page(const struct report *report, const char *folder, const char *name,
+                       enum medium medium, struct error *error)
+{
+    char *path = text_format("%s/%s", folder, name);
+    struct output output;
+    const bool opened = output_open(&output, path, error);
+    free(path);
+    if (opened)
+        report_write(report, (struct page){output.stream, medium});
+    return opened && output_commit(&output, error);
+}
+
+static bool make(struct report *report, const struct arguments *arguments, struct error *error)
+{
+    const char *folder = argument(arguments, OUTPUT) ? argument(arguments, OUTPUT) : DEFAULT_FOLDER;
+    if (text_equal(folder, "-"))
+        return error_set(error, "--output: a report is a folder, and cannot go to standard output");
+    if (!check_formats(arguments->values[FORMAT], error))
+        return false;
+    for (size_t i = 0; i < arguments->operand_count; i++)
+        if (!report_read(report, arguments->operands[i], error))
+            return false;
+    if (!file_make_folder(folder, error))
+        return false;
+
+    struct gallery *gallery = &report->gallery;
+    report_prepare(report, folder, argument(arguments, ALL) != NULL);
+    if (gallery->count && !plot_available(error))
+        command_say("the report has tables only: %s", error->text);
+    else if (!gallery->failed)
+        gallery_draw(gallery, arguments->values[FORMAT]);
+    if (!write_page(report, folder, "index.html", MEDIUM_HTML, error) ||
+        !write_page(report, folder, "report.md", MEDIUM_MARKDOWN, error))
+        return false;
+
+    size_t drawn = 0;
+    for (size_t i = 0; i < gallery->count; i++)
+        drawn += gallery->figures[i].drawn;
+    command_say("wrote %s/index.html, report.md and %zu figure%s", folder, drawn,
+                drawn == 1 ? "" : "s");
+    *error = gallery->error;
+    return !gallery->failed;
+}
+
+static int report(const struct arguments *arguments)
+{
+    struct report contents = {0};
+    struct error error;
+    const bool made = make(&contents, arguments, &error);
+    report_free(&contents);
+    return made ? EXIT_DONE : command_refuse(&error);
+}
+
+const struct command command_report = {
+    .name = "report",
+    .usage = "RESULT... [-o DIR]",
+    .help = "Write figures, index.html and report.md",
+    .example = "gpubench report results/*.json -o report --format png",
+    .options = options,
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .run = report,
+};

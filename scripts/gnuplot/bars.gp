@@ -1,0 +1,34 @@
+# Horizontal bars, each of one segment or of several stacked. Names stand left and figures right.
+if (value_log) { set logscale x }
+set xrange [value_low:value_high]
+set xtics ()
+set for [i = 1:value_count] xtics add ("" value_at[i])
+
+set yrange [places + 0.7:0.3]
+set y2range [places + 0.7:0.3]
+set ytics scale 0 offset 0.4, 0
+set y2tics scale 0 offset -0.4, 0 textcolor rgb ink
+set grid noytics
+set errorbars 0.6
+
+place(p) = column(1) == p ? column(2) : NaN
+start(x) = x > value_low ? x : value_low
+
+set multiplot
+do for [p = 1:panel_count] {
+    evaluate open_panel
+    evaluate bottom_title("value_title")
+    set for [i = 1:value_count] label value_label[i] at first value_at[i], graph -outside_y(15) \
+        center textcolor rgb ink
+    if (ceiling[p] > 0) {
+        set arrow from first ceiling[p], graph 0 to first ceiling[p], graph 1 nohead front \
+            linecolor rgb ink linewidth 1.5 dashtype 2
+    }
+
+    plot data using 6:(place(p)):(start($5)):6:($2 - 0.34):($2 + 0.34):4 \
+                :ytic(bar_name[int($3)]):y2tic(bar_note[int($3)]) \
+            with boxxyerror linecolor rgb variable fillstyle solid 1 noborder, \
+         data using 6:(place(p)):7:8 with xerrorbars linecolor rgb ink linewidth 0.9 pointtype -1
+    evaluate close_panel
+}
+unset multiplot
