@@ -47,8 +47,10 @@ __attribute__((noinline)) void jump_to(Fiber *fiber)
 
 __attribute__((noinline)) void leave(Fiber *from, void (*enter)(Fiber *), Fiber *to)
 {
-    if (__builtin_setjmp(from->place) == 0)
-        enter(to);
+    if (__builtin_setjmp(from->place) != 0)
+        return;
+    enter(to);
+    __builtin_trap(); /* or Clang makes it a tail call, and gives up the frame to come back to */
 }
 
 void wait()
