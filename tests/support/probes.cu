@@ -26,7 +26,7 @@ cudaError_t probe_table(unsigned *const *table)
 
 static __global__ void copy_vector(void *to, const void *from)
 {
-    *static_cast<uint4 *>(to) = *static_cast<const uint4 *>(from);
+    __stcs(static_cast<uint4 *>(to), *static_cast<const uint4 *>(from));
 }
 
 cudaError_t probe_vector(void *to, const void *from)

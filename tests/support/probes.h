@@ -14,7 +14,7 @@ cudaError_t probe_increment(unsigned *to, const unsigned *from, unsigned count,
 /* Adds 1 to the number that the table's first pointer points at. */
 cudaError_t probe_table(unsigned *const *table);
 
-/* Copies 16 bytes with one access. */
+/* Loads 16 bytes plainly, and stores them with __stcs. */
 cudaError_t probe_vector(void *to, const void *from);
 
 cudaError_t probe_shape(dim3 grid, dim3 block);

@@ -5,6 +5,13 @@
 
 enum { BLOCKS = 40 };
 
+/* Clang's UBSan lets a plain copy of a misaligned struct pass. */
+#ifdef __clang__
+static const bool checks_struct_alignment = false;
+#else
+static const bool checks_struct_alignment = true;
+#endif
+
 static bool sums_are_right(enum probe_flaw flaw)
 {
     unsigned *values = new_pinned(sizeof *values * BLOCKS * 256);
@@ -84,9 +91,15 @@ static void use_after_free(void)
     cudaDeviceSynchronize();
 }
 
-static void misalign(void)
+static void misalign_load(void)
 {
     probe_vector(new_device(32), new_device(32) + 1);
+    cudaDeviceSynchronize();
+}
+
+static void misalign_store(void)
+{
+    probe_vector(new_device(32) + 2, new_device(32));
     cudaDeviceSynchronize();
 }
 
@@ -94,7 +107,9 @@ TEST(the_sanitizers_see_into_kernels)
 {
     assert_stopped(overrun, "use-after-poison");
     assert_stopped(use_after_free, "use-after-poison");
-    assert_stopped(misalign, "misaligned address");
+    assert_stopped(misalign_store, "misaligned address");
+    if (checks_struct_alignment)
+        assert_stopped(misalign_load, "misaligned address");
 }
 
 static cudaError_t reach_through_table(unsigned *number)
