@@ -14,7 +14,8 @@ struct bars {
     struct frame frame;
     struct span span;
     bool as_shares;
-    size_t panel, place, number; /* of the bar in hand: `number` runs on through the panels */
+    size_t panel, place; /* of the bar in hand */
+    size_t count;
 };
 
 /* Adds the row's segments, and returns the note for the bar's end, or null for no bar. */
@@ -27,8 +28,8 @@ static const struct result_case *case_of(const struct frame *frame, size_t panel
 
 static void add_segment(struct bars *bars, const char *colour, double from, struct estimate to)
 {
-    fprintf(bars->frame.plot.data, "%zu %zu %zu 0x%s %g %g %g %g\n", bars->panel + 1,
-            bars->place + 1, bars->number + 1, colour + 1, from, to.median, to.low, to.high);
+    fprintf(bars->frame.plot.data, "%zu %zu 0x%s %g %g %g %g\n", bars->panel + 1, bars->place + 1,
+            colour + 1, from, to.median, to.low, to.high);
     span_add(&bars->span, to.median);
 }
 
@@ -49,36 +50,44 @@ static void begin(struct bars *bars, const struct subject *subject, struct panel
         plot_number_at(&bars->frame.plot, "ceiling", i, NAN);
 }
 
+static void label_bar(struct bars *bars, const char *name, const char *note)
+{
+    struct frame *frame = &bars->frame;
+    struct margins *margins = &frame->margins;
+    margins->left = fmax(margins->left, 10 + frame_label_at(frame, "bar_name", bars->count, name));
+    margins->right =
+        fmax(margins->right, 20 + frame_label_at(frame, "bar_note", bars->count, note));
+    plot_number_at(&frame->plot, "bar_panel", bars->count, (double)bars->panel + 1);
+    plot_number_at(&frame->plot, "bar_place", bars->count++, (double)++bars->place);
+}
+
 static void add_bars(struct bars *bars, bar_maker *make)
 {
+    static const char *const arrays[] = {"bar_name", "bar_note", "bar_panel", "bar_place"};
     struct frame *frame = &bars->frame;
     size_t rows = 0, longest = 1;
     for (size_t i = 0; i < frame->panels.count; i++)
         rows += case_of(frame, i)->row_count;
-    plot_array(&frame->plot, "bar_name", rows);
-    plot_array(&frame->plot, "bar_note", rows);
-    fputs("# panel, place in it, bar, colour, from, to, its 95% bounds\n", frame->plot.data);
+    for (size_t i = 0; i < COUNT_OF(arrays); i++)
+        plot_array(&frame->plot, arrays[i], rows);
+    fputs("# panel, place in it, colour, from, to, its 95% bounds\n", frame->plot.data);
 
-    double name_width = 0, note_width = 0;
+    frame->margins = (struct margins){.top = 6, .bottom = 52};
     for (bars->panel = 0; bars->panel < frame->panels.count; bars->panel++) {
         const struct result_case *c = case_of(frame, bars->panel);
         const struct standing standing = standing_of(frame->subject->sweep, c);
         bars->place = 0;
         for (size_t i = 0; i < standing.count; i++) {
             char *note = make(bars, c, standing.rows[i]);
-            if (!note)
-                continue;
-            name_width = fmax(name_width, frame_label_at(frame, "bar_name", bars->number,
-                                                         standing.rows[i]->name));
-            note_width = fmax(note_width, frame_label_at(frame, "bar_note", bars->number++, note));
-            longest = size_max(longest, ++bars->place);
+            if (note)
+                label_bar(bars, standing.rows[i]->name, note);
             free(note);
         }
+        longest = size_max(longest, bars->place);
         free(standing.rows);
     }
+    plot_number(&frame->plot, "bar_count", (double)bars->count);
     plot_number(&frame->plot, "places", (double)longest);
-    frame->margins =
-        (struct margins){.left = name_width + 12, .right = note_width + 22, .top = 6, .bottom = 52};
     frame->plot_height = BAR_PITCH * ((double)longest + 0.4);
 }
 

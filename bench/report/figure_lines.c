@@ -64,6 +64,15 @@ static bool has_points(const struct lines *lines, const char *strategy)
     return false;
 }
 
+static bool wins_somewhere(const struct frame *frame, const char *strategy)
+{
+    const struct sweep *sweep = frame->subject->sweep;
+    for (size_t i = 0; i < sweep->count; i++)
+        if (winners_include(sweep_winners(sweep, &sweep->cases[i], USE_REPEATED), strategy))
+            return true;
+    return false;
+}
+
 static void add_line(struct lines *lines, const char *strategy, struct look look)
 {
     if (!has_points(lines, strategy))
@@ -72,6 +81,7 @@ static void add_line(struct lines *lines, const char *strategy, struct look look
     const struct sweep *sweep = frame->subject->sweep;
     const char *param = sweep->axes[frame->panels.along].params.items[0];
     const size_t entry = frame_legend(frame, strategy ? strategy : lines->measure->reference, look);
+    plot_number_at(&frame->plot, "leads", entry - 1, strategy && wins_somewhere(frame, strategy));
     for (size_t panel = 0; panel < frame->panels.count; panel++) {
         const struct group *cases = &frame->panels.groups[panel];
         fprintf(frame->plot.data, "# panel %zu: ", panel + 1);
@@ -143,6 +153,7 @@ static void draw(const struct subject *subject, struct panels panels, const stru
     frame->plot_height = panels.count > 1 ? 210 : 310;
 
     fprintf(frame->plot.data, "# place on the axis, parameter, %s, its 95%% bounds\n", unit);
+    plot_array(&frame->plot, "leads", sweep->strategies.count + 1);
     for (size_t i = 0; i < sweep->strategies.count; i++)
         add_line(&lines, sweep->strategies.items[i], palette_strategy(sweep->strategies.items[i]));
     add_line(&lines, NULL, palette_reference);

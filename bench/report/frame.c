@@ -17,7 +17,19 @@ enum {
 };
 enum { LONGEST_LABEL = 28, LONGEST_TITLE = 80, LONGEST_LINE = 112 };
 
-static const double letter_width = 6.3;
+/* Near enough for Arial at 12 pixels. */
+static double text_width(const char *text)
+{
+    double width = 0;
+    while (*text) {
+        const struct glyph glyph = glyph_next(&text);
+        const char first = *glyph.bytes;
+        width += strchr("fijlrt-.,/ ", first) ? 3.5
+                 : strchr("mwMW", first)      ? 10
+                                              : 6.7 * (double)glyph.columns;
+    }
+    return width;
+}
 
 static char *shortened(const char *text, size_t columns)
 {
@@ -38,7 +50,7 @@ static void set_line(struct plot *plot, const char *variable, char *text, size_t
 double frame_label_at(struct frame *frame, const char *variable, size_t index, const char *label)
 {
     char *line = shortened(label, LONGEST_LABEL);
-    const double width = letter_width * (double)glyph_columns(line);
+    const double width = text_width(line);
     plot_text_at(&frame->plot, variable, index, line);
     free(line);
     return width;

@@ -44,7 +44,7 @@ static const struct entry strategies[] = {
     {"batch", {WINE, PENTAGON + FILLED}},
     {"graph", {GREY, TRIANGLE}},
     {"2d", {OLIVE, WEDGE}},
-    {"register", {PURPLE, DIAMOND}},
+    {"register", {PINE, DIAMOND}},
 
     {"separate", {BLUE, CIRCLE + FILLED}},
     {"single", {VERMILION, SQUARE + FILLED}},
@@ -52,7 +52,7 @@ static const struct entry strategies[] = {
     {"pool", {GREEN, TRIANGLE + FILLED}},
     {"cached", {ORANGE, WEDGE + FILLED}},
     {"vmm", {INDIGO, PENTAGON}},
-    {"register-huge", {PINE, DIAMOND + FILLED}},
+    {"register-huge", {PURPLE, DIAMOND + FILLED}},
 
     {"linear", {BLUE, CIRCLE + FILLED}},
     {"pitched", {VERMILION, SQUARE + FILLED}},
@@ -81,8 +81,8 @@ static const struct entry phases[] = {
 
 static struct look look_up(const struct entry *entries, size_t count, const char *name)
 {
-    static const char *const spare_colours[] = {"#44aa99", "#997700", "#ee3377", "#004488",
-                                                "#663333", "#117733", "#cc6677"};
+    static const char *const spare_colours[] = {"#997700", "#ee3377", "#663333", "#6699cc",
+                                                "#cc6677"};
     for (size_t i = 0; i < count; i++)
         if (text_equal(entries[i].name, name))
             return entries[i].look;

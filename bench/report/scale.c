@@ -178,6 +178,7 @@ void scale_bottom(struct frame *frame, size_t axis, struct places places)
     const double room = frame_plot_width(frame) * closest / (1 + 1 / (double)places.shown);
 
     const double widest = scale_levels(frame, "x", axis, places);
-    plot_number(&frame->plot, "x_slanted", widest > room);
-    frame->margins.bottom = widest > room ? 46 + 0.55 * widest : 52;
+    const bool slanted = widest + 5 > room;
+    plot_number(&frame->plot, "x_slanted", slanted);
+    frame->margins.bottom = slanted ? 46 + 0.55 * widest : 52;
 }

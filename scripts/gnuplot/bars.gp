@@ -5,9 +5,7 @@ set xtics ()
 set for [i = 1:value_count] xtics add ("" value_at[i])
 
 set yrange [places + 0.7:0.3]
-set y2range [places + 0.7:0.3]
-set ytics scale 0 offset 0.4, 0
-set y2tics scale 0 offset -0.4, 0 textcolor rgb ink
+unset ytics
 set grid noytics
 set errorbars 0.6
 
@@ -20,15 +18,22 @@ do for [p = 1:panel_count] {
     evaluate bottom_title("value_title")
     set for [i = 1:value_count] label value_label[i] at first value_at[i], graph -outside_y(15) \
         center textcolor rgb ink
+    do for [i = 1:bar_count] {
+        if (bar_panel[i] == p) {
+            set label bar_name[i] at graph -outside_x(7), first bar_place[i] \
+                right textcolor rgb ink
+            set label bar_note[i] at graph 1 + outside_x(5), first bar_place[i] textcolor rgb ink
+        }
+    }
     if (ceiling[p] > 0) {
         set arrow from first ceiling[p], graph 0 to first ceiling[p], graph 1 nohead front \
             linecolor rgb ink linewidth 1.5 dashtype 2
     }
 
-    plot data using 6:(place(p)):(start($5)):6:($2 - 0.34):($2 + 0.34):4 \
-                :ytic(bar_name[int($3)]):y2tic(bar_note[int($3)]) \
+    plot data using 5:(place(p)):(start($4)):5:($2 - 0.34):($2 + 0.34):3 \
             with boxxyerror linecolor rgb variable fillstyle solid 1 noborder, \
-         data using 6:(place(p)):7:8 with xerrorbars linecolor rgb ink linewidth 0.9 pointtype -1
+         data using (bounded(5, 6)):(place(p)):6:7 \
+            with xerrorbars linecolor rgb ink linewidth 0.9 pointtype -1
     evaluate close_panel
 }
 unset multiplot

@@ -40,6 +40,9 @@ panel_top(p) = panels_top + ((p - 1) / panel_columns) * panel_height
 outside_x(pixels) = pixels / plot_width
 outside_y(pixels) = pixels / plot_height
 
+# A column of the data, but only in rows where the other column has a bound for it.
+bounded(value, bound) = column(bound) > 0 ? column(value) : NaN
+
 # Ticks carry no text of their own: gnuplot would take a % in it for a format.
 set format ""
 

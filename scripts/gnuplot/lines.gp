@@ -1,4 +1,5 @@
-# A line a strategy along a sweep. The data has a block for each line in each panel.
+# A line a strategy along a sweep, heavier if it wins somewhere. The data has a block for each line
+# in each panel.
 block(line, p) = (line - 1) * panel_count + p - 1
 marker_step = 1 + point_count / 33
 
@@ -26,21 +27,22 @@ do for [p = 1:panel_count] {
     do for [i = 1:bands] {
         if (band_panel[i] == p) {
             set object rectangle from first band_from[i], graph 0 to first band_to[i], graph 1 \
-                behind fillcolor rgb colour[entries] fillstyle solid 0.7 border rgb "white"
+                behind fillcolor rgb colour[entries] fillstyle solid 0.7 border linecolor rgb "white"
             winner = int(band_entry[i])
             room = plot_width * (band_to[i] - band_from[i]) / (1 + 2 * slack)
-            text = room > 6.3 * strlen(entry[winner]) + 12 ? entry[winner] : ""
-            shift = (text eq "" ? 0 : 3.0 * strlen(text) + 2) / plot_width
-            set label text at first (band_from[i] + band_to[i]) / 2.0 - shift, \
-                graph 1 + outside_y(9) offset 0.5, 0 font font(11) textcolor rgb ink \
+            tag = room > 6.3 * strlen(entry[winner]) + 12 ? entry[winner] : ""
+            shift = (tag eq "" ? 0 : 3.0 * strlen(tag) + 2) / plot_width
+            set label tag at first (band_from[i] + band_to[i]) / 2.0 - shift, \
+                graph 1 + outside_y(9) offset 0.5, -0.25 font font(11) textcolor rgb ink \
                 point pointtype marker[winner] pointsize point_size linecolor rgb colour[winner]
         }
     }
 
-    plot for [line = 1:line_count] data index block(line, p) using 1:3:4:5 \
+    plot for [line = 1:line_count] data index block(line, p) using 1:(bounded(3, 4)):4:5 \
             with yerrorbars linecolor rgb colour[line] linewidth 0.9 pointtype -1, \
          for [line = 1:line_count] data index block(line, p) using 1:3 \
-            with lines linecolor rgb colour[line] linewidth 1.5 dashtype dashes(line), \
+            with lines linecolor rgb colour[line] linewidth (leads[line] ? 2.2 : 1.1) \
+            dashtype dashes(line), \
          for [line = 1:line_count] data index block(line, p) every marker_step using 1:3 \
             with points linecolor rgb colour[line] linewidth 1.3 \
             pointtype (marker[line] ? marker[line] : -1) pointsize point_size

@@ -8,11 +8,11 @@ ink = "#1f2328"
 faint = "#59636e"
 rule = "#e3e6ea"
 face = "Arial"
-point_size = 0.75
+point_size = format eq "svg" ? 0.9 : format eq "png" ? 1.9 : 0.6
 
 # A font by its size in pixels. The scales below make that size the same in every format.
 font(pixels) = sprintf("%s,%d", face, pixels)
-bold(pixels) = sprintf("%s:Bold,%d", face, pixels)
+bold(pixels) = sprintf("%s Bold,%d", face, pixels)
 
 if (format eq "svg") {
     set terminal svg size width, height font font(12) noenhanced background "white" rounded
