@@ -1,0 +1,170 @@
+#include "analysis/judge.h"
+
+#include "analysis/stats.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+
+/* The chance that noise alone fails any row of a comparison. Each row gets an equal part. */
+static const double false_alarm_chance = 0.005;
+
+/* How far rows move between two runs of the same code. */
+static const struct {
+    double alone;    /* the standard deviation of one row against its peers */
+    double together; /* the most that all the rows of the kind move as one */
+} floors[BOUND_COUNT] = {
+    [BOUND_DEVICE] = {0.005, 0.01},
+    [BOUND_LINK] = {0.01, 0.03},
+    [BOUND_HOST] = {0.03, 0.10},
+};
+
+/* The floor counts for as much as this many baselines, so that two that happen to agree do not make
+ * the gate nervous. */
+static const double floor_weight = 4;
+
+/* With fewer, one slow row would pass for a slow machine. */
+enum { LEAST_PEERS = 5 };
+
+/* How far each run's rows lie from their baselines, kind by kind. */
+struct drift {
+    double *shifts;
+    size_t count;
+    double common; /* their median, or 0 if they are too few */
+};
+
+struct court {
+    struct drift (*drifts)[BOUND_COUNT]; /* by run */
+    double deviations;                   /* how many standard errors noise may reach */
+    bool absolute;
+};
+
+/* The middle of the row's baselines. The last entry is the new run's. */
+static struct reading baseline_of(const struct track *track)
+{
+    double *times = memory_new(track->entry_count, sizeof *times);
+    double *shares = memory_new(track->entry_count, sizeof *shares);
+    struct reading baseline = {0};
+    size_t count = 0, share_count = 0;
+    for (size_t i = 0; i + 1 < track->entry_count; i++) {
+        const struct reading *reading = &track->entries[i].reading;
+        if (reading->status != ROW_OK)
+            continue;
+        times[count++] = reading->us;
+        if (!isnan(reading->ceiling_us))
+            shares[share_count++] = reading->ceiling_us / reading->us;
+        baseline.error = hypot(baseline.error, reading->error);
+        baseline.bound = reading->bound > baseline.bound ? reading->bound : baseline.bound;
+    }
+    baseline.us = stats_median(times, count);
+    baseline.ceiling_us = baseline.us * stats_median(shares, share_count);
+    baseline.error /= (double)count;
+    free(times);
+    free(shares);
+    return baseline;
+}
+
+/* The row's change, less what its ceiling accounts for. */
+static double own_shift(const struct reading *baseline, const struct reading *reading)
+{
+    return log(reading->us / baseline->us) - reading_followed(baseline, reading);
+}
+
+static void gather_shifts(struct court *court, const struct track *track,
+                          const struct reading *baseline)
+{
+    for (size_t i = 0; i < track->entry_count; i++) {
+        const struct ledger_entry *entry = &track->entries[i];
+        struct drift *drift = &court->drifts[entry->run][baseline->bound];
+        if (entry->reading.status != ROW_OK)
+            continue;
+        drift->shifts = memory_extend(drift->shifts, drift->count, sizeof *drift->shifts);
+        drift->shifts[drift->count++] = own_shift(baseline, &entry->reading);
+    }
+}
+
+static void settle(struct drift *drift)
+{
+    drift->common = drift->count >= LEAST_PEERS ? stats_median(drift->shifts, drift->count) : 0;
+    free(drift->shifts);
+    drift->shifts = NULL;
+}
+
+/* The floor, moved towards what the baselines show of the row's noise between runs. */
+static double noise_between_runs(const struct court *court, const struct track *track,
+                                 const struct reading *baseline)
+{
+    double count = 0, sum = 0, squares = 0;
+    for (size_t i = 0; i + 1 < track->entry_count; i++) {
+        const struct ledger_entry *entry = &track->entries[i];
+        if (entry->reading.status != ROW_OK)
+            continue;
+        const double shift = own_shift(baseline, &entry->reading) -
+                             court->drifts[entry->run][baseline->bound].common;
+        count++;
+        sum += shift;
+        squares += shift * shift;
+    }
+    /* The factor of 2 turns the variance of a run into that of the difference between two. */
+    const double seen = 2 * fmax(squares - sum * sum / count, 0);
+    const double assumed = floor_weight * pow(floors[baseline->bound].alone, 2);
+    return sqrt((assumed + seen) / (floor_weight + count - 1));
+}
+
+static void judge(const struct court *court, struct compared_row *row,
+                  const struct reading *baseline)
+{
+    const struct ledger_entry *now = &row->track->entries[row->track->entry_count - 1];
+    const struct drift *peers = &court->drifts[now->run][baseline->bound];
+    const double raw = log(now->reading.us / baseline->us), threshold = log1p(row->threshold);
+    const double shift = court->absolute ? raw : own_shift(baseline, &now->reading);
+
+    const double within = court->deviations * hypot(baseline->error, now->reading.error);
+    const double alone =
+        hypot(within, court->deviations * noise_between_runs(court, row->track, baseline));
+    const double most = hypot(alone, floors[baseline->bound].together);
+    const bool has_peers = peers->count >= LEAST_PEERS;
+    const double up = has_peers ? fmin(fmax(alone + peers->common, within), most) : most;
+    const double down = has_peers ? fmin(fmax(alone - peers->common, within), most) : most;
+
+    row->bound = baseline->bound;
+    row->base_us = baseline->us;
+    row->ratio = (struct estimate){exp(raw), exp(raw - up), exp(raw + down)};
+    row->ceiling_ratio = now->reading.ceiling_us / baseline->ceiling_us;
+    if (shift > fmax(threshold, up))
+        row->change = CHANGE_SLOWER;
+    else if (-shift > fmax(threshold, down))
+        row->change = CHANGE_FASTER;
+    else if (fabs(shift) <= threshold && within <= fmax(threshold, floors[BOUND_HOST].together))
+        row->change = CHANGE_UNCHANGED;
+
+    const bool moved = row->change == CHANGE_SLOWER || row->change == CHANGE_FASTER;
+    row->followed_ceiling = !moved && fabs(raw) > threshold && fabs(raw - shift) > fabs(shift);
+    if (row->followed_ceiling)
+        row->note = text_copy("followed its ceiling");
+    else if (row->change == CHANGE_UNDECIDED)
+        row->note = text_copy(fabs(shift) > alone ? "moved with its peers" : "within the noise");
+}
+
+void judge_rows(struct compared_row *rows, size_t count, size_t run_count, bool absolute)
+{
+    struct court court = {memory_new(run_count, sizeof *court.drifts), .absolute = absolute};
+    struct reading *baselines = memory_new(count, sizeof *baselines);
+    size_t judged = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (rows[i].change != CHANGE_UNDECIDED)
+            continue;
+        baselines[i] = baseline_of(rows[i].track);
+        gather_shifts(&court, rows[i].track, &baselines[i]);
+        judged++;
+    }
+    for (size_t run = 0; run < run_count; run++)
+        for (size_t bound = 0; bound < BOUND_COUNT; bound++)
+            settle(&court.drifts[run][bound]);
+    court.deviations = stats_normal_bound(false_alarm_chance / (double)size_max(judged, 1));
+    for (size_t i = 0; i < count; i++)
+        if (rows[i].change == CHANGE_UNDECIDED)
+            judge(&court, &rows[i], &baselines[i]);
+    free(baselines);
+    free(court.drifts);
+}

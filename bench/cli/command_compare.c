@@ -1,0 +1,76 @@
+#include "base/file.h"
+#include "cli/option.h"
+#include "report/comparison.h"
+
+enum { THRESHOLD, THRESHOLDS, ABSOLUTE, FORCE, FORMAT, OUTPUT };
+
+static const struct command_option options[] = {
+    [THRESHOLD] = {"threshold", 0, "SHARE", "The least slowdown that counts; 5% by default"},
+    [THRESHOLDS] = {"thresholds", 0, "FILE",
+                    "Thresholds by row: {\"GLOB\": \"10%\" or \"ignore\"}"},
+    [ABSOLUTE] = {"absolute", 0, NULL, "Fail a row even if it only followed its ceiling"},
+    [FORCE] = {"force", 0, NULL, "Accept other GPU models and emulated, smoke or incomplete runs"},
+    [FORMAT] = {"format", 0, "text|markdown|json|junit", "What to write; text by default"},
+    [OUTPUT] = {"output", 'o', "FILE", "Write that to a file, and text to standard output"},
+    {NULL},
+};
+
+static void (*const printers[])(FILE *, const struct comparison *) = {
+    comparison_text, comparison_markdown, comparison_json, comparison_junit};
+
+static const int exit_codes[] = {[GATE_PASSED] = EXIT_DONE,
+                                 [GATE_NOT_COMPARABLE] = EXIT_NOT_COMPARABLE,
+                                 [GATE_STRATEGY_FAILED] = EXIT_STRATEGY_FAILED,
+                                 [GATE_REGRESSION] = EXIT_REGRESSION};
+
+static int print(const struct comparison *comparison, size_t format, const char *path)
+{
+    struct output output;
+    struct error error;
+    bool written = output_open(&output, path ? path : "-", &error);
+    if (written) {
+        if (output.stream != stdout)
+            comparison_text(stdout, comparison);
+        printers[format](output.stream, comparison);
+        written = output_commit(&output, &error);
+    }
+    if (comparison->obstacle)
+        command_say("%s", comparison->obstacle);
+    const int code = written ? exit_codes[comparison->gate] : command_refuse(&error);
+    return comparison->gate == GATE_REGRESSION ? EXIT_REGRESSION : code;
+}
+
+static int run(const struct arguments *arguments)
+{
+    struct compare_options asked = {.force = argument(arguments, FORCE) != NULL,
+                                    .absolute = argument(arguments, ABSOLUTE) != NULL};
+    struct ledger ledger = {0};
+    struct error error;
+    size_t format;
+    int code;
+    if (option_choice(&options[FORMAT], argument(arguments, FORMAT), &format, &error) &&
+        option_spares_operands(argument(arguments, OUTPUT), arguments, &error) &&
+        thresholds_read(&asked.thresholds, argument(arguments, THRESHOLD),
+                        argument(arguments, THRESHOLDS), &error) &&
+        ledger_read(&ledger, arguments->operands, arguments->operand_count, &error)) {
+        struct comparison comparison = compare_runs(&ledger, &asked);
+        code = print(&comparison, format, argument(arguments, OUTPUT));
+        comparison_free(&comparison);
+    } else {
+        code = command_refuse(&error);
+    }
+    ledger_free(&ledger);
+    thresholds_free(&asked.thresholds);
+    return code;
+}
+
+const struct command command_compare = {
+    .name = "compare",
+    .usage = "BASE... NEW",
+    .help = "Compare a new run with earlier ones, and exit 1 if a row is slower",
+    .example = "gpubench compare baseline/*.json new.json --format junit -o gate.xml",
+    .options = options,
+    .least_operands = 2,
+    .most_operands = SIZE_MAX,
+    .run = run,
+};

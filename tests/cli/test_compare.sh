@@ -1,0 +1,89 @@
+#!/usr/bin/env bash
+# shellcheck source=tests/cli/common.sh
+source tests/cli/common.sh
+source tests/cli/made_up.sh
+cd "$scratch"
+made_up base.json
+
+# gate CODE FILTER [OPTION...]: compares the base with a copy that the filter has changed.
+gate() {
+    made_up new.json "$2"
+    exits "$1" gpubench compare base.json new.json "${@:3}"
+}
+
+slow='row("pool") |= scale(1.3)'
+gate 0 .
+prints 'No regression: 4 unchanged.'
+gate 0 'row("pool") |= scale(0.5)'
+prints '1 faster'
+gate 1 "$slow | .environment.driver = \"580.2\""
+prints '1.30x'
+prints '580.2'
+exits 1 gpubench compare base.json base.json - <new.json
+prints 'standard input against 2 baselines'
+
+# Rows that are gone never pass, and a regression outranks them.
+gate 5 'del(row("split"))' --force
+prints '1 missing'
+exits 0 gpubench compare new.json base.json
+prints '1 new'
+gate 5 'row("split") += {status: "skipped", reason: "no room"}'
+prints 'no room'
+gate 3 'row("split") += {status: "failed", reason: "wrong data"}'
+gate 1 "$slow | del(row(\"split\")) | .complete = false"
+gate 5 '.cases[1].params.size = 8192'
+prints 'size was 4096 and is 8192'
+gate 5 '.cases[1].rank_by = "event"'
+gate 0 '.cases[1].params.added_later = 1'
+gate 5 '.cases = []'
+exits 5 gpubench compare new.json base.json
+says 'no row has times to compare'
+
+for unlike in '.environment.gpu = "Other"' .environment.{emulated,smoke}' = true' '.complete = false'; do
+    gate 5 "$unlike"
+    says --force
+    exits 5 gpubench compare new.json base.json
+    gate 0 "$unlike" --force
+    prints 'Compared by force'
+done
+gate 5 "$slow | .environment.gpu = \"Other\""
+
+link='(row("kernel"), .cases[0].ceiling) |= scale(1.3)'
+gate 0 "$link"
+prints 'The link changed'
+gate 1 "$link" --absolute
+
+gate 0 "$slow" --threshold 35%
+echo '{"*": "1%", "buffers/*": "35%", "*/split": "ignore", "typo/*": 0}' >limits.json
+gate 0 "$slow | del(row(\"split\"))" --thresholds limits.json
+prints '1 ignored'
+prints '"typo/*" matches no row'
+for bad in 5 -5% nan% 1e1% % ''; do
+    gate 2 . --threshold "$bad"
+    says 'is not a share'
+done
+echo '{"a": 0.05}' >limits.json
+gate 2 . --thresholds limits.json
+says 'limits.json: "a": must be a share'
+gate 2 . --format xml
+says 'text|markdown|json|junit'
+gate 2 . -o base.json
+says 'would replace a result'
+gate 2 . -o /dev/full
+gate 2 '.version = 2'
+says 'new.json: written by a newer gpubench'
+
+gate 1 "$slow | del(row(\"split\"))" --format json -o gate.json
+prints 'Regression: 1 slower, 1 missing, 2 unchanged.'
+holds gate.json '.outcome == "regression" and [.rows[].change] == ["slower", "missing", "unchanged", "unchanged"]'
+holds gate.json '.rows[0] | .id == "buffers/pool" and .ratio.median == 1.3 and .ratio.low > 1'
+
+hostile='row("split") += {status: "failed", reason: "<b>a|b\u001b[2J&\""}'
+gate 1 "$slow | $hostile" --format junit
+prints 'tests="5" failures="1" errors="1" skipped="0"'
+prints 'name="buffers/pool"><failure message="slower: 1.30x'
+omits '<b>'
+gate 3 "$hostile" --format markdown
+omits 'a|b'
+gate 3 "$hostile"
+omits $'\e'

@@ -1,0 +1,212 @@
+#include "analysis/compare.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "tests/support/made_up.h"
+#include "tests/support/noise.h"
+#include "tests/support/unit.h"
+
+#include <stdlib.h>
+
+enum { CASES = 10, ROWS = 4 * CASES };
+
+/* How many times longer than usual things take in a run. */
+struct occasion {
+    double host, link, device;
+    const char *strategy; /* in the first case, this one takes `factor` times longer again */
+    double factor;
+    struct random *random; /* adds noise between rounds and between runs, unless it is null */
+};
+
+static const struct occasion usual = {1, 1, 1};
+
+static void add_rounds(struct row *row, double us, double between_runs, struct random *random)
+{
+    row_reject(row, ROW_OK, "");
+    us *= random ? exp(between_runs * noise_normal(random)) : 1;
+    for (size_t i = 0; i < MADE_UP_ROUNDS; i++)
+        row_add_round(row, "time", us * (random ? exp(between_runs * noise_skewed(random)) : 1));
+}
+
+static struct result run_on(struct occasion occasion)
+{
+    const struct {
+        const char *name;
+        bool on_device;
+        double us, between_runs;
+    } rows[] = {{"split", false, 100000 * occasion.host, 0.02},
+                {"batch", false, 50000 * occasion.host, 0.02},
+                {"kernel", false, 1100 * occasion.link, 0.006},
+                {"gather", true, 1100 * occasion.device, 0.003}};
+    struct result result = made_up_result();
+    for (size_t i = 0; i < 2 * (size_t)CASES; i++) {
+        const bool on_device = i % 2;
+        char *id = text_format(
+            on_device ? "inside/count=%zu/from=device/to=device" : "up/count=%zu", i / 2);
+        struct result_case *c = made_up_case(&result, "copy", id, 1e6);
+        free(id);
+        add_rounds(made_up_ceiling(c, 1), 1000 * (on_device ? occasion.device : occasion.link),
+                   0.003, occasion.random);
+        for (size_t r = 0; r < COUNT_OF(rows); r++) {
+            const bool chosen =
+                i < 2 && occasion.strategy && text_equal(occasion.strategy, rows[r].name);
+            if (rows[r].on_device == on_device)
+                add_rounds(made_up_row(c, rows[r].name, 1),
+                           rows[r].us * (chosen ? occasion.factor : 1), rows[r].between_runs,
+                           occasion.random);
+        }
+    }
+    return result;
+}
+
+/* What a comparison came to, and its first row. */
+struct outcome {
+    enum gate gate;
+    size_t counts[CHANGE_COUNT];
+    char id[64], note[256];
+    struct estimate ratio;
+};
+
+static struct outcome compare(const struct occasion *occasions, size_t count, bool absolute)
+{
+    struct ledger ledger = {0};
+    for (size_t i = 0; i < count; i++) {
+        struct result result = run_on(occasions[i]);
+        ledger_add(&ledger, &result, "run");
+        result_free(&result);
+    }
+    struct comparison comparison =
+        compare_runs(&ledger, &(struct compare_options){{0.05}, .absolute = absolute});
+    struct outcome outcome = {comparison.gate, .ratio = comparison.rows[0].ratio};
+    memcpy(outcome.counts, comparison.counts, sizeof outcome.counts);
+    snprintf(outcome.id, sizeof outcome.id, "%s", comparison.rows[0].track->id);
+    snprintf(outcome.note, sizeof outcome.note, "%s", comparison.notes ? comparison.notes[0] : "");
+    comparison_free(&comparison);
+    ledger_free(&ledger);
+    return outcome;
+}
+
+static struct outcome against_usual(struct occasion occasion)
+{
+    return compare((struct occasion[]){usual, occasion}, 2, false);
+}
+
+TEST(one_slow_row_comes_first)
+{
+    const struct outcome outcome = against_usual((struct occasion){1, 1, 1, "batch", 1.2});
+    assert_int_equal(outcome.gate, GATE_REGRESSION);
+    assert_int_equal(outcome.counts[CHANGE_UNCHANGED], ROWS - 1);
+    assert_string_equal(outcome.id, "up/count=0/batch");
+    assert_near(outcome.ratio.median, 1.2, 1e-9);
+    assert_true(outcome.ratio.low > 1 && outcome.ratio.high > 1.2);
+}
+
+TEST(each_kind_of_row_has_its_floor)
+{
+    assert_int_equal(against_usual((struct occasion){1, 1, 1, "gather", 1.04}).gate, GATE_PASSED);
+    assert_int_equal(against_usual((struct occasion){1, 1, 1, "gather", 1.06}).gate,
+                     GATE_REGRESSION);
+    assert_int_equal(against_usual((struct occasion){1, 1, 1, "kernel", 1.1}).gate,
+                     GATE_REGRESSION);
+    const struct outcome outcome = against_usual((struct occasion){1, 1, 1, "split", 1.07});
+    assert_int_equal(outcome.gate, GATE_PASSED);
+    assert_int_equal(outcome.counts[CHANGE_UNDECIDED], 1);
+}
+
+TEST(a_speedup_never_fails)
+{
+    assert_int_equal(against_usual((struct occasion){1, 1, 1, "split", 0.5}).counts[CHANGE_FASTER],
+                     1);
+    /* Not even for the one row that it passed by. */
+    assert_int_equal(against_usual((struct occasion){0.5, 1, 1, "split", 2}).gate, GATE_PASSED);
+    assert_int_equal(against_usual((struct occasion){1, 0.5, 1, "kernel", 2}).gate, GATE_PASSED);
+}
+
+TEST(peers_excuse_drift_but_not_a_slowdown_of_everything)
+{
+    assert_int_equal(against_usual((struct occasion){1.13, 1, 1}).gate, GATE_PASSED);
+    assert_int_equal(against_usual((struct occasion){1.25, 1, 1}).counts[CHANGE_SLOWER], 2 * CASES);
+    assert_int_equal(against_usual((struct occasion){0.9, 1, 1, "split", 1.2}).gate,
+                     GATE_REGRESSION);
+}
+
+TEST(a_ceiling_excuses_only_rows_that_follow_it)
+{
+    const struct occasion slow_link = {1, 1.4, 1};
+    const struct outcome outcome = against_usual(slow_link);
+    assert_int_equal(outcome.gate, GATE_PASSED);
+    assert_contains(outcome.note,
+                    "The link changed: a plain copy takes 1.40 times as long, and 10 rows");
+    assert_int_equal(compare((struct occasion[]){usual, slow_link}, 2, true).counts[CHANGE_SLOWER],
+                     CASES);
+    assert_int_equal(against_usual((struct occasion){1, 1.4, 1, "split", 1.3}).gate,
+                     GATE_REGRESSION);
+    assert_int_equal(against_usual((struct occasion){1, 1.4, 1, "kernel", 1.1}).gate,
+                     GATE_REGRESSION);
+}
+
+TEST(baselines_teach_a_rows_noise)
+{
+    struct occasion runs[21];
+    for (size_t i = 0; i < 20; i++)
+        runs[i] = usual;
+    runs[20] = (struct occasion){1, 1, 1, "split", 1.08};
+    assert_int_equal(compare(runs, 21, false).gate, GATE_REGRESSION);
+    for (size_t i = 0; i < 20; i++)
+        runs[i] = (struct occasion){1, 1, 1, "split", i % 2 ? 0.85 : 1.15};
+    runs[20].factor = 1.25;
+    assert_int_equal(compare(runs, 21, false).gate, GATE_PASSED);
+}
+
+/* Host-bound rows drift together by up to 10%, and the link by up to 40%. */
+static struct occasion any_occasion(struct random *random)
+{
+    struct occasion occasion = {.random = random};
+    occasion.host = 1 + 0.1 * noise_uniform(random);
+    occasion.link = 1 + 0.4 * noise_uniform(random);
+    occasion.device = 1 + 0.01 * noise_uniform(random);
+    return occasion;
+}
+
+static size_t alarms(size_t trials, size_t baselines, const char *strategy, double factor)
+{
+    struct random random = {baselines};
+    struct occasion runs[6];
+    size_t count = 0;
+    for (size_t trial = 0; trial < trials; trial++) {
+        for (size_t i = 0; i <= baselines; i++)
+            runs[i] = any_occasion(&random);
+        runs[baselines].strategy = strategy;
+        runs[baselines].factor = factor;
+        count += compare(runs, baselines + 1, false).gate == GATE_REGRESSION;
+    }
+    print_message("%zu baselines, %s x %.2f: %zu alarms in %zu\n", baselines,
+                  strategy ? strategy : "no row", factor, count, trials);
+    return count;
+}
+
+TEST(false_alarms_are_rare_under_skewed_noise_and_drift)
+{
+    assert_in_range(alarms(1000, 1, NULL, 1), 0, 10);
+    assert_in_range(alarms(300, 5, NULL, 1), 0, 3);
+}
+
+TEST(slow_rows_are_caught_under_the_same_noise)
+{
+    assert_in_range(alarms(100, 1, "split", 1.2), 90, 100);
+    assert_in_range(alarms(100, 1, "gather", 1.1), 95, 100);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(one_slow_row_comes_first),
+        cmocka_unit_test(each_kind_of_row_has_its_floor),
+        cmocka_unit_test(a_speedup_never_fails),
+        cmocka_unit_test(peers_excuse_drift_but_not_a_slowdown_of_everything),
+        cmocka_unit_test(a_ceiling_excuses_only_rows_that_follow_it),
+        cmocka_unit_test(baselines_teach_a_rows_noise),
+        cmocka_unit_test(false_alarms_are_rare_under_skewed_noise_and_drift),
+        cmocka_unit_test(slow_rows_are_caught_under_the_same_noise),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
