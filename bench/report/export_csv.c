@@ -1,36 +1,19 @@
 #include "report/export.h"
 
+#include "analysis/sweep.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "report/glyph.h"
 
 #include <stdlib.h>
 
-enum { MOST_COLUMNS = 256 };
-
-/* The different names of one kind in a result, in order of first appearance. */
-struct names {
-    const char *items[MOST_COLUMNS];
-    size_t count;
-    bool overflowed;
-};
+enum { MOST_COLUMNS = 1000 };
 
 struct sheet {
     FILE *stream;
     bool line_begun;
     struct names params, series, counters;
 };
-
-static void names_add(struct names *names, const char *name)
-{
-    for (size_t i = 0; i < names->count; i++)
-        if (text_equal(names->items[i], name))
-            return;
-    if (names->count == MOST_COLUMNS)
-        names->overflowed = true;
-    else
-        names->items[names->count++] = name;
-}
 
 static void find_columns(struct sheet *sheet, const struct result_case *c)
 {
@@ -160,22 +143,32 @@ static void put_figures(struct sheet *sheet, const struct result_case *c, const 
         put_number(sheet, row_counter(row, sheet->counters.items[i]));
 }
 
-bool export_csv(FILE *stream, const struct result *result, struct error *error)
+static void put_lines(struct sheet *sheet, const struct result *result)
 {
-    struct sheet sheet = {stream};
-    for (size_t i = 0; i < result->case_count; i++)
-        find_columns(&sheet, &result->cases[i]);
-    if (sheet.params.overflowed || sheet.series.overflowed || sheet.counters.overflowed)
-        return error_set(error, "more than %d different parameters, series or counters for columns",
-                         MOST_COLUMNS);
-    put_headings(&sheet);
+    put_headings(sheet);
     for (size_t i = 0; i < result->case_count; i++) {
         const struct result_case *c = &result->cases[i];
         for (size_t r = 0; r < c->row_count; r++) {
-            put_fixed(&sheet, result, c, &c->rows[r]);
-            put_figures(&sheet, c, &c->rows[r]);
-            end_line(&sheet);
+            put_fixed(sheet, result, c, &c->rows[r]);
+            put_figures(sheet, c, &c->rows[r]);
+            end_line(sheet);
         }
     }
-    return true;
+}
+
+bool export_csv(FILE *stream, const struct result *result, struct error *error)
+{
+    struct sheet sheet = {stream};
+    bool fits = true;
+    for (size_t i = 0; fits && i < result->case_count; i++) {
+        find_columns(&sheet, &result->cases[i]);
+        fits = sheet.params.count + sheet.series.count + sheet.counters.count <= MOST_COLUMNS;
+    }
+    if (fits)
+        put_lines(&sheet, result);
+    free(sheet.params.items);
+    free(sheet.series.items);
+    free(sheet.counters.items);
+    return fits ||
+           error_set(error, "more than %d different parameters, series and counters", MOST_COLUMNS);
 }

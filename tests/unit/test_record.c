@@ -111,6 +111,19 @@ TEST(a_verdict_on_a_row_that_is_gone_is_dropped)
     result_free(&result);
 }
 
+TEST(a_label_that_is_not_utf8_does_not_spoil_the_file)
+{
+    struct result result = made_up_result();
+    struct error error;
+    made_up_environment(&result, "labels", "{\"branch\": \"caf\xE9 \xC3\xA9\"}");
+    const char *path = scratch_path("label.json");
+    assert_true(result_write(&result, path, &error));
+    result_free(&result);
+    assert_true(result_read(&result, path, &error));
+    assert_string_equal(result_label(&result, "branch"), "caf? \xC3\xA9");
+    result_free(&result);
+}
+
 TEST(dates_count_from_1970_in_any_zone)
 {
     struct result result = made_up_result();
@@ -126,6 +139,7 @@ int main(void)
         cmocka_unit_test(what_is_written_reads_back_the_same),
         cmocka_unit_test(a_bad_file_is_refused_with_the_place_and_the_cause),
         cmocka_unit_test(a_verdict_on_a_row_that_is_gone_is_dropped),
+        cmocka_unit_test(a_label_that_is_not_utf8_does_not_spoil_the_file),
         cmocka_unit_test(dates_count_from_1970_in_any_zone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

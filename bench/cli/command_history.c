@@ -1,0 +1,70 @@
+#include "analysis/conditions.h"
+#include "cli/option.h"
+#include "report/trends.h"
+
+#include <stdlib.h>
+
+enum { THRESHOLD, THRESHOLDS, FORCE, FORMAT, OUTPUT };
+
+static const struct command_option options[] = {
+    [THRESHOLD] = {"threshold", 0, "SHARE", "The least step that counts; 5% by default"},
+    [THRESHOLDS] = {"thresholds", 0, "FILE", "Thresholds by row, as for compare"},
+    [FORCE] = {"force", 0, NULL, "Mix GPU models, and emulated or smoke runs with full ones"},
+    [FORMAT] = {"format", 0, "text|markdown|json", "What to print; text by default"},
+    [OUTPUT] = {"output", 'o', "DIR", "Also draw each row's trend there, listed in history.md"},
+    {NULL},
+};
+
+static void (*const printers[])(FILE *, const struct history *) = {trends_text, trends_markdown,
+                                                                   trends_json};
+
+static int print(struct ledger *ledger, const struct thresholds *thresholds, size_t format,
+                 const struct arguments *arguments)
+{
+    ledger_sort(ledger);
+    char *mismatch = conditions_mismatch(ledger);
+    const bool refused = mismatch && !argument(arguments, FORCE);
+    if (mismatch)
+        command_say("%s%s", mismatch, refused ? "; --force mixes them all the same" : "");
+    free(mismatch);
+    if (refused)
+        return EXIT_NOT_COMPARABLE;
+
+    struct history history = history_of(ledger, thresholds);
+    printers[format](stdout, &history);
+    struct error error;
+    const char *folder = argument(arguments, OUTPUT);
+    const bool drawn = !folder || trends_draw(&history, folder, &error);
+    if (folder && drawn)
+        command_say("wrote %s/history.md", folder);
+    history_free(&history);
+    return drawn ? EXIT_DONE : command_refuse(&error);
+}
+
+static int run(const struct arguments *arguments)
+{
+    struct thresholds thresholds = {0};
+    struct ledger ledger = {0};
+    struct error error;
+    size_t format;
+    const bool read =
+        option_choice(&options[FORMAT], argument(arguments, FORMAT), &format, &error) &&
+        thresholds_read(&thresholds, argument(arguments, THRESHOLD),
+                        argument(arguments, THRESHOLDS), &error) &&
+        ledger_read(&ledger, arguments->operands, arguments->operand_count, &error);
+    const int code = read ? print(&ledger, &thresholds, format, arguments) : command_refuse(&error);
+    ledger_free(&ledger);
+    thresholds_free(&thresholds);
+    return code;
+}
+
+const struct command command_history = {
+    .name = "history",
+    .usage = "RESULT... [-o DIR]",
+    .help = "Find the runs at which rows became lastingly slower or faster",
+    .example = "gpubench history nightly/*.json -o trends",
+    .options = options,
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .run = run,
+};

@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# shellcheck source=tests/cli/common.sh
+source tests/cli/common.sh
+source tests/cli/made_up.sh
+cd "$scratch"
+
+# The files' names run against their dates. There is a spike on the 13th, a step from the 15th, and
+# a slower link from the 17th.
+for day in {10..21}; do
+    made_up "run-$((40 - day)).json" "
+        .environment += {date: \"2026-01-${day}T00:00:00Z\", labels: {commit: \"c$day\"}}
+        | if $day == 13 then row(\"split\") |= scale(2) else . end
+        | if $day >= 15 then row(\"pool\") |= scale(1.2) | .environment.driver = \"580.2\" else . end
+        | if $day >= 17 then (row(\"kernel\"), .cases[0].ceiling) |= scale(1.3) else . end"
+done
+
+exits 0 gpubench history run-*.json -o trends
+prints 'From commit c15 in run-25.json'
+prints 'driver 570.1 -> 580.2'
+prints 'Lasting steps in 2 of 4 rows.'
+grep -q '1.20x c15' trends/buffers-pool.svg || fail "the figure does not mark the step"
+[[ $(grep -c '\.svg)' trends/history.md) == 4 ]] || fail "history.md does not show four figures"
+
+exits 0 gpubench history run-*.json --format json
+holds out '[.steps[] | [.id, .first_run.commit, .run_before.commit, .ratio, .followed_ceiling]]
+    == [["buffers/pool", "c15", "c14", 1.2, false], ["rows/count=1000/kernel", "c17", "c16", 1.3, true]]'
+exits 0 gpubench history run-*.json --threshold 50%
+prints 'No lasting step.'
+
+made_up other.json '.environment.gpu = "Other" | .cases[1].params.size = 1'
+exits 5 gpubench history run-*.json other.json
+says 'other.json ran on Other'
+exits 0 gpubench history run-*.json other.json --force
+prints 'buffers/pool had other parameters in 1 of its runs'
+
+# shellcheck disable=SC2016 # The backquotes are for gnuplot, which must not run them.
+made_up one.json '.environment.emulated = true | .cases[0].id = "`touch ran`\"\n"'
+exits 0 gpubench history one.json -o one
+prints 'an emulated run'
+prints 'fewer than the 6 runs'
+[[ ! -e one/ran && ! -e ran ]] || fail "a row's id was run as a command"
+exits 2 gpubench history one.json absent.json
+says absent.json
