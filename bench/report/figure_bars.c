@@ -10,10 +10,15 @@
 
 enum { BAR_PITCH = 23, WIDEST_LINEAR_TIMES = 30, WIDEST_STACKS = 15 };
 
+/* Stacks make no sense on a logarithmic axis, and on a linear one the short would vanish. So where
+ * they differ widely, each is measured against its panel's longest, or failing that against itself.
+ */
+enum stacking { STACK_TIMES, STACK_BY_PANEL, STACK_BY_BAR };
+
 struct bars {
     struct frame frame;
     struct span span;
-    bool as_shares;
+    enum stacking stacking;
     size_t panel, place; /* of the bar in hand */
     size_t count;
 };
@@ -111,9 +116,11 @@ static char *time_bar(struct bars *bars, const struct result_case *c, const stru
         return NULL;
     add_segment(bars, palette_strategy(row->name).colour, 0, us);
     char *note = text_copy(units_time(us.median).text);
-    if (bars->frame.subject->sweep->judged && baseline && row != baseline)
-        text_append(&note, ", %s",
-                    phrase_factor(verdict_speedup(c, row, baseline, USE_REPEATED).median).text);
+    if (!bars->frame.subject->sweep->judged || !baseline)
+        return note;
+    const struct label speedup =
+        phrase_factor(verdict_speedup(c, row, baseline, USE_REPEATED).median);
+    text_append(&note, ", %s", row == baseline ? "base" : speedup.text);
     return note;
 }
 
@@ -148,13 +155,25 @@ static double sum_of_phases(const struct row *row, struct names phases)
     return sum;
 }
 
+static struct span span_of_sums(const struct result_case *c)
+{
+    const struct names phases = standing_phases(c);
+    struct span sums = {0};
+    for (size_t i = 0; i < c->row_count; i++)
+        span_add(&sums, sum_of_phases(&c->rows[i], phases));
+    free(phases.items);
+    return sums;
+}
+
 static char *phase_bar(struct bars *bars, const struct result_case *c, const struct row *row)
 {
     const struct names phases = standing_phases(c);
     const double sum = sum_of_phases(row, phases);
+    const double units[] = {
+        [STACK_TIMES] = 1, [STACK_BY_PANEL] = span_of_sums(c).most, [STACK_BY_BAR] = sum};
     double from = 0;
     for (size_t i = 0; sum > 0 && i < phases.count; i++) {
-        const double length = row_median(row, phases.items[i]) / (bars->as_shares ? sum : 1);
+        const double length = row_median(row, phases.items[i]) / units[bars->stacking];
         if (isnan(length))
             continue;
         add_entry_segment(bars, phases.items[i], palette_phase(phases.items[i]), from,
@@ -167,21 +186,23 @@ static char *phase_bar(struct bars *bars, const struct result_case *c, const str
 
 void figure_phase_bars(const struct subject *subject, struct panels panels)
 {
+    static const char *const axes[] = {"time", "share of the longest bar",
+                                       "share of the phases' sum"};
     struct bars bars;
-    struct span sums = {0};
+    struct span all = {0};
     begin(&bars, subject, panels, "phases");
     for (size_t i = 0; i < panels.count; i++) {
-        const struct result_case *c = case_of(&bars.frame, i);
-        const struct names phases = standing_phases(c);
-        for (size_t j = 0; j < c->row_count; j++)
-            span_add(&sums, sum_of_phases(&c->rows[j], phases));
-        free(phases.items);
+        const struct span sums = span_of_sums(case_of(&bars.frame, i));
+        span_add(&all, sums.least);
+        span_add(&all, sums.most);
+        if (sums.most > WIDEST_STACKS * sums.least)
+            bars.stacking = STACK_BY_BAR;
     }
-    /* Stacks make no sense on a logarithmic axis, and on a linear one the short would vanish. */
-    bars.as_shares = sums.most > WIDEST_STACKS * sums.least;
+    if (bars.stacking == STACK_TIMES && all.most > WIDEST_STACKS * all.least)
+        bars.stacking = STACK_BY_PANEL;
     add_bars(&bars, phase_bar);
-    end(&bars, bars.as_shares ? QUANTITY_SHARE : QUANTITY_US, INFINITY, "where the time goes",
-        bars.as_shares ? "share of the phases' sum" : "time",
+    end(&bars, bars.stacking == STACK_TIMES ? QUANTITY_US : QUANTITY_SHARE, INFINITY,
+        "where the time goes", axes[bars.stacking],
         "The phases and their sum. They are timed apart from the whole, so the two may differ.");
 }
 

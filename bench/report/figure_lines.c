@@ -161,7 +161,7 @@ static void draw(const struct subject *subject, struct panels panels, const stru
     plot_number(&frame->plot, "point_count", (double)lines.places.shown);
     add_crossovers(&lines);
     scale_bottom(frame, panels.along, lines.places);
-    scale_values(frame, lines.span, measure->quantity, WIDEST_LINEAR, panels.count > 1 ? 7 : 10);
+    scale_values(frame, lines.span, measure->quantity, WIDEST_LINEAR, panels.count > 1 ? 8 : 13);
     plot_text(&frame->plot, "value_title", what);
 
     char *axis = phrase_axis(&sweep->axes[panels.along]);

@@ -49,7 +49,7 @@ static bool run_gnuplot(const char *folder, char *const *words, struct error *er
 bool plot_available(struct error *error)
 {
     return run_gnuplot(".", (char *const[]){"gnuplot", "--version", NULL}, error) ||
-           error_set(error, "figures need gnuplot 5.2 or later; on Debian or Ubuntu, install it "
+           error_set(error, "figures need gnuplot; on Debian or Ubuntu, install it "
                             "with: sudo apt-get install gnuplot-nox");
 }
 

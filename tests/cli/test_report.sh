@@ -1,0 +1,124 @@
+#!/usr/bin/env bash
+# shellcheck disable=SC1003,SC2016 # backquotes, dollars and backslashes are the text under test
+# shellcheck source=tests/cli/common.sh
+source tests/cli/common.sh
+source tests/cli/made_up.sh
+root=$PWD
+cd "$scratch"
+
+has() { grep -qF -- "$2" "$1" || fail "$1 lacks: $2"; }
+lacks() { ! grep -qF -- "$2" "$1" || fail "$1 has: $2"; }
+both_have() { has "$1/index.html" "$2" && has "$1/report.md" "$2"; }
+
+made_up run.json '.environment.command = "gpubench -c rows.json --seed 3" | .config.title = "Rows"
+    | .cases[0].strategies += [{name: "2d", status: "skipped", reason: "no fixed stride"}]'
+
+exits 0 gpubench show - <run.json
+prints "wins, 81.8x as fast as"
+omits $'\033'
+
+exits 0 gpubench report run.json -o one --format png --format pdf
+for part in Rows Findings "81.8x as fast as" "1.10 ms" "no fixed stride" "was not reached" 570.1 \
+    "gpubench -c rows.json --seed 3"; do
+    both_have one "$part"
+done
+has one/report.md "(figures/rows-time.svg)"
+has one/index.html 'src="data:image/svg+xml,'
+! grep -Eq '(src|href)="[^#d]' one/index.html || fail "the page needs another file"
+[[ $(head -c 4 one/figures/rows-time.png) == ?PNG && $(head -c 4 one/figures/rows-time.pdf) == %PDF ]] ||
+    fail "not a PNG and a PDF"
+
+# A figure is drawn again from its two files alone.
+mkdir moved
+cp one/figures/rows-time.{gp,dat} moved
+(cd moved && gnuplot rows-time.gp)
+cmp moved/rows-time.svg one/figures/rows-time.svg || fail "the figure differs when drawn again"
+
+# Text stays text, wherever a result can hold it: here in a sweep that gets every kind of figure.
+export AWKWARD='<script>中文"`>ran`|%s_@a\'\''$1'$'\n\033[2J'
+made_up awkward.json 'env.AWKWARD as $t | .config.title = $t
+    | .environment += {gpu: $t, command: $t, labels: {($t): $t}, throttling: [$t]}
+    | .cases = [.cases[0] | (1, 2, 4) as $n | ($t, "b") as $word
+        | . + {id: "\($t)\($n)\($word)", benchmark: $t, params: {($t): $n, word: $word}}
+        | .strategies[1].name = $t | .verdict += {winners: [$t], note: $t}
+        | .strategies[].us |= . + {($t): .time, other: .time}
+        | .strategies += [{name: "2d", status: "failed", reason: $t}]]'
+exits 0 gpubench report awkward.json -o "|>ran"
+mv "|>ran" awkward
+[[ -z $(find . -name ran) ]] || fail "text was run as a command"
+for figure in awkward/figures/*-{time,bandwidth,winners,phases}.svg; do
+    has "$figure" '&lt;script>中文"`>ran`|%s_@a\'
+    lacks "$figure" $'\033'
+done
+has awkward/index.html '<h1>&lt;script&gt;中文&quot;`&gt;ran`|%s_@a\&#39;$1  [2J</h1>'
+has awkward/report.md '# \<script\>中文"\`\>ran\`\|%s\_\@a\\'
+lacks awkward/index.html "<script"
+! grep -v '^    ' awkward/report.md | grep -q '[^\]<script' || fail "a tag in the Markdown"
+exits 0 gpubench show --full awkward.json
+prints '<script>中文"`>ran`|%s_@a'
+omits $'\033'
+
+# Figures that no GPU would give are still drawn.
+made_up extreme.json '(row("split") |= scale(1e14)) | (row("kernel", "pool", "separate") |= scale(0))'
+exits 0 gpubench report extreme.json -o extreme
+
+made_up skipped.json 'row("split", "kernel") += {status: "skipped", reason: "too large"}'
+exits 0 gpubench report skipped.json -o skipped
+both_have skipped "No strategy ran"
+[[ ! -e skipped/figures/rows-time.svg ]] || fail "an empty figure"
+
+made_up emulated.json '.environment.emulated = true'
+exits 0 gpubench report emulated.json -o emulated
+both_have emulated "Emulated run"
+has emulated/figures/rows-time.svg "Emulated device, not a GPU"
+lacks emulated/report.md " wins"
+
+made_up other.json '.environment.gpu = "Other GPU"'
+exits 0 gpubench report run.json other.json emulated.json -o two
+both_have two "GPUs side by side"
+has two/figures/gpus-rows-time.svg ">Other GPU<"
+lacks two/figures/gpus-rows-time.svg "Emulated"
+
+for node in 1 2 3 4; do
+    made_up "node$node.json" ".environment += {labels: {host: \"node$node\"}, device: 1}
+        | .environment.date = \"2026-01-0${node}T00:00:00Z\"
+        | row(\"split\", \"kernel\") |= scale($((node == 3 ? 2 : 1)))"
+done
+exits 0 gpubench report node?.json -o fleet
+both_have fleet "1 of 4 machines stands apart"
+has fleet/report.md "**node3, device 1**: Slower than the rest in 2 of 5 rows"
+both_have fleet "node4.json: the newest of 4 runs"
+[[ ! -e fleet/figures/node1-rows-time.gp ]] || fail "a repeated run was drawn"
+
+# Without gnuplot, and with one that writes nothing.
+mkdir bin
+exits 0 env PATH="$scratch/bin" "$build/gpubench-emulated" report node?.json --all -o bare
+says "gnuplot-nox"
+both_have bare "1.10 ms"
+lacks bare/report.md ".svg"
+[[ -s bare/figures/node1-rows-time.gp ]] || fail "--all left a run out"
+ln -s "$(type -P true)" bin/gnuplot
+exits 2 env PATH="$scratch/bin" "$build/gpubench-emulated" report run.json -o one
+says "gnuplot wrote nothing"
+
+head -c 300 run.json >cut.json
+echo '{"benchmarks": []}' >foreign.json
+for command in show "report -o none run.json"; do
+    read -ra words <<<"$command"
+    exits 2 gpubench "${words[@]}" cut.json
+    says "cut.json: line"
+    exits 2 gpubench "${words[@]}" foreign.json
+    says "foreign.json: not a gpubench result"
+done
+[[ ! -e none ]] || fail "a refused report left a folder"
+exits 2 gpubench report run.json --format gif
+says '"gif" is not svg, png or pdf'
+exits 2 gpubench report run.json -o run.json/below
+says "cannot make the folder"
+
+# scripts/plot finds the program in its own checkout, from any folder.
+mkdir -p checkout/{scripts,build}
+cp "$root/scripts/plot" checkout/scripts
+ln -s "$build/gpubench-emulated" checkout/build/gpubench
+exits 0 checkout/scripts/plot run.json
+has results/report/figures/rows-time.svg "Made-up GPU"

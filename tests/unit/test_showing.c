@@ -1,0 +1,200 @@
+#include "analysis/sweep.h"
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "report/glyph.h"
+#include "report/terminal_full.h"
+#include "tests/support/made_up.h"
+#include "tests/support/showcase.h"
+#include "tests/support/unit.h"
+
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+/* All that the terminal shows, with every run of blanks made one space. Frees the result. */
+static char *shown(struct result result, bool full)
+{
+    char *text;
+    size_t length;
+    FILE *stream = open_memstream(&text, &length);
+    terminal_heading(stream, &result);
+    for (size_t first = 0; first < result.case_count; first += sweep_length(&result, first))
+        (full ? terminal_benchmark_in_full : terminal_benchmark)(stream, &result, first,
+                                                                 sweep_length(&result, first));
+    terminal_warnings(stream, &result);
+    fclose(stream);
+    result_free(&result);
+
+    char *joined = memory_new(length + 2, 1), *end = joined;
+    for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
+        assert_in_range(glyph_columns(line), 0, 100);
+        for (const char *word; (word = strsep(&line, " "));)
+            if (*word)
+                end = stpcpy(stpcpy(end, word), " ");
+    }
+    free(text);
+    return joined;
+}
+
+TEST(every_shape_is_shown_with_its_findings)
+{
+    static const char *const parts[] = {
+        "one copy: count=1,000, size=1 KiB strategy time 95% event vs split GB/s ceiling single "
+        "use "
+        "kernel 39.3 us ±0.4% 39.3 us 77.1x 26.1 71% 939 us register",
+        "`kernel` and `register` tie, 77.1x as fast as `split` (77.1 to 77.1), at 71% of the "
+        "ceiling.",
+        "For a single use `novel` wins; `kernel` repays its set-up after 3 uses.",
+        "16 pack 12.6 us ±0.4% 4.31x 1.30 66% kernel 1.14x batch",
+        "`kernel` overtakes `pack` for the lead between 16 and 64 pieces.",
+        "`pipeline` and `novel` overtake `split` between 4 and 16 pieces.",
+        "`pack` loses a single use in 2 of 9 cases, and repays its set-up after 18 to 46 uses.",
+        "`2d` skipped in every case: the pieces lie at no fixed stride.",
+        "size winner time 95% vs separate ahead of 256 KiB pool",
+        "`separate` reserves 2.00x the memory asked for at size=1 MiB + 1: 512 MiB for 256 MiB.",
+        "1,023 65,536 pitched 298 us ±0.4% 1.04x 2,703",
+        "No strategy ran, so there is nothing to compare. `managed` and `system` skipped: managed",
+    };
+    char *text = shown(showcase_result(1), false);
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        assert_contains(text, parts[i]);
+    assert_null(strstr(text, "Warnings"));
+    assert_null(strchr(text, '\033'));
+    free(text);
+}
+
+TEST(in_full_every_case_is_ranked_with_phases_and_counters)
+{
+    char *text = shown(showcase_result(1), true);
+    assert_contains(text, "sizes/count=256/size=1048577 strategy time");
+    assert_contains(text,
+                    "strategy alloc free requested reserved single 162 us 108 us 256 MiB 257 MiB");
+    assert_null(strstr(text, "Other crossovers"));
+    free(text);
+}
+
+TEST(an_emulated_run_is_labelled_and_judges_nothing)
+{
+    static const char *const judgements[] = {" wins", " tie",  "overtake",
+                                             "GB/s",  "repay", "vs split"};
+    struct result result = showcase_result(1);
+    made_up_environment(&result, "emulated", "true");
+    char *text = shown(result, true);
+    assert_contains(text, "Emulated device, not a GPU");
+    assert_contains(text, "line copy: size=1 KiB These times are emulated.");
+    for (size_t i = 0; i < COUNT_OF(judgements); i++)
+        assert_null(strstr(text, judgements[i]));
+    free(text);
+}
+
+TEST(doubts_and_failures_are_said)
+{
+    struct result result = made_up_result();
+    result.complete = false;
+    made_up_environment(&result, "throttling", "[\"power cap\", \"heat\"]");
+    made_up_environment(&result, "other_processes", "2");
+    struct result_case *c = made_up_case(&result, "copy", "b", 1024);
+    made_up_row(c, "quick", 10);
+    struct row *slow = made_up_row(c, "slow", 100);
+    slow->outpaced = true;
+    slow->series->round_count = 2;
+    row_reject(made_up_row(c, "broken", 1), ROW_FAILED, "byte 7 is wrong");
+    made_up_decide(&result);
+    c->verdict.precise = false;
+    c->verdict.note = text_copy("mind the gap");
+
+    static const char *const parts[] = {
+        "slow 100 us * ",
+        "* far behind, so stopped early",
+        "`quick` wins, 10.0x as fast as `slow`.",
+        "Note: mind the gap.",
+        "`broken` failed: byte 7 is wrong.",
+        "The run is incomplete",
+        "1 row failed.",
+        "throttled during the run: power cap, heat.",
+        "2 other processes",
+        "not reached in 1 of 1 cases (b)",
+    };
+    char *text = shown(result, false);
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        assert_contains(text, parts[i]);
+    free(text);
+}
+
+/* The lead changes at every step and every skip has a reason of its own. */
+static double cpu_seconds_to_show(int cases)
+{
+    struct result result = made_up_result();
+    for (int i = 0; i < cases; i++) {
+        char *id = text_format("b/count=%d/size=%d", i / 2, i % 2);
+        struct result_case *c = made_up_case(&result, "copy", id, 1024);
+        made_up_row(c, "a", 20);
+        made_up_row(c, "b", i / 2 % 2 ? 10 : 30);
+        row_reject(made_up_row(c, "c", 1), ROW_SKIPPED, id);
+        free(id);
+    }
+    made_up_decide(&result);
+    const clock_t start = clock();
+    char *text = shown(result, false);
+    assert_contains(text, "Other crossovers");
+    free(text);
+    return (double)(clock() - start) / CLOCKS_PER_SEC;
+}
+
+TEST(the_time_to_show_a_sweep_is_not_quadratic)
+{
+    assert_true(cpu_seconds_to_show(8000) < 64 * cpu_seconds_to_show(500));
+}
+
+static void assert_figure(const char *name, const char *part)
+{
+    char *path = text_format("report/figures/%s.svg", name);
+    struct error error;
+    size_t length;
+    char *svg = file_read(scratch_path(path), GIB, &length, &error);
+    assert_non_null(svg);
+    assert_contains(svg, "Made-up GPU");
+    assert_contains(svg, part);
+    free(svg);
+    free(path);
+}
+
+TEST(figures_follow_from_the_shape_of_the_sweep)
+{
+    extern const struct command command_report;
+    struct result result = showcase_result(1);
+    struct error error;
+    char *words[] = {"report", (char *)scratch_path("r.json"), "-o", (char *)scratch_path("report"),
+                     NULL};
+    assert_true(result_write(&result, words[1], &error));
+    result_free(&result);
+    assert_int_equal(command_execute(&command_report, 4, words), EXIT_DONE);
+
+    assert_figure("one-time", ">39.3 us, 77.1x<");
+    assert_figure("line-time", ">the lead changes<");
+    assert_figure("line-time", ">100 us<");
+    assert_figure("line-bandwidth", ">ceiling<");
+    assert_figure("grid-winners", ">= register<");
+    assert_figure("grid-winners", ">326x<");
+    assert_figure("cube-winners", ">from=pinned<");
+    assert_figure("words-time", ">from=device, to=pinned<");
+    assert_figure("sizes-memory", ">1 MiB + 1<");
+    assert_figure("shapes-phases", ">download<");
+    assert_int_not_equal(access(scratch_path("report/figures/sizes-bandwidth.svg"), F_OK), 0);
+    assert_int_not_equal(access(scratch_path("report/figures/nothing-time.gp"), F_OK), 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_shape_is_shown_with_its_findings),
+        cmocka_unit_test(in_full_every_case_is_ranked_with_phases_and_counters),
+        cmocka_unit_test(an_emulated_run_is_labelled_and_judges_nothing),
+        cmocka_unit_test(doubts_and_failures_are_said),
+        cmocka_unit_test(the_time_to_show_a_sweep_is_not_quadratic),
+        cmocka_unit_test(figures_follow_from_the_shape_of_the_sweep),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
