@@ -47,8 +47,8 @@ fetch_toolkit() {
     for conda in micromamba "${MAMBA_EXE:-mamba}" "${CONDA_EXE:-conda}"; do
         have "$conda" || continue
         say "fetching CUDA $1 from conda-forge into .toolkit/$1"
-        "$conda" create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge \
-            "cuda-version=$1" cuda-nvcc-impl cuda-cudart-static >&2 && return
+        (quietly "$conda" create --yes --prefix "$folder" --override-channels --channel conda-forge \
+            "cuda-version=$1" cuda-nvcc-impl cuda-cudart-static) && return
         rm -rf "$folder"
     done
     return 1
