@@ -1,5 +1,5 @@
-/* How a kernel is started. Kernel sources include this as <launch.cuh>, so that a build for the host
- * can put its own in front of it. */
+/* How a kernel is started. Kernel sources include this as <launch.cuh>, so that a build for the
+ * host can put its own in front of it. */
 #pragma once
 
 #include <cuda_runtime.h>

@@ -20,7 +20,8 @@ PRINTF_LIKE(2) void text_append(char **text, const char *format, ...);
 /* Writes a user's text for a terminal: control characters become spaces. */
 void text_print(FILE *stream, const char *text);
 
-/* Finds the valid word that a mistyped one is closest to. Offer every candidate, then read `word`. */
+/* Finds the valid word that a mistyped one is closest to. Offer every candidate, then read `word`.
+ */
 struct nearest {
     const char *typed;
     const char *word;

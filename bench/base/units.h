@@ -18,5 +18,6 @@ struct label units_time(double us);
 /* A whole number with its thousands set apart: "65,536". */
 struct label units_count(double count);
 
-/* Three significant digits and no exponent: "0.973", "12.0", "1,250". NaN is "-" in all of these. */
+/* Three significant digits and no exponent: "0.973", "12.0", "1,250". NaN is "-" in all of these.
+ */
 struct label units_number(double number);

@@ -123,8 +123,9 @@ static bool parse(const struct command *command, int argc, char **argv, struct a
     char letters[2 * COMMAND_MAX_OPTIONS + 3] = ":h";
     for (size_t i = 0; i < option_count(command); i++) {
         const struct command_option *option = &command->options[i];
-        table[i + 1] = (struct option){option->name, option->value ? required_argument : no_argument,
-                                       NULL, option_code(command, i)};
+        table[i + 1] =
+            (struct option){option->name, option->value ? required_argument : no_argument, NULL,
+                            option_code(command, i)};
         if (option->letter)
             snprintf(letters + strlen(letters), 3, "%c%s", option->letter,
                      option->value ? ":" : "");

@@ -20,15 +20,16 @@ enum exit_code {
 enum { COMMAND_MAX_OPTIONS = 16 };
 
 struct command_option {
-    const char *name; /* without the dashes */
-    char letter;      /* or 0 */
+    const char *name;  /* without the dashes */
+    char letter;       /* or 0 */
     const char *value; /* what it takes: "DIR", or the choices as "svg|png"; null for a switch */
     const char *help;
     bool repeats;
 };
 
 struct arguments {
-    /* For each row of the command's options, the values given, ending with null. A switch gives "". */
+    /* For each row of the command's options, the values given, ending with null. A switch gives "".
+     */
     const char **values[COMMAND_MAX_OPTIONS];
     const char *const *operands; /* ends with null too */
     size_t operand_count;
@@ -47,7 +48,8 @@ struct command {
 /* Every command, ending with null. The first, `run`, needs no name on the command line. */
 extern const struct command *const commands[];
 
-/* Parses the words from argv[1] on, and answers --help or runs the command. Returns the exit code. */
+/* Parses the words from argv[1] on, and answers --help or runs the command. Returns the exit code.
+ */
 int command_execute(const struct command *command, int argc, char **argv);
 
 /* The option's value, or null if it was not given. */

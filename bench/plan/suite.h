@@ -29,8 +29,8 @@ struct param {
     const char *help;
     int64_t min, max;
     const char *const *words; /* ends with null */
-    int64_t smoke;            /* --smoke lowers the value, or each size in a list, to this; 0: never */
-    bool counts_pieces;       /* some strategies make a call for each, so a pilot run lowers it */
+    int64_t smoke;      /* --smoke lowers the value, or each size in a list, to this; 0: never */
+    bool counts_pieces; /* some strategies make a call for each, so a pilot run lowers it */
 };
 
 /* A parameter's value in one case. `list` is null unless the config gives that list. */

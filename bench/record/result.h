@@ -117,7 +117,8 @@ void row_free(struct row *row);
 void case_free(struct result_case *c);
 void result_free(struct result *result);
 
-/* Refuses a truncated, foreign or newer file, naming it and the cause. Then nothing is left to free. */
+/* Refuses a truncated, foreign or newer file, naming it and the cause. Then nothing is left to
+ * free. */
 bool result_read(struct result *result, const char *path, struct error *error);
 bool result_from_json(struct result *result, const cJSON *json, struct error *error);
 

@@ -1,5 +1,6 @@
 /* Results as tables and verdicts for a terminal: 100 columns, and colour only where the stream is a
- * terminal and NO_COLOR is unset. `show` prints all three parts; a run prints each when it is due. */
+ * terminal and NO_COLOR is unset. `show` prints all three parts; a run prints each when it is due.
+ */
 #pragma once
 
 #include "record/result.h"

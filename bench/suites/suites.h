@@ -4,3 +4,5 @@
 #include "plan/suite.h"
 
 extern const struct suite *const suites[];
+
+extern const struct suite alloc_suite, copy_suite, layout_suite, managed_suite;

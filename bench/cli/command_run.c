@@ -1,0 +1,242 @@
+#include "base/file.h"
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "cli/command.h"
+#include "cli/run.h"
+#include "suites/suites.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    CONFIG,
+    OUTPUT,
+    SET,
+    ONLY,
+    SKIP,
+    DEVICE,
+    SEED,
+    LABEL,
+    QUIET,
+    DRY_RUN,
+    SMOKE,
+    NO_MANAGED,
+    NO_BIND
+};
+
+static const struct command_option options[] = {
+    [CONFIG] = {"config", 'c', "CONFIG", "a config file, or a shipped one by name: alloc", true},
+    [OUTPUT] = {"output", 'o', "RESULT",
+                "%h is the host, %d the device (default: a new file under results/)"},
+    [SET] = {"set", 0, "KEY=VALUE", "override a parameter wherever it exists; commas make a sweep",
+             true},
+    [ONLY] = {"only", 0, "GLOB", "run only the rows whose id matches", true},
+    [SKIP] = {"skip", 0, "GLOB", "leave out the rows whose id matches", true},
+    [DEVICE] = {"device", 0, "N", "the GPU to measure (default 0)"},
+    [SEED] = {"seed", 0, "N", "for the data, the layouts and the order within rounds (default 1)"},
+    [LABEL] = {"label", 0, "KEY=VALUE", "keep a label in the result: commit, branch, host", true},
+    [QUIET] = {"quiet", 'q', NULL, "print only errors"},
+    [DRY_RUN] = {"dry-run", 0, NULL, "list the row ids and the memory they need; needs no GPU"},
+    [SMOKE] = {"smoke", 0, NULL, "one small case of each benchmark, one round; not comparable"},
+    [NO_MANAGED] = {"no-managed", 0, NULL,
+                    "skip managed and system memory, as GPUBENCH_NO_MANAGED=1 does"},
+    [NO_BIND] = {"no-bind", 0, NULL, "do not bind to the GPU's NUMA node"},
+    {NULL},
+};
+
+/* A file of that name comes before a shipped config. */
+static char *find_config(const char *name)
+{
+    struct stat status;
+    const bool is_file = stat(name, &status) == 0 && !S_ISDIR(status.st_mode);
+    char *found = NULL;
+    if (!is_file && !text_equal(name, "-")) {
+        const char *ending = strrchr(name, '.');
+        char *shipped = text_format("%s%s%s", strncmp(name, "configs/", 8) == 0 ? "" : "configs/",
+                                    name, ending && text_equal(ending, ".json") ? "" : ".json");
+        found = file_shipped(shipped);
+        free(shipped);
+    }
+    return found ? found : text_copy(name);
+}
+
+static bool make_plan(struct plan *plan, const struct arguments *arguments, struct error *error)
+{
+    size_t count = 0;
+    while (arguments->values[CONFIG][count])
+        count++;
+    if (count == 0)
+        return error_set(error, "no config is given; try: gpubench -c quick");
+
+    char **paths = memory_new(count + 1, sizeof *paths);
+    for (size_t i = 0; i < count; i++)
+        paths[i] = find_config(arguments->values[CONFIG][i]);
+    const struct plan_request request = {
+        .suites = suites,
+        .paths = (const char *const *)paths,
+        .sets = arguments->values[SET],
+        .only = arguments->values[ONLY],
+        .skip = arguments->values[SKIP],
+        .smoke = argument(arguments, SMOKE),
+    };
+    const bool made = plan_make(plan, &request, error);
+    for (size_t i = 0; i < count; i++)
+        free(paths[i]);
+    free(paths);
+    return made;
+}
+
+static void list_rows(const struct plan *plan)
+{
+    size_t rows = 0;
+    printf("%10s %10s  row\n", "device", "host");
+    for (const struct plan_case *c = plan->cases; c < plan->cases + plan->case_count; c++) {
+        const struct suite *suite = c->benchmark->suite;
+        const struct footprint footprint = suite->footprint(c->values);
+        for (size_t i = 0; suite->strategies[i].name; i++) {
+            if (!(c->strategies >> i & 1))
+                continue;
+            printf("%10s %10s  ", units_bytes((double)footprint.device).text,
+                   units_bytes((double)footprint.host).text);
+            text_print(stdout, c->id);
+            printf("/%s\n", suite->strategies[i].name);
+            rows++;
+        }
+    }
+    printf("%s row%s in %s case%s\n", units_count((double)rows).text, rows == 1 ? "" : "s",
+           units_count((double)plan->case_count).text, plan->case_count == 1 ? "" : "s");
+}
+
+static bool add_labels(cJSON *labels, const char *const *given, struct error *error)
+{
+    for (; *given; given++) {
+        const char *equals = strchr(*given, '=');
+        if (!equals || equals == *given)
+            return error_set(error, "--label %s: expected KEY=VALUE", *given);
+        char *key = text_format("%.*s", (int)(equals - *given), *given);
+        const bool repeated = json_member(labels, key);
+        cJSON_AddStringToObject(labels, key, equals + 1);
+        free(key);
+        if (repeated)
+            return error_set(error, "--label %s: that key is given twice", *given);
+    }
+    return true;
+}
+
+static void add_shell_word(char **line, const char *word)
+{
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+                                "%+,-./:=@_";
+    const char *quote = *word && !word[strspn(word, plain)] ? "" : "'";
+    text_append(line, " %s", quote);
+    for (; *word; word++)
+        text_append(line, *word == '\'' ? "'\\'%c" : "%c", *word);
+    text_append(line, "%s", quote);
+}
+
+/* With the options that decide what is measured, and no absolute path. */
+static char *repeat_command(const struct arguments *arguments)
+{
+    static const size_t kept[] = {CONFIG, SET,   ONLY,       SKIP,   DEVICE,
+                                  SEED,   SMOKE, NO_MANAGED, NO_BIND};
+    char *line = text_copy("gpubench");
+    for (size_t i = 0; i < COUNT_OF(kept); i++) {
+        for (const char **value = arguments->values[kept[i]]; *value; value++) {
+            if (kept[i] == CONFIG)
+                text_append(&line, " -c");
+            else
+                text_append(&line, " --%s", options[kept[i]].name);
+            if (options[kept[i]].value)
+                add_shell_word(&line,
+                               kept[i] == CONFIG && **value == '/' ? basename(*value) : *value);
+        }
+    }
+    return line;
+}
+
+/* Any value but these switches managed memory off: a misspelt yes must not switch it on. */
+static bool environment_forbids_managed(void)
+{
+    const char *value = getenv("GPUBENCH_NO_MANAGED");
+    return value && *value && !text_equal(value, "0");
+}
+
+static bool spares_the_configs(const char *path, const char *const *configs, struct error *error)
+{
+    struct stat output, input;
+    for (; *configs && stat(path, &output) == 0; configs++)
+        if (stat(*configs, &input) == 0 && S_ISREG(input.st_mode) &&
+            input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+            return error_set(error, "%s: the result would replace its own config", path);
+    return true;
+}
+
+static int measure(const struct plan *plan, const struct arguments *arguments,
+                   struct run_settings settings)
+{
+    struct error error;
+    struct destination destination;
+    if (!destination_open(&destination, argument(arguments, OUTPUT), argument(arguments, CONFIG),
+                          settings.device, &error))
+        return command_refuse(&error);
+
+    char *command = repeat_command(arguments);
+    if (settings.no_managed && !argument(arguments, NO_MANAGED))
+        text_append(&command, " --no-managed");
+    settings.command = command;
+    const int code = spares_the_configs(destination.path, arguments->values[CONFIG], &error)
+                         ? run_plan(plan, &settings, &destination)
+                         : command_refuse(&error);
+    free(command);
+    destination_close(&destination);
+    return code;
+}
+
+static int run(const struct arguments *arguments)
+{
+    struct error error;
+    struct plan plan = {0};
+    uint64_t device = 0, seed = 1;
+    cJSON *labels = memory_require(cJSON_CreateObject());
+    if (!argument_number("device", argument(arguments, DEVICE), INT_MAX, &device, &error) ||
+        !argument_number("seed", argument(arguments, SEED), UINT32_MAX, &seed, &error) ||
+        !add_labels(labels, arguments->values[LABEL], &error) ||
+        !make_plan(&plan, arguments, &error)) {
+        cJSON_Delete(labels);
+        return command_refuse(&error);
+    }
+
+    const struct run_settings settings = {
+        .device = (int)device,
+        .seed = seed,
+        .smoke = argument(arguments, SMOKE),
+        .quiet = argument(arguments, QUIET),
+        .no_managed = argument(arguments, NO_MANAGED) || environment_forbids_managed(),
+        .no_bind = argument(arguments, NO_BIND),
+        .labels = labels,
+    };
+    for (size_t i = 0; i < plan.note_count && !settings.quiet; i++)
+        command_say("%s", plan.notes[i]);
+
+    int code = EXIT_DONE;
+    if (argument(arguments, DRY_RUN))
+        list_rows(&plan);
+    else
+        code = measure(&plan, arguments, settings);
+    plan_free(&plan);
+    cJSON_Delete(labels);
+    return code;
+}
+
+const struct command command_run = {
+    .name = "run",
+    .usage = "-c CONFIG [-c CONFIG...] [-o RESULT] [OPTION...]",
+    .help = "Do each job of a config in every way, check the results, and say which way wins.",
+    .example = "gpubench -c copy --set size=4KiB --only 'up/*' -o uploads.json",
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,218 @@
+#include "cli/run.h"
+
+#include "analysis/findings.h"
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/progress.h"
+#include "measure/environment.h"
+#include "measure/host.h"
+#include "measure/interrupt.h"
+#include "measure/monitor.h"
+#include "measure/rounds.h"
+#include "report/terminal.h"
+
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+
+/* Finished cases are saved this often, unless saving would take over a tenth of the run. */
+static const double checkpoint_pause_us = 2e6, checkpoint_pauses_per_save = 10;
+static const double monitor_pause_us = 0.5e6;
+
+struct run {
+    const struct plan *plan;
+    const struct destination *destination;
+    struct result result;
+    cJSON *fixed_environment;
+    struct monitor *monitor;
+    struct progress progress;
+    FILE *tables; /* null for none */
+    size_t printed, saved;
+    double began_us, next_checkpoint_us, next_sample_us;
+    bool warned;
+};
+
+static void refresh_environment(struct run *run)
+{
+    cJSON_Delete(run->result.environment);
+    run->result.environment = memory_require(cJSON_Duplicate(run->fixed_environment, true));
+    monitor_describe(run->monitor, run->result.environment);
+    cJSON_AddNumberToObject(run->result.environment, "elapsed_s",
+                            round((clock_us() - run->began_us) / 1e4) / 100);
+}
+
+static void checkpoint(struct run *run)
+{
+    const double began_us = clock_us();
+    if (!run->destination->rewritable || run->saved == run->result.case_count ||
+        began_us < run->next_checkpoint_us)
+        return;
+
+    struct error error;
+    refresh_environment(run);
+    if (result_write(&run->result, run->destination->path, &error)) {
+        run->saved = run->result.case_count;
+    } else if (!run->warned) {
+        progress_clear(&run->progress);
+        command_say("%s; the run goes on, and will try again", error.text);
+        run->warned = true;
+    }
+    run->next_checkpoint_us =
+        began_us + fmax(checkpoint_pause_us, (clock_us() - began_us) * checkpoint_pauses_per_save);
+}
+
+static void between_trials(void *listener, size_t rounds)
+{
+    struct run *run = listener;
+    const size_t finished = run->result.case_count;
+    if (rounds > 0 && clock_us() >= run->next_sample_us) {
+        monitor_sample(run->monitor);
+        run->next_sample_us = clock_us() + monitor_pause_us;
+    }
+    progress_show(&run->progress, finished, run->plan->cases[finished].id, rounds);
+    checkpoint(run);
+}
+
+static void print_finished(struct run *run)
+{
+    progress_clear(&run->progress);
+    if (run->tables && run->printed < run->result.case_count) {
+        terminal_benchmark(run->tables, &run->result, run->printed,
+                           run->result.case_count - run->printed);
+        fflush(run->tables);
+    }
+    run->printed = run->result.case_count;
+}
+
+static void say_failures(struct run *run, const struct result_case *c)
+{
+    progress_clear(&run->progress);
+    for (size_t i = 0; i < c->row_count; i++)
+        if (c->rows[i].status == ROW_FAILED)
+            command_say("%s/%s failed: %s", c->id, c->rows[i].name, c->rows[i].reason);
+    if (c->verdict.note)
+        command_say("%s: %s", c->id, c->verdict.note);
+}
+
+/* Of a case that the device did not survive, only the failures are worth keeping. */
+static void keep_only_failures(struct result_case *c)
+{
+    for (size_t i = 0; i < c->row_count; i++)
+        if (c->rows[i].status == ROW_OK)
+            row_reject(&c->rows[i], ROW_SKIPPED, "a CUDA error ended the context");
+    free(c->verdict.baseline);
+    c->verdict.baseline = NULL;
+}
+
+/* False if anything failed. */
+static bool measure_cases(struct run *run, const struct harness *harness)
+{
+    struct result *result = &run->result;
+    bool sound = true;
+    for (size_t i = 0; i < run->plan->case_count && !harness->device->lost; i++) {
+        const struct plan_case *planned = &run->plan->cases[i];
+        if (i > 0 && planned->benchmark != planned[-1].benchmark)
+            print_finished(run);
+
+        struct result_case c;
+        if (!rounds_measure(harness, planned, &c)) {
+            say_failures(run, &c);
+            sound = false;
+        }
+        if (interrupt_signal()) {
+            case_free(&c);
+            break;
+        }
+        if (harness->device->lost)
+            keep_only_failures(&c);
+        result->cases = memory_extend(result->cases, result->case_count, sizeof c);
+        result->cases[result->case_count++] = c;
+    }
+    monitor_sample(run->monitor);
+    print_finished(run);
+    result->complete = result->case_count == run->plan->case_count && !harness->device->lost;
+    return sound;
+}
+
+static bool finish(struct run *run, bool quiet)
+{
+    refresh_environment(run);
+    run->result.findings = findings_to_json(&run->result);
+    if (run->tables)
+        terminal_warnings(run->tables, &run->result);
+
+    if (run->result.case_count == 0) {
+        command_say("stopped before any case was finished; nothing is saved");
+        return true;
+    }
+    struct error error;
+    if (!result_write(&run->result, run->destination->path, &error)) {
+        command_refuse(&error);
+        return false;
+    }
+    if (!run->result.complete)
+        command_say("stopped early; saved %zu of %zu cases in %s", run->result.case_count,
+                    run->plan->case_count, run->destination->path);
+    else if (!quiet && run->destination->rewritable)
+        command_say("saved %s", run->destination->path);
+    return true;
+}
+
+static cJSON *describe(const struct device *device, const struct run_settings *settings,
+                       int numa_node)
+{
+    cJSON *environment = environment_describe(device);
+    cJSON_AddNumberToObject(environment, "numa_node", numa_node < 0 ? NAN : (double)numa_node);
+    cJSON_AddNumberToObject(environment, "seed", (double)settings->seed);
+    cJSON_AddBoolToObject(environment, "smoke", settings->smoke);
+    cJSON_AddStringToObject(environment, "command", settings->command);
+    cJSON_AddItemToObject(environment, "labels", cJSON_Duplicate(settings->labels, true));
+    return environment;
+}
+
+int run_plan(const struct plan *plan, const struct run_settings *settings,
+             const struct destination *destination)
+{
+    struct run run = {.plan = plan, .destination = destination, .began_us = clock_us()};
+    interrupt_listen();
+    /* Neither a reader that leaves nor a limit on a file's size may cost the measurements. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    struct error error;
+    struct device device;
+    const bool found = device_find(&device, settings->device, &error);
+    const int numa_node = found && !settings->no_bind ? host_bind_near("", device.bus_id) : -1;
+    if (!found || !device_open(&device, &error)) {
+        command_say("%s", error.text);
+        return EXIT_NO_GPU;
+    }
+    device.managed_allowed = !settings->no_managed;
+
+    run.fixed_environment = describe(&device, settings, numa_node);
+    run.result.config = cJSON_Duplicate(plan->config, true);
+    run.monitor = monitor_open(&device);
+    run.progress = progress_start(plan->case_count, settings->quiet);
+    run.next_checkpoint_us = clock_us() + checkpoint_pause_us;
+    refresh_environment(&run);
+    if (!settings->quiet) {
+        run.tables = text_equal(destination->path, "-") ? stderr : stdout;
+        terminal_heading(run.tables, &run.result);
+    }
+
+    const struct harness harness = {&device, settings->seed, settings->smoke, between_trials, &run};
+    const bool sound = measure_cases(&run, &harness);
+    const bool saved = finish(&run, settings->quiet);
+
+    result_free(&run.result);
+    cJSON_Delete(run.fixed_environment);
+    monitor_close(run.monitor);
+    device_close(&device);
+    if (!saved)
+        return EXIT_BAD_INPUT;
+    if (interrupt_signal())
+        return EXIT_SIGNAL + interrupt_signal();
+    return sound ? EXIT_DONE : EXIT_STRATEGY_FAILED;
+}

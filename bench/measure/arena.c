@@ -1,0 +1,44 @@
+#include "measure/arena.h"
+
+#include "base/memory.h"
+#include "base/units.h"
+#include "measure/host.h"
+
+#include <stdlib.h>
+
+static bool fits_in(struct trial *t, const char *memory, size_t needed, size_t free_bytes)
+{
+    return needed <= free_bytes ||
+           trial_skip(t, "needs %s of %s memory, and %s is free", units_bytes((double)needed).text,
+                      memory, units_bytes((double)free_bytes).text);
+}
+
+static bool fits(struct trial *t, struct footprint footprint)
+{
+    size_t free_bytes, total_bytes;
+    CHECK(cudaMemGetInfo(&free_bytes, &total_bytes));
+    return fits_in(t, "device", footprint.device, free_bytes) &&
+           fits_in(t, "host", footprint.host, host_available_bytes(""));
+}
+
+bool arena_open(struct arena *arena, struct device *device, const struct suite *suite,
+                const struct value *values, uint64_t seed)
+{
+    struct trial *t = memory_new(1, sizeof *t);
+    *arena = (struct arena){.device = device, .suite = suite, .input_seed = seed, .owner = t};
+    t->arena = arena;
+    arena->job = trial_memory(t, 1, suite->workload->job_bytes);
+    trial_defer(t, timeline_release, &arena->timeline);
+    return fits(t, suite->footprint(values)) && suite->workload->prepare(t, values, seed);
+}
+
+bool arena_close(struct arena *arena, struct error *reason)
+{
+    struct trial *t = arena->owner;
+    const enum row_status before = t->status;
+    trial_release(t, 0);
+    const bool released = t->status == before;
+    *reason = t->reason;
+    free(t);
+    return released;
+}

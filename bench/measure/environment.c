@@ -1,0 +1,51 @@
+#include "measure/environment.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "measure/host.h"
+
+#include <stdlib.h>
+#include <sys/utsname.h>
+#include <time.h>
+
+/* Takes the text over. */
+static void add_text(cJSON *environment, const char *key, char *text)
+{
+    if (text)
+        cJSON_AddStringToObject(environment, key, text);
+    free(text);
+}
+
+static char *cuda_version(cudaError_t (*ask)(int *))
+{
+    int version;
+    return ask(&version) == cudaSuccess ? text_format("%d.%d", version / 1000, version % 1000 / 10)
+                                        : NULL;
+}
+
+cJSON *environment_describe(const struct device *device)
+{
+    char date[32];
+    const time_t now = time(NULL);
+    strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime(&now));
+
+    cJSON *environment = memory_require(cJSON_CreateObject());
+    cJSON_AddStringToObject(environment, "gpu", device->name);
+    cJSON_AddBoolToObject(environment, "emulated", device->emulated);
+    cJSON_AddStringToObject(environment, "date", date);
+    cJSON_AddStringToObject(environment, "gpubench", GPUBENCH_VERSION);
+    cJSON_AddNumberToObject(environment, "device", device->index);
+    add_text(environment, "compute_capability", text_format("%d.%d", device->major, device->minor));
+    cJSON_AddNumberToObject(environment, "gpu_memory_bytes", (double)device->memory_bytes);
+    add_text(environment, "cuda_driver", cuda_version(cudaDriverGetVersion));
+    add_text(environment, "cuda_runtime", cuda_version(cudaRuntimeGetVersion));
+    cJSON_AddBoolToObject(environment, "no_managed", !device->managed_allowed);
+    add_text(environment, "cpu", host_cpu_name(""));
+    cJSON_AddNumberToObject(environment, "cpu_threads", host_threads(""));
+
+    struct utsname system;
+    if (uname(&system) == 0)
+        add_text(environment, "os",
+                 text_format("%s %s %s", system.sysname, system.release, system.machine));
+    return environment;
+}

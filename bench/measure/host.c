@@ -1,0 +1,129 @@
+#include "measure/host.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <omp.h>
+#include <sched.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+/* What follows `key` on the first line that starts with it, or null. */
+static char *read_field(const char *folder, const char *name, const char *key)
+{
+    char *path = text_format("%s/%s", folder, name);
+    size_t length;
+    char *text = file_read(path, 16 * MIB, &length, &(struct error){0});
+    char *field = NULL, *rest = text;
+    for (const char *line; !field && (line = strsep(&rest, "\n"));)
+        if (strncmp(line, key, strlen(key)) == 0)
+            field = text_copy(line + strlen(key) + strspn(line + strlen(key), " \t:"));
+    free(text);
+    free(path);
+    return field;
+}
+
+/* NaN where the file or the number is missing. */
+static double read_number(const char *folder, const char *name, const char *key)
+{
+    char *field = read_field(folder, name, key);
+    const double number = field && isdigit((unsigned char)*field) ? strtod(field, NULL) : NAN;
+    free(field);
+    return number;
+}
+
+/* The least that `limit` gives for this process's control group and those above it. */
+static double least_over_groups(const char *root, double (*limit)(const char *folder))
+{
+    char *group = read_field(root, "proc/self/cgroup", "0:");
+    double least = INFINITY;
+    for (char *end = group ? strchr(group, '\0') : NULL; end; end = strrchr(group, '/')) {
+        *end = '\0';
+        char *folder = text_format("%s/sys/fs/cgroup%s", root, group);
+        least = fmin(least, limit(folder));
+        free(folder);
+    }
+    free(group);
+    return least;
+}
+
+static double memory_headroom(const char *folder)
+{
+    const double cached = fmax(read_number(folder, "memory.stat", "file "), 0);
+    return read_number(folder, "memory.max", "") - read_number(folder, "memory.current", "") +
+           cached;
+}
+
+static double cpu_quota(const char *folder)
+{
+    char *field = read_field(folder, "cpu.max", ""), *period = NULL;
+    const double quota = field ? strtod(field, &period) : 0;
+    const double cpus = quota > 0 ? ceil(quota / strtod(period, NULL)) : NAN;
+    free(field);
+    return cpus;
+}
+
+size_t host_available_bytes(const char *root)
+{
+    const double bytes = fmin(read_number(root, "proc/meminfo", "MemAvailable") * KIB,
+                              least_over_groups(root, memory_headroom));
+    return isinf(bytes) ? SIZE_MAX - 1 : (size_t)fmax(bytes, 0);
+}
+
+size_t host_resident_bytes(void)
+{
+    /* Unlike the process's status, this file is exact: it walks the page tables. */
+    return (size_t)fmax(read_number("", "proc/self/smaps_rollup", "Rss"), 0) * KIB;
+}
+
+int host_threads(const char *root)
+{
+    const double threads = fmin(omp_get_max_threads(), omp_get_num_procs());
+    return (int)fmax(fmin(threads, least_over_groups(root, cpu_quota)), 1);
+}
+
+char *host_cpu_name(const char *root)
+{
+    return read_field(root, "proc/cpuinfo", "model name");
+}
+
+/* From a list such as "0-15,32-47". */
+static cpu_set_t parse_cpus(char *list)
+{
+    cpu_set_t cpus;
+    CPU_ZERO(&cpus);
+    for (char *range; (range = strsep(&list, ",")) && isdigit((unsigned char)*range);) {
+        const size_t first = strtoul(range, &range, 10);
+        const size_t last = *range == '-' ? strtoul(range + 1, NULL, 10) : first;
+        for (size_t cpu = first; cpu <= last && cpu < CPU_SETSIZE; cpu++)
+            CPU_SET(cpu, &cpus);
+    }
+    return cpus;
+}
+
+int host_bind_near(const char *root, const char *bus_id)
+{
+    char *folder = text_format("%s/sys/bus/pci/devices/%s", root, bus_id);
+    for (char *letter = strrchr(folder, '/'); *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    const double node = read_number(folder, "numa_node", "");
+    char *list = read_field(folder, "local_cpulist", "");
+    char *nodes = read_field(root, "sys/devices/system/node/online", "");
+
+    cpu_set_t near = parse_cpus(list), allowed;
+    bool bound = node >= 0 && nodes && strpbrk(nodes, "-,") &&
+                 sched_getaffinity(0, sizeof allowed, &allowed) == 0;
+    if (bound) {
+        CPU_AND(&near, &near, &allowed);
+        bound = CPU_COUNT(&near) > 0 && sched_setaffinity(0, sizeof near, &near) == 0;
+    }
+    if (bound && omp_get_max_threads() > CPU_COUNT(&near))
+        omp_set_num_threads(CPU_COUNT(&near));
+    free(nodes);
+    free(list);
+    free(folder);
+    return bound ? (int)node : -1;
+}

@@ -1,0 +1,21 @@
+/* What Linux says of the host. `root` goes in front of /proc and /sys: "" for this machine's. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* What can be taken without swapping or passing a control group's limit. */
+size_t host_available_bytes(const char *root);
+
+/* The memory that this process holds. */
+size_t host_resident_bytes(void);
+
+/* The threads that can run at once, given the affinity, a CPU quota and OMP_NUM_THREADS. */
+int host_threads(const char *root);
+
+/* The processor's name, for the caller to free, or null. */
+char *host_cpu_name(const char *root);
+
+/* Where there are several NUMA nodes, keeps this thread and those it starts on the CPUs nearest to
+ * the PCI device; memory then comes from there too. Returns the node, or -1 if nothing changed. */
+int host_bind_near(const char *root, const char *bus_id);

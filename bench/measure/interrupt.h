@@ -1,0 +1,8 @@
+/* SIGINT and SIGTERM ask the run to stop, so that it can save what it has. */
+#pragma once
+
+/* A second signal of the same kind ends the program at once. */
+void interrupt_listen(void);
+
+/* The signal that came, or 0. */
+int interrupt_signal(void);

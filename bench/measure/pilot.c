@@ -1,0 +1,78 @@
+#include "measure/pilot.h"
+
+#include "base/memory.h"
+#include "measure/arena.h"
+
+#include <math.h>
+
+/* A use may take this long, or the case's max_time if that is longer. */
+static const double least_limit_us = 5e6;
+
+/* A shorter pilot may be mostly fixed costs, which must not be scaled up: a larger one decides. */
+static const double telling_us = 250e3;
+
+enum { FIRST_PIECES = 256, GROWTH = 8, LEAST_SCALE = 4 };
+
+/* Lowers the values to about `most` pieces, and returns how many there are then. */
+static size_t limit_pieces(const struct suite *suite, struct value *values, size_t most)
+{
+    for (size_t i = 0; suite->params[i].name; i++)
+        if (values[i].list)
+            return values[i].length = size_min(values[i].length, most);
+
+    size_t pieces = 1;
+    for (size_t i = 0; suite->params[i].name; i++) {
+        if (suite->params[i].counts_pieces) {
+            values[i].number = (int64_t)size_min((size_t)values[i].number, most / pieces);
+            pieces *= (size_t)values[i].number;
+        }
+    }
+    return pieces;
+}
+
+static size_t shrink(const struct plan_case *planned, struct value *values, size_t most)
+{
+    const struct suite *suite = planned->benchmark->suite;
+    for (size_t i = 0; suite->params[i].name; i++)
+        values[i] = planned->values[i];
+    return limit_pieces(suite, values, most);
+}
+
+/* NaN if the strategy does not run; the rounds will then say why. */
+static double single_use_us(struct arena *arena, const struct strategy *strategy)
+{
+    struct trial t;
+    trial_run(&t, arena, TRIAL_PILOT, strategy->run);
+    if (t.status != ROW_OK)
+        return NAN;
+    return trial_median(&t, METRIC_SETUP) + trial_median(&t, METRIC_FIRST) +
+           trial_median(&t, METRIC_TEARDOWN);
+}
+
+void pilot_project(struct device *device, const struct plan_case *planned, uint64_t seed,
+                   double projected_us[SUITE_MAX_STRATEGIES])
+{
+    const struct suite *suite = planned->benchmark->suite;
+    const double limit_us = fmax(least_limit_us, planned->benchmark->stopping.max_time_us);
+    struct value values[SUITE_MAX_PARAMS] = {{0}};
+    const size_t pieces = shrink(planned, values, SIZE_MAX);
+
+    uint32_t suspects = planned->strategies;
+    for (size_t most = FIRST_PIECES; suspects && most <= pieces / LEAST_SCALE; most *= GROWTH) {
+        const double scale = (double)pieces / (double)shrink(planned, values, most);
+        struct arena arena;
+        if (!arena_open(&arena, device, suite, values, seed))
+            suspects = 0;
+        for (size_t i = 0; suite->strategies[i].name; i++) {
+            if (!(suspects >> i & 1))
+                continue;
+            const double us = single_use_us(&arena, &suite->strategies[i]);
+            const bool too_slow = us * scale > limit_us;
+            if (too_slow && us >= telling_us)
+                projected_us[i] = us * scale;
+            if (!too_slow || us >= telling_us)
+                suspects &= ~(1U << i);
+        }
+        arena_close(&arena, &(struct error){0});
+    }
+}

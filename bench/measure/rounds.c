@@ -1,0 +1,242 @@
+#include "measure/rounds.h"
+
+#include "analysis/stats.h"
+#include "analysis/verdict.h"
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "measure/arena.h"
+#include "measure/blank_case.h"
+#include "measure/interrupt.h"
+#include "measure/pilot.h"
+
+#include <nvtx3/nvToolsExt.h>
+#include <stdlib.h>
+
+enum { ROUNDS_TO_LOSE = 2, MOST_ROUNDS = 100 };
+
+static const char *const clock_names[METRIC_PHASES] = {
+    [METRIC_TIME] = "time",   [METRIC_EVENT] = "event", [METRIC_SUBMIT] = "submit",
+    [METRIC_FIRST] = "first", [METRIC_SETUP] = "setup", [METRIC_TEARDOWN] = "teardown",
+};
+
+struct entrant {
+    struct row *row;
+    bool (*run)(struct trial *t);
+    enum trial_kind kind;
+};
+
+struct contest {
+    const struct harness *harness;
+    const struct benchmark *benchmark;
+    struct result_case *c;
+    struct arena arena;
+    struct entrant entrants[SUITE_MAX_STRATEGIES + 1]; /* the rows in order, then any ceiling */
+    size_t entrant_count, rounds;
+};
+
+static bool halted(const struct contest *contest)
+{
+    return interrupt_signal() || contest->harness->device->lost;
+}
+
+static bool in_play(const struct row *row)
+{
+    return row->status == ROW_OK && !row->outpaced;
+}
+
+static void keep_round(const struct trial *t, struct row *row)
+{
+    for (size_t i = 0; i < METRIC_COUNT; i++)
+        if (t->samples[i].count > 0)
+            row_add_round(row,
+                          i < METRIC_PHASES ? clock_names[i]
+                                            : t->arena->suite->phases[i - METRIC_PHASES].name,
+                          trial_median(t, i));
+}
+
+static void take_turn(struct contest *contest, const struct entrant *entrant, enum trial_kind kind)
+{
+    struct row *row = entrant->row;
+    if (!in_play(row) || halted(contest))
+        return;
+    if (contest->harness->between_trials)
+        contest->harness->between_trials(contest->harness->listener, contest->rounds);
+
+    struct trial t;
+    nvtxRangePushA(row->name);
+    trial_run(&t, &contest->arena, kind, entrant->run);
+    nvtxRangePop();
+
+    if (t.status == ROW_OK && kind != TRIAL_CENSUS) {
+        keep_round(&t, row);
+        if (!row_series(row, contest->c->rank_by))
+            trial_skip(&t, "has no %s phase of its own to be ranked by", contest->c->rank_by);
+    }
+    if (t.status != ROW_OK) {
+        row_reject(row, t.status, t.reason.text);
+        return;
+    }
+    row->verified = kind != TRIAL_CEILING;
+    for (size_t i = 0; contest->arena.suite->counters[i].name; i++)
+        if (t.counted[i])
+            row_set_counter(row, contest->arena.suite->counters[i].name, t.counters[i]);
+}
+
+static void play_round(struct contest *contest, struct random *random)
+{
+    size_t order[COUNT_OF(contest->entrants)];
+    random_order(random, order, contest->entrant_count);
+    nvtxRangePushA("round");
+    for (size_t i = 0; i < contest->entrant_count; i++)
+        take_turn(contest, &contest->entrants[order[i]], contest->entrants[order[i]].kind);
+    nvtxRangePop();
+    contest->rounds++;
+}
+
+/* The one that the config names if it runs, or else the first that does. Null if none does. */
+static const struct row *baseline_of(const struct contest *contest)
+{
+    const struct strategy *wanted = contest->benchmark->baseline;
+    const struct row *named = wanted ? case_row(contest->c, wanted->name) : NULL;
+    if (named && named->status == ROW_OK)
+        return named;
+    for (size_t i = 0; i < contest->c->row_count; i++)
+        if (contest->c->rows[i].status == ROW_OK)
+            return &contest->c->rows[i];
+    return NULL;
+}
+
+static void retire_the_hopeless(const struct contest *contest)
+{
+    const struct row *baseline = baseline_of(contest);
+    for (size_t i = 0; i < contest->c->row_count; i++) {
+        struct row *row = &contest->c->rows[i];
+        if (in_play(row) && row != baseline)
+            row->outpaced = verdict_hopeless(contest->c, row);
+    }
+}
+
+static bool is_over(const struct contest *contest, double spent_us)
+{
+    const struct stopping *stopping = &contest->benchmark->stopping;
+    if (halted(contest) || !baseline_of(contest))
+        return true;
+    if (stopping->rounds)
+        return contest->rounds == stopping->rounds;
+    return contest->rounds >= STATS_LEAST_ROUNDS &&
+           (contest->rounds == MOST_ROUNDS || spent_us >= stopping->max_time_us ||
+            verdict_precise(contest->c, stopping->precision));
+}
+
+static void play(struct contest *contest, uint64_t seed)
+{
+    const struct workload *workload = contest->arena.suite->workload;
+    for (size_t i = 0; workload->wants_census && i < contest->c->row_count; i++)
+        take_turn(contest, &contest->entrants[i], TRIAL_CENSUS);
+
+    struct random random = {.seed = seed};
+    for (const double began_us = clock_us(); !is_over(contest, clock_us() - began_us);) {
+        play_round(contest, &random);
+        if (contest->rounds == ROUNDS_TO_LOSE && !contest->benchmark->stopping.rounds &&
+            !halted(contest))
+            retire_the_hopeless(contest);
+    }
+}
+
+static void enter(struct contest *contest, const struct plan_case *planned, uint64_t seed)
+{
+    const struct suite *suite = planned->benchmark->suite;
+    double projected_us[SUITE_MAX_STRATEGIES] = {0};
+    if (contest->arena.owner->status == ROW_OK)
+        pilot_project(contest->harness->device, planned, seed, projected_us);
+
+    for (size_t i = 0; suite->strategies[i].name; i++) {
+        if (!(planned->strategies >> i & 1))
+            continue;
+        struct row *row = &contest->c->rows[contest->entrant_count];
+        contest->entrants[contest->entrant_count++] =
+            (struct entrant){row, suite->strategies[i].run, TRIAL_TIMED};
+        if (contest->arena.owner->status != ROW_OK) {
+            row_reject(row, contest->arena.owner->status, contest->arena.owner->reason.text);
+        } else if (projected_us[i] > 0) {
+            char *reason = text_format("a pilot run puts one use at about %s; a larger max_time "
+                                       "lets it run",
+                                       units_time(projected_us[i]).text);
+            row_reject(row, ROW_SKIPPED, reason);
+            free(reason);
+        }
+    }
+    if (contest->c->ceiling)
+        contest->entrants[contest->entrant_count++] =
+            (struct entrant){contest->c->ceiling, suite->workload->ceiling, TRIAL_CEILING};
+}
+
+static bool timed_by_events(const struct benchmark *benchmark)
+{
+    for (const struct phase *phase = benchmark->suite->phases; phase->name; phase++)
+        if (text_equal(phase->name, benchmark->rank_by))
+            return phase->on_device;
+    return text_equal(benchmark->rank_by, clock_names[METRIC_EVENT]);
+}
+
+static void add_note(struct result_case *c, const char *subject, const char *text)
+{
+    text_append(&c->verdict.note, "%s%s%s", c->verdict.note ? "; " : "", subject, text);
+}
+
+/* False if the ceiling failed. */
+static bool conclude(struct contest *contest)
+{
+    struct result_case *c = contest->c;
+    const bool ceiling_failed = c->ceiling && c->ceiling->status == ROW_FAILED;
+    if (ceiling_failed)
+        add_note(c, "the ceiling failed: ", c->ceiling->reason);
+    if (c->ceiling && !row_series(c->ceiling, c->rank_by)) {
+        row_free(c->ceiling);
+        free(c->ceiling);
+        c->ceiling = NULL;
+    }
+
+    const struct row *baseline = baseline_of(contest);
+    const struct harness *harness = contest->harness;
+    verdict_decide(c, baseline ? baseline->name : NULL, contest->benchmark->stopping.precision,
+                   !harness->device->emulated && !harness->smoke && !halted(contest));
+
+    const struct workload *workload = contest->arena.suite->workload;
+    const char *note =
+        baseline && workload->summarize ? workload->summarize(contest->arena.job, c) : NULL;
+    if (note)
+        add_note(c, "", note);
+    return !ceiling_failed;
+}
+
+bool rounds_measure(const struct harness *harness, const struct plan_case *planned,
+                    struct result_case *c)
+{
+    /* From the id, so that a case has the same data whatever else is in the run. */
+    uint64_t seed = harness->seed;
+    for (const char *letter = planned->id; *letter; letter++)
+        seed = random_at(seed, (unsigned char)*letter);
+
+    blank_case_make(c, planned);
+    struct contest contest = {.harness = harness, .benchmark = planned->benchmark, .c = c};
+    nvtxRangePushA(planned->id);
+    arena_open(&contest.arena, harness->device, planned->benchmark->suite, planned->values, seed);
+    contest.arena.ranks_by_events = timed_by_events(planned->benchmark);
+    enter(&contest, planned, seed);
+    play(&contest, seed);
+    bool sound = conclude(&contest);
+
+    struct error reason;
+    if (!arena_close(&contest.arena, &reason)) {
+        add_note(c, "the clean-up failed: ", reason.text);
+        sound = false;
+    }
+    nvtxRangePop();
+    for (size_t i = 0; i < c->row_count; i++)
+        sound = sound && c->rows[i].status != ROW_FAILED;
+    return sound && !harness->device->lost;
+}

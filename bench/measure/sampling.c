@@ -1,0 +1,200 @@
+/* The order of a trial's uses, and the clocks around each. */
+#include "analysis/stats.h"
+#include "base/clock.h"
+#include "base/random.h"
+#include "measure/trial_state.h"
+
+#include <math.h>
+#include <nvtx3/nvToolsExt.h>
+
+/* A stage ends once it has a few samples and has lasted a while, or else when its time is up. The
+ * clock that the case is not ranked by gets less. */
+enum { FEW_SAMPLES = 5, A_WHILE_US = 2000, RANKED_STAGE_US = 12000, OTHER_STAGE_US = 3000 };
+
+static void keep(struct trial *t, size_t metric, double us)
+{
+    t->samples[metric].us[t->samples[metric].count++] = us;
+}
+
+double trial_median(const struct trial *t, size_t metric)
+{
+    return stats_median(t->samples[metric].us, t->samples[metric].count);
+}
+
+bool trial_uses_events(const struct trial *t)
+{
+    return t->stage == STAGE_EVENTS;
+}
+
+void trial_leaves_no_work(struct trial *t)
+{
+    t->leaves_no_work = true;
+}
+
+static bool on_device(const struct trial *t, size_t phase)
+{
+    return phase == PHASE_OFF_CLOCK ||
+           (phase != PHASE_NONE && t->arena->suite->phases[phase].on_device);
+}
+
+static void end_phase(struct trial *t, double now_us)
+{
+    if (t->phase < SUITE_MAX_PHASES) {
+        t->phase_us[t->phase] = fmax(t->phase_us[t->phase], 0) + (now_us - t->phase_began_us);
+        nvtxRangePop();
+    }
+    t->phase = PHASE_NONE;
+}
+
+void trial_phase(struct trial *t, size_t phase)
+{
+    if (phase == t->phase)
+        return;
+    if (trial_uses_events(t) && (on_device(t, phase) || on_device(t, t->phase)))
+        ACCEPT("cudaEventRecord", timeline_mark(&t->arena->timeline, phase, trial_stream(t)));
+
+    const double now_us = clock_us();
+    end_phase(t, now_us);
+    t->phase = phase;
+    t->phase_began_us = now_us;
+    if (phase < SUITE_MAX_PHASES)
+        nvtxRangePushA(t->arena->suite->phases[phase].name);
+}
+
+/* Keeps the phases of one kind, where the use had them. */
+static void keep_phases(struct trial *t, const double *phase_us, bool device_phases)
+{
+    for (size_t i = 0; t->arena->suite->phases[i].name; i++)
+        if (on_device(t, i) == device_phases && !isnan(phase_us[i]))
+            keep(t, METRIC_PHASES + i, phase_us[i]);
+}
+
+static bool end_event_use(struct trial *t)
+{
+    double total_us, phase_us[SUITE_MAX_PHASES];
+    CHECK(timeline_mark(&t->arena->timeline, PHASE_NONE, trial_stream(t)));
+    CHECK(cudaStreamSynchronize(trial_stream(t)));
+    t->last_use_us = clock_us() - t->use_began_us;
+    CHECK(timeline_read(&t->arena->timeline, &total_us, phase_us));
+    keep(t, METRIC_EVENT, total_us);
+    keep_phases(t, phase_us, true);
+    return true;
+}
+
+static bool is_checked(const struct trial *t)
+{
+    return t->stage == STAGE_FIRST || t->stage == STAGE_LAST;
+}
+
+static bool end_host_use(struct trial *t, double submitted_us)
+{
+    double done_us = submitted_us;
+    if (!t->leaves_no_work) {
+        CHECK(cudaStreamSynchronize(trial_stream(t)));
+        done_us = clock_us();
+    }
+    end_phase(t, done_us);
+
+    if (t->stage == STAGE_SETUP || t->stage == STAGE_FIRST) {
+        keep(t, t->stage == STAGE_SETUP ? METRIC_SETUP : METRIC_FIRST, done_us - t->use_began_us);
+    } else if (t->stage == STAGE_WARM || t->samples[METRIC_TIME].count == 0) {
+        /* New inputs leave the caches as no warm use finds them, so the last use counts only where
+         * a use is too long for that to matter. */
+        keep(t, METRIC_TIME, done_us - t->use_began_us);
+        keep(t, METRIC_SUBMIT, submitted_us - t->use_began_us);
+        keep_phases(t, t->phase_us, false);
+    }
+    return !is_checked(t) || t->kind == TRIAL_CEILING || t->arena->suite->workload->check(t);
+}
+
+static bool stage_is_over(const struct trial *t, size_t metric)
+{
+    const size_t count = t->samples[metric].count;
+    const double spent_us = clock_us() - t->stage_began_us;
+    const bool ranked = (metric == METRIC_EVENT) == t->arena->ranks_by_events;
+    return count == TRIAL_MAX_SAMPLES || (count >= FEW_SAMPLES && spent_us >= A_WHILE_US) ||
+           spent_us >= (ranked ? RANKED_STAGE_US : OTHER_STAGE_US);
+}
+
+static enum stage next_stage(const struct trial *t)
+{
+    switch (t->stage) {
+    case STAGE_SETUP:
+        return STAGE_FIRST;
+    case STAGE_FIRST:
+        if (t->kind == TRIAL_PILOT)
+            return STAGE_TEARDOWN;
+        return t->kind == TRIAL_CENSUS ? STAGE_LAST : STAGE_EVENTS;
+    case STAGE_EVENTS:
+        if (!stage_is_over(t, METRIC_EVENT))
+            return STAGE_EVENTS;
+        return t->last_use_us < RANKED_STAGE_US ? STAGE_WARM : STAGE_LAST;
+    case STAGE_WARM:
+        if (!stage_is_over(t, METRIC_TIME))
+            return STAGE_WARM;
+        return t->kind == TRIAL_CEILING ? STAGE_TEARDOWN : STAGE_LAST;
+    default:
+        return STAGE_TEARDOWN;
+    }
+}
+
+static bool begin_use(struct trial *t)
+{
+    struct arena *arena = t->arena;
+    const struct workload *workload = arena->suite->workload;
+    if (t->stage == STAGE_LAST && t->kind != TRIAL_CEILING)
+        arena->input_seed = random_at(arena->input_seed, 0);
+    if (is_checked(t) && t->kind != TRIAL_CEILING && !workload->reset(t, arena->input_seed))
+        return false;
+    if (workload->settle && !workload->settle(t))
+        return false;
+
+    for (size_t i = 0; i < SUITE_MAX_PHASES; i++)
+        t->phase_us[i] = NAN;
+    if (trial_uses_events(t))
+        CHECK(timeline_start(&arena->timeline, trial_stream(t)));
+    return true;
+}
+
+bool trial_next(struct trial *t)
+{
+    const double submitted_us = clock_us();
+    if (!(trial_uses_events(t) ? end_event_use(t) : end_host_use(t, submitted_us)))
+        return false;
+    end_phase(t, submitted_us);
+    CHECK(cudaGetLastError());
+    if (!trial_goes_on(t))
+        return false;
+
+    const enum stage stage = next_stage(t);
+    if (stage != t->stage)
+        t->stage_began_us = clock_us();
+    t->stage = stage;
+    const bool more = stage != STAGE_TEARDOWN && begin_use(t);
+    t->use_began_us = clock_us();
+    return more;
+}
+
+void trial_run(struct trial *t, struct arena *arena, enum trial_kind kind,
+               bool (*strategy)(struct trial *))
+{
+    const struct workload *workload = arena->suite->workload;
+    *t = (struct trial){.arena = arena, .kind = kind, .phase = PHASE_NONE};
+
+    if (!workload->begin || workload->begin(t)) {
+        const size_t held_by_workload = t->deferred_count;
+        t->use_began_us = clock_us();
+        if (!strategy(t) || t->stage != STAGE_TEARDOWN)
+            trial_fail(t, "the strategy returned before its last use");
+        end_phase(t, 0);
+        trial_release(t, held_by_workload);
+        keep(t, METRIC_TEARDOWN, clock_us() - t->use_began_us);
+    }
+    if (t->status == ROW_OK && workload->end && kind != TRIAL_CEILING)
+        workload->end(t);
+    trial_release(t, 0);
+
+    /* It may have damaged the inputs, and the next strategy must not be blamed. */
+    if (t->status == ROW_FAILED)
+        arena->input_seed = random_at(arena->input_seed, 0);
+}

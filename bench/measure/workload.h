@@ -1,0 +1,42 @@
+/* What a suite does around its strategies, all of it off the clock. Each function reports through
+ * the trial that it is given, as a strategy does. Only `prepare`, `reset` and `check` are required.
+ */
+#pragma once
+
+#include "measure/trial.h"
+#include "record/result.h"
+
+struct workload {
+    size_t job_bytes; /* of the suite's own struct, which trial_job gives; it starts zeroed */
+
+    /* Once a case: fills in the job. What it defers is released when the case ends. */
+    bool (*prepare)(struct trial *t, const struct value *values, uint64_t seed);
+
+    /* Before a strategy's set-up. What it defers is released after the teardown. */
+    bool (*begin)(struct trial *t);
+
+    /* Before a use that will be checked: makes the inputs those of `seed`, and poisons the outputs.
+     */
+    bool (*reset)(struct trial *t, uint64_t seed);
+
+    /* Before every use: puts caches and pages where a use must find them. */
+    bool (*settle)(struct trial *t);
+
+    /* After a use that followed `reset`. */
+    bool (*check)(struct trial *t);
+
+    /* After the teardown of a strategy that has not failed. */
+    bool (*end)(struct trial *t);
+
+    /* The best that the hardware could do with these bytes, timed like a strategy but not checked.
+     */
+    bool (*ceiling)(struct trial *t);
+
+    /* Whether each strategy gets an untimed trial before the rounds, for costly counters and
+     * checks. */
+    bool wants_census;
+
+    /* Once a case has a verdict: adds the counters that follow from its times, and returns what a
+     * reader of that verdict must know, or null. */
+    const char *(*summarize)(const void *job, struct result_case *c);
+};

@@ -1,0 +1,7 @@
+/* A caching allocator: what is given back goes on a free list for its size class, and returns to
+ * the driver only at the teardown. */
+#pragma once
+
+#include "suites/alloc/serve.h"
+
+struct allocator cache_allocator(struct trial *t);

@@ -1,0 +1,48 @@
+/* The alloc suite's job: buffers to get and to give back. */
+#pragma once
+
+#include "measure/workload.h"
+#include "suites/alloc/lifetimes.h"
+
+enum alloc_param {
+    ALLOC_COUNT,
+    ALLOC_SIZE,
+    ALLOC_SIZES,
+    ALLOC_MEMORY,
+    ALLOC_HEAP,
+    ALLOC_WORK,
+    ALLOC_BUSY,
+    ALLOC_THREADS,
+    ALLOC_REPLAY,
+    ALLOC_PARAMS,
+};
+
+enum alloc_memory { ALLOC_DEVICE, ALLOC_PINNED };
+enum alloc_heap { ALLOC_EMPTY, ALLOC_WARM };
+enum alloc_work { ALLOC_NO_WORK, ALLOC_ADD };
+enum alloc_phase { ALLOC_PHASE_ALLOC, ALLOC_PHASE_WORK, ALLOC_PHASE_FREE };
+enum alloc_counter { ALLOC_REQUESTED, ALLOC_RESERVED, ALLOC_RETAINED };
+
+/* What the untimed pass sees of the memory in use, in bytes. */
+struct census {
+    double before, peak, after;
+};
+
+struct alloc_job {
+    struct lifetimes life;
+    bool replays, pinned, warm_heap, adds;
+    uint64_t busy_ns;
+    int threads, host_threads;
+
+    /* For `work`: the buffers' contents end to end, and what the first must come to. */
+    char *input, *output, *expected;
+    char *scratch; /* where pinned buffers are added up on the device */
+
+    uint64_t seed;
+    struct census census;
+};
+
+extern const struct workload alloc_workload;
+extern const struct strategy alloc_strategies[];
+
+struct footprint alloc_footprint(const struct value *values);

@@ -1,0 +1,133 @@
+/* The alloc suite's inputs and checks. Under `heap: empty` it holds nothing of the memory under
+ * test. */
+#include "base/memory.h"
+#include "measure/host.h"
+#include "suites/alloc/census.h"
+#include "suites/alloc/work.h"
+#include "suites/common/own.h"
+#include "suites/common/pattern.h"
+
+/* The most that the driver takes for a block: small ones share 2 MiB pages, large ones own theirs.
+ */
+static size_t worst_case_bytes(size_t bytes)
+{
+    const size_t page = 2 * MIB;
+    if (bytes > page / 2)
+        return size_round_up(bytes, page);
+    return size_divide_up(page, page / size_round_up(bytes, 512));
+}
+
+static struct lifetimes lifetimes_of(const struct value *count, const struct value *values)
+{
+    struct lifetimes life;
+    lifetimes_make(&life, count, &values[ALLOC_SIZE], &values[ALLOC_SIZES], &values[ALLOC_REPLAY]);
+    return life;
+}
+
+struct footprint alloc_footprint(const struct value *values)
+{
+    /* Equal buffers are counted as one, times their number. */
+    const bool listed = values[ALLOC_SIZES].list || values[ALLOC_REPLAY].list;
+    const size_t times = listed ? 1 : (size_t)values[ALLOC_COUNT].number;
+    struct lifetimes life = lifetimes_of(&(struct value){.number = 1}, values);
+    size_t alive = 0, peak = 0;
+    for (size_t i = 0; i < 2 * life.count; i++) {
+        const size_t bytes = worst_case_bytes(life.buffers[life.steps[i].buffer].bytes);
+        alive = life.steps[i].takes ? alive + bytes : alive - bytes;
+        peak = size_max(peak, alive);
+    }
+    const size_t count = life.count * times;
+    const size_t payload = size_multiply(life.peak_bytes, times);
+    lifetimes_free(&life);
+
+    /* Size classes add up to a quarter, and under `replay` an allocator's holes add more. */
+    size_t held = size_multiply(peak, times);
+    held = size_add(held, values[ALLOC_REPLAY].list ? held : held / 4);
+    held = size_add(held, pattern_table_bytes(count, payload));
+    const size_t work = values[ALLOC_WORK].number == ALLOC_ADD ? held : 0;
+    const size_t lists = count * 4 * (sizeof(struct buffer) + sizeof(struct step));
+    const size_t host = size_add(lists, size_multiply(work, 3));
+    if (values[ALLOC_MEMORY].number == ALLOC_PINNED)
+        return (struct footprint){payload, work, size_add(host, held)};
+    return (struct footprint){payload, held, host};
+}
+
+static cudaError_t release_lifetimes(void *life)
+{
+    lifetimes_free(life);
+    return cudaSuccess;
+}
+
+static bool prepare(struct trial *t, const struct value *values, uint64_t seed)
+{
+    struct alloc_job *job = trial_job(t);
+    *job = (struct alloc_job){
+        .life = lifetimes_of(&values[ALLOC_COUNT], values),
+        .replays = values[ALLOC_REPLAY].list != NULL,
+        .pinned = values[ALLOC_MEMORY].number == ALLOC_PINNED,
+        .warm_heap = values[ALLOC_HEAP].number == ALLOC_WARM,
+        .adds = values[ALLOC_WORK].number == ALLOC_ADD,
+        .busy_ns = (uint64_t)values[ALLOC_BUSY].number,
+        .threads = (int)values[ALLOC_THREADS].number,
+        .host_threads = host_threads(""),
+        .seed = seed,
+    };
+    trial_defer(t, release_lifetimes, &job->life);
+    if (!job->adds)
+        return true;
+    if (!work_prepare(t))
+        return false;
+    work_reset(job, seed); /* so that its pages are resident before the census counts any */
+    return true;
+}
+
+static bool begin(struct trial *t)
+{
+    const struct alloc_job *job = trial_job(t);
+    if (trial_is_census(t))
+        return census_begin(t);
+    void *stray;
+    return !job->warm_heap ||
+           own_memory(t, job->pinned ? MEMORY_PINNED : MEMORY_DEVICE, &stray, BUFFER_ALIGNMENT);
+}
+
+static bool reset(struct trial *t, uint64_t seed)
+{
+    struct alloc_job *job = trial_job(t);
+    job->seed = seed;
+    for (size_t i = 0; i < job->life.count; i++)
+        job->life.buffers[i].address = NULL;
+    if (job->adds)
+        work_reset(job, seed);
+    return true;
+}
+
+static bool check(struct trial *t)
+{
+    const struct alloc_job *job = trial_job(t);
+    for (size_t i = 0; i < job->life.count; i++) {
+        const char *address = job->life.buffers[i].address;
+        if (!address || (uintptr_t)address % BUFFER_ALIGNMENT != 0)
+            return trial_fail(t, "wrong data: buffer %zu is %s", i + 1,
+                              address ? "not aligned to 256 bytes" : "null");
+    }
+    size_t first, second;
+    if (lifetimes_find_overlap(&job->life, &first, &second))
+        return trial_fail(t, "wrong data: buffers %zu and %zu overlap", first + 1, second + 1);
+    return !job->adds || work_check(t);
+}
+
+static bool end(struct trial *t)
+{
+    return !trial_is_census(t) || census_end(t);
+}
+
+const struct workload alloc_workload = {
+    .job_bytes = sizeof(struct alloc_job),
+    .prepare = prepare,
+    .begin = begin,
+    .reset = reset,
+    .check = check,
+    .end = end,
+    .wants_census = true,
+};

@@ -1,0 +1,58 @@
+#include "suites/common/compat.h"
+
+// NOLINTNEXTLINE(readability-non-const-parameter): CUDA 12.8 takes the sizes without const
+cudaError_t compat_memcpy_batch(void **to, const void **from, size_t *bytes, size_t count,
+                                cudaStream_t stream)
+{
+#if CUDART_VERSION >= 12080
+    struct cudaMemcpyAttributes attributes = {.srcAccessOrder = cudaMemcpySrcAccessOrderStream};
+    size_t first = 0;
+#endif
+#if CUDART_VERSION >= 13000
+    return cudaMemcpyBatchAsync(to, from, bytes, count, &attributes, &first, 1, stream);
+#elif CUDART_VERSION >= 12080
+    size_t failed;
+    return cudaMemcpyBatchAsync(to, (void *)from, bytes, count, &attributes, &first, 1, &failed,
+                                stream);
+#else
+    (void)to, (void)from, (void)bytes, (void)count, (void)stream;
+    return cudaErrorNotSupported;
+#endif
+}
+
+#if CUDART_VERSION >= 13000
+static struct cudaMemLocation location_of(int device)
+{
+    if (device == cudaCpuDeviceId)
+        return (struct cudaMemLocation){.type = cudaMemLocationTypeHost};
+    return (struct cudaMemLocation){.type = cudaMemLocationTypeDevice, .id = device};
+}
+#endif
+
+cudaError_t compat_prefetch(const void *memory, size_t bytes, int device, cudaStream_t stream)
+{
+#if CUDART_VERSION >= 13000
+    return cudaMemPrefetchAsync(memory, bytes, location_of(device), 0, stream);
+#else
+    return cudaMemPrefetchAsync(memory, bytes, device, stream);
+#endif
+}
+
+cudaError_t compat_advise(const void *memory, size_t bytes, enum cudaMemoryAdvise advice,
+                          int device)
+{
+#if CUDART_VERSION >= 13000
+    return cudaMemAdvise(memory, bytes, advice, location_of(device));
+#else
+    return cudaMemAdvise(memory, bytes, advice, device);
+#endif
+}
+
+cudaError_t compat_driver_function(const char *name, void **function)
+{
+#if CUDART_VERSION >= 12050
+    return cudaGetDriverEntryPointByVersion(name, function, 12000, cudaEnableDefault, NULL);
+#else
+    return cudaGetDriverEntryPoint(name, function, cudaEnableDefault, NULL);
+#endif
+}

@@ -1,0 +1,185 @@
+#include "suites/copy/ring.h"
+
+#include "suites/common/knob.h"
+#include "suites/common/pages.h"
+#include "suites/copy/host_copy.h"
+
+#include <omp.h>
+#include <stdatomic.h>
+
+enum {
+    MOST_IN_FLIGHT = 8,
+    TASKS_A_THREAD = 4,
+    THREADS_TO_SPARE_ONE = 4, /* with fewer, the thread that drives the link also packs */
+};
+#define IN_FLIGHT KNOB("K_FLY", 3)
+
+static const size_t least_slot_bytes = 32 * KIB;
+#define most_slot_bytes (KNOB("K_SLOT", 128) * KIB)
+
+/* A count of tasks on a cache line of its own, wherever the struct around it starts. */
+struct tally {
+    atomic_size_t tasks;
+    char apart[120];
+};
+
+struct ring {
+    struct stage stage;
+    struct pages pages;
+    size_t slot_bytes, slots, tasks;
+    int threads;
+
+    /* How far each side may run ahead of the other: the whole ring for the one that fills it. */
+    size_t host_lead, link_lead;
+
+    struct tally *finished; /* for each slot, its latest finished task plus one */
+    struct tally claimed, landed, failed;
+
+    /* The driving thread's own. */
+    size_t exchanged, issued, takeoffs, landings;
+    struct {
+        cudaEvent_t event;
+        size_t end;
+    } flights[MOST_IN_FLIGHT];
+};
+
+static bool pin(struct trial *t, struct ring *ring, char **host, size_t bytes)
+{
+    if (bytes < 2 * MIB || !trial_device(t)->can_register || !KNOB("K_HUGE", 1))
+        return own_memory(t, MEMORY_PINNED, host, bytes);
+    trial_defer(t, pages_release, &ring->pages);
+    const bool pinned = pages_pin(t, &ring->pages, bytes, true, ring->threads);
+    *host = ring->pages.host;
+    return pinned;
+}
+
+struct ring *ring_open(struct trial *t)
+{
+    const struct copy_job *job = trial_job(t);
+    struct ring *ring = trial_memory(t, 1, sizeof *ring);
+    ring->slot_bytes = least_slot_bytes;
+    while (ring->slot_bytes < most_slot_bytes &&
+           ring->slot_bytes * TASKS_A_THREAD * (size_t)job->threads < job->bytes)
+        ring->slot_bytes *= 2;
+    ring->tasks = size_divide_up(job->bytes, ring->slot_bytes);
+    ring->slots = size_min(size_max(ring->tasks, 1), KNOB("K_RING", 32) * MIB / ring->slot_bytes);
+    ring->threads = ring->tasks < TASKS_A_THREAD ? 1 : job->threads;
+    *(copy_is_upload(job) ? &ring->host_lead : &ring->link_lead) = ring->slots;
+    ring->finished = trial_memory(t, ring->slots, sizeof *ring->finished);
+
+    for (size_t i = 0; i < IN_FLIGHT; i++)
+        if (!own_event(t, &ring->flights[i].event))
+            return NULL;
+    char *host;
+    const size_t bytes = ring->slots * ring->slot_bytes;
+    if (!pin(t, ring, &host, bytes) || !stage_open(t, &ring->stage, host, bytes, ring->tasks))
+        return NULL;
+    ring->stage.bypass_cache = KNOB("K_NT", 1);
+    return ring;
+}
+
+static size_t bytes_of(const struct ring *ring, size_t first_task, size_t tasks)
+{
+    return size_min(tasks * ring->slot_bytes,
+                    ring->stage.job->bytes - first_task * ring->slot_bytes);
+}
+
+/* Does one task, if one can start. */
+static bool work(struct ring *ring)
+{
+    size_t task = ring->claimed.tasks;
+    if (task >= size_min(ring->tasks, ring->landed.tasks + ring->host_lead))
+        return false;
+    if (atomic_compare_exchange_weak(&ring->claimed.tasks, &task, task + 1)) {
+        stage_exchange(&ring->stage, task * ring->slot_bytes, bytes_of(ring, task, 1));
+        ring->finished[task % ring->slots].tasks = task + 1;
+    }
+    return true;
+}
+
+static bool note_landing(struct trial *t, struct ring *ring)
+{
+    if (ring->landings == ring->takeoffs)
+        return true;
+    const size_t oldest = ring->landings % IN_FLIGHT;
+    const cudaError_t status = cudaEventQuery(ring->flights[oldest].event);
+    if (status == cudaSuccess) {
+        ring->landed.tasks = ring->flights[oldest].end;
+        ring->landings++;
+    }
+    return status == cudaErrorNotReady || ACCEPT("cudaEventQuery", status);
+}
+
+/* How many tasks to send now. */
+static size_t next_transfer(struct ring *ring)
+{
+    while (ring->finished[ring->exchanged % ring->slots].tasks == ring->exchanged + 1)
+        ring->exchanged++;
+
+    const size_t in_flight = ring->takeoffs - ring->landings;
+    const size_t ready = size_min(ring->tasks, ring->exchanged + ring->link_lead) - ring->issued;
+    size_t full = size_min(ring->tasks - ring->issued, ring->slots - ring->issued % ring->slots);
+    full = size_min(full,
+                    size_max(KNOB("K_RING", 32) * MIB / KNOB("K_PARTS", 4) / ring->slot_bytes, 1));
+
+    /* The workers wait for a download's first transfer, and the clock for its last to be unpacked.
+     */
+    if (ring->link_lead) {
+        const size_t from_an_end = size_min(ring->issued, (ring->tasks - ring->issued) / 2);
+        full = size_min(full, size_max(from_an_end, (size_t)ring->threads));
+    }
+
+    /* Each transfer costs the link a pause, so a short one leaves only to keep it from idling. */
+    if (in_flight == IN_FLIGHT || (ready < full && in_flight >= KNOB("K_EAGER", 2)))
+        return 0;
+    return size_min(ready, full);
+}
+
+static bool send_ready(struct trial *t, struct ring *ring)
+{
+    const size_t tasks = next_transfer(ring);
+    if (tasks == 0)
+        return true;
+    if (!stage_transfer(t, &ring->stage, ring->issued * ring->slot_bytes,
+                        bytes_of(ring, ring->issued, tasks)))
+        return false;
+    ring->issued += tasks;
+
+    const size_t flight = ring->takeoffs++ % IN_FLIGHT;
+    ring->flights[flight].end = ring->issued;
+    if (ring->link_lead || ring->issued < ring->tasks)
+        CHECK(cudaEventRecord(ring->flights[flight].event, trial_stream(t)));
+    return true;
+}
+
+static bool drive(struct trial *t, struct ring *ring, bool also_works)
+{
+    while ((ring->link_lead ? ring->landed.tasks : ring->issued) < ring->tasks) {
+        if (!note_landing(t, ring) || !send_ready(t, ring))
+            return false;
+        if (!also_works || !work(ring))
+            host_relax();
+    }
+    return true;
+}
+
+bool ring_run(struct trial *t, struct ring *ring)
+{
+    stage_start(&ring->stage);
+    ring->claimed.tasks = ring->landed.tasks = 0;
+    ring->exchanged = ring->issued = ring->takeoffs = ring->landings = 0;
+    for (size_t i = 0; i < ring->slots; i++)
+        atomic_store_explicit(&ring->finished[i].tasks, 0, memory_order_relaxed);
+
+#pragma omp parallel num_threads(ring->threads)
+    {
+        if (omp_get_thread_num() == 0 &&
+            !drive(t, ring, omp_get_num_threads() < THREADS_TO_SPARE_ONE))
+            ring->failed.tasks = 1;
+        while (ring->claimed.tasks < ring->tasks && !ring->failed.tasks)
+            if (!work(ring))
+                host_relax();
+    }
+    trial_count(t, COPY_COPIES, (double)ring->stage.copies);
+    return !ring->failed.tasks;
+}

@@ -1,0 +1,100 @@
+#include "suites/managed/host_side.h"
+
+#include "suites/common/threads.h"
+
+#include <string.h>
+
+static uint32_t key_of(const struct managed_job *job, size_t region)
+{
+    return (uint32_t)random_at(random_at(job->seed, job->exchange), region);
+}
+
+/* Cheap enough to vectorise, so that writing is bound by memory as a real producer's would be. */
+static float input_at(uint32_t key, size_t index)
+{
+    const uint32_t bits = ((uint32_t)index + key) * 0x9E3779B1U;
+    return (float)(int32_t)((bits ^ bits >> 15) & 0xFFFF);
+}
+
+void host_write_inputs(const struct managed_job *job)
+{
+    for (size_t r = 0; r < job->input_count * job->call.shape.parts; r++) {
+        float *floats = job->regions[r].host;
+        const size_t count = job->regions[r].bytes / sizeof *floats;
+        const uint32_t key = key_of(job, r);
+#pragma omp parallel for simd num_threads(threads_for(job->regions[r].bytes, job->threads))
+        for (size_t i = 0; i < count; i++)
+            floats[i] = input_at(key, i);
+    }
+}
+
+static uint32_t bits_of(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+void host_read_result(struct managed_job *job)
+{
+    uint64_t sum = 0;
+    for (size_t part = 0; part < job->call.shape.parts; part++) {
+        const struct region *region = &job->outputs[part];
+        const float *floats = region->host;
+        const size_t count = region->read_bytes / sizeof *floats;
+#pragma omp parallel for simd num_threads(threads_for(region->read_bytes, job->threads)) reduction(+ : sum)
+        for (size_t i = 0; i < count; i++)
+            sum += bits_of(floats[i]);
+    }
+    job->checksum = sum;
+}
+
+void host_touch(const struct managed_job *job, const struct region *region)
+{
+    volatile char *bytes = region->host;
+#pragma omp parallel for num_threads(threads_for(region->bytes, job->threads))
+    for (size_t at = 0; at < region->bytes; at += FIELD_PAGE_FLOATS * sizeof(float)) {
+        const char byte = bytes[at];
+        bytes[at] = byte;
+    }
+}
+
+/* Adds what the host should have read of this page to `*checksum`. */
+static bool page_is_right(const struct managed_job *job, size_t number, uint64_t *checksum)
+{
+    const struct field_shape shape = job->call.shape;
+    const struct field_page page = field_page_at(shape, number);
+    const bool visited =
+        managed_visits_before(shape, number + 1) > managed_visits_before(shape, number);
+    const bool adds = job->call.kernel == FIELD_ADD;
+    const uint32_t a = key_of(job, page.part), b = key_of(job, shape.parts + page.part);
+    const float *floats = job->outputs[page.part].host;
+    const size_t read_count = job->outputs[page.part].read_bytes / sizeof *floats;
+
+    uint32_t differences = 0;
+    uint64_t sum = 0;
+    for (size_t i = page.first; i < page.first + page.count; i++) {
+        const float result = input_at(a, i) + (adds ? input_at(b, i) : FIELD_KELVIN);
+        const uint32_t right = visited ? bits_of(result) : UINT32_MAX;
+        differences |= right ^ bits_of(floats[i]);
+        sum += i < read_count ? right : 0;
+    }
+    *checksum += sum;
+    return differences == 0;
+}
+
+bool host_check_result(struct trial *t, const struct managed_job *job)
+{
+    const size_t pages = job->call.shape.parts * job->call.shape.part_pages;
+    size_t wrong = SIZE_MAX;
+    uint64_t checksum = 0;
+#pragma omp parallel for num_threads(threads_for(job->bytes, job->threads)) reduction(min : wrong) reduction(+ : checksum)
+    for (size_t page = 0; page < pages; page++)
+        if (!page_is_right(job, page, &checksum))
+            wrong = size_min(wrong, page);
+
+    if (wrong != SIZE_MAX)
+        return trial_fail(t, "wrong data: in page %zu of the result's %zu", wrong, pages);
+    return checksum == job->checksum ||
+           trial_fail(t, "wrong data: the host read the result before it was there");
+}

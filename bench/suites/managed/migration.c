@@ -1,0 +1,79 @@
+#include "suites/managed/migration.h"
+
+#include "suites/common/compat.h"
+#include "suites/managed/host_side.h"
+
+static const struct {
+    bool for_output, about_host;
+    enum cudaMemoryAdvise set, unset;
+} advice[] = {
+    {false, false, cudaMemAdviseSetReadMostly, cudaMemAdviseUnsetReadMostly},
+    {true, false, cudaMemAdviseSetPreferredLocation, cudaMemAdviseUnsetPreferredLocation},
+    {true, true, cudaMemAdviseSetAccessedBy, cudaMemAdviseUnsetAccessedBy},
+};
+
+bool migration_can_be_steered(struct trial *t)
+{
+    return trial_device(t)->concurrent_managed ||
+           trial_skip(t, "this platform has no prefetch or advice (concurrentManagedAccess is 0)");
+}
+
+static bool apply_advice(struct trial *t, bool set)
+{
+    const struct managed_job *job = trial_job(t);
+    for (const struct region *r = job->regions; r < job->regions + job->region_count; r++)
+        for (size_t i = 0; i < COUNT_OF(advice); i++)
+            if (advice[i].for_output == r->is_output)
+                CHECK(
+                    compat_advise(r->host, r->bytes, set ? advice[i].set : advice[i].unset,
+                                  advice[i].about_host ? cudaCpuDeviceId : trial_device(t)->index));
+    return true;
+}
+
+bool migration_advise(struct trial *t)
+{
+    return apply_advice(t, true);
+}
+
+static bool prefetch_all(struct trial *t, int device)
+{
+    const struct managed_job *job = trial_job(t);
+    for (const struct region *r = job->regions; r < job->regions + job->region_count; r++)
+        CHECK(compat_prefetch(r->host, r->bytes, device, trial_stream(t)));
+    return true;
+}
+
+bool migration_to_device(struct trial *t)
+{
+    return prefetch_all(t, trial_device(t)->index);
+}
+
+bool migration_to_host(struct trial *t)
+{
+    const struct managed_job *job = trial_job(t);
+    const bool writes_again = job->exchange + 1 < job->exchanges;
+    for (const struct region *r = job->regions; r < job->outputs + job->call.shape.parts; r++) {
+        const size_t bytes = r->is_output ? r->read_bytes : writes_again ? r->bytes : 0;
+        if (bytes > 0)
+            CHECK(compat_prefetch(r->host, bytes, cudaCpuDeviceId, trial_stream(t)));
+    }
+    return true;
+}
+
+bool migration_start_over(struct trial *t)
+{
+    const struct managed_job *job = trial_job(t);
+    const bool advised = job->residence == RESIDES_ADVISED;
+
+    /* Under read-mostly advice a prefetch would copy the pages and leave the GPU its own. */
+    if (advised && !apply_advice(t, false))
+        return false;
+    if (trial_device(t)->concurrent_managed && !prefetch_all(t, cudaCpuDeviceId))
+        return false;
+    CHECK(cudaStreamSynchronize(trial_stream(t)));
+
+    /* A prefetch is only a hint, and some platforms have none. */
+    for (size_t i = 0; i < job->region_count; i++)
+        host_touch(job, &job->regions[i]);
+    return !advised || apply_advice(t, true);
+}

@@ -1,0 +1,54 @@
+#include "suites/common/bounds.h"
+#include "suites/managed/job.h"
+#include "suites/suites.h"
+
+static const char *const kernels[] = {
+    [FIELD_CONVERT] = "convert", [FIELD_ADD] = "add", [FIELD_TABLE] = "table", NULL};
+
+static const struct param params[MANAGED_PARAMS + 1] = {
+    [MANAGED_WIDTH] = {"width", PARAM_COUNT, "1048576", "Floats in a row", 1, LIMIT_EXTENT,
+                       .smoke = 2500},
+    [MANAGED_HEIGHT] = {"height", PARAM_COUNT, "1", "Rows in a slice; arrays are flat", 1,
+                        LIMIT_EXTENT, .smoke = 3},
+    [MANAGED_DEPTH] = {"depth", PARAM_COUNT, "1", "Slices", 1, LIMIT_EXTENT, .smoke = 2},
+    [MANAGED_KERNEL] = {"kernel", PARAM_WORD, "convert",
+                        "Celsius to Kelvin, add two arrays, or convert through a table of arrays",
+                        .words = kernels},
+    [MANAGED_CHUNKS] = {"chunks", PARAM_COUNT, "3",
+                        "Arrays behind the table, which share the floats out", 1, LIMIT_REPEATS,
+                        .smoke = 3},
+    [MANAGED_PASSES] = {"passes", PARAM_COUNT, "1", "Runs of the kernel in each exchange", 1,
+                        LIMIT_REPEATS, .smoke = 2},
+    [MANAGED_EXCHANGES] = {"exchanges", PARAM_COUNT, "1",
+                           "Times that the host writes, waits and reads in one use", 1,
+                           LIMIT_REPEATS, .smoke = 2},
+    [MANAGED_TOUCH] = {"touch", PARAM_SHARE, "100%",
+                       "The share of the 4 KiB pages that the kernel visits, evenly spread", 1,
+                       SHARE_WHOLE},
+    [MANAGED_READBACK] = {"readback", PARAM_SHARE, "100%",
+                          "The share of the result that the host reads, from its start", 0,
+                          SHARE_WHOLE},
+};
+
+const struct suite managed_suite = {
+    .name = "managed",
+    .help = "The host writes, a kernel runs, the host reads: managed or explicit memory",
+    .params = params,
+    .strategies = managed_strategies,
+    .phases =
+        (const struct phase[]){
+            [MANAGED_PHASE_WRITE] = {"write", "The host's threads write the inputs"},
+            [MANAGED_PHASE_UPLOAD] = {"upload", "Copies or prefetches to the device",
+                                      .on_device = true},
+            [MANAGED_PHASE_KERNEL] = {"kernel", "All passes, with their page faults",
+                                      .on_device = true},
+            [MANAGED_PHASE_DOWNLOAD] = {"download", "Copies or prefetches to the host",
+                                        .on_device = true},
+            [MANAGED_PHASE_READ] = {"read",
+                                    "The host's threads read the result, with their page faults"},
+            {NULL},
+        },
+    .counters = (const struct counter[]){{NULL}},
+    .footprint = managed_footprint,
+    .workload = &managed_workload,
+};
