@@ -1,0 +1,50 @@
+/* Any result is read or refused, and one that is read can be shown, exported and compared. */
+#include "analysis/findings.h"
+#include "base/memory.h"
+#include "report/comparison.h"
+#include "report/export.h"
+#include "report/terminal_full.h"
+#include "tests/fuzz/fuzz.h"
+
+static void show(FILE *stream, const struct result *result)
+{
+    terminal_heading(stream, result);
+    for (size_t first = 0, count; first < result->case_count; first += count) {
+        count = sweep_length(result, first);
+        terminal_benchmark(stream, result, first, count);
+        terminal_benchmark_in_full(stream, result, first, count);
+    }
+    terminal_warnings(stream, result);
+    cJSON_Delete(findings_to_json(result));
+}
+
+static void compare_with_itself(FILE *stream, const struct result *result)
+{
+    struct ledger ledger = {0};
+    ledger_add(&ledger, result, "base");
+    ledger_add(&ledger, result, "new");
+    struct comparison comparison = compare_runs(&ledger, &(struct compare_options){.force = true});
+    fuzz_require(comparison.counts[CHANGE_SLOWER] == 0, "slower than itself");
+    comparison_text(stream, &comparison);
+    comparison_junit(stream, &comparison);
+    comparison_free(&comparison);
+    ledger_free(&ledger);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
+{
+    static exporter *const exporters[] = {export_csv, export_gbench, export_github, export_bencher};
+    struct result result;
+    struct error error;
+    if (!result_read(&result, fuzz_file(bytes, length), &error))
+        return 0;
+
+    FILE *nowhere = memory_require(fopen("/dev/null", "w"));
+    show(nowhere, &result);
+    compare_with_itself(nowhere, &result);
+    for (size_t i = 0; i < COUNT_OF(exporters); i++)
+        exporters[i](nowhere, &result, &error);
+    fclose(nowhere);
+    result_free(&result);
+    return 0;
+}
