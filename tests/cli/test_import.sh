@@ -36,6 +36,9 @@ for omission in "1 event on other devices" "1 peer copy" "1 copy with no size" "
     prints "$omission"
 done
 
+exits 0 gpubench -c "$config" --smoke -o "$scratch/result.json"
+holds "$scratch/result.json" '[.cases[] | any(.strategies[]; .verified)] == [true, true, true]'
+
 gzip -c $pytorch >"$scratch/packed.csv"
 imports "$whole" "$scratch/packed.csv"
 imports "$whole" - <"$scratch/packed.csv"
