@@ -142,6 +142,7 @@ struct crossovers crossovers_find(const struct sweep *sweep)
     struct crossovers found = {0};
     follow_lines(sweep, follow_lead, &found);
     follow_lines(sweep, follow_baseline, &found);
-    drop_repeats(&found);
+    if (found.count)
+        drop_repeats(&found);
     return found;
 }

@@ -84,7 +84,9 @@ static void add_break_evens(cJSON *array, const struct sweep *sweep, const struc
     const struct row *winner = sweep_winner(sweep, c, USE_REPEATED);
     const struct row *baseline = case_ranked_row(c, c->verdict.baseline);
     const struct row *once = findings_single_use(sweep, c);
-    for (size_t i = 0; winner && i < c->row_count; i++)
+    if (!winner)
+        return;
+    for (size_t i = 0; i < c->row_count; i++)
         add_break_even(array, c, &c->rows[i], baseline);
     if (once != baseline)
         add_break_even(array, c, winner, once);

@@ -1,6 +1,6 @@
 #include "analysis/sweep.h"
 #include "cli/command.h"
-#include "report/terminal_full.h"
+#include "report/terminal.h"
 
 enum { FULL };
 

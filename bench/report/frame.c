@@ -79,7 +79,7 @@ size_t frame_legend(struct frame *frame, const char *label, struct look look)
 
 static size_t columns_of(const struct frame *frame)
 {
-    return size_min(frame->panels.count, 2);
+    return frame->panels.count > 1 ? 2 : 1;
 }
 
 double frame_plot_width(const struct frame *frame)

@@ -142,6 +142,17 @@ const char *phrase_title(const struct result *result)
     return title && *title ? title : NULL;
 }
 
+const char *phrase_description(const struct result *result, const char *benchmark)
+{
+    const cJSON *entry;
+    cJSON_ArrayForEach (entry, json_member(result->config, "benchmarks")) {
+        const cJSON *name = json_member(entry, json_member(entry, "name") ? "name" : "suite");
+        if (cJSON_IsString(name) && text_equal(name->valuestring, benchmark))
+            return cJSON_GetStringValue(json_member(entry, "description"));
+    }
+    return NULL;
+}
+
 const char *phrase_joint(size_t index, size_t count)
 {
     return !index ? "" : index + 1 < count ? ", " : " and ";

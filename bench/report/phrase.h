@@ -32,6 +32,9 @@ const char *phrase_gpu(const struct result *result);
 /* The config's title, or null. */
 const char *phrase_title(const struct result *result);
 
+/* What the config says of the benchmark, or null. */
+const char *phrase_description(const struct result *result, const char *benchmark);
+
 /* What goes in front of item `index` of `count` in "a, b and c". */
 const char *phrase_joint(size_t index, size_t count);
 

@@ -84,6 +84,9 @@ static void say_status(struct sentences *sentences, const struct sweep *sweep,
             if (c->rows[i].status == status)
                 names_add(&strategies, c->rows[i].name);
 
+    if (!strategies.count)
+        return;
+
     struct tally clauses = {0};
     for (size_t i = 0; i < strategies.count; i++)
         add_reasons(&clauses, sweep, status, strategies, i);

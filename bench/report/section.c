@@ -12,6 +12,9 @@ void section_heading(struct page page, int level, const char *anchor, const stru
 {
     char *fixed = phrase_fixed(sweep, all);
     page_heading(page, level, anchor, sweep->cases->benchmark);
+    const char *description = phrase_description(result, sweep->cases->benchmark);
+    if (description)
+        page_caption(page, description);
     if (!text_equal(fixed, sweep->cases->benchmark))
         page_caption(page, fixed);
     if (result_flag(result, "emulated"))

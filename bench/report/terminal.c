@@ -1,4 +1,4 @@
-#include "report/terminal_full.h"
+#include "report/terminal.h"
 
 #include "report/phrase.h"
 #include "report/provenance.h"

@@ -12,5 +12,9 @@ void terminal_heading(FILE *stream, const struct result *result);
  * a case for a sweep. */
 void terminal_benchmark(FILE *stream, const struct result *result, size_t first, size_t count);
 
+/* The same, with every parameter, every finding, and each case's ranking, phases and counters. */
+void terminal_benchmark_in_full(FILE *stream, const struct result *result, size_t first,
+                                size_t count);
+
 /* Throttling, other processes, a precision not reached, an incomplete run. */
 void terminal_warnings(FILE *stream, const struct result *result);

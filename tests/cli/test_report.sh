@@ -11,10 +11,12 @@ lacks() { ! grep -qF -- "$2" "$1" || fail "$1 has: $2"; }
 both_have() { has "$1/index.html" "$2" && has "$1/report.md" "$2"; }
 
 made_up run.json '.environment.command = "gpubench -c rows.json --seed 3" | .config.title = "Rows"
+    | .config.benchmarks = [{name: "rows", description: "Rows go up."}]
     | .cases[0].strategies += [{name: "2d", status: "skipped", reason: "no fixed stride"}]'
 
 exits 0 gpubench show - <run.json
 prints "wins, 81.8x as fast as"
+prints "Rows go up."
 omits $'\033'
 
 exits 0 gpubench report run.json -o one --format png --format pdf

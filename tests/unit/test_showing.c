@@ -4,7 +4,9 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "report/glyph.h"
-#include "report/terminal_full.h"
+#include "report/palette.h"
+#include "report/terminal.h"
+#include "suites/suites.h"
 #include "tests/support/made_up.h"
 #include "tests/support/showcase.h"
 #include "tests/support/unit.h"
@@ -41,11 +43,10 @@ static char *shown(struct result result, bool full)
 TEST(every_shape_is_shown_with_its_findings)
 {
     static const char *const parts[] = {
-        "one copy: count=1,000, size=1 KiB strategy time 95% event vs split GB/s ceiling single "
-        "use "
+        "one copy: count=1,000, size=1 KiB",
+        "strategy time 95% event vs split GB/s ceiling single use kernel",
         "kernel 39.3 us ±0.4% 39.3 us 77.1x 26.1 71% 939 us register",
-        "`kernel` and `register` tie, 77.1x as fast as `split` (77.1 to 77.1), at 71% of the "
-        "ceiling.",
+        "`kernel` and `register` tie, 77.1x as fast as `split` (77.1 to 77.1), at 71% of the",
         "For a single use `novel` wins; `kernel` repays its set-up after 3 uses.",
         "16 pack 12.6 us ±0.4% 4.31x 1.30 66% kernel 1.14x batch",
         "`kernel` overtakes `pack` for the lead between 16 and 64 pieces.",
@@ -148,6 +149,18 @@ TEST(the_time_to_show_a_sweep_is_not_quadratic)
     assert_true(cpu_seconds_to_show(8000) < 64 * cpu_seconds_to_show(500));
 }
 
+TEST(no_two_strategies_of_a_suite_look_alike)
+{
+    size_t pairs = 0;
+    for (const struct suite *const *suite = suites; *suite; suite++) {
+        for (const struct strategy *a = (*suite)->strategies; a->name; a++)
+            for (const struct strategy *b = a + 1; b->name; b++, pairs++)
+                assert_string_not_equal(palette_strategy(a->name).colour,
+                                        palette_strategy(b->name).colour);
+    }
+    assert_true(pairs > 0);
+}
+
 static void assert_figure(const char *name, const char *part)
 {
     char *path = text_format("report/figures/%s.svg", name);
@@ -194,6 +207,7 @@ int main(void)
         cmocka_unit_test(an_emulated_run_is_labelled_and_judges_nothing),
         cmocka_unit_test(doubts_and_failures_are_said),
         cmocka_unit_test(the_time_to_show_a_sweep_is_not_quadratic),
+        cmocka_unit_test(no_two_strategies_of_a_suite_look_alike),
         cmocka_unit_test(figures_follow_from_the_shape_of_the_sweep),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
