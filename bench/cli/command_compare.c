@@ -5,13 +5,13 @@
 enum { THRESHOLD, THRESHOLDS, ABSOLUTE, FORCE, FORMAT, OUTPUT };
 
 static const struct command_option options[] = {
-    [THRESHOLD] = {"threshold", 0, "SHARE", "The least slowdown that counts; 5% by default"},
+    [THRESHOLD] = {"threshold", 0, "SHARE", "the least slowdown that counts; 5% by default"},
     [THRESHOLDS] = {"thresholds", 0, "FILE",
-                    "Thresholds by row: {\"GLOB\": \"10%\" or \"ignore\"}"},
-    [ABSOLUTE] = {"absolute", 0, NULL, "Fail a row even if it only followed its ceiling"},
-    [FORCE] = {"force", 0, NULL, "Accept other GPU models and emulated, smoke or incomplete runs"},
-    [FORMAT] = {"format", 0, "text|markdown|json|junit", "What to write; text by default"},
-    [OUTPUT] = {"output", 'o', "FILE", "Write that to a file, and text to standard output"},
+                    "thresholds by row: {\"GLOB\": \"10%\" or \"ignore\"}"},
+    [ABSOLUTE] = {"absolute", 0, NULL, "fail a row even if it only followed its ceiling"},
+    [FORCE] = {"force", 0, NULL, "accept other GPU models and emulated, smoke or incomplete runs"},
+    [FORMAT] = {"format", 0, "text|markdown|json|junit", "what to write; text by default"},
+    [OUTPUT] = {"output", 'o', "FILE", "write that to a file, and text to standard output"},
     {NULL},
 };
 

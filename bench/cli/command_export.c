@@ -5,8 +5,8 @@
 enum { FORMAT, OUTPUT };
 
 static const struct command_option options[] = {
-    [FORMAT] = {"format", 0, "csv|gbench|github|bencher", "What to write; csv by default"},
-    [OUTPUT] = {"output", 'o', "FILE", "Where; standard output by default"},
+    [FORMAT] = {"format", 0, "csv|gbench|github|bencher", "what to write; csv by default"},
+    [OUTPUT] = {"output", 'o', "FILE", "where; standard output by default"},
     {NULL},
 };
 

@@ -7,11 +7,11 @@
 enum { THRESHOLD, THRESHOLDS, FORCE, FORMAT, OUTPUT };
 
 static const struct command_option options[] = {
-    [THRESHOLD] = {"threshold", 0, "SHARE", "The least step that counts; 5% by default"},
-    [THRESHOLDS] = {"thresholds", 0, "FILE", "Thresholds by row, as for compare"},
-    [FORCE] = {"force", 0, NULL, "Mix GPU models, and emulated or smoke runs with full ones"},
-    [FORMAT] = {"format", 0, "text|markdown|json", "What to print; text by default"},
-    [OUTPUT] = {"output", 'o', "DIR", "Also draw each row's trend there, listed in history.md"},
+    [THRESHOLD] = {"threshold", 0, "SHARE", "the least step that counts; 5% by default"},
+    [THRESHOLDS] = {"thresholds", 0, "FILE", "thresholds by row, as for compare"},
+    [FORCE] = {"force", 0, NULL, "mix GPU models, and emulated or smoke runs with full ones"},
+    [FORMAT] = {"format", 0, "text|markdown|json", "what to print; text by default"},
+    [OUTPUT] = {"output", 'o', "DIR", "also draw each row's trend there, listed in history.md"},
     {NULL},
 };
 
