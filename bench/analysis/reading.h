@@ -2,7 +2,7 @@
  * are reckoned in natural logarithms, where 0.05 is about 5%. */
 #pragma once
 
-#include "record/parts.h"
+#include "record/result.h"
 
 /* What limits a row, and so how far it moves between runs of the same code. */
 enum bound { BOUND_DEVICE, BOUND_LINK, BOUND_HOST, BOUND_COUNT };

@@ -1,7 +1,7 @@
 /* Statistics that assume nothing of a distribution's shape. Pure functions over arrays. */
 #pragma once
 
-#include "record/parts.h"
+#include "record/result.h"
 
 /* The fewest values whose extremes bound their median with 95% confidence. */
 enum { STATS_LEAST_ROUNDS = 6 };

@@ -1,7 +1,7 @@
 /* From the rounds of a case to its verdicts, and to the decisions that end the rounds. */
 #pragma once
 
-#include "record/parts.h"
+#include "record/result.h"
 
 /* Repeated use is judged on the case's rank_by, a single use on setup + first + teardown. */
 enum use { USE_REPEATED, USE_ONCE };

@@ -1,4 +1,4 @@
-#include "record/parts.h"
+#include "record/result.h"
 
 #include "base/json.h"
 #include "base/memory.h"

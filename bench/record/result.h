@@ -5,14 +5,17 @@
 #include "base/error.h"
 
 #include <cJSON.h>
+#include <math.h>
 #include <stdio.h>
 
+#define RESULT_FORMAT "gpubench-result"
 enum { RESULT_VERSION = 1 };
 
 /* A median, and bounds that hold it with 95% confidence. */
 struct estimate {
     double median, low, high;
 };
+#define ESTIMATE_UNKNOWN ((struct estimate){NAN, NAN, NAN})
 
 /* One clock or phase of one row, in microseconds. */
 struct series {
@@ -28,6 +31,7 @@ struct count {
 };
 
 enum row_status { ROW_OK, ROW_SKIPPED, ROW_FAILED };
+extern const char *const row_status_names[]; /* as in the file; ends with null */
 
 /* One strategy in one case. Its id is the case's, a slash, and its name. */
 struct row {
@@ -43,6 +47,7 @@ struct row {
 };
 
 enum setting_unit { UNIT_TEXT, UNIT_COUNT, UNIT_BYTES, UNIT_US, UNIT_PERCENT };
+extern const char *const setting_unit_names[]; /* as in the file; ends with null */
 
 /* One parameter of one case. */
 struct setting {
@@ -96,7 +101,7 @@ struct result {
     size_t case_count;
 };
 
-/* Null, or NaN, where there is none of that name. */
+/* Null, or NaN, where there is none of that name. `row` may be null. */
 const struct row *case_row(const struct result_case *c, const char *name);
 const struct setting *case_param(const struct result_case *c, const char *name);
 const struct series *row_series(const struct row *row, const char *name);
@@ -105,6 +110,13 @@ double row_counter(const struct row *row, const char *name);
 const char *result_text(const struct result *result, const char *environment_key);
 double result_number(const struct result *result, const char *environment_key);
 bool result_flag(const struct result *result, const char *environment_key);
+const char *result_label(const struct result *result, const char *name);
+
+/* The run's date in seconds since 1970. */
+double result_seconds(const struct result *result);
+
+/* For the caller to free. */
+char *row_id(const struct result_case *c, const struct row *row);
 
 /* Adds a round to the series of that name, which is made if need be. Its estimate is left alone. */
 void row_add_round(struct row *row, const char *name, double us);
@@ -113,12 +125,17 @@ void row_set_counter(struct row *row, const char *name, double value);
 /* Marks the row skipped or failed, and drops its figures. */
 void row_reject(struct row *row, enum row_status status, const char *reason);
 
+void winners_add(struct winners *winners, const char *name);
+
+void winners_free(struct winners *winners);
 void row_free(struct row *row);
 void case_free(struct result_case *c);
 void result_free(struct result *result);
 
 /* Refuses a truncated, foreign or newer file, naming it and the cause. Then nothing is left to
- * free. */
+ * free. In what is read, ids and names differ, members have the types given above, a row that ran
+ * has a `time`, every series has a median and a round, no time is negative, and a verdict names
+ * only rows that ran. Any other series may be absent, `rank_by` too, and a time may be 0. */
 bool result_read(struct result *result, const char *path, struct error *error);
 bool result_from_json(struct result *result, const cJSON *json, struct error *error);
 

@@ -1,7 +1,7 @@
 /* A result in the formats of other tools. */
 #pragma once
 
-#include "record/parts.h"
+#include "record/result.h"
 
 /* Fails, before it writes anything, if the format cannot hold the result. */
 typedef bool exporter(FILE *stream, const struct result *result, struct error *error);
