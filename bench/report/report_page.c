@@ -145,9 +145,12 @@ static void run_chapters(const struct writer *writer, const struct run *run)
         const struct chapter *chapter = &run->chapters[i];
         struct sentences sentences = {0};
         section_heading(writer->page, 3, chapter->anchor, &run->result, &chapter->sweep, false);
+        char *summary = say_summary(&chapter->sweep);
+        page_paragraph(writer->page, TONE_PLAIN, summary);
+        free(summary);
+        figures(writer, chapter->figures);
         section_findings(&sentences, &chapter->sweep, SENTENCES_OF_A_KIND);
         page_list(writer->page, &sentences);
-        figures(writer, chapter->figures);
         if (chapter->sweep.strategies.count)
             tables(writer->page, &chapter->sweep);
     }

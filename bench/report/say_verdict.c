@@ -14,12 +14,6 @@ static void append_winners(char **text, struct winners winners)
     text_append(text, winners.count > 1 ? " tie" : " wins");
 }
 
-static void append_clock(char **text, const struct result_case *c)
-{
-    if (!text_equal(c->rank_by, "time"))
-        text_append(text, " on %s time", c->rank_by);
-}
-
 static void append_margin(char **text, const struct result_case *c, const struct row *winner,
                           const struct row *other)
 {
@@ -82,7 +76,8 @@ char *say_verdict(const struct sweep *sweep, const struct result_case *c)
             text = text_format("Only `%s` ran", winner->name);
         } else {
             append_winners(&text, c->verdict.repeated);
-            append_clock(&text, c);
+            if (!text_equal(c->rank_by, "time"))
+                text_append(&text, " on %s time", c->rank_by);
         }
         if (rival)
             append_margin(&text, c, winner, rival);
@@ -139,13 +134,13 @@ static char *shares_of(const struct sweep *sweep, const struct tally *outright, 
     if (outright->count && outright->groups->count == sweep->count)
         return text_format("`%s` wins all %s cases", outright->groups->key, all.text);
     char *text = text_format("Of %s cases, ", all.text);
-    const size_t parts = outright->count + (ties > 0);
+
     for (size_t i = 0; i < outright->count; i++)
-        text_append(&text, "%s`%s` wins %s", phrase_joint(i, parts), outright->groups[i].key,
-                    units_count((double)outright->groups[i].count).text);
+        text_append(&text, "%s`%s` wins %s", phrase_joint(i, outright->count),
+                    outright->groups[i].key, units_count((double)outright->groups[i].count).text);
     if (ties)
-        text_append(&text, "%s%s %s", phrase_joint(parts - 1, parts),
-                    units_count((double)ties).text, ties > 1 ? "are ties" : "is a tie");
+        text_append(&text, "%s%s %s", outright->count ? "; " : "", units_count((double)ties).text,
+                    ties > 1 ? "are ties" : "is a tie");
     return text;
 }
 
@@ -168,10 +163,12 @@ char *say_summary(const struct sweep *sweep)
     tally_rank(&outright);
 
     char *text = shares_of(sweep, &outright, ties);
-    append_clock(&text, sweep->cases);
+
     if (ties)
         append_unbeaten(&text, sweep);
     text_append(&text, ".");
+    if (!text_equal(sweep->cases->rank_by, "time"))
+        text_append(&text, " They are ranked on %s time.", sweep->cases->rank_by);
     append_largest_gain(&text, sweep);
     tally_free(&outright);
     return text;

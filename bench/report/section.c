@@ -56,7 +56,7 @@ void section_cases(struct page page, const struct sweep *sweep)
 
 void section_findings(struct sentences *sentences, const struct sweep *sweep, size_t limit)
 {
-    sentences_add(sentences, TONE_STRONG, say_summary(sweep));
+
     say_notes(sentences, sweep, limit);
     say_crossovers(sentences, sweep, false, limit);
     say_break_even(sentences, sweep);

@@ -14,5 +14,6 @@ void section_table(struct page page, const struct sweep *sweep);
 /* The ranking, verdict, phases and counters of every case. */
 void section_cases(struct page page, const struct sweep *sweep);
 
-/* The summary, crossovers, break-even, memory overhead and notes; at most `limit` of a kind. */
+/* What follows the summary: notes, crossovers, break-even and memory overhead; at most `limit` of a
+ * kind. */
 void section_findings(struct sentences *sentences, const struct sweep *sweep, size_t limit);

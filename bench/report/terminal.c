@@ -32,6 +32,7 @@ static void benchmark(FILE *stream, const struct result *result, size_t first, s
     struct sentences sentences = {0};
     section_heading(page, 2, NULL, result, &sweep, full);
     section_table(page, &sweep);
+    sentences_add(&sentences, TONE_STRONG, say_summary(&sweep));
     section_findings(&sentences, &sweep, limit);
     say_omissions(&sentences, &sweep, limit);
     page_list(page, &sentences);

@@ -8,7 +8,7 @@ ink = "#1f2328"
 faint = "#59636e"
 rule = "#e3e6ea"
 face = "Arial"
-point_size = format eq "svg" ? 0.9 : format eq "png" ? 1.9 : 0.6
+point_size = format eq "svg" ? 0.9 : format eq "png" ? 2.5 : 0.9
 
 # A font by its size in pixels. The scales below make that size the same in every format.
 font(pixels) = sprintf("%s,%d", face, pixels)
@@ -19,7 +19,7 @@ if (format eq "svg") {
 }
 if (format eq "png") {
     set terminal pngcairo size 2 * width, 2 * height font font(12) fontscale 1.5 linewidth 2 \
-        noenhanced background "white" rounded
+        dashlength 0.6 noenhanced background "white" rounded
 }
 if (format eq "pdf") {
     set terminal pdfcairo size width / 96.0, height / 96.0 font font(12) fontscale 0.5625 \
