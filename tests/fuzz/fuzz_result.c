@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "report/comparison.h"
 #include "report/export.h"
-#include "report/terminal_full.h"
+#include "report/terminal.h"
 #include "tests/fuzz/fuzz.h"
 
 static void show(FILE *stream, const struct result *result)
