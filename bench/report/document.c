@@ -21,8 +21,8 @@ static const char style[] =
     "code { padding: .1em .3em; white-space: nowrap }\n"
     "pre { padding: .75em; white-space: pre-wrap }\n"
     "figure { margin: 1.5rem 0 }\n"
-    "figure div, .table { overflow-x: auto }\n"
-    "img { display: block; width: 100%; min-width: 34rem; max-width: 760px }\n"
+    ".table { overflow-x: auto }\n"
+    "img { display: block; width: 100%;  max-width: 760px }\n"
     "figcaption, .caption { font-size: .875rem; margin: .25em 0 }\n"
     "figcaption, .faint { color: #59636e }\n"
     "table { border-collapse: collapse; margin: .75rem 0; font-size: .875rem;\n"
@@ -37,7 +37,8 @@ static const char style[] =
     "li.warning { color: #7a4d00 }\n"
     "p.warning { padding: .5em .75em; background: #fff6dd; border-left: 4px solid #e69f00 }\n"
     "summary { cursor: pointer; color: #0b5cad; font-size: .875rem; padding: .25em 0 }\n"
-    "@media print { img { min-width: 0 } figure, tr { break-inside: avoid } }\n";
+    "@media (max-width: 40rem) { img { width: calc(100% + 2rem); margin: 0 -1rem } }\n"
+    "@media print { figure, tr { break-inside: avoid } }\n";
 
 void document_begin(struct page page, const char *title)
 {
@@ -78,9 +79,9 @@ static void html_figure(FILE *stream, const struct figure *figure, const char *f
     struct error error;
     size_t length;
     char *svg = file_read(path, GIB, &length, &error);
-    fprintf(stream, "<figure><div><img alt=\"%s\" src=\"", figure->name);
+    fprintf(stream, "<figure><img alt=\"%s\" src=\"", figure->name);
     embed(stream, svg ? svg : "");
-    fputs("\"></div>\n<figcaption>", stream);
+    fputs("\">\n<figcaption>", stream);
     escape_xml(stream, svg ? figure->caption : error.text);
     fputs("</figcaption></figure>\n", stream);
     free(svg);

@@ -17,7 +17,7 @@ struct measure {
     enum quantity quantity;
     struct estimate (*of)(const struct result_case *c, const struct row *row);
     const char *reference; /* the dashed line, which is the measure of the case's ceiling */
-    bool crossovers;
+    bool marks_winners;
 };
 
 static struct estimate rate_of(const struct result_case *c, const struct row *row)
@@ -81,7 +81,8 @@ static void add_line(struct lines *lines, const char *strategy, struct look look
     const struct sweep *sweep = frame->subject->sweep;
     const char *param = sweep->axes[frame->panels.along].params.items[0];
     const size_t entry = frame_legend(frame, strategy ? strategy : lines->measure->reference, look);
-    plot_number_at(&frame->plot, "leads", entry - 1, strategy && wins_somewhere(frame, strategy));
+    plot_number_at(&frame->plot, "leads", entry - 1,
+                   strategy && lines->measure->marks_winners && wins_somewhere(frame, strategy));
     for (size_t panel = 0; panel < frame->panels.count; panel++) {
         const struct group *cases = &frame->panels.groups[panel];
         fprintf(frame->plot.data, "# panel %zu: ", panel + 1);
@@ -110,7 +111,7 @@ static void add_crossovers(struct lines *lines)
     struct frame *frame = &lines->frame;
     const struct sweep *sweep = frame->subject->sweep;
     const struct crossovers found =
-        lines->measure->crossovers ? crossovers_find(sweep) : (struct crossovers){0};
+        lines->measure->marks_winners ? crossovers_find(sweep) : (struct crossovers){0};
     size_t *panel_of = memory_new(sweep->count, sizeof *panel_of), count = 0;
     for (size_t panel = 0; panel < frame->panels.count; panel++)
         for (size_t i = 0; i < frame->panels.groups[panel].count; i++)

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_TICKS = 32, MOST_LEVEL_LABELS = 16 };
+enum { MOST_TICKS = 32, MOST_LINEAR_TICKS = 8, MOST_LEVEL_LABELS = 16 };
 
 /* Nothing that a GPU does lies outside these, and gnuplot cannot draw all that a file may hold. */
 static const double smallest = 1e-9, largest = 1e18;
@@ -56,7 +56,8 @@ static int place_from(enum quantity quantity, double value)
 
 static size_t linear_ticks(double *ticks, enum quantity quantity, double high, size_t most)
 {
-    const double step = round_number(quantity, place_from(quantity, high / (double)most));
+    const double step = round_number(
+        quantity, place_from(quantity, high / (double)size_min(most, MOST_LINEAR_TICKS)));
     size_t count = 0;
     for (; (double)count * step <= high && count < MOST_TICKS; count++)
         ticks[count] = (double)count * step;
