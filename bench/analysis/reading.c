@@ -42,13 +42,13 @@ static bool is_device(const struct result_case *c, const char *side)
     return param && param->text && text_equal(param->text, "device");
 }
 
-static enum bound bound_of(const struct result_case *c, const struct reading *reading)
+static enum bound bound_of(const struct result_case *c, const struct row *row,
+                           const struct reading *reading)
 {
-    if (!(reading->ceiling_us > 0) || reading->us < least_bandwidth_us)
-        return BOUND_HOST;
-    if (text_equal(c->rank_by, "kernel"))
+    /* In the managed suite, only after an explicit copy is a kernel free of page faults. */
+    if (text_equal(c->rank_by, "kernel") && (c->ceiling || strstr(row->name, "explicit")))
         return BOUND_DEVICE;
-    if (reading->ceiling_us < following_share * reading->us)
+    if (!(reading->ceiling_us >= following_share * reading->us) || reading->us < least_bandwidth_us)
         return BOUND_HOST;
     return is_device(c, "from") && is_device(c, "to") ? BOUND_DEVICE : BOUND_LINK;
 }
@@ -64,7 +64,7 @@ struct reading reading_of(const struct result_case *c, const struct row *row)
     struct reading reading = {.us = median_us(series),
                               .ceiling_us = median_us(row_series(c->ceiling, c->rank_by))};
     reading.error = hypot(log_error(series), fmin(clock_error_us / reading.us, 1));
-    reading.bound = bound_of(c, &reading);
+    reading.bound = bound_of(c, row, &reading);
     return reading;
 }
 
