@@ -48,7 +48,7 @@ fetch_toolkit() {
         have "$conda" || continue
         say "fetching CUDA $1 from conda-forge into .toolkit/$1"
         (quietly "$conda" create --yes --prefix "$folder" --override-channels --channel conda-forge \
-            "cuda-version=$1" cuda-nvcc-impl cuda-cudart-static) && return
+            "cuda-version=$1" cuda-nvcc-impl cuda-cudart-static cuda-nvtx-dev) && return
         rm -rf "$folder"
     done
     return 1
