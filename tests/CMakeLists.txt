@@ -4,7 +4,8 @@ add_subdirectory(emulator)
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
 add_library(bench-emulated STATIC ${bench_sources})
 target_emulated_kernels(bench-emulated ${kernel_sources})
-target_compile_options(bench-emulated PUBLIC ${sanitizers} -O1 -g)
+target_compile_options(bench-emulated PUBLIC ${sanitizers} -O1 -g
+  $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>) # checked loops cannot be vectorised or unrolled
 target_link_options(bench-emulated PUBLIC ${sanitizers})
 target_link_libraries(bench-emulated PUBLIC settings emulator)
 

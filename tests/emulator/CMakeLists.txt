@@ -16,7 +16,7 @@ function(target_emulated_kernels target)
                 -Wno-unknown-pragmas)
   else()
     set(options -mllvm -asan-instrumentation-with-call-threshold=0
-                -fsanitize-address-use-after-return=never -Wno-pass-failed)
+                -fsanitize-address-use-after-return=never)
   endif()
   target_sources(${target} PRIVATE ${ARGN})
   set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CXX
