@@ -214,10 +214,6 @@ static bool are_valid(const cudaMemcpyAttributes *attributes, const size_t *firs
 cudaError_t cudaMemcpyBatchAsync(void *const *dsts, const void *const *srcs, const size_t *sizes,
                                  size_t count, cudaMemcpyAttributes *attrs, size_t *attrsIdxs,
                                  size_t numAttrs, cudaStream_t stream)
-#elif CUDART_VERSION >= 12090
-cudaError_t cudaMemcpyBatchAsync(void *const *dsts, const void *const *srcs, const size_t *sizes,
-                                 size_t count, cudaMemcpyAttributes *attrs, size_t *attrsIdxs,
-                                 size_t numAttrs, size_t *, cudaStream_t stream)
 #else
 cudaError_t cudaMemcpyBatchAsync(void **dsts, void **srcs, size_t *sizes, size_t count,
                                  cudaMemcpyAttributes *attrs, size_t *attrsIdxs, size_t numAttrs,
