@@ -22,7 +22,7 @@ static const char style[] =
     "pre { padding: .75em; white-space: pre-wrap }\n"
     "figure { margin: 1.5rem 0 }\n"
     ".table { overflow-x: auto }\n"
-    "img { display: block; width: 100%;  max-width: 760px }\n"
+    "img { display: block; width: 100%; max-width: 760px }\n"
     "figcaption, .caption { font-size: .875rem; margin: .25em 0 }\n"
     "figcaption, .faint { color: #59636e }\n"
     "table { border-collapse: collapse; margin: .75rem 0; font-size: .875rem;\n"
