@@ -28,6 +28,14 @@ struct rows_of {
 template <typename T, unsigned count>
 struct alignas(count * sizeof(T)) pack {
     T item[count];
+
+    __device__ pack operator+(pack other) const
+    {
+#pragma unroll
+        for (unsigned i = 0; i < count; i++)
+            other.item[i] = static_cast<T>(item[i] + other.item[i]);
+        return other;
+    }
 };
 
 template <unsigned count, typename T>
@@ -97,15 +105,20 @@ cudaError_t with_rows(const array_call &call, Use use)
     return with_finder<unsigned char>(call, use);
 }
 
-/* The same, with the number of elements that a thread takes at once: 16 bytes' worth where tuned
- * code can rely on the rows' alignment, and otherwise one. */
+template <unsigned value>
+using constant = std::integral_constant<unsigned, value>;
+
+/* The same, with the elements in one of a thread's accesses, and the accesses that it keeps in
+ * flight. Tuned code takes 16 bytes at once if the rows are aligned, and else makes up in number. */
 template <typename Use>
-cudaError_t with_rows_and_packs(const array_call &call, Use use)
+cudaError_t with_variant(const array_call &call, Use use)
 {
     return with_rows(call, [&](auto rows) {
         constexpr unsigned wide = sizeof(uint4) / sizeof(typename decltype(rows)::element);
-        if (call.code == CODE_TUNED && call.aligned)
-            return use(rows, std::integral_constant<unsigned, wide>{});
-        return use(rows, std::integral_constant<unsigned, 1>{});
+        if (call.code != CODE_TUNED)
+            return use(rows, constant<1>{}, constant<1>{});
+        if (call.aligned)
+            return use(rows, constant<wide>{}, constant<2>{});
+        return use(rows, constant<1>{}, constant<8>{});
     });
 }

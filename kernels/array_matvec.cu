@@ -36,7 +36,7 @@ static __device__ Sum sum_over_team(Sum sum, unsigned team)
 }
 
 /* `team` threads share a row. */
-template <typename Rows, unsigned count>
+template <typename Rows, unsigned count, unsigned strip>
 static __global__ void matvec(Rows a, Rows b, Rows out, size_t width, size_t rows, unsigned team)
 {
     using T = typename Rows::element;
@@ -47,9 +47,9 @@ static __global__ void matvec(Rows a, Rows b, Rows out, size_t width, size_t row
         T *left = a[row], *right = b[0];
         const size_t packs = width / count;
         size_t i = lane;
-        for (; count > 1 && i + 3 * size_t{team} < packs; i += 4 * size_t{team}) {
+        for (; i + (strip - 1) * size_t{team} < packs; i += strip * size_t{team}) {
 #pragma unroll
-            for (size_t k = 0; k < 4; k++)
+            for (size_t k = 0; k < strip; k++)
                 sum += dot_at<count>(left + (i + k * team) * count, right + (i + k * team) * count);
         }
         for (; i < packs; i += team)
@@ -64,17 +64,17 @@ static __global__ void matvec(Rows a, Rows b, Rows out, size_t width, size_t row
 
 cudaError_t launch_matvec(const array_call *call, cudaStream_t stream)
 {
-    constexpr size_t packs_a_thread = 8;
+    constexpr size_t bytes_a_thread = 128;
 
     const size_t rows = call->height * call->depth;
-    return with_rows_and_packs(*call, [&](auto kind, auto count) {
+    return with_variant(*call, [&](auto kind, auto count, auto strip) {
         using Rows = decltype(kind);
         unsigned team = call->code == CODE_COLUMNS ? 1 : warp_threads;
         if (call->code == CODE_TUNED) {
             const size_t packs = parts(call->width, count);
-            team = team_for(packs / packs_a_thread, team_for(packs < 8 ? packs : 8, 1));
+            team = team_for(packs * count * sizeof(typename Rows::element) / bytes_a_thread, team_for(packs < 8 ? packs : 8, 1));
         }
-        return launch_together(matvec<Rows, count>, grid_of(parts(rows, block_threads / team)),
+        return launch_together(matvec<Rows, count, (count > 1 ? 2 * strip : strip)>, grid_of(parts(rows, block_threads / team)),
                                block_threads, stream, Rows{call->a}, Rows{call->b}, Rows{call->out},
                                call->width, rows, team);
     });

@@ -4,55 +4,58 @@ struct extent {
     size_t width, height, rows;
 };
 
-template <unsigned count, typename T>
-static __device__ void add_pack(pack<T, count> &sum, T *first)
-{
-    const pack<T, count> addend = pack_at<count>(first);
-#pragma unroll
-    for (unsigned i = 0; i < count; i++)
-        sum.item[i] = static_cast<T>(sum.item[i] + addend.item[i]);
-}
-
-template <unsigned count, typename Rows>
-static __device__ void stencil_at(Rows a, Rows out, extent size, size_t x, size_t row)
+/* `count` columns of `strip` rows. Each row is loaded once and serves the rows beside it too. */
+template <unsigned count, unsigned strip, bool flat, typename Rows>
+static __device__ void stencil_at(Rows a, Rows out, extent size, size_t x, size_t top)
 {
     using T = typename Rows::element;
-    const bool flat = size.rows == size.height;
-    const size_t y = flat ? row : row % size.height;
-    T *middle = a[row];
-
-    const pack<T, count> centre = pack_at<count>(middle + x);
-    T line[count + 2];
-    line[0] = middle[x > 0 ? x - 1 : x];
-    line[count + 1] = middle[x + count < size.width ? x + count : x + count - 1];
-    pack<T, count> sum = pack_at<count>(a[y > 0 ? row - 1 : row] + x);
-    add_pack(sum, a[y + 1 < size.height ? row + 1 : row] + x);
-    if (!flat) {
-        add_pack(sum, a[row >= size.height ? row - size.height : row] + x);
-        add_pack(sum, a[row + size.height < size.rows ? row + size.height : row] + x);
+    pack<T, count> column[strip + 2];
+    T left[strip], right[strip];
+#pragma unroll
+    for (unsigned k = 0; k < strip + 2; k++) {
+        const size_t wanted = top + k > 0 ? top + k - 1 : 0;
+        T *line = a[wanted < size.rows ? wanted : size.rows - 1];
+        column[k] = pack_at<count>(line + x);
+        if (k > 0 && k <= strip) {
+            left[k - 1] = x > 0 ? line[x - 1] : column[k].item[0];
+            right[k - 1] = x + count < size.width ? line[x + count] : column[k].item[count - 1];
+        }
     }
 
+    size_t y = flat ? top : top % size.height;
 #pragma unroll
-    for (unsigned i = 0; i < count; i++)
-        line[i + 1] = centre.item[i];
+    for (unsigned k = 0; k < strip; k++, y = y + 1 < size.height ? y + 1 : 0) {
+        const size_t row = top + k;
+        if (row >= size.rows)
+            return;
+        const pack<T, count> centre = column[k + 1];
+        pack<T, count> sum = centre, before, after;
 #pragma unroll
-    for (unsigned i = 0; i < count; i++)
-        sum.item[i] = static_cast<T>(sum.item[i] + line[i] + line[i + 1] + line[i + 2]);
-    pack_at<count>(out[row] + x) = sum;
+        for (unsigned i = 0; i < count; i++) {
+            before.item[i] = i > 0 ? centre.item[i - 1] : left[k];
+            after.item[i] = i + 1 < count ? centre.item[i + 1] : right[k];
+        }
+        sum = sum + before + after + (y > 0 ? column[k] : centre) +
+              (y + 1 < size.height ? column[k + 2] : centre);
+        if (!flat)
+            sum = sum + pack_at<count>(a[row >= size.height ? row - size.height : row] + x) +
+                  pack_at<count>(a[row + size.height < size.rows ? row + size.height : row] + x);
+        pack_at<count>(out[row] + x) = sum;
+    }
 }
 
-template <typename Rows, unsigned count>
-static __global__ void stencil(Rows a, Rows out, extent size, cover area)
+template <typename Rows, unsigned count, unsigned strip, bool flat>
+static __global__ void __launch_bounds__(block_threads, 4) stencil(Rows a, Rows out, extent size, cover area)
 {
     const place at = area.here();
-    const size_t x = at.x * count;
-    if (at.y >= size.rows)
+    const size_t x = at.x * count, top = at.y * strip;
+    if (top >= size.rows)
         return;
     if (x + count <= size.width)
-        stencil_at<count>(a, out, size, x, at.y);
-    else
+        stencil_at<count, strip, flat>(a, out, size, x, top);
+    else if (count > 1)
         for (size_t i = x; i < size.width; i++)
-            stencil_at<1>(a, out, size, i, at.y);
+            stencil_at<1, strip, flat>(a, out, size, i, top);
 }
 
 cudaError_t launch_stencil(const array_call *call, cudaStream_t stream)
@@ -61,10 +64,11 @@ cudaError_t launch_stencil(const array_call *call, cudaStream_t stream)
     constexpr unsigned widest = 2 * warp_threads;
 
     const extent size = {call->width, call->height, call->height * call->depth};
-    return with_rows_and_packs(*call, [&](auto rows, auto count) {
+    return with_variant(*call, [&](auto rows, auto count, auto strip) {
         using Rows = decltype(rows);
-        const cover area = cover_for(call->code, parts(size.width, count), size.rows, widest);
-        return launch(stencil<Rows, count>, grid_of(area.blocks), area.block, stream, Rows{call->a},
+        const cover area = cover_for(call->code, parts(size.width, count), parts(size.rows, strip), widest);
+        const auto kernel = call->depth == 1 ? stencil<Rows, count, strip, true> : stencil<Rows, count, strip, false>;
+ return launch(kernel, grid_of(area.blocks), area.block, stream, Rows{call->a},
                       Rows{call->out}, size, area);
     });
 }

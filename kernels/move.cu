@@ -1,6 +1,8 @@
 #include "kernels/move.h"
 
 #include "kernels/grid.cuh"
+
+#include <overlap.cuh>
 #include <cstdlib>
 static size_t knob(const char *n, size_t d)
 {
@@ -104,6 +106,7 @@ static __global__ void __launch_bounds__(block_threads)
               bool reads_host)
 {
     __shared__ uint4 moves[most_moves_a_block];
+    let_next_kernel_start();
     const size_t first = size_t{blockIdx.x} * moves_a_block;
     const size_t mine = count - first < moves_a_block ? count - first : moves_a_block;
     if (threadIdx.x < mine)
@@ -118,20 +121,24 @@ static __global__ void __launch_bounds__(block_threads)
         copy_bytes(address_in(to), address_in(from), bytes, reads_host,
                    static_cast<int>(threadIdx.x % team), static_cast<int>(team));
     }
+    if (blockIdx.x + 1 == gridDim.x && threadIdx.x == 0)
+        await_previous_kernel();
 }
 
-cudaError_t launch_moves(const move *table, size_t count, size_t bytes, bool reads_host,
-                         cudaStream_t stream)
+cudaError_t launch_moves(const move *table, size_t count, size_t bytes, bool reads_host, bool overlaps, cudaStream_t stream)
 {
     /* Enough to fill any GPU; only beyond that does a team take several moves. */
     static const size_t ample_blocks = knob("K_BLOCKS", 1024),
-                        per_thread = knob("K_PER", loads_in_flight);
+                        per_thread = knob("K_PER", 2);
 
     const unsigned team = team_for(bytes / count / (per_thread * vector_bytes), least_team);
     unsigned moves_a_block = block_threads / team;
     while (moves_a_block < moves_a_line && count / moves_a_block >= 2 * ample_blocks)
         moves_a_block *= 2;
-    return launch_together(run_moves, static_cast<unsigned>(parts(count, moves_a_block)),
-                           block_threads, stream, reinterpret_cast<const uint4 *>(table), count,
-                           moves_a_block, team, reads_host);
+
+    const auto blocks = static_cast<unsigned>(parts(count, moves_a_block));
+    const auto *rows = reinterpret_cast<const uint4 *>(table);
+    if (overlaps)
+        return launch_overlapping(run_moves, blocks, block_threads, stream, rows, count, moves_a_block, team, reads_host);
+    return launch_together(run_moves, blocks, block_threads, stream, rows, count, moves_a_block, team, reads_host);
 }

@@ -200,6 +200,7 @@ int run_plan(const struct plan *plan, const struct run_settings *settings,
     if (!settings->quiet) {
         run.tables = text_equal(destination->path, "-") ? stderr : stdout;
         terminal_heading(run.tables, &run.result);
+fflush(run.tables);
     }
 
     const struct harness harness = {&device, settings->seed, settings->smoke, between_trials, &run};

@@ -4,6 +4,7 @@
 #include "suites/common/threads.h"
 
 #include <stdlib.h>
+#include "suites/common/cpu.h"
 
 /* Short enough that threads and warps share one large buffer evenly. */
 static const size_t longest_span = 32 * KIB;
@@ -25,12 +26,16 @@ void pattern_add(struct pattern *pattern, void *address, uint64_t position, size
 
 static uint64_t apply_on_host(const struct pattern *pattern, enum span_task task, uint64_t seed)
 {
+    const int threads = threads_for(pattern->bytes, pattern->threads);
     uint64_t wrong = SPAN_INTACT;
-#pragma omp parallel for num_threads(threads_for(pattern->bytes, pattern->threads))                \
+#pragma omp parallel for num_threads(threads)                \
     schedule(dynamic, 32) reduction(min                                                            \
                                     : wrong)
-    for (size_t i = 0; i < pattern->count; i++)
+    for (size_t i = 0; i < pattern->count; i++) {
         wrong = size_min(wrong, span_visit(pattern->spans[i], task, seed, 0, 1));
+        if (threads > 1) /* see threads_evict */
+            cpu_evict((char *)pattern->spans[i].address, pattern->spans[i].bytes);
+    }
     return wrong;
 }
 

@@ -3,6 +3,13 @@
 
 #include "base/memory.h"
 #include "measure/host.h"
+#include "plan/suite.h"
+
+/* The value of a `threads` parameter, in which 0 is the word "all". */
+static inline int threads_chosen(const struct value *value)
+{
+    return value->number ? (int)value->number : host_threads("");
+}
 
 /* Little work stays on one thread: woken threads spin for a while, and disturb the next samples. */
 static inline int threads_for(size_t bytes, int threads)
@@ -10,6 +17,10 @@ static inline int threads_for(size_t bytes, int threads)
     return bytes < 2 * MIB ? 1 : threads;
 }
 
-/* memset, and the offset of the first byte that differs or else `bytes`. */
+/* What several threads have touched must be evicted afterwards: the GPU reads lines that are
+ * scattered over other cores' caches at as little as half the link's speed. */
+void threads_evict(const void *memory, size_t bytes, int threads);
+
+/* memset, and the offset of the first byte of `found` that is wrong or else `bytes`. Both evict. */
 void threads_fill(void *memory, int byte, size_t bytes, int threads);
-size_t threads_compare(const char *a, const char *b, size_t bytes, int threads);
+size_t threads_compare(const char *found, const char *right, size_t bytes, int threads);

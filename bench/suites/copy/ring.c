@@ -2,7 +2,7 @@
 
 #include "suites/common/knob.h"
 #include "suites/common/pages.h"
-#include "suites/copy/host_copy.h"
+#include "suites/common/cpu.h"
 
 #include <omp.h>
 #include <stdatomic.h>
@@ -74,7 +74,7 @@ struct ring *ring_open(struct trial *t)
     const size_t bytes = ring->slots * ring->slot_bytes;
     if (!pin(t, ring, &host, bytes) || !stage_open(t, &ring->stage, host, bytes, ring->tasks))
         return NULL;
-    ring->stage.bypass_cache = KNOB("K_NT", 1);
+    ring->stage.bypass_cache = KNOB("K_NT", 2) == 2 ? !copy_is_upload(job) : KNOB("K_NT", 2);
     return ring;
 }
 
@@ -158,7 +158,7 @@ static bool drive(struct trial *t, struct ring *ring, bool also_works)
         if (!note_landing(t, ring) || !send_ready(t, ring))
             return false;
         if (!also_works || !work(ring))
-            host_relax();
+            cpu_relax();
     }
     return true;
 }
@@ -178,7 +178,7 @@ bool ring_run(struct trial *t, struct ring *ring)
             ring->failed.tasks = 1;
         while (ring->claimed.tasks < ring->tasks && !ring->failed.tasks)
             if (!work(ring))
-                host_relax();
+                cpu_relax();
     }
     trial_count(t, COPY_COPIES, (double)ring->stage.copies);
     return !ring->failed.tasks;

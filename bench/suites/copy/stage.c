@@ -1,6 +1,6 @@
 #include "suites/copy/stage.h"
 
-#include "suites/copy/host_copy.h"
+#include "suites/common/cpu.h"
 
 static char *packed_on_device(const struct copy_job *job)
 {
@@ -14,13 +14,18 @@ bool stage_open(struct trial *t, struct stage *stage, char *host, size_t bytes, 
     if (packed_on_device(job))
         return true;
     CHECK(cudaHostGetDevicePointer((void **)&stage->mapped, host, 0));
-    return mover_open(t, &stage->mover, job->count + transfers, job->bytes, copy_is_upload(job));
+    if (!mover_open(t, &stage->mover, job->count + transfers))
+        return false;
+    /* Between transfers come events, which must tell that all before them is done. */
+    stage->mover.may_overlap &= transfers == 1;
+    return true;
 }
 
 void stage_start(struct stage *stage)
 {
     stage->copies = 0;
-    mover_start(&stage->mover);
+    if (!packed_on_device(stage->job))
+        mover_start(&stage->mover);
 }
 
 void stage_exchange(const struct stage *stage, size_t offset, size_t bytes)
@@ -34,14 +39,14 @@ void stage_exchange(const struct stage *stage, size_t offset, size_t bytes)
         char *to = upload ? staged : part.to;
         const char *from = upload ? part.from : staged;
         if (upload && slice.at < slice.end)
-            host_prefetch(slice.piece[1].from, slice.piece[1].bytes);
+            cpu_prefetch(slice.piece[1].from, slice.piece[1].bytes);
         if (stage->bypass_cache)
-            host_stream(to, from, part.bytes);
+            cpu_stream(to, from, part.bytes);
         else
             memcpy(to, from, part.bytes);
     }
     if (stage->bypass_cache)
-        host_stream_fence();
+        cpu_fence();
 }
 
 bool stage_transfer(struct trial *t, struct stage *stage, size_t offset, size_t bytes)
@@ -58,10 +63,12 @@ bool stage_transfer(struct trial *t, struct stage *stage, size_t offset, size_t 
 
     char *staged = stage->mapped + offset % stage->bytes;
     struct slice slice = slice_start(job->pieces, job->count, offset, bytes);
-    for (struct piece part; slice_next(&slice, &part); staged += part.bytes)
-        if (!mover_add(t, &stage->mover, upload ? part.to : staged, upload ? staged : part.from,
-                       part.bytes))
+    for (struct piece part; slice_next(&slice, &part); staged += part.bytes) {
+        part.to = upload ? part.to : staged;
+        part.from = upload ? staged : part.from;
+        if (!mover_add(t, &stage->mover, &part, 1))
             return false;
+    }
     const bool launched = mover_launch(t, &stage->mover);
     stage->copies = stage->mover.launches;
     return launched;

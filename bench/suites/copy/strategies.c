@@ -131,15 +131,12 @@ static bool move_by_kernel(struct trial *t, const struct piece *pieces)
 {
     const struct copy_job *job = trial_job(t);
     struct mover mover;
-    if (!mover_open(t, &mover, job->count, job->bytes, copy_is_upload(job)))
+    if (!mover_open(t, &mover, job->count))
         return false;
 
     while (trial_next(t)) {
         mover_start(&mover);
-        for (const struct piece *piece = pieces; piece < pieces + job->count; piece++)
-            if (!mover_add(t, &mover, piece->to, piece->from, piece->bytes))
-                return false;
-        if (!mover_launch(t, &mover))
+        if (!mover_add(t, &mover, pieces, job->count) || !mover_launch(t, &mover))
             return false;
         trial_count(t, COPY_COPIES, (double)mover.launches);
     }

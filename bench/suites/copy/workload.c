@@ -1,7 +1,7 @@
 /* The copy suite's inputs, checks and ceiling. */
 #include "base/units.h"
 #include "suites/common/threads.h"
-#include "suites/copy/host_copy.h"
+#include "suites/common/cpu.h"
 #include "suites/copy/job.h"
 
 /* The side's own memory where it can serve, so that the ceiling meets the same physical pages. */
@@ -28,11 +28,11 @@ static bool prepare(struct trial *t, const struct value *values, uint64_t seed)
 {
     struct copy_job *job = trial_job(t);
     job->threads =
-        values[COPY_THREADS].number ? (int)values[COPY_THREADS].number : host_threads("");
+        threads_chosen(&values[COPY_THREADS]);
     job->cold = values[COPY_CACHE].number == COPY_COLD;
     if (!copy_place(t, job, values, seed))
         return false;
-    if (job->cold && copy_is_upload(job) && !host_can_evict())
+    if (job->cold && copy_is_upload(job) && !cpu_can_evict())
         return trial_skip(t, "this processor's cache cannot be flushed");
     if (job->cold && !copy_is_upload(job) && !l2_open(t, &job->l2))
         return false;
@@ -47,9 +47,10 @@ static bool settle(struct trial *t)
         return true;
     if (copy_is_upload(job)) {
         for (size_t i = 0; i < job->from.block_count; i++)
-            host_evict(job->from.blocks[i].base, job->from.blocks[i].bytes);
+            cpu_evict(job->from.blocks[i].base, job->from.blocks[i].bytes);
         if (job->from.ceiling_buffer != job->from.blocks[0].base)
-            host_evict(job->from.ceiling_buffer, job->bytes);
+            cpu_evict(job->from.ceiling_buffer, job->bytes);
+        cpu_fence();
         return true;
     }
     if (!l2_flush(t, &job->l2))

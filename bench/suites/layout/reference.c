@@ -98,16 +98,15 @@ void reference_make(struct layout_job *job)
     const struct inputs inputs = inputs_of(job);
     const enum element_type type = job->call.type;
 
-#pragma omp parallel num_threads(threads_for(job->bytes, job->threads)) firstprivate(inputs)
-    {
-        for (enum layout_operand operand = OPERAND_A; operand < OPERAND_OUT; operand++) {
-            char *host = job->arrays[operand].host;
-#pragma omp for nowait
-            for (size_t i = 0; i < job->arrays[operand].bytes / element_bytes(type); i++)
-                store(type, host, i, input(&inputs, operand, i));
-        }
-#pragma omp for
-        for (size_t i = 0; i < job->arrays[OPERAND_OUT].bytes / element_bytes(type); i++)
-            store(type, job->expected, i, results[job->kernel](&inputs, i));
+    for (enum layout_operand operand = OPERAND_A; operand < OPERAND_OUT; operand++) {
+        char *host = job->arrays[operand].host;
+        const size_t bytes = job->arrays[operand].bytes;
+#pragma omp parallel for num_threads(threads_for(bytes, job->threads)) firstprivate(inputs)
+        for (size_t i = 0; i < bytes / element_bytes(type); i++)
+            store(type, host, i, input(&inputs, operand, i));
+        threads_evict(host, bytes, job->threads);
     }
+#pragma omp parallel for num_threads(threads_for(job->bytes, job->threads))
+    for (size_t i = 0; i < job->arrays[OPERAND_OUT].bytes / element_bytes(type); i++)
+        store(type, job->expected, i, results[job->kernel](&inputs, i));
 }

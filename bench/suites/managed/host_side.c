@@ -22,7 +22,7 @@ void host_write_inputs(const struct managed_job *job)
         float *floats = job->regions[r].host;
         const size_t count = job->regions[r].bytes / sizeof *floats;
         const uint32_t key = key_of(job, r);
-#pragma omp parallel for simd num_threads(threads_for(job->regions[r].bytes, job->threads))
+#pragma omp parallel for simd num_threads(job->threads)
         for (size_t i = 0; i < count; i++)
             floats[i] = input_at(key, i);
     }
@@ -42,7 +42,7 @@ void host_read_result(struct managed_job *job)
         const struct region *region = &job->outputs[part];
         const float *floats = region->host;
         const size_t count = region->read_bytes / sizeof *floats;
-#pragma omp parallel for simd num_threads(threads_for(region->read_bytes, job->threads)) reduction(+ : sum)
+#pragma omp parallel for simd num_threads(job->threads) reduction(+ : sum)
         for (size_t i = 0; i < count; i++)
             sum += bits_of(floats[i]);
     }
@@ -88,10 +88,13 @@ bool host_check_result(struct trial *t, const struct managed_job *job)
     const size_t pages = job->call.shape.parts * job->call.shape.part_pages;
     size_t wrong = SIZE_MAX;
     uint64_t checksum = 0;
-#pragma omp parallel for num_threads(threads_for(job->bytes, job->threads)) reduction(min : wrong) reduction(+ : checksum)
+#pragma omp parallel for num_threads(threads_for(job->bytes, job->host_threads)) reduction(min : wrong) reduction(+ : checksum)
     for (size_t page = 0; page < pages; page++)
         if (!page_is_right(job, page, &checksum))
             wrong = size_min(wrong, page);
+
+    for (const struct region *r = job->outputs; r < job->outputs + job->call.shape.parts; r++)
+        threads_evict(r->host, r->bytes, job->host_threads);
 
     if (wrong != SIZE_MAX)
         return trial_fail(t, "wrong data: in page %zu of the result's %zu", wrong, pages);

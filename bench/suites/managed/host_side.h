@@ -1,4 +1,4 @@
-/* What the host does with the data. Every strategy runs the same code for it, on all threads. */
+/* What the host does with the data. Every strategy runs the same code for it. */
 #pragma once
 
 #include "suites/managed/job.h"

@@ -15,6 +15,7 @@ enum managed_param {
     MANAGED_EXCHANGES,
     MANAGED_TOUCH,
     MANAGED_READBACK,
+    MANAGED_THREADS,
     MANAGED_PARAMS,
 };
 
@@ -47,7 +48,7 @@ enum residence {
 struct managed_job {
     struct field_call call;
     size_t passes, exchanges, bytes;
-    int threads;
+    int threads, host_threads; /* for the timed writes and reads, and for the rest */
 
     /* Each input's parts, then the output's, then any table. */
     struct region *regions, *outputs, *table;

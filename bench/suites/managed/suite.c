@@ -5,6 +5,8 @@
 static const char *const kernels[] = {
     [FIELD_CONVERT] = "convert", [FIELD_ADD] = "add", [FIELD_TABLE] = "table", NULL};
 
+static const char *const all_threads[] = {"all", NULL};
+
 static const struct param params[MANAGED_PARAMS + 1] = {
     [MANAGED_WIDTH] = {"width", PARAM_COUNT, "1048576", "Floats in a row", 1, LIMIT_EXTENT,
                        .smoke = 2500},
@@ -26,8 +28,8 @@ static const struct param params[MANAGED_PARAMS + 1] = {
                        "The share of the 4 KiB pages that the kernel visits, evenly spread", 1,
                        SHARE_WHOLE},
     [MANAGED_READBACK] = {"readback", PARAM_SHARE, "100%",
-                          "The share of the result that the host reads, from its start", 0,
-                          SHARE_WHOLE},
+                          "The share of the result that the host reads, from its start", 0, SHARE_WHOLE},
+    [MANAGED_THREADS] = {"threads", PARAM_COUNT, "1", "Host threads that write and read", 1, LIMIT_THREADS, all_threads},
 };
 
 const struct suite managed_suite = {

@@ -72,7 +72,8 @@ static bool prepare(struct trial *t, const struct value *values, uint64_t seed)
         .passes = (size_t)values[MANAGED_PASSES].number,
         .exchanges = (size_t)values[MANAGED_EXCHANGES].number,
         .bytes = data_bytes(values),
-        .threads = host_threads(""),
+        .threads = threads_chosen(&values[MANAGED_THREADS]),
+.host_threads = host_threads(""),
         .input_count = input_count(values),
         .seed = seed,
     };
@@ -86,7 +87,7 @@ static bool reset(struct trial *t, uint64_t seed)
     job->seed = seed;
     job->checksum = UINT64_MAX;
     for (const struct region *r = job->outputs; r < job->outputs + job->call.shape.parts; r++) {
-        threads_fill(r->host, MANAGED_POISON, r->bytes, job->threads);
+        threads_fill(r->host, MANAGED_POISON, r->bytes, job->host_threads);
         if (job->residence == RESIDES_TWICE)
             CHECK(cudaMemsetAsync(r->device, MANAGED_POISON, r->bytes, trial_stream(t)));
     }

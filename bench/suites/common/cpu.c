@@ -1,4 +1,4 @@
-#include "suites/copy/host_copy.h"
+#include "suites/common/cpu.h"
 
 #include "base/memory.h"
 #include "suites/common/knob.h"
@@ -9,7 +9,7 @@
 
 enum { LINE_BYTES = 64 };
 
-void host_prefetch(const char *memory, size_t bytes)
+void cpu_prefetch(const char *memory, size_t bytes)
 {
     for (size_t at = 0; at < size_min(bytes, KNOB("K_PF", 512)); at += LINE_BYTES)
         __builtin_prefetch(memory + at);
@@ -17,7 +17,9 @@ void host_prefetch(const char *memory, size_t bytes)
 
 #ifdef __x86_64__
 
+#include <cpuid.h>
 #include <immintrin.h>
+#include <stdatomic.h>
 
 __attribute__((target("avx2"))) static void stream_lines(char *to, const char *from, size_t bytes)
 {
@@ -29,7 +31,7 @@ __attribute__((target("avx2"))) static void stream_lines(char *to, const char *f
     }
 }
 
-void host_stream(char *to, const char *from, size_t bytes)
+void cpu_stream(char *to, const char *from, size_t bytes)
 {
     const size_t head = (LINE_BYTES - (uintptr_t)to % LINE_BYTES) % LINE_BYTES;
     if (bytes < head + LINE_BYTES || !__builtin_cpu_supports("avx2")) {
@@ -42,52 +44,67 @@ void host_stream(char *to, const char *from, size_t bytes)
     memcpy(to + head + body, from + head + body, bytes - head - body);
 }
 
-void host_stream_fence(void)
+void cpu_fence(void)
 {
-    _mm_sfence();
+    _mm_mfence();
 }
 
-void host_relax(void)
+void cpu_relax(void)
 {
     for (int i = 0; i < 16; i++)
         _mm_pause();
     sched_yield();
 }
 
-bool host_can_evict(void)
+bool cpu_can_evict(void)
 {
     return true;
 }
 
-void host_evict(const char *memory, size_t bytes)
+/* Asked once: in a virtual machine the question is slow. */
+static bool has_fast_flush(void)
 {
-    for (size_t at = 0; at < bytes; at += LINE_BYTES - (uintptr_t)(memory + at) % LINE_BYTES)
-        _mm_clflush(memory + at);
-    _mm_mfence();
+    static atomic_int known = -1;
+    if (known < 0) {
+        unsigned a, b, c, d;
+        known = __get_cpuid_count(7, 0, &a, &b, &c, &d) && b & bit_CLFLUSHOPT;
+    }
+    return known;
+}
+
+__attribute__((target("clflushopt"))) void cpu_evict(const char *memory, size_t bytes)
+{
+    const bool fast = has_fast_flush();
+    for (size_t at = 0; at < bytes; at += LINE_BYTES - (uintptr_t)(memory + at) % LINE_BYTES) {
+        if (fast)
+            _mm_clflushopt((void *)(memory + at));
+        else
+            _mm_clflush(memory + at);
+    }
 }
 
 #else
 
-void host_stream(char *to, const char *from, size_t bytes)
+void cpu_stream(char *to, const char *from, size_t bytes)
 {
     memcpy(to, from, bytes);
 }
 
-void host_stream_fence(void)
+void cpu_fence(void)
 {
 }
 
-void host_relax(void)
+void cpu_relax(void)
 {
     sched_yield();
 }
 
-bool host_can_evict(void)
+bool cpu_can_evict(void)
 {
     return false;
 }
 
-void host_evict(const char *memory, size_t bytes)
+void cpu_evict(const char *memory, size_t bytes)
 {
     (void)memory, (void)bytes;
 }

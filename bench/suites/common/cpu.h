@@ -5,16 +5,16 @@
 #include <stddef.h>
 
 /* memcpy, but past the cache where the processor can: it then does not read the lines that it is
- * about to overwrite. Call host_stream_fence before anyone else reads the bytes. */
-void host_stream(char *to, const char *from, size_t bytes);
-void host_stream_fence(void);
+ * about to overwrite. Call cpu_fence before anyone else reads the bytes. */
+void cpu_stream(char *to, const char *from, size_t bytes);
+void cpu_fence(void);
 
 /* Starts loading the first lines, for a jump that the processor cannot foresee. */
-void host_prefetch(const char *memory, size_t bytes);
+void cpu_prefetch(const char *memory, size_t bytes);
 
 /* A moment's rest for a thread that spins. */
-void host_relax(void);
+void cpu_relax(void);
 
-/* Drops the memory from every cache. */
-bool host_can_evict(void);
-void host_evict(const char *memory, size_t bytes);
+/* Drops the memory from every cache, by the next cpu_fence. */
+bool cpu_can_evict(void);
+void cpu_evict(const char *memory, size_t bytes);
