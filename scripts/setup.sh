@@ -39,19 +39,28 @@ need_packages() {
     fi
 }
 
-# fetch_toolkit VERSION: puts that CUDA compiler and runtime into .toolkit/VERSION, unless they are
-# there. Fails if there is no conda to do it.
-fetch_toolkit() {
+# fetch NAME PACKAGE...: puts conda-forge's packages into .toolkit/NAME. Fails if there is no conda.
+fetch() {
     local folder=$PWD/.toolkit/$1 conda
-    [[ ! -x $folder/bin/nvcc ]] || return 0
     for conda in micromamba "${MAMBA_EXE:-mamba}" "${CONDA_EXE:-conda}"; do
         have "$conda" || continue
-        say "fetching CUDA $1 from conda-forge into .toolkit/$1"
-        (quietly "$conda" create --yes --prefix "$folder" --override-channels --channel conda-forge \
-            "cuda-version=$1" cuda-nvcc-impl cuda-cudart-static cuda-nvtx-dev) && return
+        say "fetching ${*:2} from conda-forge into .toolkit/$1"
         rm -rf "$folder"
+        (quietly "$conda" create --yes --prefix "$folder" --override-channels \
+            --channel conda-forge "${@:2}") && return
     done
     return 1
+}
+
+# fetch_toolkit VERSION: puts that CUDA compiler and runtime into .toolkit/VERSION, unless they are
+# there. The NVTX headers come apart: any release of them serves, and old ones are not always on offer.
+fetch_toolkit() {
+    local nvtx=(.toolkit/"$1"/targets/*/include/nvtx3)
+    [[ -x .toolkit/$1/bin/nvcc && -d ${nvtx[0]} ]] || {
+        fetch "$1" "cuda-version=$1" cuda-nvcc-impl cuda-cudart-static &&
+            fetch nvtx cuda-version=13.0 cuda-nvtx-dev &&
+            cp -r .toolkit/nvtx/targets/*/include/nvtx3 .toolkit/"$1"/targets/*/include/
+    }
 }
 
 # CUDA 13 needs driver 580 and compute capability 7.5.
