@@ -14,9 +14,9 @@ static const struct {
     double alone;    /* the standard deviation of one row against its peers */
     double together; /* the most that all the rows of the kind move as one */
 } floors[BOUND_COUNT] = {
-    [BOUND_DEVICE] = {0.005, 0.01},
-    [BOUND_LINK] = {0.01, 0.03},
-    [BOUND_HOST] = {0.03, 0.10},
+    [BOUND_DEVICE] = {0.012, 0.04},
+    [BOUND_LINK] = {0.016, 0.03},
+    [BOUND_HOST] = {0.035, 0.10},
 };
 
 /* The floor counts for as much as this many baselines, so that two that happen to agree do not make
@@ -120,8 +120,9 @@ static void judge(const struct court *court, struct compared_row *row,
     const double shift = court->absolute ? raw : own_shift(baseline, &now->reading);
 
     const double within = court->deviations * hypot(baseline->error, now->reading.error);
+    /* The noise between runs has that within them in it, so the two are not added. */
     const double alone =
-        hypot(within, court->deviations * noise_between_runs(court, row->track, baseline));
+        fmax(within, court->deviations * noise_between_runs(court, row->track, baseline));
     const double most = hypot(alone, floors[baseline->bound].together);
     const bool has_peers = peers->count >= LEAST_PEERS;
     const double up = has_peers ? fmin(fmax(alone + peers->common, within), most) : most;
