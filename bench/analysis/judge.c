@@ -14,8 +14,8 @@ static const struct {
     double alone;    /* the standard deviation of one row against its peers */
     double together; /* the most that all the rows of the kind move as one */
 } floors[BOUND_COUNT] = {
-    [BOUND_DEVICE] = {0.012, 0.04},
-    [BOUND_LINK] = {0.016, 0.03},
+    [BOUND_DEVICE] = {0.014, 0.04},
+    [BOUND_LINK] = {0.013, 0.03},
     [BOUND_HOST] = {0.035, 0.10},
 };
 
