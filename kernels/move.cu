@@ -3,12 +3,6 @@
 #include "kernels/grid.cuh"
 
 #include <overlap.cuh>
-#include <cstdlib>
-static size_t knob(const char *n, size_t d)
-{
-    const char *v = getenv(n);
-    return v ? strtoul(v, 0, 10) : d;
-}
 
 constexpr int vector_bytes = sizeof(uint4), line_bytes = 128;
 constexpr int loads_in_flight = 4;
@@ -125,13 +119,14 @@ static __global__ void __launch_bounds__(block_threads)
         await_previous_kernel();
 }
 
-cudaError_t launch_moves(const move *table, size_t count, size_t bytes, bool reads_host, bool overlaps, cudaStream_t stream)
+cudaError_t launch_moves(const move *table, size_t count, size_t bytes, bool reads_host,
+                         bool overlaps, cudaStream_t stream)
 {
     /* Enough to fill any GPU; only beyond that does a team take several moves. */
-    static const size_t ample_blocks = knob("K_BLOCKS", 1024),
-                        per_thread = knob("K_PER", 2);
+    constexpr size_t ample_blocks = 1024;
 
-    const unsigned team = team_for(bytes / count / (per_thread * vector_bytes), least_team);
+    const unsigned team =
+        team_for(bytes / count / (size_t{loads_in_flight} * vector_bytes), least_team);
     unsigned moves_a_block = block_threads / team;
     while (moves_a_block < moves_a_line && count / moves_a_block >= 2 * ample_blocks)
         moves_a_block *= 2;
@@ -139,6 +134,8 @@ cudaError_t launch_moves(const move *table, size_t count, size_t bytes, bool rea
     const auto blocks = static_cast<unsigned>(parts(count, moves_a_block));
     const auto *rows = reinterpret_cast<const uint4 *>(table);
     if (overlaps)
-        return launch_overlapping(run_moves, blocks, block_threads, stream, rows, count, moves_a_block, team, reads_host);
-    return launch_together(run_moves, blocks, block_threads, stream, rows, count, moves_a_block, team, reads_host);
+        return launch_overlapping(run_moves, blocks, block_threads, stream, rows, count,
+                                  moves_a_block, team, reads_host);
+    return launch_together(run_moves, blocks, block_threads, stream, rows, count, moves_a_block,
+                           team, reads_host);
 }

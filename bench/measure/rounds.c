@@ -15,7 +15,12 @@
 #include <nvtx3/nvToolsExt.h>
 #include <stdlib.h>
 
-enum { ROUNDS_TO_LOSE = 2, MOST_ROUNDS = 100 };
+enum { ROUNDS_TO_LOSE = 2, MOST_ROUNDS = 300 };
+
+/* Nine rounds are the fewest whose interval can spare an outlier at each end. A row that is surely
+ * this far behind by then cannot come back, and its time is better spent on the contenders. */
+enum { ROUNDS_TO_REST = 9 };
+static const double resting_factor = 1.2;
 
 static const char *const clock_names[METRIC_PHASES] = {
     [METRIC_TIME] = "time",   [METRIC_EVENT] = "event", [METRIC_SUBMIT] = "submit",
@@ -26,6 +31,7 @@ struct entrant {
     struct row *row;
     bool (*run)(struct trial *t);
     enum trial_kind kind;
+    bool rests;
 };
 
 struct contest {
@@ -60,7 +66,7 @@ static void keep_round(const struct trial *t, struct row *row)
 static void take_turn(struct contest *contest, const struct entrant *entrant, enum trial_kind kind)
 {
     struct row *row = entrant->row;
-    if (!in_play(row) || halted(contest))
+    if (!in_play(row) || entrant->rests || halted(contest))
         return;
     if (contest->harness->between_trials)
         contest->harness->between_trials(contest->harness->listener, contest->rounds);
@@ -119,6 +125,17 @@ static void retire_the_hopeless(const struct contest *contest)
     }
 }
 
+static void rest_the_beaten(struct contest *contest)
+{
+    const struct result_case *c = contest->c;
+    for (size_t i = 0; i < c->row_count; i++) {
+        struct entrant *entrant = &contest->entrants[i];
+        for (size_t k = 0; k < c->row_count && in_play(entrant->row) && !entrant->rests; k++)
+            entrant->rests =
+                verdict_speedup(c, &c->rows[k], entrant->row, USE_REPEATED).low > resting_factor;
+    }
+}
+
 static bool is_over(const struct contest *contest, double spent_us)
 {
     const struct stopping *stopping = &contest->benchmark->stopping;
@@ -140,9 +157,12 @@ static void play(struct contest *contest, uint64_t seed)
     struct random random = {.seed = seed};
     for (const double began_us = clock_us(); !is_over(contest, clock_us() - began_us);) {
         play_round(contest, &random);
-        if (contest->rounds == ROUNDS_TO_LOSE && !contest->benchmark->stopping.rounds &&
-            !halted(contest))
+        if (contest->benchmark->stopping.rounds || halted(contest))
+            continue;
+        if (contest->rounds == ROUNDS_TO_LOSE)
             retire_the_hopeless(contest);
+        if (contest->rounds % ROUNDS_TO_REST == 0)
+            rest_the_beaten(contest);
     }
 }
 
@@ -226,6 +246,7 @@ bool rounds_measure(const struct harness *harness, const struct plan_case *plann
     nvtxRangePushA(planned->id);
     arena_open(&contest.arena, harness->device, planned->benchmark->suite, planned->values, seed);
     contest.arena.ranks_by_events = timed_by_events(planned->benchmark);
+    contest.arena.hurried = harness->smoke;
     enter(&contest, planned, seed);
     play(&contest, seed);
     bool sound = conclude(&contest);

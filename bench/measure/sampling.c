@@ -7,9 +7,13 @@
 #include <math.h>
 #include <nvtx3/nvToolsExt.h>
 
-/* A stage ends once it has a few samples and has lasted a while, or else when its time is up. The
- * clock that the case is not ranked by gets less. */
-enum { FEW_SAMPLES = 5, A_WHILE_US = 2000, RANKED_STAGE_US = 12000, OTHER_STAGE_US = 3000 };
+/* A stage ends once it has a few samples and has lasted a while, or else when its time is up.
+ * Rounds differ more than the samples within one, so many short rounds beat a few long ones. */
+struct stage_length {
+    size_t few_samples;
+    double a_while_us, most_us;
+};
+static const struct stage_length ranked_stage = {5, 1000, 12000}, other_stage = {3, 300, 3000};
 
 static void keep(struct trial *t, size_t metric, double us)
 {
@@ -112,8 +116,9 @@ static bool stage_is_over(const struct trial *t, size_t metric)
     const size_t count = t->samples[metric].count;
     const double spent_us = clock_us() - t->stage_began_us;
     const bool ranked = (metric == METRIC_EVENT) == t->arena->ranks_by_events;
-    return count == TRIAL_MAX_SAMPLES || (count >= FEW_SAMPLES && spent_us >= A_WHILE_US) ||
-           spent_us >= (ranked ? RANKED_STAGE_US : OTHER_STAGE_US);
+    const struct stage_length *length = ranked ? &ranked_stage : &other_stage;
+    return t->arena->hurried || count == TRIAL_MAX_SAMPLES || spent_us >= length->most_us ||
+           (count >= length->few_samples && spent_us >= length->a_while_us);
 }
 
 static enum stage next_stage(const struct trial *t)
@@ -128,7 +133,7 @@ static enum stage next_stage(const struct trial *t)
     case STAGE_EVENTS:
         if (!stage_is_over(t, METRIC_EVENT))
             return STAGE_EVENTS;
-        return t->last_use_us < RANKED_STAGE_US ? STAGE_WARM : STAGE_LAST;
+        return t->last_use_us < ranked_stage.most_us ? STAGE_WARM : STAGE_LAST;
     case STAGE_WARM:
         if (!stage_is_over(t, METRIC_TIME))
             return STAGE_WARM;

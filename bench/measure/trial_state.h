@@ -37,6 +37,7 @@ struct arena {
     void *job;
     uint64_t input_seed;
     bool ranks_by_events;
+    bool hurried; /* a smoke run: one sample of each kind */
     struct timeline timeline;
     struct trial *owner; /* of what `prepare` took */
 };

@@ -8,7 +8,8 @@ struct rig {
     struct device device;
     struct plan plan;
     struct result_case c;
-    bool sound; /* what rounds_measure returned */
+    bool in_full; /* or else, as in a smoke run, one sample of each kind */
+    bool sound;   /* what rounds_measure returned */
 };
 
 /* Plans one benchmark of one round, whose other members are given as JSON text:

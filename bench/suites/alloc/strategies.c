@@ -9,7 +9,7 @@ static bool wants_pinned(const struct trial *t)
 
 static bool is_for_device(struct trial *t)
 {
-    return !wants_pinned(t) || trial_skip(t, "is for device memory");
+    return !wants_pinned(t) || trial_skip(t, "only for device memory");
 }
 
 static bool get_memory(struct trial *t, char **address, size_t bytes)
@@ -112,7 +112,7 @@ static bool unpin_block(struct trial *t, void *state)
 static bool register_pages(struct trial *t, bool huge)
 {
     if (!wants_pinned(t))
-        return trial_skip(t, "is for pinned memory");
+        return trial_skip(t, "only for pinned memory");
     return serve_from_block(t, (struct allocator){.open = pin_block, .close = unpin_block}, huge);
 }
 

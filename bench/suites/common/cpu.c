@@ -1,17 +1,16 @@
 #include "suites/common/cpu.h"
 
 #include "base/memory.h"
-#include "suites/common/knob.h"
 
 #include <sched.h>
 #include <stdint.h>
 #include <string.h>
 
-enum { LINE_BYTES = 64 };
+enum { LINE_BYTES = 64, PREFETCHED_BYTES = 512 };
 
 void cpu_prefetch(const char *memory, size_t bytes)
 {
-    for (size_t at = 0; at < size_min(bytes, KNOB("K_PF", 512)); at += LINE_BYTES)
+    for (size_t at = 0; at < size_min(bytes, PREFETCHED_BYTES); at += LINE_BYTES)
         __builtin_prefetch(memory + at);
 }
 
@@ -23,12 +22,8 @@ void cpu_prefetch(const char *memory, size_t bytes)
 
 __attribute__((target("avx2"))) static void stream_lines(char *to, const char *from, size_t bytes)
 {
-    const size_t ahead = KNOB("K_AHEAD", 0);
-    for (size_t at = 0; at < bytes; at += sizeof(__m256i)) {
-        if (ahead && at % 64 == 0 && at + ahead < bytes)
-            __builtin_prefetch(from + at + ahead, 0, 2);
+    for (size_t at = 0; at < bytes; at += sizeof(__m256i))
         _mm256_stream_si256((void *)(to + at), _mm256_loadu_si256((const void *)(from + at)));
-    }
 }
 
 void cpu_stream(char *to, const char *from, size_t bytes)

@@ -42,11 +42,19 @@ struct copy_side {
     struct pattern pattern;
 };
 
+/* What `pipeline` has learnt of this host: its best time with plain and with streaming stores. */
+struct store_trials {
+    size_t count;
+    double best_us[2];
+};
+
 struct copy_job {
     struct piece *pieces;
     size_t count, bytes;
     struct copy_side from, to;
     int threads;
+
+    struct store_trials store_trials;
 
     bool cold;
     struct l2_flusher l2;

@@ -1,15 +1,16 @@
 #include "suites/copy/mover.h"
 
-#include "suites/common/knob.h"
 #include "suites/copy/job.h"
 
-#define FIRST_LAUNCH_ROWS KNOB("K_FIRST", 512)
+enum {
+    FIRST_LAUNCH_ROWS = 256,
+    SMALL_REST_ROWS = 1024,
+    PREFETCHED_PIECES = 64,
 
-/* About what the kernel moves while the host builds one row of the table. */
-#define LINK_PACE_BYTES KNOB("K_PACE", 170)
-#define DEVICE_PACE_BYTES KNOB("K_DPACE", 3072)
-
-enum { PREFETCHED_PIECES = 64 };
+    /* About what the kernel moves while the host builds one row of the table. */
+    LINK_PACE_BYTES = 250,
+    DEVICE_PACE_BYTES = 6000,
+};
 
 bool mover_open(struct trial *t, struct mover *mover, size_t copies)
 {
@@ -19,7 +20,7 @@ bool mover_open(struct trial *t, struct mover *mover, size_t copies)
         .capacity = size_min(rows, MOVER_MOST_BYTES / sizeof(struct move)),
         .pace_bytes = copy_host_side(job) ? LINK_PACE_BYTES : DEVICE_PACE_BYTES,
         .reads_host = copy_is_upload(job),
-.may_overlap = trial_device(t)->major >= 9 && KNOB("K_PDL", 1),
+        .may_overlap = trial_device(t)->major >= 9,
     };
     return own_memory(t, MEMORY_PINNED, &mover->table, mover->capacity * sizeof(struct move));
 }
@@ -30,7 +31,7 @@ static void plan_launch(struct mover *mover)
 {
     const size_t least = mover->launched + size_max(mover->launched / 2, FIRST_LAUNCH_ROWS);
     const size_t next = size_max(mover->launched_bytes / mover->pace_bytes, least);
-    mover->launch_at = next + 2 * FIRST_LAUNCH_ROWS < mover->capacity ? next : mover->capacity;
+    mover->launch_at = next + SMALL_REST_ROWS < mover->capacity ? next : mover->capacity;
 }
 
 void mover_start(struct mover *mover)
@@ -45,7 +46,8 @@ bool mover_launch(struct trial *t, struct mover *mover)
     if (mover->added == mover->launched)
         return true;
     CHECK(launch_moves(mover->table + mover->launched, mover->added - mover->launched,
-                       mover->waiting_bytes, mover->reads_host, mover->may_overlap && mover->launched > 0, trial_stream(t)));
+                       mover->waiting_bytes, mover->reads_host,
+                       mover->may_overlap && mover->launched > 0, trial_stream(t)));
     mover->launches++;
     mover->launched_bytes += mover->waiting_bytes;
     mover->waiting_bytes = 0;

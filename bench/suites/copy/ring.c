@@ -1,21 +1,22 @@
 #include "suites/copy/ring.h"
 
-#include "suites/common/knob.h"
-#include "suites/common/pages.h"
+#include "base/clock.h"
 #include "suites/common/cpu.h"
+#include "suites/common/pages.h"
 
 #include <omp.h>
 #include <stdatomic.h>
 
 enum {
-    MOST_IN_FLIGHT = 8,
+    MOST_IN_FLIGHT = 3,
+    TRANSFERS_A_LAP = 4,
     TASKS_A_THREAD = 4,
     THREADS_TO_SPARE_ONE = 4, /* with fewer, the thread that drives the link also packs */
+    LAPS_TO_GET_AHEAD = 4,
+    STORE_TRIALS = 4,
 };
-#define IN_FLIGHT KNOB("K_FLY", 3)
 
-static const size_t least_slot_bytes = 32 * KIB;
-#define most_slot_bytes (KNOB("K_SLOT", 128) * KIB)
+static const size_t least_slot_bytes = 32 * KIB, most_slot_bytes = 128 * KIB;
 
 /* A count of tasks on a cache line of its own, wherever the struct around it starts. */
 struct tally {
@@ -45,7 +46,7 @@ struct ring {
 
 static bool pin(struct trial *t, struct ring *ring, char **host, size_t bytes)
 {
-    if (bytes < 2 * MIB || !trial_device(t)->can_register || !KNOB("K_HUGE", 1))
+    if (bytes < 2 * MIB || !trial_device(t)->can_register)
         return own_memory(t, MEMORY_PINNED, host, bytes);
     trial_defer(t, pages_release, &ring->pages);
     const bool pinned = pages_pin(t, &ring->pages, bytes, true, ring->threads);
@@ -62,19 +63,24 @@ struct ring *ring_open(struct trial *t)
            ring->slot_bytes * TASKS_A_THREAD * (size_t)job->threads < job->bytes)
         ring->slot_bytes *= 2;
     ring->tasks = size_divide_up(job->bytes, ring->slot_bytes);
-    ring->slots = size_min(size_max(ring->tasks, 1), KNOB("K_RING", 32) * MIB / ring->slot_bytes);
+    ring->slots = size_min(size_max(ring->tasks, 1), RING_MOST_BYTES / ring->slot_bytes);
     ring->threads = ring->tasks < TASKS_A_THREAD ? 1 : job->threads;
     *(copy_is_upload(job) ? &ring->host_lead : &ring->link_lead) = ring->slots;
     ring->finished = trial_memory(t, ring->slots, sizeof *ring->finished);
 
-    for (size_t i = 0; i < IN_FLIGHT; i++)
+    for (size_t i = 0; i < MOST_IN_FLIGHT; i++)
         if (!own_event(t, &ring->flights[i].event))
             return NULL;
     char *host;
     const size_t bytes = ring->slots * ring->slot_bytes;
     if (!pin(t, ring, &host, bytes) || !stage_open(t, &ring->stage, host, bytes, ring->tasks))
         return NULL;
-    ring->stage.bypass_cache = KNOB("K_NT", 2) == 2 ? !copy_is_upload(job) : KNOB("K_NT", 2);
+
+    /* The link is slow to reach lines that are still in a worker's cache. A long download pushes
+     * them out by itself. */
+    ring->stage.bypass_cache = ring->threads > 1;
+    ring->stage.evict_when_read =
+        ring->threads > 1 && !copy_is_upload(job) && bytes < RING_MOST_BYTES;
     return ring;
 }
 
@@ -101,7 +107,7 @@ static bool note_landing(struct trial *t, struct ring *ring)
 {
     if (ring->landings == ring->takeoffs)
         return true;
-    const size_t oldest = ring->landings % IN_FLIGHT;
+    const size_t oldest = ring->landings % MOST_IN_FLIGHT;
     const cudaError_t status = cudaEventQuery(ring->flights[oldest].event);
     if (status == cudaSuccess) {
         ring->landed.tasks = ring->flights[oldest].end;
@@ -119,8 +125,7 @@ static size_t next_transfer(struct ring *ring)
     const size_t in_flight = ring->takeoffs - ring->landings;
     const size_t ready = size_min(ring->tasks, ring->exchanged + ring->link_lead) - ring->issued;
     size_t full = size_min(ring->tasks - ring->issued, ring->slots - ring->issued % ring->slots);
-    full = size_min(full,
-                    size_max(KNOB("K_RING", 32) * MIB / KNOB("K_PARTS", 4) / ring->slot_bytes, 1));
+    full = size_min(full, RING_MOST_BYTES / TRANSFERS_A_LAP / ring->slot_bytes);
 
     /* The workers wait for a download's first transfer, and the clock for its last to be unpacked.
      */
@@ -130,7 +135,7 @@ static size_t next_transfer(struct ring *ring)
     }
 
     /* Each transfer costs the link a pause, so a short one leaves only to keep it from idling. */
-    if (in_flight == IN_FLIGHT || (ready < full && in_flight >= KNOB("K_EAGER", 2)))
+    if (in_flight == MOST_IN_FLIGHT || (ready < full && in_flight >= MOST_IN_FLIGHT - 1))
         return 0;
     return size_min(ready, full);
 }
@@ -145,7 +150,7 @@ static bool send_ready(struct trial *t, struct ring *ring)
         return false;
     ring->issued += tasks;
 
-    const size_t flight = ring->takeoffs++ % IN_FLIGHT;
+    const size_t flight = ring->takeoffs++ % MOST_IN_FLIGHT;
     ring->flights[flight].end = ring->issued;
     if (ring->link_lead || ring->issued < ring->tasks)
         CHECK(cudaEventRecord(ring->flights[flight].event, trial_stream(t)));
@@ -163,7 +168,7 @@ static bool drive(struct trial *t, struct ring *ring, bool also_works)
     return true;
 }
 
-bool ring_run(struct trial *t, struct ring *ring)
+static bool run(struct trial *t, struct ring *ring)
 {
     stage_start(&ring->stage);
     ring->claimed.tasks = ring->landed.tasks = 0;
@@ -182,4 +187,27 @@ bool ring_run(struct trial *t, struct ring *ring)
     }
     trial_count(t, COPY_COPIES, (double)ring->stage.copies);
     return !ring->failed.tasks;
+}
+
+/* In a long upload the workers can get so far ahead that plain stores have left their caches in
+ * time. Those are then faster on some hosts and far slower on others, so the first uses try both.
+ */
+bool ring_run(struct trial *t, struct ring *ring)
+{
+    struct copy_job *job = trial_job(t);
+    if (!copy_is_upload(job) || ring->tasks < LAPS_TO_GET_AHEAD * ring->slots)
+        return run(t, ring);
+
+    struct store_trials *trials = &job->store_trials;
+    if (trials->count == STORE_TRIALS) {
+        ring->stage.bypass_cache = trials->best_us[true] <= trials->best_us[false];
+        return run(t, ring);
+    }
+    ring->stage.bypass_cache = trials->count++ % 2 == 0;
+    const double began_us = clock_us();
+    const bool ran = run(t, ring);
+    const double us = clock_us() - began_us;
+    double *best_us = &trials->best_us[ring->stage.bypass_cache];
+    *best_us = *best_us == 0 || us < *best_us ? us : *best_us;
+    return ran;
 }

@@ -45,6 +45,8 @@ void stage_exchange(const struct stage *stage, size_t offset, size_t bytes)
         else
             memcpy(to, from, part.bytes);
     }
+    if (stage->evict_when_read)
+        cpu_evict(staged - bytes, bytes);
     if (stage->bypass_cache)
         cpu_fence();
 }

@@ -9,9 +9,10 @@ struct stage {
     const struct copy_job *job;
     char *host, *mapped; /* the same memory, for the host and for a kernel */
     size_t bytes;
-    bool bypass_cache;  /* fill and empty it with streaming stores */
-    struct mover mover; /* only where the device's side is scattered */
-    size_t copies;      /* issued in this use */
+    bool bypass_cache;    /* fill and empty it with streaming stores */
+    bool evict_when_read; /* so that the link need not fetch the lines back to overwrite them */
+    struct mover mover;   /* only where the device's side is scattered */
+    size_t copies;        /* issued in this use */
 };
 
 /* Over `bytes` of pinned memory at `host`, for uses of up to `transfers` transfers. */

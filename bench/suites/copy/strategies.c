@@ -166,28 +166,39 @@ static bool register_then_kernel(struct trial *t)
     return pieces && move_by_kernel(t, pieces);
 }
 
+/* Driver 580 crashes inside the call on 20,000 pinned pieces of mixed sizes. A call for this many
+ * already takes long enough that making several costs nothing. */
+enum { MOST_IN_A_BATCH = 1024 };
+
+static bool copy_batch(struct trial *t, const struct piece *pieces, size_t count, size_t *copies)
+{
+    void *to[MOST_IN_A_BATCH];
+    const void *from[MOST_IN_A_BATCH];
+    size_t bytes[MOST_IN_A_BATCH], filled = 0;
+    for (const struct piece *piece = pieces; piece < pieces + count; piece++) {
+        to[filled] = piece->to;
+        from[filled] = piece->from;
+        bytes[filled] = piece->bytes;
+        filled += piece->bytes > 0;
+    }
+    *copies += filled;
+
+    const cudaError_t status =
+        filled ? compat_memcpy_batch(to, from, bytes, filled, trial_stream(t)) : cudaSuccess;
+    if (status == cudaErrorNotSupported || status == cudaErrorCallRequiresNewerDriver)
+        return trial_skip(t, "needs CUDA 12.8 or later, in the build and in the driver");
+    return ACCEPT("cudaMemcpyBatchAsync", status);
+}
+
 static bool batch(struct trial *t)
 {
     const struct copy_job *job = trial_job(t);
-    void **to = trial_memory(t, job->count, sizeof *to);
-    const void **from = trial_memory(t, job->count, sizeof *from);
-    size_t *bytes = trial_memory(t, job->count, sizeof *bytes);
-
     while (trial_next(t)) {
-        size_t count = 0;
-        for (const struct piece *piece = job->pieces; piece < job->pieces + job->count; piece++) {
-            to[count] = piece->to;
-            from[count] = piece->from;
-            bytes[count] = piece->bytes;
-            count += piece->bytes > 0;
-        }
-        const cudaError_t status =
-            count ? compat_memcpy_batch(to, from, bytes, count, trial_stream(t)) : cudaSuccess;
-        if (status == cudaErrorNotSupported || status == cudaErrorCallRequiresNewerDriver)
-            return trial_skip(t, "needs CUDA 12.8 or later, in the build and in the driver");
-        if (!ACCEPT("cudaMemcpyBatchAsync", status))
-            return false;
-        trial_count(t, COPY_COPIES, (double)count);
+        size_t copies = 0;
+        for (size_t i = 0; i < job->count; i += MOST_IN_A_BATCH)
+            if (!copy_batch(t, job->pieces + i, size_min(job->count - i, MOST_IN_A_BATCH), &copies))
+                return false;
+        trial_count(t, COPY_COPIES, (double)copies);
     }
     return true;
 }
@@ -246,7 +257,7 @@ const struct strategy copy_strategies[] = {
     {"pack", "One thread packs a pinned buffer, which crosses in one transfer", pack},
     {"pipeline", "Threads pack a pinned ring while its full parts cross the link", pipeline},
     {"kernel", "A gather/scatter kernel over pinned or device memory", kernel},
-    {"batch", "One cudaMemcpyBatchAsync", batch},
+    {"batch", "One cudaMemcpyBatchAsync for every 1,024 pieces", batch},
     {"graph", "Capture the split copies once, and launch that graph", graph},
     {"2d", "One cudaMemcpy2DAsync, for equal pieces at a fixed stride", two_d},
     {"register", "Pin pageable memory where it lies, then use the kernel", register_then_kernel},

@@ -16,13 +16,18 @@ static float input_at(uint32_t key, size_t index)
     return (float)(int32_t)((bits ^ bits >> 15) & 0xFFFF);
 }
 
+static int team_for(const struct managed_job *job, size_t bytes)
+{
+    return (int)size_min(size_max(bytes / (512 * KIB), 1), (size_t)job->threads);
+}
+
 void host_write_inputs(const struct managed_job *job)
 {
     for (size_t r = 0; r < job->input_count * job->call.shape.parts; r++) {
         float *floats = job->regions[r].host;
         const size_t count = job->regions[r].bytes / sizeof *floats;
         const uint32_t key = key_of(job, r);
-#pragma omp parallel for simd num_threads(job->threads)
+#pragma omp parallel for simd num_threads(team_for(job, job->regions[r].bytes))
         for (size_t i = 0; i < count; i++)
             floats[i] = input_at(key, i);
     }
@@ -42,7 +47,7 @@ void host_read_result(struct managed_job *job)
         const struct region *region = &job->outputs[part];
         const float *floats = region->host;
         const size_t count = region->read_bytes / sizeof *floats;
-#pragma omp parallel for simd num_threads(job->threads) reduction(+ : sum)
+#pragma omp parallel for simd num_threads(team_for(job, region->read_bytes)) reduction(+ : sum)
         for (size_t i = 0; i < count; i++)
             sum += bits_of(floats[i]);
     }
@@ -52,7 +57,7 @@ void host_read_result(struct managed_job *job)
 void host_touch(const struct managed_job *job, const struct region *region)
 {
     volatile char *bytes = region->host;
-#pragma omp parallel for num_threads(threads_for(region->bytes, job->threads))
+#pragma omp parallel for num_threads(team_for(job, region->bytes))
     for (size_t at = 0; at < region->bytes; at += FIELD_PAGE_FLOATS * sizeof(float)) {
         const char byte = bytes[at];
         bytes[at] = byte;

@@ -28,8 +28,11 @@ static const struct param params[MANAGED_PARAMS + 1] = {
                        "The share of the 4 KiB pages that the kernel visits, evenly spread", 1,
                        SHARE_WHOLE},
     [MANAGED_READBACK] = {"readback", PARAM_SHARE, "100%",
-                          "The share of the result that the host reads, from its start", 0, SHARE_WHOLE},
-    [MANAGED_THREADS] = {"threads", PARAM_COUNT, "1", "Host threads that write and read", 1, LIMIT_THREADS, all_threads},
+                          "The share of the result that the host reads, from its start", 0,
+                          SHARE_WHOLE},
+    [MANAGED_THREADS] = {"threads", PARAM_COUNT, "all",
+                         "Host threads that write and read, each at least 512 KiB", 1,
+                         LIMIT_THREADS, all_threads},
 };
 
 const struct suite managed_suite = {
