@@ -19,6 +19,7 @@ enum exit_code {
 
 enum { COMMAND_MAX_OPTIONS = 16 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rows are written in reading order */
 struct command_option {
     const char *name;  /* without the dashes */
     char letter;       /* or 0 */

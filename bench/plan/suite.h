@@ -22,6 +22,7 @@ enum param_kind {
                      -k frees the k-th allocation, which must be alive */
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rows are written in reading order */
 struct param {
     const char *name;
     enum param_kind kind;
