@@ -48,7 +48,7 @@ static void add_sample(struct survey *survey, size_t machine, const struct resul
 
 static void add_run(struct survey *survey, size_t machine, const struct result *result)
 {
-    for (const struct result_case *c = result->cases; c < result->cases + result->case_count; c++) {
+    FOR_EACH (c, result->cases, result->case_count) {
         add_sample(survey, machine, c, c->ceiling);
         for (size_t i = 0; i < c->row_count; i++)
             add_sample(survey, machine, c, &c->rows[i]);

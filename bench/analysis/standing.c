@@ -6,7 +6,7 @@
 struct standing standing_of(const struct sweep *sweep, const struct result_case *c)
 {
     struct standing standing = {memory_new(c->row_count, sizeof *standing.rows)};
-    for (const struct row *row = c->rows; row < c->rows + c->row_count; row++) {
+    FOR_EACH (row, c->rows, c->row_count) {
         if (row->status != ROW_OK)
             continue;
         const double us = row_median(row, c->rank_by);

@@ -146,7 +146,7 @@ struct sweep sweep_of(const struct result *result, size_t first, size_t count)
         .judged = result_is_judged(result),
     };
     struct names params = {0};
-    for (const struct result_case *c = sweep.cases; c < sweep.cases + count; c++) {
+    FOR_EACH (c, sweep.cases, count) {
         for (size_t i = 0; i < c->param_count; i++)
             names_add(&params, c->params[i].name);
         for (size_t i = 0; i < c->row_count; i++)
@@ -182,8 +182,7 @@ struct tally sweep_slices(const struct sweep *sweep, size_t along, size_t across
 {
     struct tally slices = {0};
     const struct tally *levels = &sweep->axes[along].levels;
-    for (const struct group *level = levels->groups; level < levels->groups + levels->count;
-         level++) {
+    FOR_EACH (level, levels->groups, levels->count) {
         for (size_t i = 0; i < level->count; i++) {
             char *key = text_copy("");
             for (size_t axis = 0; axis < sweep->axis_count; axis++)

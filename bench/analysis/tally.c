@@ -17,7 +17,7 @@ void tally_add(struct tally *tally, size_t item, const char *key_format, ...)
     struct group group = {.arrival = tally->count};
     va_list arguments;
     va_start(arguments, key_format);
-    memory_require(vasprintf(&group.key, key_format, arguments) < 0 ? NULL : group.key);
+    group.key = text_format_list(key_format, arguments);
     va_end(arguments);
 
     add_item(&group, item);

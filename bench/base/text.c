@@ -3,7 +3,6 @@
 #include "base/memory.h"
 
 #include <ctype.h>
-#include <stdarg.h>
 #include <stdlib.h>
 
 char *text_copy(const char *text)
@@ -11,8 +10,7 @@ char *text_copy(const char *text)
     return memory_require(strdup(text));
 }
 
-__attribute__((format(printf, 1, 0))) static char *format_list(const char *format,
-                                                               va_list arguments)
+char *text_format_list(const char *format, va_list arguments)
 {
     char *text;
     return memory_require(vasprintf(&text, format, arguments) < 0 ? NULL : text);
@@ -22,7 +20,7 @@ char *text_format(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *text = format_list(format, arguments);
+    char *text = text_format_list(format, arguments);
     va_end(arguments);
     return text;
 }
@@ -31,7 +29,7 @@ void text_append(char **text, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *tail = format_list(format, arguments);
+    char *tail = text_format_list(format, arguments);
     va_end(arguments);
 
     char *whole = text_format("%s%s", *text ? *text : "", tail);

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -13,6 +14,7 @@ static inline bool text_equal(const char *a, const char *b)
 
 char *text_copy(const char *text);
 PRINTF_LIKE(1) char *text_format(const char *format, ...);
+__attribute__((format(printf, 1, 0))) char *text_format_list(const char *format, va_list arguments);
 
 /* Adds to the end of `*text`, which may be null at first. */
 PRINTF_LIKE(2) void text_append(char **text, const char *format, ...);

@@ -1,6 +1,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/option.h"
 #include "report/plot.h"
 #include "report/report.h"
 
@@ -11,18 +12,18 @@ enum { OUTPUT, FORMAT, ALL };
 #define DEFAULT_FOLDER "results/report"
 
 static const struct command_option options[] = {
-    [OUTPUT] = {"output", 'o', "DIR", "The folder to write; " DEFAULT_FOLDER " by default"},
-    [FORMAT] = {"format", 0, "svg|png|pdf", "Draw the figures in this format as well as SVG", true},
-    [ALL] = {"all", 0, NULL, "Show every run of the same cases, not only the newest"},
+    [OUTPUT] = {"output", 'o', "DIR", "the folder to write; " DEFAULT_FOLDER " by default"},
+    [FORMAT] = {"format", 0, "svg|png|pdf", "draw the figures in this format as well as SVG", true},
+    [ALL] = {"all", 0, NULL, "show every run of the same cases, not only the newest"},
     {0},
 };
 
 static bool check_formats(const char *const *formats, struct error *error)
 {
+    size_t index;
     for (; *formats; formats++)
-        if (!text_equal(*formats, "svg") && !text_equal(*formats, "png") &&
-            !text_equal(*formats, "pdf"))
-            return error_set(error, "--format: \"%s\" is not svg, png or pdf", *formats);
+        if (!option_choice(&options[FORMAT], *formats, &index, error))
+            return false;
     return true;
 }
 

@@ -5,7 +5,7 @@
 enum { FULL };
 
 static const struct command_option options[] = {
-    [FULL] = {"full", 'f', NULL, "Rank every case of a sweep, with phases and counters"},
+    [FULL] = {"full", 'f', NULL, "rank every case of a sweep, with phases and counters"},
     {0},
 };
 

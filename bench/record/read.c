@@ -132,7 +132,7 @@ static bool read_parts(struct result *result, const cJSON *json, struct error *e
     return check_ids_differ(result, error);
 }
 
-bool result_from_json(struct result *result, const cJSON *json, struct error *error)
+static bool result_from_json(struct result *result, const cJSON *json, struct error *error)
 {
     *result = (struct result){0};
     if (read_parts(result, json, error))

@@ -137,7 +137,6 @@ void result_free(struct result *result);
  * has a `time`, every series has a median and a round, no time is negative, and a verdict names
  * only rows that ran. Any other series may be absent, `rank_by` too, and a time may be 0. */
 bool result_read(struct result *result, const char *path, struct error *error);
-bool result_from_json(struct result *result, const cJSON *json, struct error *error);
 
 /* Replaces the file whole or not at all. */
 bool result_write(const struct result *result, const char *path, struct error *error);

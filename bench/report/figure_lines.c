@@ -56,8 +56,7 @@ static struct estimate point_of(const struct lines *lines, size_t index, const c
 static bool has_points(const struct lines *lines, const char *strategy)
 {
     const struct panels *panels = &lines->frame.panels;
-    for (const struct group *panel = panels->groups; panel < panels->groups + panels->count;
-         panel++)
+    FOR_EACH (panel, panels->groups, panels->count)
         for (size_t i = 0; i < panel->count; i++)
             if (point_of(lines, panel->items[i], strategy).median > 0)
                 return true;

@@ -72,7 +72,7 @@ static void draw(const struct subject *subject, figure_kind *kind, case_test *sh
 
     struct group *groups = memory_new(slices.count, sizeof *groups);
     size_t total = 0;
-    for (const struct group *slice = slices.groups; slice < slices.groups + slices.count; slice++) {
+    FOR_EACH (slice, slices.groups, slices.count) {
         bool shown = false;
         for (size_t i = 0; !shown && i < slice->count; i++)
             shown = shows(sweep, &sweep->cases[slice->items[i]]);

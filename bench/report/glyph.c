@@ -61,7 +61,7 @@ size_t glyph_columns(const char *text)
 
 char *glyph_line(const char **text, size_t columns)
 {
-    const char *start = *text, *end = start, *last_space = NULL;
+    const char *start = *text, *end = start, *last_space = NULL, *after_slash = NULL;
     for (size_t used = 0; *end;) {
         const char *next = end;
         const struct glyph glyph = glyph_next(&next);
@@ -69,9 +69,11 @@ char *glyph_line(const char **text, size_t columns)
             last_space = end;
         used += glyph.columns;
         if (end != start && used > columns) {
-            end = last_space ? last_space : end;
+            end = last_space ? last_space : after_slash ? after_slash : end;
             break;
         }
+        if (*glyph.bytes == '/' && end != start)
+            after_slash = next;
         end = next;
     }
     *text = end + strspn(end, " ");

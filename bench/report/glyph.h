@@ -14,6 +14,6 @@ struct glyph glyph_next(const char **text);
 
 size_t glyph_columns(const char *text);
 
-/* The next line of at most `columns`, broken at a space where there is one, for the caller to free.
- * Moves `*text` to the start of the line after. */
+/* The next line of at most `columns`, broken at a space or else after a slash where there is one,
+ * for the caller to free. Moves `*text` to the start of the line after. */
 char *glyph_line(const char **text, size_t columns);

@@ -50,7 +50,7 @@ void machines_table(struct page page, const struct fleet *fleet)
     for (size_t i = 0; i < COUNT_OF(headings); i++)
         table_column(&table, headings[i], ALIGN_RIGHT, 0);
     table_column(&table, "in row", ALIGN_LEFT, 0);
-    for (const struct machine *m = fleet->machines; m < fleet->machines + fleet->count; m++) {
+    FOR_EACH (m, fleet->machines, fleet->count) {
         const size_t counts[] = {m->runs, m->rows, m->slower, m->faster, m->failed};
         table_cell(&table, m->apart ? TONE_BAD : TONE_PLAIN, "%s", m->name);
         for (size_t i = 0; i < COUNT_OF(counts); i++)

@@ -25,7 +25,7 @@ static char *experiment_of(const struct result *result)
     size_t length;
     FILE *stream = memory_require(open_memstream(&text, &length));
     fprintf(stream, "%s %d", phrase_gpu(result), result_is_judged(result));
-    for (const struct result_case *c = result->cases; c < result->cases + result->case_count; c++) {
+    FOR_EACH (c, result->cases, result->case_count) {
         fprintf(stream, "\n%s %s", c->id, c->rank_by);
         for (size_t i = 0; i < c->row_count; i++)
             fprintf(stream, " %s", c->rows[i].name);
@@ -106,7 +106,8 @@ void report_prepare(struct report *report, const char *folder, bool all)
     report->gallery.folder = text_format("%s/" REPORT_FIGURES, folder);
     if (!all)
         hide_repeats(report);
-    for (struct run *run = report->runs; run < report->runs + report->run_count; run++) {
+    for (size_t index = 0; index < report->run_count; index++) {
+        struct run *run = &report->runs[index];
         for (size_t first = 0, count; run->shown && first < run->result.case_count;
              first += count) {
             count = sweep_length(&run->result, first);

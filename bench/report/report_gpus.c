@@ -85,7 +85,7 @@ void report_compare_gpus(struct report *report)
 {
     struct entry *entries = NULL;
     struct tally benchmarks = {0};
-    for (const struct run *run = report->runs; run < report->runs + report->run_count; run++) {
+    FOR_EACH (run, report->runs, report->run_count) {
         for (size_t i = 0;
              run->shown && result_is_judged(&run->result) && i < run->result.case_count; i++) {
             const struct result_case *c = &run->result.cases[i];

@@ -25,11 +25,6 @@ struct writer {
     size_t shown; /* runs */
 };
 
-static const struct run *runs_end(const struct writer *writer)
-{
-    return writer->report->runs + writer->report->run_count;
-}
-
 static void run_heading(const struct writer *writer, int level, const struct run *run)
 {
     const char *title = phrase_title(&run->result);
@@ -96,7 +91,7 @@ static void findings(const struct writer *writer, bool warned)
         pointer->anchor = text_copy("_warnings");
     }
     page_list(writer->page, &machines);
-    for (const struct run *run = report->runs; run < runs_end(writer); run++) {
+    FOR_EACH (run, report->runs, report->run_count) {
         if (run->shown && writer->shown > 1) {
             run_heading(writer, 3, run);
             run_label(writer, run);
@@ -199,7 +194,7 @@ static void add_warnings(const struct writer *writer, struct sentences *list, co
 static void environments(const struct writer *writer)
 {
     page_heading(writer->page, 2, NULL, "Environment");
-    for (const struct run *run = writer->report->runs; run < runs_end(writer); run++) {
+    FOR_EACH (run, writer->report->runs, writer->report->run_count) {
         if (!run->shown)
             continue;
         if (writer->shown > 1)
@@ -223,11 +218,11 @@ void report_write(const struct report *report, struct page page)
     struct writer writer = {report, page};
     struct sentences omissions = {0}, warnings = {0};
     const struct run *last = NULL;
-    for (const struct run *run = report->runs; run < runs_end(&writer); run++) {
+    FOR_EACH (run, report->runs, report->run_count) {
         writer.shown += run->shown;
         last = run->shown ? run : last;
     }
-    for (const struct run *run = report->runs; run < runs_end(&writer); run++) {
+    FOR_EACH (run, report->runs, report->run_count) {
         add_omissions(&writer, &omissions, run);
         add_warnings(&writer, &warnings, run);
     }
@@ -237,7 +232,7 @@ void report_write(const struct report *report, struct page page)
     if (writer.shown == 1)
         run_label(&writer, last);
     findings(&writer, warnings.count > 0);
-    for (const struct run *run = report->runs; run < runs_end(&writer); run++)
+    FOR_EACH (run, report->runs, report->run_count)
         if (run->shown)
             run_chapters(&writer, run);
     across_runs(&writer);

@@ -79,7 +79,7 @@ static void say_status(struct sentences *sentences, const struct sweep *sweep,
                        enum row_status status, size_t limit)
 {
     struct names strategies = {0};
-    for (const struct result_case *c = sweep->cases; c < sweep->cases + sweep->count; c++)
+    FOR_EACH (c, sweep->cases, sweep->count)
         for (size_t i = 0; i < c->row_count; i++)
             if (c->rows[i].status == status)
                 names_add(&strategies, c->rows[i].name);
@@ -139,7 +139,7 @@ static void say_precision(struct sentences *sentences, const struct result *resu
 {
     size_t count = 0;
     const char *example = NULL;
-    for (const struct result_case *c = result->cases; c < result->cases + result->case_count; c++)
+    FOR_EACH (c, result->cases, result->case_count)
         if (c->verdict.baseline && !c->verdict.precise && !count++)
             example = c->id;
     if (count)
@@ -155,7 +155,7 @@ static void say_precision(struct sentences *sentences, const struct result *resu
 static void say_rows(struct sentences *sentences, const struct result *result)
 {
     size_t failed = 0, unchecked = 0;
-    for (const struct result_case *c = result->cases; c < result->cases + result->case_count; c++) {
+    FOR_EACH (c, result->cases, result->case_count) {
         for (size_t i = 0; i < c->row_count; i++) {
             failed += c->rows[i].status == ROW_FAILED;
             unchecked += c->rows[i].status == ROW_OK && !c->rows[i].verified;

@@ -40,8 +40,7 @@ static void add_clauses(struct tally *clauses, const struct sweep *sweep,
             tally_add(&brackets, i, "%zu %zu %d %s", x->before, x->after, x->takes_lead, x->loser);
     }
     tally_close(&brackets);
-    for (const struct group *same = brackets.groups; same < brackets.groups + brackets.count;
-         same++) {
+    FOR_EACH (same, brackets.groups, brackets.count) {
         const struct crossover *first = &found->items[same->items[0]];
         char *winners = NULL, *bracket = phrase_bracket(sweep, first);
         for (size_t i = 0; i < same->count; i++)
@@ -113,7 +112,7 @@ static const struct result_case *most_wasteful(const struct sweep *sweep, const 
 {
     const struct result_case *worst = NULL;
     double most = notable_waste_bytes;
-    for (const struct result_case *c = sweep->cases; c < sweep->cases + sweep->count; c++) {
+    FOR_EACH (c, sweep->cases, sweep->count) {
         const struct row *row = case_row(c, strategy);
         const double waste =
             row_counter(row, "reserved_bytes") - row_counter(row, "requested_bytes");

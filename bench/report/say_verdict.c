@@ -2,6 +2,7 @@
 
 #include "analysis/findings.h"
 #include "analysis/standing.h"
+#include "base/memory.h"
 #include "base/text.h"
 #include "report/phrase.h"
 
@@ -93,7 +94,7 @@ char *say_verdict(const struct sweep *sweep, const struct result_case *c)
 static void append_largest_gain(char **text, const struct sweep *sweep)
 {
     const struct result_case *best = NULL;
-    for (const struct result_case *c = sweep->cases; c < sweep->cases + sweep->count; c++)
+    FOR_EACH (c, sweep->cases, sweep->count)
         if (sweep_winner(sweep, c, USE_REPEATED) && c->verdict.baseline &&
             !winners_include(c->verdict.repeated, c->verdict.baseline) &&
             c->verdict.speedup.median > (best ? best->verdict.speedup.median : 1))

@@ -1,5 +1,6 @@
 #include "report/section.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "report/phrase.h"
 #include "report/say.h"
@@ -42,7 +43,7 @@ void section_table(struct page page, const struct sweep *sweep)
 
 void section_cases(struct page page, const struct sweep *sweep)
 {
-    for (const struct result_case *c = sweep->cases; c < sweep->cases + sweep->count; c++) {
+    FOR_EACH (c, sweep->cases, sweep->count) {
         struct sentences verdict = {0};
         if (sweep->count > 1) {
             page_heading(page, 4, NULL, c->id);
@@ -56,7 +57,6 @@ void section_cases(struct page page, const struct sweep *sweep)
 
 void section_findings(struct sentences *sentences, const struct sweep *sweep, size_t limit)
 {
-
     say_notes(sentences, sweep, limit);
     say_crossovers(sentences, sweep, false, limit);
     say_break_even(sentences, sweep);

@@ -17,15 +17,13 @@ void table_column(struct table *table, const char *heading, enum align align, un
 
 void table_cell(struct table *table, enum tone tone, const char *format, ...)
 {
-    char *text;
     va_list arguments;
     va_start(arguments, format);
-    const int length = vasprintf(&text, format, arguments);
+    char *text = text_format_list(format, arguments);
     va_end(arguments);
 
     table->cells = memory_extend(table->cells, table->cell_count, sizeof *table->cells);
-    table->cells[table->cell_count++] =
-        (struct cell){memory_require(length < 0 ? NULL : text), tone};
+    table->cells[table->cell_count++] = (struct cell){text, tone};
 }
 
 void table_skip(struct table *table, size_t count)

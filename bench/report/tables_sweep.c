@@ -11,14 +11,14 @@ enum { TIED_NAMES = 2, TERMINAL_STRATEGIES = 7 };
 
 static void place_columns(struct table *table, const struct sweep *sweep)
 {
-    for (const struct axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++)
+    FOR_EACH (axis, sweep->axes, sweep->axis_count)
         for (size_t i = 0; i < axis->params.count; i++)
             table_column(table, axis->params.items[i], axis->numeric ? ALIGN_RIGHT : ALIGN_LEFT, 0);
 }
 
 static void place_cells(struct table *table, const struct sweep *sweep, const struct result_case *c)
 {
-    for (const struct axis *axis = sweep->axes; axis < sweep->axes + sweep->axis_count; axis++) {
+    FOR_EACH (axis, sweep->axes, sweep->axis_count) {
         for (size_t i = 0; i < axis->params.count; i++) {
             char *value = phrase_value(case_param(c, axis->params.items[i]));
             table_cell(table, TONE_PLAIN, "%s", value);
@@ -130,7 +130,7 @@ void tables_times(struct page page, const struct sweep *sweep)
         place_columns(&table, sweep);
         for (size_t i = first; i < end; i++)
             table_column(&table, strategies.items[i], ALIGN_RIGHT, 0);
-        for (const struct result_case *c = sweep->cases; c < sweep->cases + sweep->count; c++) {
+        FOR_EACH (c, sweep->cases, sweep->count) {
             place_cells(&table, sweep, c);
             for (size_t i = first; i < end; i++)
                 time_cell(&table, sweep, c, strategies.items[i]);

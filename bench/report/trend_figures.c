@@ -51,8 +51,7 @@ static void write_points(struct plot *plot, const struct trend *trend)
 {
     double slowest = 0;
     fputs("# run  us  level_us\n", plot->data);
-    for (const struct level *level = trend->levels; level < trend->levels + trend->level_count;
-         level++) {
+    FOR_EACH (level, trend->levels, trend->level_count) {
         for (size_t i = level->first; i < level->first + level->count; i++) {
             const struct ledger_entry *point = trend->points[i];
             fprintf(plot->data, "%zu %.3f %.3f\n", point->run, point->reading.us,

@@ -114,7 +114,7 @@ for command in show "report -o none run.json"; do
 done
 [[ ! -e none ]] || fail "a refused report left a folder"
 exits 2 gpubench report run.json --format gif
-says '"gif" is not svg, png or pdf'
+says '"gif" is not one of svg|png|pdf'
 exits 2 gpubench report run.json -o run.json/below
 says "cannot make the folder"
 

@@ -24,7 +24,7 @@ static void assert_axes(const char *const *ids, const char *expected)
         add_case(&result, text_copy(*ids));
     struct sweep sweep = sweep_of(&result, 0, result.case_count);
     char *text = text_copy("");
-    for (const struct axis *axis = sweep.axes; axis < sweep.axes + sweep.axis_count; axis++) {
+    FOR_EACH (axis, sweep.axes, sweep.axis_count) {
         for (size_t i = 0; i < axis->params.count; i++)
             text_append(&text, "%s%s", i ? "," : *text ? " " : "", axis->params.items[i]);
         text_append(&text, ":%zu", axis->levels.count);

@@ -37,6 +37,15 @@ TEST(width_is_counted_in_columns)
     assert_int_equal(glyph_columns("a中e\u0301"), 4);
 }
 
+TEST(an_id_is_broken_after_a_slash)
+{
+    const char *rest = "rows/count=10/size=256/split";
+    char *line = glyph_line(&rest, 22);
+    assert_string_equal(line, "rows/count=10/");
+    assert_string_equal(rest, "size=256/split");
+    free(line);
+}
+
 static void assert_table(const struct table *table, enum medium medium, const char *expected)
 {
     char written[1024] = "";
@@ -90,6 +99,7 @@ int main(void)
         cmocka_unit_test(controls_and_stray_bytes_are_replaced),
         cmocka_unit_test(markup_stays_text),
         cmocka_unit_test(width_is_counted_in_columns),
+        cmocka_unit_test(an_id_is_broken_after_a_slash),
         cmocka_unit_test(one_table_serves_every_medium),
         cmocka_unit_test(a_wide_table_drops_spare_columns_and_then_wraps),
     };
