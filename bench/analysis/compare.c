@@ -34,7 +34,7 @@ static void add_note(struct comparison *comparison, char *note)
 
 static char *find_unlike_runs(const struct ledger *ledger)
 {
-    const struct run *last = &ledger->runs[ledger->run_count - 1];
+    const struct ledger_run *last = &ledger->runs[ledger->run_count - 1];
     const char *unreal = conditions_unreal(&last->result);
     return unreal ? text_format("%s is %s, whose times are no measure of a GPU", last->name, unreal)
                   : conditions_mismatch(ledger);

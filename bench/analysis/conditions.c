@@ -14,7 +14,7 @@ static const char *const compared_keys[] = {
 };
 
 /* False, an empty list and an unknown value all read the same, so that they do not differ. */
-static char *value_text(const struct run *run, const char *key, bool is_label)
+static char *value_text(const struct ledger_run *run, const char *key, bool is_label)
 {
     const cJSON *environment = run->result.environment, *item;
     const cJSON *value =
@@ -29,8 +29,9 @@ static char *value_text(const struct run *run, const char *key, bool is_label)
     return list ? list : text_copy(cJSON_IsTrue(value) ? "yes" : "-");
 }
 
-static void compare_key(struct differences *differences, const struct run *before, size_t count,
-                        const struct run *after, const char *key, bool is_label)
+static void compare_key(struct differences *differences, const struct ledger_run *before,
+                        size_t count, const struct ledger_run *after, const char *key,
+                        bool is_label)
 {
     enum { MOST_SHOWN = 3 };
     char *seen[MOST_SHOWN + 1], *old = NULL, *now = value_text(after, key, is_label);
@@ -60,8 +61,8 @@ static void compare_key(struct differences *differences, const struct run *befor
         (struct difference){text_format("%s%s", is_label ? "labels." : "", key), old, now};
 }
 
-struct differences conditions_compare(const struct run *before, size_t count,
-                                      const struct run *after, bool with_labels)
+struct differences conditions_compare(const struct ledger_run *before, size_t count,
+                                      const struct ledger_run *after, bool with_labels)
 {
     struct differences differences = {0};
     for (size_t i = 0; i < COUNT_OF(compared_keys); i++)
@@ -111,7 +112,7 @@ const char *conditions_unreal(const struct result *result)
     return result_flag(result, "smoke") ? "a smoke run" : NULL;
 }
 
-static const char *kind_of(const struct run *run)
+static const char *kind_of(const struct ledger_run *run)
 {
     const char *unreal = conditions_unreal(&run->result);
     return unreal ? unreal : "a full run";
@@ -120,7 +121,7 @@ static const char *kind_of(const struct run *run)
 char *conditions_mismatch(const struct ledger *ledger)
 {
     for (size_t i = 1; i < ledger->run_count; i++) {
-        const struct run *a = &ledger->runs[i - 1], *b = &ledger->runs[i];
+        const struct ledger_run *a = &ledger->runs[i - 1], *b = &ledger->runs[i];
         const char *gpu_a = result_text(&a->result, "gpu"), *gpu_b = result_text(&b->result, "gpu");
         if (!text_equal(kind_of(a), kind_of(b)))
             return text_format("%s is %s and %s is %s", a->name, kind_of(a), b->name, kind_of(b));

@@ -16,8 +16,8 @@ struct differences {
 
 /* Between `count` runs and a later one. Dates, seeds and the like always differ, and are left out;
  * so are the labels, unless `with_labels`. */
-struct differences conditions_compare(const struct run *before, size_t count,
-                                      const struct run *after, bool with_labels);
+struct differences conditions_compare(const struct ledger_run *before, size_t count,
+                                      const struct ledger_run *after, bool with_labels);
 void differences_free(struct differences *differences);
 
 /* "driver 570.1 -> 580.2, ..." or "", for the caller to free. */

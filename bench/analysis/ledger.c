@@ -75,7 +75,7 @@ void ledger_add(struct ledger *ledger, const struct result *result, const char *
         }
     }
     ledger->runs = memory_extend(ledger->runs, ledger->run_count, sizeof *ledger->runs);
-    ledger->runs[ledger->run_count++] = (struct run){
+    ledger->runs[ledger->run_count++] = (struct ledger_run){
         text_copy(name),
         {result->complete, memory_require(cJSON_Duplicate(result->environment, true))}};
 }
@@ -105,7 +105,7 @@ bool ledger_read(struct ledger *ledger, const char *const *paths, size_t count, 
 struct dated_run {
     double seconds;
     size_t index;
-    struct run run;
+    struct ledger_run run;
 };
 
 static int by_date(const void *a, const void *b)

@@ -4,7 +4,7 @@
 
 #include "analysis/reading.h"
 
-struct run {
+struct ledger_run {
     char *name;
     struct result result; /* only `complete` and `environment` */
 };
@@ -23,7 +23,7 @@ struct track {
 };
 
 struct ledger {
-    struct run *runs;
+    struct ledger_run *runs;
     size_t run_count;
     struct track **tracks; /* in order of first appearance */
     size_t track_count;

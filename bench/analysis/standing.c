@@ -20,6 +20,14 @@ struct standing standing_of(const struct sweep *sweep, const struct result_case 
     return standing;
 }
 
+const struct row *standing_runner_up(const struct result_case *c, struct standing standing)
+{
+    for (size_t i = 0; i < standing.count; i++)
+        if (!winners_include(c->verdict.repeated, standing.rows[i]->name))
+            return standing.rows[i];
+    return NULL;
+}
+
 struct estimate standing_time(const struct result_case *c, const struct row *row)
 {
     const struct series *series = row_series(row, c->rank_by);
@@ -44,7 +52,8 @@ double standing_gb_s(const struct result_case *c, const struct row *row)
 
 double standing_share_of_ceiling(const struct result_case *c, const struct row *row)
 {
-    return ratio(row_median(c->ceiling, c->rank_by), row_median(row, c->rank_by));
+    const double share = verdict_speedup(c, row, c->ceiling, USE_REPEATED).median;
+    return share > 0 ? share : NAN;
 }
 
 double standing_overhead(const struct row *row)

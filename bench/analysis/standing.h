@@ -12,10 +12,15 @@ struct standing {
 /* Fastest first where the sweep is judged, and otherwise in the suite's order. */
 struct standing standing_of(const struct sweep *sweep, const struct result_case *c);
 
+/* The first row that is not a winner of repeated use, or null. */
+const struct row *standing_runner_up(const struct result_case *c, struct standing standing);
+
 /* What the case is ranked on, in microseconds. `row` may be null here and below. */
 struct estimate standing_time(const struct result_case *c, const struct row *row);
 
 double standing_gb_s(const struct result_case *c, const struct row *row);
+
+/* The ceiling's time over the row's, from ratios within the rounds that both ran. */
 double standing_share_of_ceiling(const struct result_case *c, const struct row *row);
 
 /* Memory reserved over memory requested. */

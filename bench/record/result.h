@@ -77,7 +77,7 @@ struct result_case {
     struct setting *params;
     size_t param_count;
     double bytes;        /* what one use moves; for `alloc`, what it asks for */
-    struct row *ceiling; /* or null. A row's share is the ceiling's rank_by over its own. */
+    struct row *ceiling; /* or null */
     struct row *rows;
     size_t row_count;
     struct verdict verdict;

@@ -11,8 +11,10 @@ void cells_figure(struct table *table, enum tone tone, struct label (*form)(doub
 
 void cells_time_columns(struct table *table, const struct result_case *c)
 {
-    table_column(table, c->rank_by, ALIGN_RIGHT, 0);
+    char *clock = phrase_clock(c);
+    table_column(table, clock, ALIGN_RIGHT, 0);
     table_column(table, "95%", ALIGN_RIGHT, 1);
+    free(clock);
 }
 
 void cells_time(struct table *table, enum tone tone, const struct result_case *c,

@@ -97,7 +97,7 @@ static void write_outcome(struct page page, const struct comparison *comparison)
 static void write_comparison(struct page page, const struct comparison *comparison)
 {
     const struct ledger *ledger = comparison->ledger;
-    const struct run *last = &ledger->runs[ledger->run_count - 1];
+    const struct ledger_run *last = &ledger->runs[ledger->run_count - 1];
     char *base = ledger->run_count > 2 ? text_format("%zu baselines", ledger->run_count - 1)
                                        : text_copy(ledger->runs[0].name);
     char *title =

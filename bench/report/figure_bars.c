@@ -120,7 +120,7 @@ static char *time_bar(struct bars *bars, const struct result_case *c, const stru
         return note;
     const struct label speedup =
         phrase_factor(verdict_speedup(c, row, baseline, USE_REPEATED).median);
-    text_append(&note, ", %s", row == baseline ? "base" : speedup.text);
+    text_append(&note, ", %s", row == baseline ? "baseline" : speedup.text);
     return note;
 }
 
@@ -142,7 +142,7 @@ void figure_time_bars(const struct subject *subject, struct panels panels)
     char *what = text_format("%s%s", clock,
                              subject->sweep->judged ? ", and speed-up over the baseline" : "");
     end(&bars, QUANTITY_US, WIDEST_LINEAR_TIMES, what, clock,
-        "Median times with their 95% intervals; shorter is better.");
+        "Median times with their 95% intervals; less is better.");
     free(what);
     free(clock);
 }

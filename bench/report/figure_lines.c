@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_POINTS = 200, WIDEST_LINEAR = 8 };
+enum { MOST_POINTS = 200, WIDEST_LINEAR = 8, MOST_NARROW_POINTS = 6 };
 
 /* What a line shows. */
 struct measure {
@@ -18,6 +18,7 @@ struct measure {
     struct estimate (*of)(const struct result_case *c, const struct row *row);
     const char *reference; /* the dashed line, which is the measure of the case's ceiling */
     bool marks_winners;
+    double stagger; /* pixels between the lines, where they often coincide */
 };
 
 static struct estimate rate_of(const struct result_case *c, const struct row *row)
@@ -97,6 +98,9 @@ static void add_line(struct lines *lines, const char *strategy, struct look look
                     case_param(&sweep->cases[c], param)->number, point.median, point.low,
                     point.high);
             span_add(&lines->span, point.median);
+            /* Room for the interval, but not so much that a wild one flattens the rest. */
+            if (point.high > 0)
+                span_add(&lines->span, fmin(point.high, 1.25 * point.median));
             written++;
         }
         /* gnuplot would not count an empty block. */
@@ -134,7 +138,7 @@ static void add_crossovers(struct lines *lines)
             plot_number_at(&frame->plot, arrays[j], i, values[j]);
     }
     if (count) {
-        frame_legend(frame, "the lead changes", palette_band);
+        frame_legend(frame, "new leader, marked above", palette_band);
         frame->margins.top += 10;
     }
     free(panel_of);
@@ -149,7 +153,9 @@ static void draw(const struct subject *subject, struct panels panels, const stru
                           .places = scale_places(sweep, panels.along, MOST_POINTS, true)};
     struct frame *frame = &lines.frame;
     frame_begin(frame, subject, panels, measure->kind);
-    frame->margins = (struct margins){.left = 68, .right = 14, .top = 12};
+    frame->margins = (struct margins){.axis = 68, .right = 16, .top = 12};
+    if (panels.count % 3 == 0 && lines.places.shown <= MOST_NARROW_POINTS && sweep->axis_count == 2)
+        frame->columns = 3;
     frame->plot_height = panels.count > 1 ? 210 : 310;
 
     fprintf(frame->plot.data, "# place on the axis, parameter, %s, its 95%% bounds\n", unit);
@@ -159,6 +165,7 @@ static void draw(const struct subject *subject, struct panels panels, const stru
     add_line(&lines, NULL, palette_reference);
     plot_number(&frame->plot, "line_count", (double)frame->legend.count);
     plot_number(&frame->plot, "point_count", (double)lines.places.shown);
+    plot_number(&frame->plot, "stagger", measure->stagger);
     add_crossovers(&lines);
     scale_bottom(frame, panels.along, lines.places);
     scale_values(frame, lines.span, measure->quantity, WIDEST_LINEAR, panels.count > 1 ? 8 : 13);
@@ -166,6 +173,9 @@ static void draw(const struct subject *subject, struct panels panels, const stru
 
     char *axis = phrase_axis(&sweep->axes[panels.along]);
     char *title = text_format("%s by %s", what, axis), *caption = text_copy(measure->caption);
+    if (measure->stagger > 0)
+        text_append(&caption,
+                    " The lines are moved a little sideways, so that none hides another.");
     if (!lines.places.logarithmic)
         text_append(&caption, " The values swept are evenly spaced, not to scale.");
     if (lines.places.shown < sweep->axes[panels.along].levels.count)
@@ -201,8 +211,12 @@ void figure_rate_lines(const struct subject *subject, struct panels panels)
 void figure_memory_lines(const struct subject *subject, struct panels panels)
 {
     static const struct measure memory = {
-        "memory",        "Memory reserved as a multiple of that requested; lower is better.",
-        QUANTITY_FACTOR, overhead_of,
-        "no waste",      false};
+        "memory",
+        "Memory reserved as a multiple of that requested; lower is better.",
+        QUANTITY_FACTOR,
+        overhead_of,
+        "no waste",
+        false,
+        5};
     draw(subject, panels, &memory, "reserved / requested memory", "their ratio");
 }

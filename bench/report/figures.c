@@ -46,13 +46,37 @@ static bool has_phases(const struct sweep *sweep, const struct result_case *c)
     return sweep->judged && phases.count > 1;
 }
 
+/* Whether the parameter only rises along the axis, or only falls. */
+static bool is_steady(const struct sweep *sweep, const struct axis *axis, const char *param)
+{
+    bool rises = false, falls = false;
+    double before = NAN;
+    FOR_EACH (level, axis->levels.groups, axis->levels.count) {
+        const struct setting *setting = case_param(&sweep->cases[level->items[0]], param);
+        const double value = setting ? setting->number : NAN;
+        rises |= value > before;
+        falls |= value < before;
+        before = value;
+    }
+    return !(rises && falls);
+}
+
+/* A line through an assortment of zipped values would suggest a trend that is not there. */
+static bool suits_lines(const struct sweep *sweep, const struct axis *axis)
+{
+    bool suits = axis->numeric;
+    for (size_t i = 1; suits && i < axis->params.count; i++)
+        suits = is_steady(sweep, axis, axis->params.items[i]);
+    return suits;
+}
+
 /* The axis with the most levels, or NO_AXIS. */
 static size_t longest_axis(const struct sweep *sweep, bool for_lines, size_t but)
 {
     size_t longest = NO_AXIS, most = for_lines ? LEAST_LEVELS_OF_A_LINE - 1 : 1;
     for (size_t i = 0; i < sweep->axis_count; i++) {
         const struct axis *axis = &sweep->axes[i];
-        if (i != but && (axis->numeric || !for_lines) && axis->levels.count > most) {
+        if (i != but && (!for_lines || suits_lines(sweep, axis)) && axis->levels.count > most) {
             longest = i;
             most = axis->levels.count;
         }

@@ -18,7 +18,7 @@ enum {
 enum { LONGEST_LABEL = 28, LONGEST_TITLE = 80, LONGEST_LINE = 112 };
 
 /* Near enough for Arial at 12 pixels. */
-static double text_width(const char *text)
+double frame_text_width(const char *text)
 {
     double width = 0;
     while (*text) {
@@ -50,7 +50,7 @@ static void set_line(struct plot *plot, const char *variable, char *text, size_t
 double frame_label_at(struct frame *frame, const char *variable, size_t index, const char *label)
 {
     char *line = shortened(label, LONGEST_LABEL);
-    const double width = text_width(line);
+    const double width = frame_text_width(line);
     plot_text_at(&frame->plot, variable, index, line);
     free(line);
     return width;
@@ -62,7 +62,7 @@ void frame_begin(struct frame *frame, const struct subject *subject, struct pane
     char *name = text_format("%s-%s", subject->stem, kind);
     if (panels.part > 1)
         text_append(&name, "-%zu", panels.part);
-    *frame = (struct frame){subject, panels};
+    *frame = (struct frame){subject, panels, .columns = panels.count > 1 ? 2 : 1};
     plot_begin(&frame->plot, subject->gallery->folder, name);
     free(name);
 }
@@ -77,15 +77,10 @@ size_t frame_legend(struct frame *frame, const char *label, struct look look)
     return place + 1;
 }
 
-static size_t columns_of(const struct frame *frame)
-{
-    return frame->panels.count > 1 ? 2 : 1;
-}
-
 double frame_plot_width(const struct frame *frame)
 {
-    return (WIDTH - 2.0 * EDGE) / (double)columns_of(frame) - frame->margins.left -
-           frame->margins.right;
+    return (WIDTH - 2.0 * EDGE - frame->margins.axis) / (double)frame->columns -
+           frame->margins.left - frame->margins.right;
 }
 
 /* Entries flow like words. Returns the height taken. */
@@ -124,7 +119,7 @@ static void set_panels(struct frame *frame, double top)
     for (size_t i = 0; i < panels->count; i++) {
         char *place = phrase_place(sweep, &sweep->cases[panels->groups[i].items[0]], panels->along,
                                    panels->across);
-        char *line = shortened(place, (LONGEST_LINE - 8) / columns_of(frame));
+        char *line = shortened(place, (LONGEST_LINE - 8) / frame->columns);
         plot_text_at(plot, "panel_title", i, line);
         titled |= *line != '\0';
         free(line);
@@ -133,7 +128,7 @@ static void set_panels(struct frame *frame, double top)
 
     const struct margins margins = frame->margins;
     const double above = margins.top + (titled ? PANEL_TITLE : 0);
-    const double rows = (double)size_divide_up(panels->count, columns_of(frame));
+    const double rows = (double)size_divide_up(panels->count, frame->columns);
     const struct {
         const char *name;
         double value;
@@ -143,7 +138,8 @@ static void set_panels(struct frame *frame, double top)
         {"edge", EDGE},
         {"panels_top", top},
         {"panel_count", (double)panels->count},
-        {"panel_columns", (double)columns_of(frame)},
+        {"panel_columns", (double)frame->columns},
+        {"axis_margin", margins.axis},
         {"left_margin", margins.left},
         {"right_margin", margins.right},
         {"top_margin", above},
@@ -173,7 +169,7 @@ void frame_end(struct frame *frame, const char *script, const char *what, const 
     gallery->figures[gallery->count++] = figure;
 
     struct error error;
-    if (!plot_save_scripts(&frame->plot, (const char *const[]){"frame", script, NULL}, &error))
+    if (!plot_save(&frame->plot, (const char *const[]){"frame", script, NULL}, &error))
         gallery_fail(gallery, &error);
     free(fixed);
     free(benchmark);

@@ -28,6 +28,7 @@ struct panels {
 
 struct margins {
     double left, right, top, bottom;
+    double axis; /* left of a whole row of panels, for a side axis that they share */
 };
 
 struct frame {
@@ -38,6 +39,7 @@ struct frame {
     struct look *looks;
     struct margins margins; /* around each panel's axes */
     double plot_height;
+    size_t columns; /* of panels */
 };
 
 void frame_begin(struct frame *frame, const struct subject *subject, struct panels panels,
@@ -45,6 +47,8 @@ void frame_begin(struct frame *frame, const struct subject *subject, struct pane
 
 /* The entry's number, counted from 1. `label` must last until the frame ends. */
 size_t frame_legend(struct frame *frame, const char *label, struct look look);
+
+double frame_text_width(const char *text);
 
 /* Between the margins. */
 double frame_plot_width(const struct frame *frame);

@@ -98,9 +98,9 @@ static const char *noun_of(const char *suite, const char *param)
     static const struct {
         const char *suite, *param, *noun;
     } nouns[] = {
-        {"alloc", "count", "buffers"},    {"copy", "count", "pieces"},
-        {"copy", "run", "pieces a run"},  {NULL, "passes", "passes"},
-        {NULL, "threads", "threads"},     {NULL, "chunks", "chunks"},
+        {"alloc", "count", "buffers"},      {"copy", "count", "pieces"},
+        {"copy", "run", "adjacent pieces"}, {NULL, "passes", "passes"},
+        {NULL, "threads", "threads"},       {NULL, "chunks", "chunks"},
         {NULL, "exchanges", "exchanges"},
     };
     for (size_t i = 0; i < COUNT_OF(nouns); i++)
@@ -108,6 +108,15 @@ static const char *noun_of(const char *suite, const char *param)
             (!nouns[i].suite || text_equal(nouns[i].suite, suite)))
             return nouns[i].noun;
     return NULL;
+}
+
+char *phrase_axis_title(const struct sweep *sweep, size_t axis)
+{
+    char *title = phrase_axis(&sweep->axes[axis]);
+    const char *noun = noun_of(sweep->cases->suite, title);
+    if (noun && !text_equal(noun, title))
+        text_append(&title, " (%s)", noun);
+    return title;
 }
 
 char *phrase_bracket(const struct sweep *sweep, const struct crossover *crossover)
@@ -158,6 +167,24 @@ const char *phrase_joint(size_t index, size_t count)
     return !index ? "" : index + 1 < count ? ", " : " and ";
 }
 
+char *phrase_names(const char *const *names, size_t count)
+{
+    char *text = text_copy("");
+    for (size_t i = 0; i < count; i++)
+        text_append(&text, "%s`%s`", phrase_joint(i, count), names[i]);
+    return text;
+}
+
+char *phrase_group(struct names names, const struct group *group)
+{
+    const char **chosen = memory_new(group->count, sizeof *chosen);
+    for (size_t i = 0; i < group->count; i++)
+        chosen[i] = names.items[group->items[i]];
+    char *text = phrase_names(chosen, group->count);
+    free(chosen);
+    return text;
+}
+
 struct label phrase_factor(double factor)
 {
     struct label label = {""};
@@ -182,6 +209,6 @@ struct label phrase_spread(struct estimate estimate)
         fmax(estimate.high - estimate.median, estimate.median - estimate.low) / estimate.median;
     struct label label = {""};
     if (isfinite(share))
-        snprintf(label.text, sizeof label.text, "±%.*f%%", share < 0.0995, 100 * share);
+        snprintf(label.text, sizeof label.text, "±%.*f%%", share < 0.0995, fmax(100 * share, 0.1));
     return label;
 }

@@ -12,6 +12,9 @@ char *phrase_value(const struct setting *setting);
 char *phrase_axis(const struct axis *axis);
 char *phrase_level(const struct axis *axis, const struct result_case *c);
 
+/* With what the parameter counts, where its name does not say: "count (buffers)". */
+char *phrase_axis_title(const struct sweep *sweep, size_t axis);
+
 /* The case's swept parameters but for those of two axes, which may be NO_AXIS:
  * "size=4 KiB, from=pinned". */
 char *phrase_place(const struct sweep *sweep, const struct result_case *c, size_t but,
@@ -37,6 +40,10 @@ const char *phrase_description(const struct result *result, const char *benchmar
 
 /* What goes in front of item `index` of `count` in "a, b and c". */
 const char *phrase_joint(size_t index, size_t count);
+
+/* "`a`, `b` and `c`": all the names, or those at the places that the group holds. */
+char *phrase_names(const char *const *names, size_t count);
+char *phrase_group(struct names names, const struct group *group);
 
 /* "91.0x", "73%" for a share of 0.73, and "±1.7%" for an interval. Empty where unknown. */
 struct label phrase_factor(double factor);

@@ -154,12 +154,7 @@ static bool save(const struct plot *plot, const char *ending, const char *text, 
     return opened && output_commit(&output, error);
 }
 
-bool plot_save(struct plot *plot, const char *script, struct error *error)
-{
-    return plot_save_scripts(plot, (const char *const[]){script, NULL}, error);
-}
-
-bool plot_save_scripts(struct plot *plot, const char *const *scripts, struct error *error)
+bool plot_save(struct plot *plot, const char *const *scripts, struct error *error)
 {
     bool whole = append_script(plot, "style", error);
     for (; whole && *scripts; scripts++)

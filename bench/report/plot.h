@@ -33,12 +33,9 @@ void plot_array(struct plot *plot, const char *variable, size_t count);
 void plot_text_at(struct plot *plot, const char *variable, size_t index, const char *text);
 void plot_number_at(struct plot *plot, const char *variable, size_t index, double number);
 
-/* Writes NAME.dat and NAME.gp, and ends the plot. `script` is "sweep" for scripts/gnuplot/sweep.gp.
- */
-bool plot_save(struct plot *plot, const char *script, struct error *error);
-
-/* The same with several scripts, ending with null, to be run in turn. */
-bool plot_save_scripts(struct plot *plot, const char *const *scripts, struct error *error);
+/* Writes NAME.dat and NAME.gp, and ends the plot. The scripts, which end with null, are run in
+ * turn: "lines" is scripts/gnuplot/lines.gp. */
+bool plot_save(struct plot *plot, const char *const *scripts, struct error *error);
 
 /* Draws a saved plot as NAME.svg, NAME.png or NAME.pdf. Threads may call this side by side. */
 bool plot_draw(const char *folder, const char *name, const char *format, struct error *error);

@@ -13,7 +13,7 @@
 #include <stdlib.h>
 
 enum {
-    HEADLINE_CROSSOVERS = 2,
+    HEADLINE_CROSSOVERS = 1,
     SENTENCES_OF_A_KIND = 10,
     MOST_DETAILED_CASES = 64,
     MOST_LISTED_CASES = 2000
@@ -23,12 +23,15 @@ struct writer {
     const struct report *report;
     struct page page;
     size_t shown; /* runs */
+    bool several_gpus;
 };
 
 static void run_heading(const struct writer *writer, int level, const struct run *run)
 {
     const char *title = phrase_title(&run->result);
-    char *text = text_format("%s: %s", title ? title : run->file, phrase_gpu(&run->result));
+    char *text = text_copy(title ? title : run->file);
+    if (writer->several_gpus)
+        text_append(&text, ": %s", phrase_gpu(&run->result));
     page_heading(writer->page, level, NULL, text);
     free(text);
 }
@@ -220,6 +223,8 @@ void report_write(const struct report *report, struct page page)
     const struct run *last = NULL;
     FOR_EACH (run, report->runs, report->run_count) {
         writer.shown += run->shown;
+        writer.several_gpus |=
+            !text_equal(phrase_gpu(&run->result), phrase_gpu(&report->runs->result));
         last = run->shown ? run : last;
     }
     FOR_EACH (run, report->runs, report->run_count) {

@@ -67,9 +67,12 @@ static void add_reasons(struct tally *clauses, const struct sweep *sweep, enum r
     tally_close(&reasons);
     for (size_t i = 0; i < reasons.count; i++) {
         const struct group *reason = &reasons.groups[i];
-        char *where = say_where(sweep, reason);
-        tally_add(clauses, strategy, "%s%s: %s%s", row_status_names[status], where, reason->key,
-                  full_stop(reason->key));
+        char *where = reason->count < sweep->count ? say_where(sweep, reason) : text_copy("");
+        if (status == ROW_FAILED)
+            tally_add(clauses, strategy, " failed%s: %s%s", where, reason->key,
+                      full_stop(reason->key));
+        else
+            tally_add(clauses, strategy, "%s (%s)", where, reason->key);
         free(where);
     }
     tally_free(&reasons);
@@ -91,15 +94,19 @@ static void say_status(struct sentences *sentences, const struct sweep *sweep,
     for (size_t i = 0; i < strategies.count; i++)
         add_reasons(&clauses, sweep, status, strategies, i);
     tally_close(&clauses);
+    /* Each failure gets a sentence. Skips are routine, and share one. */
+    char *skips = NULL;
     for (size_t i = 0; i < size_min(clauses.count, limit); i++) {
-        const struct group *clause = &clauses.groups[i];
-        char *text = NULL;
-        for (size_t j = 0; j < clause->count; j++)
-            text_append(&text, "%s`%s`", phrase_joint(j, clause->count),
-                        strategies.items[clause->items[j]]);
-        text_append(&text, " %s", clause->key);
-        sentences_add(sentences, status == ROW_FAILED ? TONE_BAD : TONE_FAINT, text);
+        char *names = phrase_group(strategies, &clauses.groups[i]);
+        if (status == ROW_FAILED)
+            sentences_add(sentences, TONE_BAD, text_format("%s%s", names, clauses.groups[i].key));
+        else
+            text_append(&skips, "%s%s%s", i ? "; " : "", names, clauses.groups[i].key);
+        free(names);
     }
+    if (skips)
+        sentences_add(sentences, TONE_FAINT, text_format("Skipped: %s.", skips));
+    free(skips);
     say_rest(sentences, clauses.count, limit,
              status == ROW_FAILED ? "failures" : "reasons to skip");
     tally_free(&clauses);

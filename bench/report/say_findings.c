@@ -1,7 +1,6 @@
 #include "report/say.h"
 
 #include "analysis/findings.h"
-#include "analysis/standing.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "report/phrase.h"
@@ -9,8 +8,6 @@
 #include <stdlib.h>
 
 enum { NAMED_PLACES = 3 };
-
-static const double notable_overhead = 1.5, notable_waste_bytes = 4 * MIB;
 
 /* Says where a crossover was seen, given all the lines that have it. */
 static void append_places(char **text, const struct sweep *sweep, const struct crossovers *found,
@@ -46,9 +43,13 @@ static void add_clauses(struct tally *clauses, const struct sweep *sweep,
         for (size_t i = 0; i < same->count; i++)
             text_append(&winners, "%s`%s`", phrase_joint(i, same->count),
                         found->items[same->items[i]].winner);
-        tally_add(clauses, same->items[0], "%s overtake%s `%s`%s %s", winners,
-                  same->count > 1 ? "" : "s", first->loser,
-                  first->takes_lead && sweep->strategies.count > 2 ? " for the lead" : "", bracket);
+        const char *ending = same->count > 1 ? "" : "s";
+        if (first->takes_lead && sweep->strategies.count > 2)
+            tally_add(clauses, same->items[0], "%s take%s the lead from `%s` %s", winners, ending,
+                      first->loser, bracket);
+        else
+            tally_add(clauses, same->items[0], "%s overtake%s `%s` %s", winners, ending,
+                      first->loser, bracket);
         free(winners);
         free(bracket);
     }
@@ -104,50 +105,4 @@ void say_break_even(struct sentences *sentences, const struct sweep *sweep)
         free(where);
     }
     tally_free(&debtors);
-}
-
-/* The case in which the strategy wastes most bytes, of those where the waste is worth a word. A
- * small job's is only the driver's smallest block. */
-static const struct result_case *most_wasteful(const struct sweep *sweep, const char *strategy)
-{
-    const struct result_case *worst = NULL;
-    double most = notable_waste_bytes;
-    FOR_EACH (c, sweep->cases, sweep->count) {
-        const struct row *row = case_row(c, strategy);
-        const double waste =
-            row_counter(row, "reserved_bytes") - row_counter(row, "requested_bytes");
-        if (standing_overhead(row) >= notable_overhead && waste >= most) {
-            worst = c;
-            most = waste;
-        }
-    }
-    return worst;
-}
-
-void say_overhead(struct sentences *sentences, const struct sweep *sweep)
-{
-    struct tally alike = {0};
-    for (size_t i = 0; sweep->judged && i < sweep->strategies.count; i++) {
-        const struct result_case *c = most_wasteful(sweep, sweep->strategies.items[i]);
-        if (!c)
-            continue;
-        const struct row *row = case_row(c, sweep->strategies.items[i]);
-        char *place = phrase_place(sweep, c, NO_AXIS, NO_AXIS);
-        tally_add(&alike, i, "%s the memory asked for%s%s: %s for %s",
-                  phrase_factor(standing_overhead(row)).text, *place ? " at " : "", place,
-                  units_bytes(row_counter(row, "reserved_bytes")).text,
-                  units_bytes(row_counter(row, "requested_bytes")).text);
-        free(place);
-    }
-    tally_close(&alike);
-    for (size_t i = 0; i < alike.count; i++) {
-        const struct group *group = &alike.groups[i];
-        char *text = NULL;
-        for (size_t j = 0; j < group->count; j++)
-            text_append(&text, "%s`%s`", phrase_joint(j, group->count),
-                        sweep->strategies.items[group->items[j]]);
-        text_append(&text, " reserve%s %s.", group->count > 1 ? "" : "s", group->key);
-        sentences_add(sentences, TONE_PLAIN, text);
-    }
-    tally_free(&alike);
 }

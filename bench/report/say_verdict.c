@@ -10,9 +10,15 @@
 
 static void append_winners(char **text, struct winners winners)
 {
-    for (size_t i = 0; i < winners.count; i++)
-        text_append(text, "%s`%s`", phrase_joint(i, winners.count), winners.names[i]);
-    text_append(text, winners.count > 1 ? " tie" : " wins");
+    char *names = phrase_names((const char *const *)winners.names, winners.count);
+    text_append(text, "%s %s", names, winners.count > 1 ? "tie" : "wins");
+    free(names);
+}
+
+/* What a verdict opens with: nothing, or "On kernel time, ". */
+static char *opening(const struct result_case *c)
+{
+    return text_equal(c->rank_by, "time") ? text_copy("") : text_format("On %s time, ", c->rank_by);
 }
 
 static void append_margin(char **text, const struct result_case *c, const struct row *winner,
@@ -21,23 +27,24 @@ static void append_margin(char **text, const struct result_case *c, const struct
     const struct estimate speedup = verdict_speedup(c, winner, other, USE_REPEATED);
     if (isnan(speedup.median))
         return;
-    text_append(text, ", %s as fast as `%s`", phrase_factor(speedup.median).text, other->name);
+    const bool baseline = other == case_ranked_row(c, c->verdict.baseline);
+    text_append(text, ", %s as fast as %s`%s`", phrase_factor(speedup.median).text,
+                baseline ? "" : "the runner-up ", other->name);
     if (!isnan(speedup.low))
         text_append(text, " (%s to %s)", units_number(speedup.low).text,
                     units_number(speedup.high).text);
 }
 
-/* Whom the winner is measured against: the baseline, or the best of the rest if the baseline is a
- * winner itself. */
+/* Whom the winner is measured against: the baseline, or the runner-up if the baseline wins alone.
+ * A tie with the baseline is the whole finding. */
 static const struct row *rival_of(const struct result_case *c, struct standing standing)
 {
+    const struct winners winners = c->verdict.repeated;
     const struct row *rival = case_ranked_row(c, c->verdict.baseline);
-    for (size_t i = 0; !rival || winners_include(c->verdict.repeated, rival->name); i++) {
-        if (i == standing.count)
-            return NULL;
-        rival = standing.rows[i];
-    }
-    return rival;
+    if (rival && winners.count > 1 && winners_include(winners, rival->name))
+        return NULL;
+    return rival && !winners_include(winners, rival->name) ? rival
+                                                           : standing_runner_up(c, standing);
 }
 
 static void append_single_use(char **text, const struct sweep *sweep, const struct result_case *c,
@@ -76,9 +83,8 @@ char *say_verdict(const struct sweep *sweep, const struct result_case *c)
         if (standing.count == 1) {
             text = text_format("Only `%s` ran", winner->name);
         } else {
+            text = opening(c);
             append_winners(&text, c->verdict.repeated);
-            if (!text_equal(c->rank_by, "time"))
-                text_append(&text, " on %s time", c->rank_by);
         }
         if (rival)
             append_margin(&text, c, winner, rival);
@@ -120,29 +126,38 @@ static void append_unbeaten(char **text, const struct sweep *sweep)
         if (won == sweep->count)
             names_add(&unbeaten, sweep->strategies.items[i]);
     }
-    for (size_t i = 0; i < unbeaten.count; i++)
-        text_append(text, "%s`%s`", i ? phrase_joint(i, unbeaten.count) : "; ", unbeaten.items[i]);
+    char *names = phrase_names(unbeaten.items, unbeaten.count);
     if (unbeaten.count)
-        text_append(text, " %s never beaten", unbeaten.count > 1 ? "are" : "is");
+        text_append(text, " %s %s never beaten.", names, unbeaten.count > 1 ? "are" : "is");
+    free(names);
     free(unbeaten.items);
 }
 
-static char *shares_of(const struct sweep *sweep, const struct tally *outright, size_t ties)
+static void append_shares(char **text, const struct sweep *sweep, const struct tally *outright,
+                          size_t ties)
 {
     const struct label all = units_count((double)sweep->count);
-    if (ties == sweep->count)
-        return text_format("All %s cases are ties", all.text);
-    if (outright->count && outright->groups->count == sweep->count)
-        return text_format("`%s` wins all %s cases", outright->groups->key, all.text);
-    char *text = text_format("Of %s cases, ", all.text);
-
-    for (size_t i = 0; i < outright->count; i++)
-        text_append(&text, "%s`%s` wins %s", phrase_joint(i, outright->count),
-                    outright->groups[i].key, units_count((double)outright->groups[i].count).text);
-    if (ties)
-        text_append(&text, "%s%s %s", outright->count ? "; " : "", units_count((double)ties).text,
-                    ties > 1 ? "are ties" : "is a tie");
-    return text;
+    if (ties == sweep->count) {
+        text_append(text, "%s case is a tie.", **text ? "every" : "Every");
+        return;
+    }
+    if (outright->count && outright->groups->count == sweep->count) {
+        text_append(text, "`%s` wins every case.", outright->groups->key);
+        return;
+    }
+    for (size_t i = 0; i < outright->count; i++) {
+        const struct group *won = &outright->groups[i];
+        const struct label count = units_count((double)won->count);
+        if (i)
+            text_append(text, "%s`%s` %s", phrase_joint(i, outright->count), won->key, count.text);
+        else
+            text_append(text, "`%s` wins %s of %s cases", won->key, count.text, all.text);
+    }
+    if (ties && outright->count)
+        text_append(text, "; %s", units_count((double)ties).text);
+    else if (ties)
+        text_append(text, "%s of %s cases", units_count((double)ties).text, all.text);
+    text_append(text, "%s.", ties > 1 ? " are ties" : ties ? " is a tie" : "");
 }
 
 char *say_summary(const struct sweep *sweep)
@@ -163,13 +178,10 @@ char *say_summary(const struct sweep *sweep)
     tally_close(&outright);
     tally_rank(&outright);
 
-    char *text = shares_of(sweep, &outright, ties);
-
+    char *text = opening(sweep->cases);
+    append_shares(&text, sweep, &outright, ties);
     if (ties)
         append_unbeaten(&text, sweep);
-    text_append(&text, ".");
-    if (!text_equal(sweep->cases->rank_by, "time"))
-        text_append(&text, " They are ranked on %s time.", sweep->cases->rank_by);
     append_largest_gain(&text, sweep);
     tally_free(&outright);
     return text;

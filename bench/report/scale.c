@@ -29,7 +29,8 @@ static char *tick_label(enum quantity quantity, double value)
         return text_copy(units_bytes(value).text);
     if (quantity != QUANTITY_US)
         return quantity == QUANTITY_SHARE ? text_format("%g%%", 100 * value)
-                                          : text_format("%gx", value);
+               : value < 1e3              ? text_format("%gx", value)
+                                          : text_format("%sx", units_count(value).text);
     size_t unit = 0;
     for (value *= 1e3; value > 999.9 && unit + 1 < COUNT_OF(time_units); unit++)
         value /= 1e3;
@@ -54,13 +55,15 @@ static int place_from(enum quantity quantity, double value)
     return place;
 }
 
-static size_t linear_ticks(double *ticks, enum quantity quantity, double high, size_t most)
+static size_t linear_ticks(double *ticks, enum quantity quantity, double low, double high,
+                           size_t most)
 {
     const double step = round_number(
-        quantity, place_from(quantity, high / (double)size_min(most, MOST_LINEAR_TICKS)));
+        quantity, place_from(quantity, (high - low) / (double)size_min(most, MOST_LINEAR_TICKS)));
+    const double first = ceil(low / step);
     size_t count = 0;
-    for (; (double)count * step <= high && count < MOST_TICKS; count++)
-        ticks[count] = (double)count * step;
+    for (; (first + (double)count) * step <= high && count < MOST_TICKS; count++)
+        ticks[count] = (first + (double)count) * step;
     return count;
 }
 
@@ -84,10 +87,12 @@ bool scale_values(struct frame *frame, struct span span, enum quantity quantity,
         span = (struct span){1, 1};
     const bool logarithmic = span.most > widest_linear * span.least;
     const double room = logarithmic ? pow(span.most / span.least, 0.04) : 1.04;
-    const double low = logarithmic ? span.least / room / 1.3 : 0, high = span.most * room;
+    /* A factor is read against 1, and anything else against 0. */
+    const double origin = quantity == QUANTITY_FACTOR ? 0.9 * fmin(span.least, 1) : 0;
+    const double low = logarithmic ? span.least / room / 1.3 : origin, high = span.most * room;
     double ticks[MOST_TICKS];
     const size_t count = logarithmic ? log_ticks(ticks, quantity, low, high, most_ticks)
-                                     : linear_ticks(ticks, quantity, high, most_ticks);
+                                     : linear_ticks(ticks, quantity, low, high, most_ticks);
 
     struct plot *plot = &frame->plot;
     plot_number(plot, "value_low", low);
@@ -147,7 +152,7 @@ double scale_levels(struct frame *frame, const char *prefix, size_t axis, struct
     const size_t count = size_divide_up(sweep->axes[axis].levels.count, step);
     char *at = text_format("%s_at", prefix), *labels = text_format("%s_label", prefix);
     char *counter = text_format("%s_count", prefix), *title = text_format("%s_title", prefix);
-    char *name = phrase_axis(&sweep->axes[axis]);
+    char *name = phrase_axis_title(sweep, axis);
     plot_text(&frame->plot, title, name);
     plot_number(&frame->plot, counter, (double)count);
     plot_array(&frame->plot, at, count);
@@ -168,18 +173,26 @@ double scale_levels(struct frame *frame, const char *prefix, size_t axis, struct
     return widest;
 }
 
+static double label_width(const struct sweep *sweep, size_t axis, size_t level)
+{
+    char *label = phrase_level(&sweep->axes[axis], example(sweep, axis, level));
+    const double width = frame_text_width(label);
+    free(label);
+    return width;
+}
+
 void scale_bottom(struct frame *frame, size_t axis, struct places places)
 {
-    const struct axis *levels = &frame->subject->sweep->axes[axis];
-    const size_t step = label_step(levels, places);
-    double closest = 1;
-    for (size_t i = step; i < levels->levels.count; i += step)
-        closest = fmin(closest, places.of_level[i] - places.of_level[i - step]);
+    const struct sweep *sweep = frame->subject->sweep;
+    const size_t step = label_step(&sweep->axes[axis], places);
     /* Half a step stays free at either end. */
-    const double room = frame_plot_width(frame) * closest / (1 + 1 / (double)places.shown);
+    const double length = frame_plot_width(frame) / (1 + 1 / (double)places.shown);
+    bool slanted = false;
+    for (size_t i = step; i < sweep->axes[axis].levels.count; i += step)
+        slanted |= (label_width(sweep, axis, i - step) + label_width(sweep, axis, i)) / 2 + 5 >
+                   length * (places.of_level[i] - places.of_level[i - step]);
 
     const double widest = scale_levels(frame, "x", axis, places);
-    const bool slanted = widest + 5 > room;
     plot_number(&frame->plot, "x_slanted", slanted);
     frame->margins.bottom = slanted ? 46 + 0.55 * widest : 52;
 }

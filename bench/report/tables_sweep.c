@@ -4,10 +4,11 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "report/cells.h"
+#include "report/glyph.h"
 
 #include <stdlib.h>
 
-enum { TIED_NAMES = 2, TERMINAL_STRATEGIES = 7 };
+enum { WIDEST_TIE = 26, TERMINAL_STRATEGIES = 7 };
 
 static void place_columns(struct table *table, const struct sweep *sweep)
 {
@@ -29,23 +30,21 @@ static void place_cells(struct table *table, const struct sweep *sweep, const st
 
 static void winners_cell(struct table *table, enum tone tone, struct winners winners)
 {
-    if (winners.count > TIED_NAMES)
-        table_cell(table, tone, "%s = %zu more", winners.names[0], winners.count - 1);
-    else if (winners.count == TIED_NAMES)
-        table_cell(table, tone, "%s = %s", winners.names[0], winners.names[1]);
+    char *all = NULL;
+    for (size_t i = 0; i < winners.count; i++)
+        text_append(&all, "%s%s", i ? " = " : "", winners.names[i]);
+    if (winners.count > 2 && glyph_columns(all) > WIDEST_TIE)
+        table_cell(table, tone, "%s (%zu-way tie)", winners.names[0], winners.count);
     else
-        table_cell(table, tone, "%s", winners.names[0]);
+        table_cell(table, tone, "%s", all);
+    free(all);
 }
 
 static void runner_up_cell(struct table *table, const struct sweep *sweep,
                            const struct result_case *c, const struct row *winner)
 {
     const struct standing standing = standing_of(sweep, c);
-    size_t place = 0;
-    while (place < standing.count &&
-           winners_include(c->verdict.repeated, standing.rows[place]->name))
-        place++;
-    const struct row *next = place < standing.count ? standing.rows[place] : NULL;
+    const struct row *next = standing_runner_up(c, standing);
     if (next)
         table_cell(table, TONE_PLAIN, "%s %s", next->name,
                    phrase_factor(verdict_speedup(c, winner, next, USE_REPEATED).median).text);

@@ -84,7 +84,7 @@ static void add_figure(struct gallery *gallery, const struct ledger *ledger,
     set_marks(&plot, ledger, trend);
     write_points(&plot, trend);
     struct error error;
-    if (!plot_save(&plot, "trend", &error))
+    if (!plot_save(&plot, (const char *const[]){"trend", NULL}, &error))
         gallery_fail(gallery, &error);
 }
 

@@ -30,7 +30,7 @@ static void write_heading(struct page page, const struct history *history)
 
 static void write_run(struct page page, const struct ledger *ledger, size_t index)
 {
-    const struct run *run = &ledger->runs[index];
+    const struct ledger_run *run = &ledger->runs[index];
     const char *commit = result_label(&run->result, "commit");
     struct differences differences = differences_at(ledger, index);
     char *changed = differences_text(&differences);
@@ -129,7 +129,7 @@ void trends_markdown(FILE *stream, const struct history *history)
     write_history((struct page){stream, MEDIUM_MARKDOWN}, history);
 }
 
-static void describe_run(cJSON *object, const struct run *run)
+static void describe_run(cJSON *object, const struct ledger_run *run)
 {
     emit_text(object, "file", run->name);
     emit_text(object, "date", result_text(&run->result, "date"));

@@ -12,6 +12,9 @@ set errorbars 0.6
 place(p) = column(1) == p ? column(2) : NaN
 start(x) = x > value_low ? x : value_low
 
+# On a logarithmic axis a bar's length would mean nothing, so it thins to a line that leads to a dot.
+half = value_log ? 0.03 : 0.34
+
 set multiplot
 do for [p = 1:panel_count] {
     evaluate open_panel
@@ -30,8 +33,10 @@ do for [p = 1:panel_count] {
             linecolor rgb ink linewidth 1.5 dashtype 2
     }
 
-    plot data using 5:(place(p)):(start($4)):5:($2 - 0.34):($2 + 0.34):3 \
+    plot data using 5:(place(p)):(start($4)):5:($2 - half):($2 + half):3 \
             with boxxyerror linecolor rgb variable fillstyle solid 1 noborder, \
+         data using (value_log ? $5 : NaN):(place(p)):3 \
+            with points pointtype 7 pointsize 1.3 * point_size linecolor rgb variable, \
          data using (bounded(5, 6)):(place(p)):6:7 \
             with xerrorbars linecolor rgb ink linewidth 0.9 pointtype -1
     evaluate close_panel

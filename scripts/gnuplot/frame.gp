@@ -29,11 +29,12 @@ do for [i = 1:entries] {
     set label entry[i] at screen screen_x(left + 28), screen_y(middle) textcolor rgb ink
 }
 
-panel_width = (width - 2.0 * edge) / panel_columns
+panel_width = (width - 2.0 * edge - axis_margin) / panel_columns
 panel_height = real(height - panels_top) / ((panel_count + panel_columns - 1) / panel_columns)
 plot_width = panel_width - left_margin - right_margin
 plot_height = panel_height - top_margin - bottom_margin
-panel_left(p) = edge + ((p - 1) % panel_columns) * panel_width
+panel_column(p) = (p - 1) % panel_columns
+panel_left(p) = edge + axis_margin + panel_column(p) * panel_width
 panel_top(p) = panels_top + ((p - 1) / panel_columns) * panel_height
 
 # Offsets from the axes, so that labels keep their distance in any font.
@@ -60,7 +61,7 @@ close_panel = 'unset label; unset arrow; unset object'
 bottom_title(variable) = 'set label ' . variable . ' center textcolor rgb faint \
     at graph 0.5, graph -outside_y(bottom_margin - 18)'
 side_title(variable) = 'set label ' . variable . ' center rotate by 90 textcolor rgb faint \
-    at graph -outside_x(left_margin - 8), graph 0.5'
+    at graph -outside_x(axis_margin + left_margin - 8), graph 0.5'
 level_labels = exists("x_slanted") && x_slanted \
     ? 'set for [i = 1:x_count] label x_label[i] at first x_at[i], graph -outside_y(11) \
         right rotate by 33 textcolor rgb ink' \

@@ -18,7 +18,7 @@ stripe(x, part, parts) = x + inner_x * (real(part) / parts - 0.5)
 fits(text) = cell_height >= 44 && 5.5 * strlen(text) <= cell_width - 2
 first_line(who) = fits(entry[who]) ? entry[who] : ""
 second_line(who, tied) = tied == 2 && fits("= " . entry[who]) ? "= " . entry[who] \
-    : fits("= 10 more") ? sprintf("= %d more", tied - 1) : fits("tie") ? "tie" : ""
+    : fits("10-way tie") ? sprintf("%d-way tie", tied) : fits("tie") ? "tie" : ""
 speed_up(text) = cell_height >= 16 && 6.8 * strlen(text) <= cell_width ? text : ""
 raised(y, pixels) = y + step_y * (cell_height >= 44 ? pixels : 0) / cell_height
 row(p, part) = column(1) == p && column(4) == part ? column(2) : NaN

@@ -1,4 +1,4 @@
-#include "analysis/sweep.h"
+#include "analysis/standing.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -49,14 +49,14 @@ TEST(every_shape_is_shown_with_its_findings)
         "`kernel` and `register` tie, 77.1x as fast as `split` (77.1 to 77.1), at 71% of the",
         "For a single use `novel` wins; `kernel` repays its set-up after 3 uses.",
         "16 pack 12.6 us ±0.4% 4.31x 1.30 66% kernel 1.14x batch",
-        "`kernel` overtakes `pack` for the lead between 16 and 64 pieces.",
+        "`kernel` takes the lead from `pack` between 16 and 64 pieces.",
         "`pipeline` and `novel` overtake `split` between 4 and 16 pieces.",
         "`pack` loses a single use in 2 of 9 cases, and repays its set-up after 18 to 46 uses.",
-        "`2d` skipped in every case: the pieces lie at no fixed stride.",
+        "Skipped: `2d` (the pieces lie at no fixed stride).",
         "size winner time 95% vs separate ahead of 256 KiB pool",
         "`separate` reserves 2.00x the memory asked for at size=1 MiB + 1: 512 MiB for 256 MiB.",
         "1,023 65,536 pitched 298 us ±0.4% 1.04x 2,703",
-        "No strategy ran, so there is nothing to compare. `managed` and `system` skipped: managed",
+        "No strategy ran, so there is nothing to compare. Skipped: `managed` and `system` (managed",
     };
     char *text = shown(showcase_result(1), false);
     for (size_t i = 0; i < COUNT_OF(parts); i++)
@@ -109,7 +109,7 @@ TEST(doubts_and_failures_are_said)
     static const char *const parts[] = {
         "slow 100 us * ",
         "* far behind, so stopped early",
-        "`quick` wins, 10.0x as fast as `slow`.",
+        "`quick` wins, 10.0x as fast as the runner-up `slow`.",
         "Note: mind the gap.",
         "`broken` failed: byte 7 is wrong.",
         "The run is incomplete",
@@ -122,6 +122,57 @@ TEST(doubts_and_failures_are_said)
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         assert_contains(text, parts[i]);
     free(text);
+}
+
+static void assert_shows(struct result result, const char *part)
+{
+    char *text = shown(result, false);
+    assert_contains(text, part);
+    free(text);
+}
+
+TEST(a_row_that_rested_is_compared_over_the_rounds_it_ran)
+{
+    struct result result = made_up_result();
+    struct result_case *c = made_up_case(&result, "copy", "b", 1024);
+    made_up_row(c, "rested", 40);
+    made_up_row(c, "quick", 20);
+    made_up_ceiling(c, 10);
+    /* The machine then slows threefold, for most of the rounds. */
+    for (int i = 0; i < 2 * MADE_UP_ROUNDS; i++) {
+        row_add_round(&c->rows[1], "time", 60);
+        row_add_round(c->ceiling, "time", 30);
+    }
+    made_up_decide(&result);
+    assert_float_equal(standing_share_of_ceiling(c, &c->rows[0]), 0.25, 1e-6);
+    assert_shows(result, " 2.00x ");
+}
+
+TEST(a_tie_with_the_baseline_claims_no_margin)
+{
+    struct result result = made_up_result();
+    struct result_case *c = made_up_case(&result, "copy", "b", 1024);
+    made_up_row(c, "a", 10);
+    made_up_row(c, "b", 10.1);
+    made_up_row(c, "c", 20);
+    made_up_decide(&result);
+    assert_shows(result, "`a` and `b` tie. ");
+}
+
+TEST(a_first_block_does_not_hide_other_waste)
+{
+    static const double requested[] = {4 * KIB, MIB, 64 * MIB}, reserved[] = {32, 32, 128};
+    struct result result = made_up_result();
+    for (size_t i = 0; i < COUNT_OF(requested); i++) {
+        char *id = text_format("b/count=%zu", i + 1);
+        struct row *row = made_up_row(made_up_case(&result, "alloc", id, requested[i]), "pool", 9);
+        row_set_counter(row, "requested_bytes", requested[i]);
+        row_set_counter(row, "reserved_bytes", reserved[i] * MIB);
+        free(id);
+    }
+    made_up_decide(&result);
+    assert_shows(result, "`pool` reserves at least 32 MiB, even for 4 KiB. "
+                         "`pool` reserves 2.00x the memory asked for at count=3");
 }
 
 /* The lead changes at every step and every skip has a reason of its own. */
@@ -186,7 +237,7 @@ TEST(figures_follow_from_the_shape_of_the_sweep)
     assert_int_equal(command_execute(&command_report, 4, words), EXIT_DONE);
 
     assert_figure("one-time", ">39.3 us, 77.1x<");
-    assert_figure("line-time", ">the lead changes<");
+    assert_figure("line-time", ">new leader, marked above<");
     assert_figure("line-time", ">100 us<");
     assert_figure("line-bandwidth", ">ceiling<");
     assert_figure("grid-winners", ">= register<");
@@ -206,6 +257,9 @@ int main(void)
         cmocka_unit_test(in_full_every_case_is_ranked_with_phases_and_counters),
         cmocka_unit_test(an_emulated_run_is_labelled_and_judges_nothing),
         cmocka_unit_test(doubts_and_failures_are_said),
+        cmocka_unit_test(a_row_that_rested_is_compared_over_the_rounds_it_ran),
+        cmocka_unit_test(a_tie_with_the_baseline_claims_no_margin),
+        cmocka_unit_test(a_first_block_does_not_hide_other_waste),
         cmocka_unit_test(the_time_to_show_a_sweep_is_not_quadratic),
         cmocka_unit_test(no_two_strategies_of_a_suite_look_alike),
         cmocka_unit_test(figures_follow_from_the_shape_of_the_sweep),
