@@ -44,7 +44,7 @@ cudaError_t launch_add(const array_call *given, cudaStream_t stream)
         using Rows = decltype(rows);
         const cover area = cover_for(call.code, parts(call.width, size_t{count} * strip),
                                      parts(elements, call.width), block_threads);
-        return launch(add<Rows, count, strip>, grid_of(area.blocks), area.block, stream, Rows{call.a},
-                      Rows{call.b}, Rows{call.out}, call.width, elements, area);
+        return launch(add<Rows, count, strip>, grid_of(area.blocks), area.block, stream,
+                      Rows{call.a}, Rows{call.b}, Rows{call.out}, call.width, elements, area);
     });
 }

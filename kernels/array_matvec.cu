@@ -72,10 +72,12 @@ cudaError_t launch_matvec(const array_call *call, cudaStream_t stream)
         unsigned team = call->code == CODE_COLUMNS ? 1 : warp_threads;
         if (call->code == CODE_TUNED) {
             const size_t packs = parts(call->width, count);
-            team = team_for(packs * count * sizeof(typename Rows::element) / bytes_a_thread, team_for(packs < 8 ? packs : 8, 1));
+            team = team_for(packs * count * sizeof(typename Rows::element) / bytes_a_thread,
+                            team_for(packs < 8 ? packs : 8, 1));
         }
-        return launch_together(matvec<Rows, count, (count > 1 ? 2 * strip : strip)>, grid_of(parts(rows, block_threads / team)),
-                               block_threads, stream, Rows{call->a}, Rows{call->b}, Rows{call->out},
-                               call->width, rows, team);
+        return launch_together(matvec<Rows, count, (count > 1 ? 2 * strip : strip)>,
+                               grid_of(parts(rows, block_threads / team)), block_threads, stream,
+                               Rows{call->a}, Rows{call->b}, Rows{call->out}, call->width, rows,
+                               team);
     });
 }

@@ -45,7 +45,8 @@ static __device__ void stencil_at(Rows a, Rows out, extent size, size_t x, size_
 }
 
 template <typename Rows, unsigned count, unsigned strip, bool flat>
-static __global__ void __launch_bounds__(block_threads, 4) stencil(Rows a, Rows out, extent size, cover area)
+static __global__ void __launch_bounds__(block_threads, 4)
+    stencil(Rows a, Rows out, extent size, cover area)
 {
     const place at = area.here();
     const size_t x = at.x * count, top = at.y * strip;
@@ -66,9 +67,11 @@ cudaError_t launch_stencil(const array_call *call, cudaStream_t stream)
     const extent size = {call->width, call->height, call->height * call->depth};
     return with_variant(*call, [&](auto rows, auto count, auto strip) {
         using Rows = decltype(rows);
-        const cover area = cover_for(call->code, parts(size.width, count), parts(size.rows, strip), widest);
-        const auto kernel = call->depth == 1 ? stencil<Rows, count, strip, true> : stencil<Rows, count, strip, false>;
- return launch(kernel, grid_of(area.blocks), area.block, stream, Rows{call->a},
+        const cover area =
+            cover_for(call->code, parts(size.width, count), parts(size.rows, strip), widest);
+        const auto kernel = call->depth == 1 ? stencil<Rows, count, strip, true>
+                                             : stencil<Rows, count, strip, false>;
+        return launch(kernel, grid_of(area.blocks), area.block, stream, Rows{call->a},
                       Rows{call->out}, size, area);
     });
 }

@@ -21,4 +21,5 @@ static inline struct move move_make(void *to, const void *from, uint64_t bytes)
 /* `table` is aligned to 16 bytes, and `bytes` is its moves' total. A warp's accesses are lined up
  * with the source if `reads_host`, and otherwise with the destination. If it `overlaps`, the
  * stream's last work is another such launch, which it need not wait for. */
-LAUNCHER launch_moves(const struct move *table, size_t count, size_t bytes, bool reads_host, bool overlaps, cudaStream_t stream);
+LAUNCHER launch_moves(const struct move *table, size_t count, size_t bytes, bool reads_host,
+                      bool overlaps, cudaStream_t stream);

@@ -31,6 +31,19 @@ static bool expand(char **path, const char *pattern, int device, struct error *e
     return true;
 }
 
+/* The claim is a file of its own, so that a killed run leaves no empty result. */
+static bool take_claim(struct destination *destination)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "results/.%s.claim", basename(destination->path));
+    const int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL, 0666);
+    if (descriptor < 0)
+        return false;
+    close(descriptor);
+    destination->claim = text_copy(path);
+    return true;
+}
+
 static bool claim(struct destination *destination, const char *config, struct error *error)
 {
     if (!file_make_folder("results", error))
@@ -42,21 +55,20 @@ static bool claim(struct destination *destination, const char *config, struct er
     const char *ending = strrchr(name, '.');
     const int length = (int)(ending ? (size_t)(ending - name) : strlen(name));
 
-    for (int attempt = 1; !destination->claimed; attempt++) {
-        free(destination->path);
+    for (int attempt = 1;; attempt++) {
         destination->path = text_format("results/%.*s-%s", length, name, date);
         if (attempt > 1)
             text_append(&destination->path, "-%d", attempt);
         text_append(&destination->path, ".json");
 
-        const int descriptor = open(destination->path, O_WRONLY | O_CREAT | O_EXCL, 0666);
-        if (descriptor < 0 && errno != EEXIST)
+        if (take_claim(destination)) {
+            if (access(destination->path, F_OK) != 0)
+                return true;
+        } else if (errno != EEXIST) {
             return error_set(error, "%s: cannot write: %s", destination->path, strerror(errno));
-        destination->claimed = descriptor >= 0;
-        if (destination->claimed)
-            close(descriptor);
+        }
+        destination_close(destination);
     }
-    return true;
 }
 
 static bool probe(struct destination *destination, struct error *error)
@@ -88,9 +100,9 @@ bool destination_open(struct destination *destination, const char *pattern, cons
 
 void destination_close(struct destination *destination)
 {
-    struct stat status;
-    if (destination->claimed && stat(destination->path, &status) == 0 && status.st_size == 0)
-        unlink(destination->path);
+    if (destination->claim)
+        unlink(destination->claim);
+    free(destination->claim);
     free(destination->path);
-    *destination = (struct destination){0};
+    destination->path = destination->claim = NULL;
 }

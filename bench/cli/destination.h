@@ -5,7 +5,7 @@
 
 struct destination {
     char *path;
-    bool claimed;    /* the path is a default one, held by an empty file until the first save */
+    char *claim;     /* or null: the hidden file that keeps other runs off a default path */
     bool rewritable; /* a plain file, which can take a checkpoint; not a pipe or a device */
 };
 
@@ -15,5 +15,4 @@ struct destination {
 bool destination_open(struct destination *destination, const char *pattern, const char *config,
                       int device, struct error *error);
 
-/* Removes a claimed file to which nothing was saved. */
 void destination_close(struct destination *destination);

@@ -16,6 +16,7 @@
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* Finished cases are saved this often, unless saving would take over a tenth of the run. */
 static const double checkpoint_pause_us = 2e6, checkpoint_pauses_per_save = 10;
@@ -96,16 +97,6 @@ static void say_failures(struct run *run, const struct result_case *c)
         command_say("%s: %s", c->id, c->verdict.note);
 }
 
-/* Of a case that the device did not survive, only the failures are worth keeping. */
-static void keep_only_failures(struct result_case *c)
-{
-    for (size_t i = 0; i < c->row_count; i++)
-        if (c->rows[i].status == ROW_OK)
-            row_reject(&c->rows[i], ROW_SKIPPED, "a CUDA error ended the context");
-    free(c->verdict.baseline);
-    c->verdict.baseline = NULL;
-}
-
 /* False if anything failed. */
 static bool measure_cases(struct run *run, const struct harness *harness)
 {
@@ -115,6 +106,7 @@ static bool measure_cases(struct run *run, const struct harness *harness)
         const struct plan_case *planned = &run->plan->cases[i];
         if (i > 0 && planned->benchmark != planned[-1].benchmark)
             print_finished(run);
+        checkpoint(run); /* a case's preparation is where memory is likeliest to run out */
 
         struct result_case c;
         if (!rounds_measure(harness, planned, &c)) {
@@ -125,8 +117,6 @@ static bool measure_cases(struct run *run, const struct harness *harness)
             case_free(&c);
             break;
         }
-        if (harness->device->lost)
-            keep_only_failures(&c);
         result->cases = memory_extend(result->cases, result->case_count, sizeof c);
         result->cases[result->case_count++] = c;
     }
@@ -134,6 +124,22 @@ static bool measure_cases(struct run *run, const struct harness *harness)
     print_finished(run);
     result->complete = result->case_count == run->plan->case_count && !harness->device->lost;
     return sound;
+}
+
+/* The destination has failed, but the measurements need not be lost with it. */
+static void rescue(const struct result *result)
+{
+    const char *folder = getenv("TMPDIR");
+    char *path = text_format("%s/gpubench-XXXXXX.json", folder && *folder ? folder : P_tmpdir);
+    const int descriptor = mkstemps(path, (int)strlen(".json"));
+    if (descriptor >= 0) {
+        close(descriptor);
+        if (result_write(result, path, &(struct error){0}))
+            command_say("saved %s instead", path);
+        else
+            unlink(path);
+    }
+    free(path);
 }
 
 static bool finish(struct run *run, bool quiet)
@@ -150,6 +156,7 @@ static bool finish(struct run *run, bool quiet)
     struct error error;
     if (!result_write(&run->result, run->destination->path, &error)) {
         command_refuse(&error);
+        rescue(&run->result);
         return false;
     }
     if (!run->result.complete)
@@ -200,7 +207,7 @@ int run_plan(const struct plan *plan, const struct run_settings *settings,
     if (!settings->quiet) {
         run.tables = text_equal(destination->path, "-") ? stderr : stdout;
         terminal_heading(run.tables, &run.result);
-fflush(run.tables);
+        fflush(run.tables);
     }
 
     const struct harness harness = {&device, settings->seed, settings->smoke, between_trials, &run};

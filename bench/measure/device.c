@@ -95,5 +95,6 @@ void device_recover(struct device *device)
 {
     cudaDeviceSynchronize();
     cudaGetLastError();
-    device->lost = cudaDeviceSynchronize() != cudaSuccess;
+    device->loss = cudaDeviceSynchronize();
+    device->lost = device->loss != cudaSuccess;
 }

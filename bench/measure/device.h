@@ -17,6 +17,7 @@ struct device {
 
     bool managed_allowed; /* the user's choice, which unified.h enforces */
     bool lost;            /* an error has ended the context: no call can succeed any more */
+    cudaError_t loss;     /* that error */
     cudaStream_t stream;  /* where the measured work goes */
 };
 

@@ -40,7 +40,9 @@ static double least_over_groups(const char *root, double (*limit)(const char *fo
 {
     char *group = read_field(root, "proc/self/cgroup", "0:");
     double least = INFINITY;
-    for (char *end = group ? strchr(group, '\0') : NULL; end; end = strrchr(group, '/')) {
+    if (!group)
+        return least;
+    for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
         *end = '\0';
         char *folder = text_format("%s/sys/fs/cgroup%s", root, group);
         least = fmin(least, limit(folder));

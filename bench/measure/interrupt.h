@@ -1,7 +1,7 @@
 /* SIGINT and SIGTERM ask the run to stop, so that it can save what it has. */
 #pragma once
 
-/* A second signal of the same kind ends the program at once. */
+/* Another signal, over a second after the first, ends the program at once. */
 void interrupt_listen(void);
 
 /* The signal that came, or 0. */

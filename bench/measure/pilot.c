@@ -1,6 +1,7 @@
 #include "measure/pilot.h"
 
 #include "base/memory.h"
+#include "base/units.h"
 #include "measure/arena.h"
 
 #include <math.h>
@@ -38,19 +39,30 @@ static size_t shrink(const struct plan_case *planned, struct value *values, size
     return limit_pieces(suite, values, most);
 }
 
-/* NaN if the strategy does not run; the rounds will then say why. */
-static double single_use_us(struct arena *arena, const struct strategy *strategy)
+/* NaN if the strategy does not run. The rounds will then say why, if the device lasts until then.
+ */
+static double single_use_us(struct arena *arena, const struct strategy *strategy, struct row *row)
 {
     struct trial t;
     trial_run(&t, arena, TRIAL_PILOT, strategy->run);
+    if (t.status != ROW_OK && arena->device->lost)
+        row_reject(row, t.status, t.reason.text);
     if (t.status != ROW_OK)
         return NAN;
     return trial_median(&t, METRIC_SETUP) + trial_median(&t, METRIC_FIRST) +
            trial_median(&t, METRIC_TEARDOWN);
 }
 
-void pilot_project(struct device *device, const struct plan_case *planned, uint64_t seed,
-                   double projected_us[SUITE_MAX_STRATEGIES])
+static void skip_as_too_slow(struct row *row, double us)
+{
+    struct error reason;
+    error_set(&reason, "a pilot run puts one use at about %s; a larger max_time lets it run",
+              units_time(us).text);
+    row_reject(row, ROW_SKIPPED, reason.text);
+}
+
+void pilot_screen(struct device *device, const struct plan_case *planned, uint64_t seed,
+                  struct result_case *c)
 {
     const struct suite *suite = planned->benchmark->suite;
     const double limit_us = fmax(least_limit_us, planned->benchmark->stopping.max_time_us);
@@ -63,13 +75,14 @@ void pilot_project(struct device *device, const struct plan_case *planned, uint6
         struct arena arena;
         if (!arena_open(&arena, device, suite, values, seed))
             suspects = 0;
-        for (size_t i = 0; suite->strategies[i].name; i++) {
+        for (size_t i = 0, rows = 0; suite->strategies[i].name && !device->lost; i++) {
+            rows += planned->strategies >> i & 1;
             if (!(suspects >> i & 1))
                 continue;
-            const double us = single_use_us(&arena, &suite->strategies[i]);
+            const double us = single_use_us(&arena, &suite->strategies[i], &c->rows[rows - 1]);
             const bool too_slow = us * scale > limit_us;
             if (too_slow && us >= telling_us)
-                projected_us[i] = us * scale;
+                skip_as_too_slow(&c->rows[rows - 1], us * scale);
             if (!too_slow || us >= telling_us)
                 suspects &= ~(1U << i);
         }

@@ -1,10 +1,10 @@
-/* Small runs of a case with many pieces, to find the strategies that would take many seconds a use.
- */
+/* Small runs of a case with many pieces, to find strategies that would take many seconds a use. */
 #pragma once
 
 #include "measure/device.h"
 #include "plan/plan.h"
+#include "record/result.h"
 
-/* Sets `projected_us[i]` for each such strategy i of the case, and leaves the others alone. */
-void pilot_project(struct device *device, const struct plan_case *planned, uint64_t seed,
-                   double projected_us[SUITE_MAX_STRATEGIES]);
+/* Skips the rows of `c` whose one use would take too long, and fails one that ends the context. */
+void pilot_screen(struct device *device, const struct plan_case *planned, uint64_t seed,
+                  struct result_case *c);

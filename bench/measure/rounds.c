@@ -6,7 +6,6 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/text.h"
-#include "base/units.h"
 #include "measure/arena.h"
 #include "measure/blank_case.h"
 #include "measure/interrupt.h"
@@ -166,28 +165,17 @@ static void play(struct contest *contest, uint64_t seed)
     }
 }
 
-static void enter(struct contest *contest, const struct plan_case *planned, uint64_t seed)
+static void enter(struct contest *contest, const struct plan_case *planned)
 {
     const struct suite *suite = planned->benchmark->suite;
-    double projected_us[SUITE_MAX_STRATEGIES] = {0};
-    if (contest->arena.owner->status == ROW_OK)
-        pilot_project(contest->harness->device, planned, seed, projected_us);
-
     for (size_t i = 0; suite->strategies[i].name; i++) {
         if (!(planned->strategies >> i & 1))
             continue;
         struct row *row = &contest->c->rows[contest->entrant_count];
         contest->entrants[contest->entrant_count++] =
             (struct entrant){row, suite->strategies[i].run, TRIAL_TIMED};
-        if (contest->arena.owner->status != ROW_OK) {
+        if (contest->arena.owner->status != ROW_OK)
             row_reject(row, contest->arena.owner->status, contest->arena.owner->reason.text);
-        } else if (projected_us[i] > 0) {
-            char *reason = text_format("a pilot run puts one use at about %s; a larger max_time "
-                                       "lets it run",
-                                       units_time(projected_us[i]).text);
-            row_reject(row, ROW_SKIPPED, reason);
-            free(reason);
-        }
     }
     if (contest->c->ceiling)
         contest->entrants[contest->entrant_count++] =
@@ -233,6 +221,19 @@ static bool conclude(struct contest *contest)
     return !ceiling_failed;
 }
 
+/* Of a case that the device did not survive, only the failures are worth keeping. */
+static void keep_only_failures(struct result_case *c, cudaError_t loss)
+{
+    add_note(c, "the context was ended by ", cudaGetErrorName(loss));
+    for (size_t i = 0; i < c->row_count; i++)
+        if (c->rows[i].status == ROW_OK)
+            row_reject(&c->rows[i], ROW_SKIPPED, "a CUDA error ended the context");
+    free(c->verdict.baseline);
+    winners_free(&c->verdict.repeated);
+    winners_free(&c->verdict.once);
+    c->verdict = (struct verdict){.speedup = ESTIMATE_UNKNOWN, .note = c->verdict.note};
+}
+
 bool rounds_measure(const struct harness *harness, const struct plan_case *planned,
                     struct result_case *c)
 {
@@ -247,7 +248,9 @@ bool rounds_measure(const struct harness *harness, const struct plan_case *plann
     arena_open(&contest.arena, harness->device, planned->benchmark->suite, planned->values, seed);
     contest.arena.ranks_by_events = timed_by_events(planned->benchmark);
     contest.arena.hurried = harness->smoke;
-    enter(&contest, planned, seed);
+    enter(&contest, planned);
+    if (contest.arena.owner->status == ROW_OK)
+        pilot_screen(harness->device, planned, seed, c);
     play(&contest, seed);
     bool sound = conclude(&contest);
 
@@ -257,6 +260,8 @@ bool rounds_measure(const struct harness *harness, const struct plan_case *plann
         sound = false;
     }
     nvtxRangePop();
+    if (harness->device->lost)
+        keep_only_failures(c, harness->device->loss);
     for (size_t i = 0; i < c->row_count; i++)
         sound = sound && c->rows[i].status != ROW_FAILED;
     return sound && !harness->device->lost;

@@ -16,6 +16,7 @@ struct harness {
 };
 
 /* Fills in `c`, which the caller frees. False if anything failed, in a strategy or around it.
- * The case is unfinished if the run was interrupted or the device is lost. */
+ * The case is unfinished if the run was interrupted, and has only failures if the device is lost.
+ */
 bool rounds_measure(const struct harness *harness, const struct plan_case *planned,
                     struct result_case *c);

@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "suites/common/threads.h"
 
-#include <stdlib.h>
 #include "suites/common/cpu.h"
+#include <stdlib.h>
 
 /* Short enough that threads and warps share one large buffer evenly. */
 static const size_t longest_span = 32 * KIB;
@@ -28,9 +28,7 @@ static uint64_t apply_on_host(const struct pattern *pattern, enum span_task task
 {
     const int threads = threads_for(pattern->bytes, pattern->threads);
     uint64_t wrong = SPAN_INTACT;
-#pragma omp parallel for num_threads(threads)                \
-    schedule(dynamic, 32) reduction(min                                                            \
-                                    : wrong)
+#pragma omp parallel for num_threads(threads) schedule(dynamic, 32) reduction(min : wrong)
     for (size_t i = 0; i < pattern->count; i++) {
         wrong = size_min(wrong, span_visit(pattern->spans[i], task, seed, 0, 1));
         if (threads > 1) /* see threads_evict */

@@ -1,7 +1,7 @@
 /* The copy suite's inputs, checks and ceiling. */
 #include "base/units.h"
-#include "suites/common/threads.h"
 #include "suites/common/cpu.h"
+#include "suites/common/threads.h"
 #include "suites/copy/job.h"
 
 /* The side's own memory where it can serve, so that the ceiling meets the same physical pages. */
@@ -27,8 +27,7 @@ static bool reset(struct trial *t, uint64_t seed)
 static bool prepare(struct trial *t, const struct value *values, uint64_t seed)
 {
     struct copy_job *job = trial_job(t);
-    job->threads =
-        threads_chosen(&values[COPY_THREADS]);
+    job->threads = threads_chosen(&values[COPY_THREADS]);
     job->cold = values[COPY_CACHE].number == COPY_COLD;
     if (!copy_place(t, job, values, seed))
         return false;

@@ -50,6 +50,7 @@ static void lay_out_regions(struct trial *t, struct managed_job *job, size_t unr
     job->outputs = job->regions + job->input_count * shape.parts;
     for (; job->region_count < data_regions; job->region_count++) {
         struct region *region = &job->regions[job->region_count];
+        // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): with no parts there are no regions
         const size_t floats = field_part_floats(shape, job->region_count % shape.parts);
         region->bytes = floats * sizeof(float);
         region->is_output = region >= job->outputs;
@@ -73,7 +74,7 @@ static bool prepare(struct trial *t, const struct value *values, uint64_t seed)
         .exchanges = (size_t)values[MANAGED_EXCHANGES].number,
         .bytes = data_bytes(values),
         .threads = threads_chosen(&values[MANAGED_THREADS]),
-.host_threads = host_threads(""),
+        .host_threads = host_threads(""),
         .input_count = input_count(values),
         .seed = seed,
     };
