@@ -1,4 +1,5 @@
-/* Times a kernel of known length with the harness's own clocks, and the harness with nothing to do. */
+/* Times a kernel of known length with the harness's own clocks, and the harness with nothing to do.
+ */
 #include "base/memory.h"
 #include "kernels/basics.h"
 #include "measure/rounds.h"
@@ -50,7 +51,8 @@ static const struct suite suite = {
     .phases = (const struct phase[]){{NULL}},
     .counters = (const struct counter[]){{NULL}},
     .footprint = footprint,
-    .workload = &(const struct workload){.prepare = prepare, .reset = reset, .check = trial_goes_on},
+    .workload =
+        &(const struct workload){.prepare = prepare, .reset = reset, .check = trial_goes_on},
 };
 
 static bool within(const char *what, double us, double expected_us, double allowed_us)

@@ -1,6 +1,7 @@
 #include "tests/support/measuring.h"
 
 #include "base/text.h"
+#include "measure/trial.h"
 #include "tests/emulator/emulator.h"
 #include "tests/support/unit.h"
 
@@ -13,7 +14,13 @@ void rig_open(struct rig *rig, const struct suite *suite, const char *format, ..
     va_start(arguments, format);
     vsnprintf(members, sizeof members, format, arguments);
     va_end(arguments);
-    char *config = text_format("{'measure': {'rounds': 1}, 'benchmarks': [{'suite': '%s', %s}]}",
+    rig_open_measuring(rig, suite, "'rounds': 1", members);
+}
+
+void rig_open_measuring(struct rig *rig, const struct suite *suite, const char *measure,
+                        const char *members)
+{
+    char *config = text_format("{'measure': {%s}, 'benchmarks': [{'suite': '%s', %s}]}", measure,
                                suite->name, members);
     for (char *quote = config; (quote = strchr(quote, '\''));)
         *quote = '"';
@@ -59,4 +66,22 @@ const struct row *rig_expect(const struct rig *rig, const char *name, enum row_s
     if (reason)
         assert_contains(row->reason, reason);
     return row;
+}
+
+const struct suite *suite_with(const struct suite *suite, bool (*run)(struct trial *))
+{
+    static struct strategy strategies[2] = {{"own", "A test's own"}};
+    static struct suite copy;
+    strategies[0].run = run;
+    copy = *suite;
+    copy.strategies = strategies;
+    return &copy;
+}
+
+bool run_strategy(struct trial *t, const struct suite *suite, const char *name)
+{
+    const struct strategy *strategy = suite->strategies;
+    while (strategy->name && !text_equal(strategy->name, name))
+        strategy++;
+    return strategy->name ? strategy->run(t) : trial_fail(t, "no strategy is named %s", name);
 }

@@ -19,6 +19,18 @@ static const struct {
     {&managed_suite, "{'width': 3, 'kernel': 'table', 'chunks': 1, 'readback': '50%'}"},
 };
 
+static void expect_reported(const struct rig *rig, size_t n, const char *call,
+                            enum emulator_failure failure)
+{
+    const struct row *row = &rig->c.rows[0];
+    const char *told = row->status == ROW_FAILED ? row->reason : rig->c.verdict.note;
+    const char *error = failure == EMULATOR_PLAIN ? "OperatingSystem" : "LaunchFailure";
+    if ((row->status != ROW_SKIPPED || rig->device.lost) &&
+        (rig->sound || !told || !strstr(told, error)))
+        fail_msg("%s/%s: call %zu, %s, failed; the result says: %s", rig->c.id, row->name, n, call,
+                 told ? told : "nothing");
+}
+
 /* Returns the number of calls that were made to fail. */
 static size_t fail_each_call(const struct suite *suite, const char *strategy, const char *params,
                              enum emulator_failure failure, bool *ran)
@@ -29,19 +41,16 @@ static size_t fail_each_call(const struct suite *suite, const char *strategy, co
             emulator_settings()->pageable_memory_access = 1;
             struct rig rig;
             rig_open(&rig, suite, "'strategies': ['%s'], 'params': %s", strategy, params);
+            rig.device.l2_bytes = 1024; /* flushing all of it would take most of this test's time */
             cases_planned = rig.plan.case_count;
             emulator_fail_call(n, failure);
             rig_measure(&rig, index);
             const char *call = emulator_failed_call();
             emulator_fail_call(0, failure);
 
-            const struct row *row = &rig.c.rows[0];
-            const char *told = row->status == ROW_FAILED ? row->reason : rig.c.verdict.note;
-            const char *error = failure == EMULATOR_PLAIN ? "OperatingSystem" : "LaunchFailure";
-            if (call && row->status != ROW_SKIPPED && (rig.sound || !told || !strstr(told, error)))
-                fail_msg("%s/%s: call %zu, %s, failed; the result says: %s", rig.c.id, strategy, n,
-                         call, told ? told : "nothing");
-            *ran |= !call && row->status == ROW_OK;
+            if (call)
+                expect_reported(&rig, n, call, failure);
+            *ran |= !call && rig.c.rows[0].status == ROW_OK;
             assert_true(call || rig.sound);
             rig_close(&rig);
             if (!call)

@@ -22,7 +22,8 @@ static void expect_all_right(const char *params)
 
 TEST(every_strategy_is_right_for_every_shape)
 {
-    expect_all_right("{'width': [1, 1025], 'height': [1, 7], 'kernel': ['convert', 'add', 'table']}");
+    expect_all_right(
+        "{'width': [1, 1025], 'height': [1, 7], 'kernel': ['convert', 'add', 'table']}");
     expect_all_right("{'width': 9001, 'kernel': ['add', 'table'], 'touch': ['1%', '40%'], "
                      "'readback': [0, '37%'], 'exchanges': 2, 'passes': 2, 'chunks': 4}");
 }
@@ -117,7 +118,8 @@ static bool audit_use(struct trial *t)
 
     const struct managed_job *job = trial_job(t);
     for (size_t i = 0; i < job->region_count; i++) {
-        const struct emulator_pages pages = emulator_residency(job->regions[i].host, job->regions[i].bytes);
+        const struct emulator_pages pages =
+            emulator_residency(job->regions[i].host, job->regions[i].bytes);
         assert_int_equal(pages.untouched + pages.device + pages.both, 0);
     }
     at_start = (struct traffic){emulator_counters().to_device, emulator_counters().to_host};
@@ -134,7 +136,8 @@ static void audit(const char *strategy, const char *touch, struct traffic traffi
     uses = 0;
 
     struct rig rig;
-    rig_open(&rig, &suite, "'strategies': ['%s'], 'params': {'width': 8192, 'passes': 2, 'touch': '%s'}",
+    rig_open(&rig, &suite,
+             "'strategies': ['%s'], 'params': {'width': 8192, 'passes': 2, 'touch': '%s'}",
              strategy, touch);
     rig_measure(&rig, 0);
     rig_expect(&rig, strategy, ROW_OK, NULL);
@@ -147,7 +150,8 @@ TEST(every_use_starts_on_the_host_and_migrates_what_it_should)
 {
     audit("managed", "100%", (struct traffic){.to_device.by_fault = 16});
     audit("managed", "25%", (struct traffic){.to_device.by_fault = 4});
-    audit("managed-prefetch", "100%", (struct traffic){.to_device.by_prefetch = 16, .to_host.by_prefetch = 8});
+    audit("managed-prefetch", "100%",
+          (struct traffic){.to_device.by_prefetch = 16, .to_host.by_prefetch = 8});
     audit("managed-advise", "100%", (struct traffic){.to_device.by_fault = 16});
 }
 

@@ -1,0 +1,96 @@
+/* What is read of the host, from a made-up /proc and /sys. */
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "measure/host.h"
+#include "tests/support/unit.h"
+
+#include <sched.h>
+#include <stdlib.h>
+
+static void put(const char *name, const char *text)
+{
+    struct output output;
+    struct error error;
+    assert_true(output_open(&output, scratch_path(name), &error));
+    fputs(text, output.stream);
+    assert_true(output_commit(&output, &error));
+}
+
+TEST(a_host_that_says_nothing_sets_no_limit)
+{
+    const char *root = scratch_path("bare");
+    assert_true(host_available_bytes(root) > SIZE_MAX / 2);
+    assert_true(host_threads(root) >= 1);
+    assert_null(host_cpu_name(root));
+    assert_int_equal(host_bind_near(root, "0000:01:00.0"), -1);
+}
+
+TEST(the_tightest_group_limits_the_memory)
+{
+    put("m/proc/meminfo", "MemTotal: 9000000 kB\nMemAvailable:    8192 kB\n");
+    put("m/proc/self/cgroup", "10:memory:/old\n0::/job/step\n");
+    put("m/sys/fs/cgroup/job/step/memory.max", "max\n");
+    put("m/sys/fs/cgroup/job/step/memory.current", "100\n");
+    assert_int_equal(host_available_bytes(scratch_path("m")), 8 * MIB);
+
+    put("m/sys/fs/cgroup/job/memory.max", "5000\n");
+    put("m/sys/fs/cgroup/job/memory.current", "3000\n");
+    put("m/sys/fs/cgroup/job/memory.stat", "anon 1\nfile_mapped 7\nfile 500\n");
+    assert_int_equal(host_available_bytes(scratch_path("m")), 2500);
+
+    put("m/sys/fs/cgroup/job/memory.current", "6000\n");
+    assert_int_equal(host_available_bytes(scratch_path("m")), 0);
+}
+
+TEST(a_quota_limits_the_threads)
+{
+    put("q/proc/self/cgroup", "0::/\n");
+    put("q/sys/fs/cgroup/cpu.max", "max 100000\n");
+    assert_int_equal(host_threads(scratch_path("q")), host_threads(scratch_path("bare")));
+    put("q/sys/fs/cgroup/cpu.max", "50000 100000\n");
+    assert_int_equal(host_threads(scratch_path("q")), 1);
+}
+
+TEST(the_processor_is_named)
+{
+    put("p/proc/cpuinfo", "model\t\t: 143\nmodel name\t: Some CPU @ 2GHz\n");
+    char *name = host_cpu_name(scratch_path("p"));
+    assert_string_equal(name, "Some CPU @ 2GHz");
+    free(name);
+}
+
+TEST(binding_needs_several_nodes_and_an_allowed_processor)
+{
+    static const char *const bus_id = "0000:AB:00.0";
+    const int cpu = sched_getcpu();
+    char *list = text_format("2000-2001,%d-%d\n", cpu, cpu);
+    put("n/sys/bus/pci/devices/0000:ab:00.0/numa_node", "1\n");
+    put("n/sys/bus/pci/devices/0000:ab:00.0/local_cpulist", "2000-2001\n");
+    put("n/sys/devices/system/node/online", "0-1\n");
+    assert_int_equal(host_bind_near(scratch_path("n"), bus_id), -1);
+
+    put("n/sys/bus/pci/devices/0000:ab:00.0/local_cpulist", list);
+    free(list);
+    put("n/sys/devices/system/node/online", "0\n");
+    assert_int_equal(host_bind_near(scratch_path("n"), bus_id), -1);
+
+    put("n/sys/devices/system/node/online", "0-1\n");
+    assert_int_equal(host_bind_near(scratch_path("n"), bus_id), 1);
+    cpu_set_t bound;
+    assert_int_equal(sched_getaffinity(0, sizeof bound, &bound), 0);
+    assert_true(CPU_COUNT(&bound) == 1 && CPU_ISSET((size_t)cpu, &bound));
+    assert_int_equal(host_threads(scratch_path("n")), 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_host_that_says_nothing_sets_no_limit),
+        cmocka_unit_test(the_tightest_group_limits_the_memory),
+        cmocka_unit_test(a_quota_limits_the_threads),
+        cmocka_unit_test(the_processor_is_named),
+        cmocka_unit_test(binding_needs_several_nodes_and_an_allowed_processor),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,239 @@
+/* The measuring loop, on a suite that does nothing and a clock that only the strategies move. */
+#include "base/memory.h"
+#include "base/random.h"
+#include "measure/workload.h"
+#include "tests/emulator/emulator.h"
+#include "tests/support/measuring.h"
+#include "tests/support/unit.h"
+
+#include <string.h>
+#include <time.h>
+
+enum { TOYS = 3, MOST_TURNS = 1000 };
+
+static struct script {
+    double piece_us[TOYS], noise; /* a turn is slower by up to this share */
+    size_t fatal_pieces;          /* the second toy ends the context in a case of this size */
+    bool loses_context_at_the_end;
+} script;
+
+static int64_t now_ns;
+static char turns[MOST_TURNS + 1];
+static size_t turn_count, most_pieces[TOYS];
+
+/* Takes the C library's place in this program, so that the machine's load changes nothing. */
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the library's are reserved
+int clock_gettime(clockid_t clock, struct timespec *time)
+{
+    (void)clock;
+    now_ns++;
+    *time = (struct timespec){now_ns / 1000000000, now_ns % 1000000000};
+    return 0;
+}
+
+static bool play(struct trial *t, size_t toy)
+{
+    const size_t pieces = *(size_t *)trial_job(t);
+    most_pieces[toy] = size_max(most_pieces[toy], pieces);
+    assert_true(turn_count < MOST_TURNS);
+    turns[turn_count++] = (char)('a' + toy);
+    if (toy == 1 && pieces == script.fatal_pieces)
+        emulator_fail_call(1, EMULATOR_STICKY);
+
+    const double slowness = 1 + script.noise * (double)(random_at(1, turn_count) % 1000) / 1000;
+    while (trial_next(t)) {
+        if (toy != 1)
+            trial_phase(t, 0);
+        now_ns += (int64_t)(script.piece_us[toy] * (double)pieces * slowness * 1000);
+    }
+    return true;
+}
+
+static bool toy_a(struct trial *t)
+{
+    return play(t, 0);
+}
+
+static bool toy_b(struct trial *t)
+{
+    return play(t, 1);
+}
+
+static bool toy_c(struct trial *t)
+{
+    return play(t, 2);
+}
+
+static cudaError_t lose_context(void *unused)
+{
+    (void)unused;
+    emulator_fail_call(1, EMULATOR_STICKY);
+    return cudaDeviceSynchronize();
+}
+
+static bool prepare(struct trial *t, const struct value *values, uint64_t seed)
+{
+    (void)seed;
+    *(size_t *)trial_job(t) = (size_t)values->number;
+    if (script.loses_context_at_the_end)
+        trial_defer(t, lose_context, NULL);
+    return true;
+}
+
+static bool reset(struct trial *t, uint64_t seed)
+{
+    (void)seed;
+    return trial_goes_on(t);
+}
+
+static struct footprint footprint(const struct value *values)
+{
+    return (struct footprint){.payload = (size_t)values->number};
+}
+
+static const struct suite toy_suite = {
+    .name = "toy",
+    .params =
+        (const struct param[]){{"count", PARAM_COUNT, "1", "", 1, 1000000, .counts_pieces = true},
+                               {NULL}},
+    .strategies =
+        (const struct strategy[]){{"a", "", toy_a}, {"b", "", toy_b}, {"c", "", toy_c}, {NULL}},
+    .phases = (const struct phase[]){{"work", ""}, {NULL}},
+    .counters = (const struct counter[]){{NULL}},
+    .footprint = footprint,
+    .workload =
+        &(const struct workload){sizeof(size_t), prepare, .reset = reset, .check = trial_goes_on},
+};
+
+static struct rig rig;
+
+static void measure(struct script given, const char *stopping, const char *members)
+{
+    script = given;
+    turn_count = 0;
+    memset(most_pieces, 0, sizeof most_pieces);
+    rig_open_measuring(&rig, &toy_suite, stopping, members);
+    rig.in_full = true;
+    rig.device.emulated = false; /* or no winner would be named */
+    rig_measure(&rig, 0);
+}
+
+static size_t rounds_of(const char *name)
+{
+    return row_series(rig_expect(&rig, name, ROW_OK, NULL), "time")->round_count;
+}
+
+static int close_rig(void **state)
+{
+    (void)state;
+    rig_close(&rig);
+    return 0;
+}
+
+static const char *const one_piece = "'params': {'count': 1}";
+
+TEST(every_round_has_each_strategy_once_in_a_new_order)
+{
+    measure((struct script){{500, 500, 500}}, "'rounds': 60", one_piece);
+    assert_int_equal(turn_count, 60 * TOYS);
+    size_t places[TOYS][TOYS] = {{0}};
+    for (size_t i = 0; i < turn_count; i++) {
+        assert_non_null(memchr(turns + i - i % TOYS, 'a' + (int)(i % TOYS), TOYS));
+        places[turns[i] - 'a'][i % TOYS]++;
+    }
+    for (size_t toy = 0; toy < TOYS; toy++)
+        for (size_t place = 0; place < TOYS; place++)
+            assert_in_range(places[toy][place], 8, 32);
+}
+
+TEST(the_hopeless_stop_after_two_rounds_but_never_the_baseline)
+{
+    measure((struct script){{50000, 50000, 500}}, "'max_time': '100s'", one_piece);
+    assert_int_equal(rounds_of("a"), 6);
+    assert_int_equal(rounds_of("b"), 2);
+    assert_int_equal(rounds_of("c"), 6);
+    assert_true(case_row(&rig.c, "b")->outpaced);
+    assert_string_equal(rig.c.verdict.repeated.names[0], "c");
+    assert_near(rig.c.verdict.speedup.median, 100, 0.1);
+    assert_true(rig.c.verdict.precise);
+}
+
+TEST(fixed_rounds_are_played_by_all)
+{
+    measure((struct script){{500, 50000, 1000}}, "'rounds': 11", one_piece);
+    assert_int_equal(turn_count, 11 * TOYS);
+    assert_false(case_row(&rig.c, "b")->outpaced);
+}
+
+TEST(the_beaten_rest_after_nine_rounds_and_the_others_go_on_until_max_time)
+{
+    measure((struct script){{500, 1000, 500}, .noise = 0.2},
+            "'precision': '0.1%', 'max_time': '500ms'", one_piece);
+    assert_int_equal(rounds_of("b"), 9);
+    assert_false(case_row(&rig.c, "b")->outpaced);
+    assert_in_range(rounds_of("a"), 30, 50); /* a turn makes ten uses */
+    assert_int_equal(rounds_of("c"), rounds_of("a"));
+    assert_false(rig.c.verdict.precise);
+}
+
+TEST(six_rounds_are_played_however_short_the_time)
+{
+    measure((struct script){{500, 500, 500}, .noise = 0.5}, "'max_time': '1ms'", one_piece);
+    assert_int_equal(turn_count, 6 * TOYS);
+}
+
+TEST(the_pilot_spares_the_whole_case_a_strategy_that_would_take_too_long)
+{
+    measure((struct script){{1, 200, 40}}, "'rounds': 1",
+            "'strategies': ['b', 'c'], 'params': {'count': 100000}");
+    rig_expect(&rig, "b", ROW_SKIPPED, "a pilot run puts one use at about 20");
+    assert_int_equal(most_pieces[1], 2048);
+    assert_int_equal(rounds_of("c"), 1);
+    assert_true(rig.sound);
+}
+
+TEST(a_strategy_that_ends_the_context_in_the_pilot_is_named)
+{
+    measure((struct script){{1, 1, 1}, .fatal_pieces = 256}, "'rounds': 1",
+            "'params': {'count': 100000}");
+    rig_expect(&rig, "b", ROW_FAILED, "cudaErrorLaunchFailure");
+    rig_expect(&rig, "c", ROW_SKIPPED, "ended the context");
+    assert_false(rig.sound);
+}
+
+/* A result whose verdict names a row that did not run cannot be read. */
+TEST(a_context_lost_in_the_clean_up_leaves_no_winner)
+{
+    measure((struct script){{1000, 500, 1000}, .loses_context_at_the_end = true}, "'rounds': 6",
+            one_piece);
+    rig_expect(&rig, "b", ROW_SKIPPED, "ended the context");
+    assert_int_equal(rig.c.verdict.repeated.count + rig.c.verdict.once.count, 0);
+    assert_null(rig.c.verdict.baseline);
+    assert_contains(rig.c.verdict.note, "the clean-up failed");
+}
+
+TEST(a_strategy_without_the_ranked_phase_is_skipped)
+{
+    measure((struct script){{1000, 100, 500}}, "'rounds': 6", "'rank_by': 'work'");
+    rig_expect(&rig, "b", ROW_SKIPPED, "has no work phase");
+    assert_string_equal(rig.c.verdict.repeated.names[0], "c");
+    assert_near(row_median(case_row(&rig.c, "c"), "work"), 500, 0.1);
+}
+
+#define RIG_TEST(name) cmocka_unit_test_teardown(name, close_rig)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        RIG_TEST(every_round_has_each_strategy_once_in_a_new_order),
+        RIG_TEST(the_hopeless_stop_after_two_rounds_but_never_the_baseline),
+        RIG_TEST(fixed_rounds_are_played_by_all),
+        RIG_TEST(the_beaten_rest_after_nine_rounds_and_the_others_go_on_until_max_time),
+        RIG_TEST(six_rounds_are_played_however_short_the_time),
+        RIG_TEST(the_pilot_spares_the_whole_case_a_strategy_that_would_take_too_long),
+        RIG_TEST(a_strategy_that_ends_the_context_in_the_pilot_is_named),
+        RIG_TEST(a_context_lost_in_the_clean_up_leaves_no_winner),
+        RIG_TEST(a_strategy_without_the_ranked_phase_is_skipped),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,150 @@
+#include "base/memory.h"
+#include "base/random.h"
+#include "suites/alloc/job.h"
+#include "tests/emulator/emulator.h"
+#include "tests/support/measuring.h"
+#include "tests/support/unit.h"
+
+enum { SEEDS = 2000, MOST_CALLS = 24, MOST_BYTES = 1000 };
+
+static char heap[MOST_CALLS * 4 * KIB];
+
+/* The model: when each buffer comes and goes, counted in calls. */
+struct model {
+    size_t count, bytes[MOST_CALLS], born[MOST_CALLS], dies[MOST_CALLS], peak_bytes;
+};
+
+static struct lifetimes random_life(struct random *random, struct model *model)
+{
+    int64_t calls[MOST_CALLS];
+    const size_t length = 1 + random_below(random, MOST_CALLS);
+    *model = (struct model){0};
+    for (size_t i = 0, alive = 0; i < length; i++) {
+        size_t k = random_below(random, model->count + 1);
+        if (k < model->count && model->dies[k] == SIZE_MAX) {
+            calls[i] = -(int64_t)k - 1;
+            model->dies[k] = i;
+            alive -= model->bytes[k];
+            continue;
+        }
+        k = model->count++;
+        model->bytes[k] = 1 + random_below(random, MOST_BYTES);
+        model->born[k] = i;
+        model->dies[k] = SIZE_MAX;
+        calls[i] = (int64_t)model->bytes[k];
+        alive += model->bytes[k];
+        model->peak_bytes = size_max(model->peak_bytes, alive);
+    }
+    struct lifetimes life;
+    const struct value none = {0};
+    lifetimes_make(&life, &none, &none, &none, &(struct value){.list = calls, .length = length});
+    return life;
+}
+
+static bool collide(const struct model *model, const size_t *offsets, size_t a, size_t b)
+{
+    return a != b && model->born[a] < model->dies[b] && model->born[b] < model->dies[a] &&
+           offsets[a] < offsets[b] + model->bytes[b] && offsets[b] < offsets[a] + model->bytes[a];
+}
+
+/* Asserts that the finder agrees with the model, and returns the answer. */
+static bool any_collide(struct lifetimes *life, const struct model *model, const size_t *offsets)
+{
+    bool expected = false;
+    for (size_t a = 0; a < model->count; a++) {
+        life->buffers[a].address = heap + offsets[a];
+        for (size_t b = 0; b < a; b++)
+            expected |= collide(model, offsets, a, b);
+    }
+    size_t first, second;
+    const bool found = lifetimes_find_overlap(life, &first, &second);
+    assert_int_equal(found, expected);
+    assert_true(!found || collide(model, offsets, first, second));
+    return found;
+}
+
+TEST(planned_buffers_never_overlap_and_moved_ones_are_found)
+{
+    size_t found = 0, reused = 0;
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        struct random random = {.seed = seed};
+        struct model model;
+        struct lifetimes life = random_life(&random, &model);
+        assert_int_equal(life.count, model.count);
+        assert_int_equal(life.peak_bytes, model.peak_bytes);
+
+        size_t offsets[MOST_CALLS], end_to_end = 0;
+        const size_t block_bytes = lifetimes_plan(&life, offsets);
+        for (size_t i = 0; i < model.count; i++) {
+            assert_int_equal(offsets[i] % BUFFER_ALIGNMENT, 0);
+            assert_true(offsets[i] + model.bytes[i] <= block_bytes);
+            end_to_end += size_round_up(model.bytes[i], BUFFER_ALIGNMENT);
+        }
+        assert_true(block_bytes <= end_to_end);
+        reused += block_bytes < end_to_end;
+        assert_false(any_collide(&life, &model, offsets));
+
+        offsets[random_below(&random, size_max(model.count, 1))] =
+            random_below(&random, 2 * block_bytes);
+        found += any_collide(&life, &model, offsets);
+        lifetimes_free(&life);
+    }
+    assert_in_range(found, SEEDS / 10, SEEDS - SEEDS / 10);
+    assert_true(reused > SEEDS / 2);
+}
+
+TEST(a_byte_over_one_mebibyte_doubles_what_separate_buffers_take)
+{
+    struct rig rig;
+    rig_open(
+        &rig, &alloc_suite,
+        "'strategies': ['separate', 'single'], 'params': {'count': 4, 'size': [1048576, 1048577]}");
+    for (size_t over = 0; over < 2; over++) {
+        rig_measure(&rig, over);
+        const struct row *separate = rig_expect(&rig, "separate", ROW_OK, NULL);
+        assert_int_equal(row_counter(separate, "requested_bytes"), 4 * (MIB + over));
+        assert_int_equal(row_counter(separate, "reserved_bytes"), (over ? 8 : 4) * MIB);
+        assert_int_equal(row_counter(case_row(&rig.c, "single"), "reserved_bytes"),
+                         (over ? 6 : 4) * MIB);
+    }
+    rig_close(&rig);
+}
+
+static size_t blocks_at_start;
+
+static bool count_blocks(struct trial *t)
+{
+    const struct emulator_counts counts = emulator_counters();
+    const struct alloc_job *job = trial_job(t);
+    blocks_at_start = counts.alive[job->pinned ? EMULATOR_PINNED_BLOCK : EMULATOR_DEVICE_BLOCK];
+    return run_strategy(t, &alloc_suite, "separate");
+}
+
+TEST(an_empty_heap_holds_nothing_and_a_warm_one_a_block)
+{
+    for (size_t warm = 0; warm < 2; warm++) {
+        struct rig rig;
+        rig_open(
+            &rig, suite_with(&alloc_suite, count_blocks),
+            "'params': {'count': 2, 'size': 300, 'heap': '%s', 'memory': ['device', 'pinned'], "
+            "'work': ['none', 'add']}",
+            warm ? "warm" : "empty");
+        for (size_t i = 0; i < rig.plan.case_count; i++) {
+            blocks_at_start = SIZE_MAX;
+            rig_measure(&rig, i);
+            rig_expect(&rig, "own", ROW_OK, NULL);
+            assert_int_equal(blocks_at_start, warm);
+        }
+        rig_close(&rig);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(planned_buffers_never_overlap_and_moved_ones_are_found),
+        cmocka_unit_test(a_byte_over_one_mebibyte_doubles_what_separate_buffers_take),
+        cmocka_unit_test(an_empty_heap_holds_nothing_and_a_warm_one_a_block),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

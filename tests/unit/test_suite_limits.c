@@ -1,0 +1,94 @@
+/* What every suite does at the limits of its parameters and of the device. */
+#include "base/memory.h"
+#include "tests/emulator/emulator.h"
+#include "tests/support/measuring.h"
+#include "tests/support/unit.h"
+
+TEST(a_missing_ability_skips_only_the_strategies_that_need_it)
+{
+    static const struct {
+        const struct suite *suite;
+        const char *params, *strategy, *reason;
+    } needs[] = {
+        {&alloc_suite, "'count': 2", "async", "no memory pools"},
+        {&alloc_suite, "'count': 2", "pool", "no memory pools"},
+        {&alloc_suite, "'count': 2", "vmm", "no virtual memory"},
+        {&alloc_suite, "'count': 2, 'memory': 'pinned'", "register-huge", "cannot register"},
+        {&copy_suite, "'count': 2", "register", "cannot register"},
+        {&copy_suite, "'count': 2, 'from_layout': 'strided'", "2d", "largest pitch"},
+        {&layout_suite, "'width': 300, 'height': 2", "pitched", "largest pitch"},
+        {&managed_suite, "'width': 300", "managed", "no managed memory"},
+    };
+    for (size_t i = 0; i < COUNT_OF(needs); i++) {
+        struct emulator_device *device = emulator_settings();
+        device->memory_pools = device->virtual_memory = device->host_register = 0;
+        device->managed_memory = device->concurrent_managed_access = 0;
+        device->max_pitch = KIB;
+        struct rig rig;
+        rig_open(&rig, needs[i].suite, "'params': {%s}", needs[i].params);
+        rig_measure(&rig, 0);
+        rig_expect(&rig, needs[i].strategy, ROW_SKIPPED, needs[i].reason);
+        rig_expect(&rig, needs[i].suite->strategies->name, ROW_OK, NULL);
+        assert_true(rig.sound);
+        rig_close(&rig);
+    }
+}
+
+TEST(a_case_too_large_is_skipped_before_anything_is_allocated)
+{
+    static const struct {
+        const struct suite *suite;
+        const char *params, *reason;
+    } cases[] = {
+        {&alloc_suite, "'count': 8, 'size': '1GiB'",
+         "needs 10 GiB of device memory, and 8 GiB is free"},
+        {&alloc_suite, "'count': 1e7, 'size': '1024GiB', 'work': 'add'", "of device memory"},
+        {&alloc_suite, "'count': 1e7, 'size': '1024GiB', 'memory': 'pinned'", "of host memory"},
+        {&copy_suite, "'count': 1e7, 'size': '1024GiB', 'to_layout': 'separate'",
+         "of device memory"},
+        {&copy_suite, "'count': 1e7, 'size': 1, 'gap': '1024GiB'", "of host memory"},
+        /* Products of exactly 2^64 and more, which would wrap to nothing. */
+        {&layout_suite, "'width': 4294967296, 'height': 4294967296", "of device memory"},
+        {&layout_suite,
+         "'width': 1, 'height': 1099511627776, 'depth': 1099511627776, 'kernel': 'matvec'",
+         "of device memory"},
+        {&managed_suite, "'width': 4294967296, 'height': 4294967296, 'kernel': 'table'",
+         "of device memory"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct rig rig;
+        rig_open(&rig, cases[i].suite, "'params': {%s}", cases[i].params);
+        const size_t calls = emulator_counters().calls;
+        rig_measure(&rig, 0);
+        for (size_t k = 0; k < rig.c.row_count; k++)
+            rig_expect(&rig, rig.c.rows[k].name, ROW_SKIPPED, cases[i].reason);
+        assert_in_range(emulator_counters().calls - calls, 1,
+                        4); /* to ask what is free, and to wait */
+        assert_true(rig.sound);
+        rig_close(&rig);
+    }
+}
+
+TEST(an_array_may_have_more_rows_than_a_grid)
+{
+    struct rig rig;
+    rig_open(&rig, &layout_suite,
+             "'strategies': ['linear'], 'params': {'width': 1, 'height': 65537, 'type': 'u8', "
+             "'kernel': ['add', 'matvec', 'stencil', 'transpose'], 'code': ['plain', 'columns', "
+             "'tuned']}");
+    for (size_t i = 0; i < rig.plan.case_count; i++) {
+        rig_measure(&rig, i);
+        rig_expect(&rig, "linear", ROW_OK, NULL);
+    }
+    rig_close(&rig);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_missing_ability_skips_only_the_strategies_that_need_it),
+        cmocka_unit_test(a_case_too_large_is_skipped_before_anything_is_allocated),
+        cmocka_unit_test(an_array_may_have_more_rows_than_a_grid),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
