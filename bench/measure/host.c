@@ -40,9 +40,7 @@ static double least_over_groups(const char *root, double (*limit)(const char *fo
 {
     char *group = read_field(root, "proc/self/cgroup", "0:");
     double least = INFINITY;
-    if (!group)
-        return least;
-    for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
+    for (char *end = group ? strchr(group, '\0') : NULL; end; end = strrchr(group, '/')) {
         *end = '\0';
         char *folder = text_format("%s/sys/fs/cgroup%s", root, group);
         least = fmin(least, limit(folder));
@@ -61,8 +59,10 @@ static double memory_headroom(const char *folder)
 
 static double cpu_quota(const char *folder)
 {
-    char *field = read_field(folder, "cpu.max", ""), *period = NULL;
-    const double quota = field ? strtod(field, &period) : 0;
+    char *field = read_field(folder, "cpu.max", ""), *period;
+    if (!field)
+        return NAN;
+    const double quota = strtod(field, &period);
     const double cpus = quota > 0 ? ceil(quota / strtod(period, NULL)) : NAN;
     free(field);
     return cpus;

@@ -24,7 +24,8 @@ static size_t limit_pieces(const struct suite *suite, struct value *values, size
     size_t pieces = 1;
     for (size_t i = 0; suite->params[i].name; i++) {
         if (suite->params[i].counts_pieces) {
-            values[i].number = (int64_t)size_min((size_t)values[i].number, most / pieces);
+            const size_t room = most / size_max(pieces, 1);
+            values[i].number = (int64_t)size_min((size_t)values[i].number, room);
             pieces *= (size_t)values[i].number;
         }
     }
