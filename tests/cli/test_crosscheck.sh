@@ -12,7 +12,7 @@ cat >"$scratch/gpubench" <<'END'
 END
 cat >"$scratch/nvbandwidth" <<'END'
 #!/usr/bin/env bash
-[[ $CUDA_VISIBLE_DEVICES == 2 && $2 == 512 ]] && echo "SUM $4 $RATE"
+[[ $CUDA_VISIBLE_DEVICES == 2 && $2 == 512 ]] && echo "SUM ${!#} $RATE"
 END
 chmod +x "$scratch/gpubench" "$scratch/nvbandwidth"
 export GPUBENCH=$scratch/gpubench REAL=$build/gpubench-emulated CUDA_VISIBLE_DEVICES=2,3

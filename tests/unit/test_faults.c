@@ -11,7 +11,7 @@ static const struct {
 } cases[] = {
     {&alloc_suite, "[{'count': 2, 'size': 300, 'work': 'add', 'busy': '1us', 'heap': 'warm'},"
                    " {'count': 2, 'size': 300, 'memory': 'pinned', 'threads': 2},"
-                   " {'replay': [100, 3000000, -1, 50]}]"},
+                   " {'replay': [100, 2100000, -1, 50]}]"},
     {&copy_suite,
      "[{'count': 2, 'size': 100, 'from': 'pinned', 'from_layout': 'strided'},"
      " {'count': 2, 'size': 100, 'from': 'device', 'to': 'pageable', 'cache': 'cold'}]"},

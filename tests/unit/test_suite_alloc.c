@@ -7,7 +7,7 @@
 
 enum { SEEDS = 2000, MOST_CALLS = 24, MOST_BYTES = 1000 };
 
-static char heap[MOST_CALLS * 4 * KIB];
+static char heap[4 * KIB * MOST_CALLS];
 
 /* The model: when each buffer comes and goes, counted in calls. */
 struct model {
@@ -85,7 +85,7 @@ TEST(planned_buffers_never_overlap_and_moved_ones_are_found)
         assert_false(any_collide(&life, &model, offsets));
 
         offsets[random_below(&random, size_max(model.count, 1))] =
-            random_below(&random, 2 * block_bytes);
+            random_below(&random, 2 * block_bytes + 1);
         found += any_collide(&life, &model, offsets);
         lifetimes_free(&life);
     }
