@@ -29,7 +29,9 @@ bool arena_open(struct arena *arena, struct device *device, const struct suite *
     t->arena = arena;
     arena->job = trial_memory(t, 1, suite->workload->job_bytes);
     trial_defer(t, timeline_release, &arena->timeline);
-    return fits(t, suite->footprint(values)) && suite->workload->prepare(t, values, seed);
+    const struct footprint footprint = suite->footprint(values);
+    arena->device_bytes = footprint.device;
+    return fits(t, footprint) && suite->workload->prepare(t, values, seed);
 }
 
 bool arena_close(struct arena *arena, struct error *reason)

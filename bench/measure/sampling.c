@@ -1,6 +1,7 @@
 /* The order of a trial's uses, and the clocks around each. */
 #include "analysis/stats.h"
 #include "base/clock.h"
+#include "base/memory.h"
 #include "base/random.h"
 #include "measure/trial_state.h"
 
@@ -180,6 +181,16 @@ bool trial_next(struct trial *t)
     return more;
 }
 
+/* For a while after a large free the device is busy and holds transfers up, which must not be
+ * charged to the next strategy. This spins, as a core that has slept is slow at first too. */
+static void let_device_settle(const struct arena *arena)
+{
+    static const double us_a_byte = 4.0 / MIB;
+    const double until_us = clock_us() + (double)arena->device_bytes * us_a_byte;
+    while (!arena->hurried && clock_us() < until_us)
+        continue;
+}
+
 void trial_run(struct trial *t, struct arena *arena, enum trial_kind kind,
                bool (*strategy)(struct trial *))
 {
@@ -198,6 +209,8 @@ void trial_run(struct trial *t, struct arena *arena, enum trial_kind kind,
     if (t->status == ROW_OK && workload->end && kind != TRIAL_CEILING)
         workload->end(t);
     trial_release(t, 0);
+    if (t->status == ROW_OK)
+        let_device_settle(arena);
 
     /* It may have damaged the inputs, and the next strategy must not be blamed. */
     if (t->status == ROW_FAILED)

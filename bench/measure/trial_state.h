@@ -35,6 +35,7 @@ struct arena {
     struct device *device;
     const struct suite *suite;
     void *job;
+    size_t device_bytes; /* the most that a trial may take */
     uint64_t input_seed;
     bool ranks_by_events;
     bool hurried; /* a smoke run: one sample of each kind */
