@@ -1,4 +1,4 @@
-/* Stands in front of kernels/overlap.cuh. Overlap is only allowed, never promised, and here none occurs. */
+/* Stands in front of kernels/overlap.cuh. Overlap is never promised, and here none occurs. */
 #pragma once
 
 #include <launch.cuh>
