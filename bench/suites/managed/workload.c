@@ -122,7 +122,7 @@ static const char *summarize(const void *job, struct result_case *c)
     (void)c;
     if (((const struct managed_job *)job)->migrating_strategy_ran)
         return NULL;
-    return "no managed strategy ran, so this compares only the explicit ones";
+    return "no managed strategy ran, so this says nothing of managed memory";
 }
 
 const struct workload managed_workload = {
