@@ -17,6 +17,7 @@ static const struct {
     [BOUND_DEVICE] = {0.014, 0.04},
     [BOUND_LINK] = {0.013, 0.03},
     [BOUND_HOST] = {0.035, 0.10},
+    [BOUND_LATENCY] = {0.035, 0.18},
 };
 
 /* The floor counts for as much as this many baselines, so that two that happen to agree do not make

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-const char *const bound_names[BOUND_COUNT] = {"device", "link", "host"};
+const char *const bound_names[BOUND_COUNT] = {"device", "link", "host", "latency"};
 
 static const double least_us = 0.001;
 static const double clock_error_us = 0.05;
@@ -48,8 +48,11 @@ static enum bound bound_of(const struct result_case *c, const struct row *row,
     /* In the managed suite, only after an explicit copy is a kernel free of page faults. */
     if (text_equal(c->rank_by, "kernel") && (c->ceiling || strstr(row->name, "explicit")))
         return BOUND_DEVICE;
+
+    /* Each small upload waits for a read of host memory, which a busy host answers later. */
+    const bool uploads = is_device(c, "to") && !is_device(c, "from");
     if (!(reading->ceiling_us >= following_share * reading->us) || reading->us < least_bandwidth_us)
-        return BOUND_HOST;
+        return uploads ? BOUND_LATENCY : BOUND_HOST;
     return is_device(c, "from") && is_device(c, "to") ? BOUND_DEVICE : BOUND_LINK;
 }
 

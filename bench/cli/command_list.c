@@ -90,6 +90,8 @@ static void add_row(struct table *table, const char *name, const char *help, con
 static void write_suite(const struct suite *suite, bool markdown)
 {
     printf(markdown ? "## %s\n\n%s\n" : "%s: %s\n", suite->name, suite->help);
+    if (markdown && suite->caveat)
+        printf("\n%s\n", suite->caveat);
     write_params(suite, markdown);
 
     struct table table = table_of((const char *[]){"Strategy", "What it does", NULL});

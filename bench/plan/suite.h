@@ -71,6 +71,7 @@ struct footprint {
 struct suite {
     const char *name;
     const char *help;
+    const char *caveat;         /* for its reference page; may be null */
     const struct param *params; /* a case's values are in this order */
     const struct strategy *strategies;
     const struct phase *phases;

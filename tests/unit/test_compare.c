@@ -66,6 +66,20 @@ struct outcome {
     struct estimate ratio;
 };
 
+/* Frees the ledger. */
+static struct outcome judge_ledger(struct ledger *ledger, bool absolute)
+{
+    struct comparison comparison =
+        compare_runs(ledger, &(struct compare_options){{0.05}, .absolute = absolute});
+    struct outcome outcome = {comparison.gate, .ratio = comparison.rows[0].ratio};
+    memcpy(outcome.counts, comparison.counts, sizeof outcome.counts);
+    snprintf(outcome.id, sizeof outcome.id, "%s", comparison.rows[0].track->id);
+    snprintf(outcome.note, sizeof outcome.note, "%s", comparison.notes ? comparison.notes[0] : "");
+    comparison_free(&comparison);
+    ledger_free(ledger);
+    return outcome;
+}
+
 static struct outcome compare(const struct occasion *occasions, size_t count, bool absolute)
 {
     struct ledger ledger = {0};
@@ -74,15 +88,7 @@ static struct outcome compare(const struct occasion *occasions, size_t count, bo
         ledger_add(&ledger, &result, "run");
         result_free(&result);
     }
-    struct comparison comparison =
-        compare_runs(&ledger, &(struct compare_options){{0.05}, .absolute = absolute});
-    struct outcome outcome = {comparison.gate, .ratio = comparison.rows[0].ratio};
-    memcpy(outcome.counts, comparison.counts, sizeof outcome.counts);
-    snprintf(outcome.id, sizeof outcome.id, "%s", comparison.rows[0].track->id);
-    snprintf(outcome.note, sizeof outcome.note, "%s", comparison.notes ? comparison.notes[0] : "");
-    comparison_free(&comparison);
-    ledger_free(&ledger);
-    return outcome;
+    return judge_ledger(&ledger, absolute);
 }
 
 static struct outcome against_usual(struct occasion occasion)
@@ -127,6 +133,31 @@ TEST(peers_excuse_drift_but_not_a_slowdown_of_everything)
     assert_int_equal(against_usual((struct occasion){1.25, 1, 1}).counts[CHANGE_SLOWER], 2 * CASES);
     assert_int_equal(against_usual((struct occasion){0.9, 1, 1, "split", 1.2}).gate,
                      GATE_REGRESSION);
+}
+
+static enum gate gate_for_small_copies(const char *direction, double factor)
+{
+    struct ledger ledger = {0};
+    for (size_t run = 0; run < 2; run++) {
+        struct result result = made_up_result();
+        for (size_t i = 0; i < CASES; i++) {
+            char *id = text_format("small/count=%zu/%s", i, direction);
+            struct result_case *c = made_up_case(&result, "copy", id, 1e6);
+            free(id);
+            add_rounds(made_up_row(c, "split", 1), run ? 700 * factor : 700, 0, NULL);
+        }
+        ledger_add(&ledger, &result, "run");
+        result_free(&result);
+    }
+    return judge_ledger(&ledger, false).gate;
+}
+
+/* Two H100 machines differed by this much on small uploads, and not at all on small downloads. */
+TEST(small_uploads_may_drift_further_than_other_calls)
+{
+    assert_int_equal(gate_for_small_copies("from=pinned/to=device", 1.2), GATE_PASSED);
+    assert_int_equal(gate_for_small_copies("from=pinned/to=device", 1.3), GATE_REGRESSION);
+    assert_int_equal(gate_for_small_copies("from=device/to=pinned", 1.2), GATE_REGRESSION);
 }
 
 TEST(a_ceiling_excuses_only_rows_that_follow_it)
@@ -203,6 +234,7 @@ int main(void)
         cmocka_unit_test(each_kind_of_row_has_its_floor),
         cmocka_unit_test(a_speedup_never_fails),
         cmocka_unit_test(peers_excuse_drift_but_not_a_slowdown_of_everything),
+        cmocka_unit_test(small_uploads_may_drift_further_than_other_calls),
         cmocka_unit_test(a_ceiling_excuses_only_rows_that_follow_it),
         cmocka_unit_test(baselines_teach_a_rows_noise),
         cmocka_unit_test(false_alarms_are_rare_under_skewed_noise_and_drift),

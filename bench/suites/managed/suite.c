@@ -38,6 +38,9 @@ static const struct param params[MANAGED_PARAMS + 1] = {
 const struct suite managed_suite = {
     .name = "managed",
     .help = "The host writes, a kernel runs, the host reads: managed or explicit memory",
+    .caveat =
+        "`managed`, `managed-prefetch`, `managed-advise` and `system` have no recorded figures "
+        "yet.\n`gpubench -c managed` measures them.",
     .params = params,
     .strategies = managed_strategies,
     .phases =
