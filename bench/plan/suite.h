@@ -71,7 +71,6 @@ struct footprint {
 struct suite {
     const char *name;
     const char *help;
-    const char *caveat;         /* for its reference page; may be null */
     const struct param *params; /* a case's values are in this order */
     const struct strategy *strategies;
     const struct phase *phases;
@@ -82,4 +81,5 @@ struct suite {
     struct footprint (*footprint)(const struct value *values);
 
     const struct workload *workload; /* how to make the inputs and check the outputs */
+    const char *caveat;              /* for its reference page; may be null */
 };
