@@ -70,8 +70,9 @@ static void fail_everything(enum emulator_failure failure)
             if (failure == EMULATOR_STICKY && s != suites[i]->strategies)
                 break;
             assert_true(fail_each_call(suites[i], s->name, cases[i].params, failure, &ran) > 10);
-            if (!ran)
-                fail_msg("no case here lets %s run", s->name);
+            const bool absent = CUDART_VERSION < 12080 && text_equal(s->name, "batch");
+            if (ran == absent)
+                fail_msg("%s %s", s->name, ran ? "should be absent" : "ran in no case here");
         }
     }
 }
