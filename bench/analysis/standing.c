@@ -22,9 +22,11 @@ struct standing standing_of(const struct sweep *sweep, const struct result_case 
 
 const struct row *standing_runner_up(const struct result_case *c, struct standing standing)
 {
-    for (size_t i = 0; i < standing.count; i++)
-        if (!winners_include(c->verdict.repeated, standing.rows[i]->name))
-            return standing.rows[i];
+    for (size_t i = 0; i < standing.count; i++) {
+        const char *name = standing.rows[i]->name;
+        if (!winners_include(c->verdict.repeated, name))
+            return case_ranked_row(c, name);
+    }
     return NULL;
 }
 

@@ -12,7 +12,8 @@ struct standing {
 /* Fastest first where the sweep is judged, and otherwise in the suite's order. */
 struct standing standing_of(const struct sweep *sweep, const struct result_case *c);
 
-/* The first row that is not a winner of repeated use, or null. */
+/* The first row that lost on repeated use, or null. One that lacks the ranked phase has not lost.
+ */
 const struct row *standing_runner_up(const struct result_case *c, struct standing standing);
 
 /* What the case is ranked on, in microseconds. `row` may be null here and below. */

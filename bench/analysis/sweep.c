@@ -198,7 +198,7 @@ struct tally sweep_slices(const struct sweep *sweep, size_t along, size_t across
 
 struct winners sweep_winners(const struct sweep *sweep, const struct result_case *c, enum use use)
 {
-    if (!sweep->judged)
+    if (!sweep->judged || case_ranked_count(c) < 2)
         return (struct winners){0};
     return use == USE_ONCE ? c->verdict.once : c->verdict.repeated;
 }
@@ -209,6 +209,13 @@ const struct row *sweep_winner(const struct sweep *sweep, const struct result_ca
     return winners.count ? case_ranked_row(c, winners.names[0]) : NULL;
 }
 
+const struct row *sweep_unopposed(const struct sweep *sweep, const struct result_case *c)
+{
+    const struct winners named = c->verdict.repeated;
+    const bool alone = sweep->judged && named.count && case_ranked_count(c) == 1;
+    return alone ? case_ranked_row(c, named.names[0]) : NULL;
+}
+
 bool winners_include(struct winners winners, const char *name)
 {
     for (size_t i = 0; i < winners.count; i++)
@@ -217,8 +224,21 @@ bool winners_include(struct winners winners, const char *name)
     return false;
 }
 
+static bool is_ranked(const struct result_case *c, const struct row *row)
+{
+    return row && row->status == ROW_OK && !isnan(row_median(row, c->rank_by));
+}
+
+size_t case_ranked_count(const struct result_case *c)
+{
+    size_t count = 0;
+    FOR_EACH (row, c->rows, c->row_count)
+        count += is_ranked(c, row);
+    return count;
+}
+
 const struct row *case_ranked_row(const struct result_case *c, const char *name)
 {
     const struct row *row = name ? case_row(c, name) : NULL;
-    return row && row->status == ROW_OK && !isnan(row_median(row, c->rank_by)) ? row : NULL;
+    return is_ranked(c, row) ? row : NULL;
 }

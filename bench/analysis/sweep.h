@@ -48,14 +48,21 @@ void sweep_free(struct sweep *sweep);
  * A group's cases are in the order of `along`'s levels. */
 struct tally sweep_slices(const struct sweep *sweep, size_t along, size_t across);
 
-/* The case's winners, or none where the sweep is not judged. */
+/* The case's winners. There are none where the sweep is not judged, or nothing was there to beat.
+ */
 struct winners sweep_winners(const struct sweep *sweep, const struct result_case *c, enum use use);
 
 /* The first of them, or null. */
 const struct row *sweep_winner(const struct sweep *sweep, const struct result_case *c,
                                enum use use);
 
+/* The row that the verdict names only because no other has a figure to be ranked on, or null. */
+const struct row *sweep_unopposed(const struct sweep *sweep, const struct result_case *c);
+
 bool winners_include(struct winners winners, const char *name);
+
+/* How many rows have a figure to be ranked on. */
+size_t case_ranked_count(const struct result_case *c);
 
 /* The row of that name if it has a figure to be ranked on, or null. `name` may be null. */
 const struct row *case_ranked_row(const struct result_case *c, const char *name);

@@ -38,9 +38,9 @@ void cells_merit(struct table *table, const struct result_case *c, const struct 
 {
     const struct row *baseline = case_ranked_row(c, c->verdict.baseline);
     const bool strategy = row && row != c->ceiling;
+    const bool compared = strategy && baseline && case_ranked_count(c) > 1;
     cells_figure(table, TONE_PLAIN, phrase_factor,
-                 strategy && baseline ? verdict_speedup(c, row, baseline, USE_REPEATED).median
-                                      : NAN);
+                 compared ? verdict_speedup(c, row, baseline, USE_REPEATED).median : NAN);
     cells_figure(table, TONE_PLAIN, units_number, standing_gb_s(c, row));
     cells_figure(table, TONE_PLAIN, phrase_share,
                  strategy ? standing_share_of_ceiling(c, row) : NAN);

@@ -116,7 +116,7 @@ static char *time_bar(struct bars *bars, const struct result_case *c, const stru
         return NULL;
     add_segment(bars, palette_strategy(row->name).colour, 0, us);
     char *note = text_copy(units_time(us.median).text);
-    if (!bars->frame.subject->sweep->judged || !baseline)
+    if (!bars->frame.subject->sweep->judged || !baseline || case_ranked_count(c) < 2)
         return note;
     const struct label speedup =
         phrase_factor(verdict_speedup(c, row, baseline, USE_REPEATED).median);
@@ -139,8 +139,8 @@ void figure_time_bars(const struct subject *subject, struct panels panels)
     }
     add_bars(&bars, time_bar);
     char *clock = phrase_clock(subject->sweep->cases);
-    char *what = text_format("%s%s", clock,
-                             subject->sweep->judged ? ", and speed-up over the baseline" : "");
+    const bool compared = subject->sweep->judged && subject->sweep->strategies.count > 1;
+    char *what = text_format("%s%s", clock, compared ? ", and speed-up over the baseline" : "");
     end(&bars, QUANTITY_US, WIDEST_LINEAR_TIMES, what, clock,
         "Median times with their 95% intervals; less is better.");
     free(what);

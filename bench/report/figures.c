@@ -36,7 +36,7 @@ static bool has_overhead(const struct sweep *sweep, const struct result_case *c)
 
 static bool has_winner(const struct sweep *sweep, const struct result_case *c)
 {
-    return sweep->strategies.count > 1 && sweep_winner(sweep, c, USE_REPEATED);
+    return sweep_winner(sweep, c, USE_REPEATED) != NULL;
 }
 
 static bool has_phases(const struct sweep *sweep, const struct result_case *c)

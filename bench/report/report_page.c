@@ -119,7 +119,7 @@ static void tables(struct page page, const struct sweep *sweep)
         return;
     }
     section_table(page, sweep);
-    if (sweep->count > 1 && sweep->judged) {
+    if (sweep->count > 1 && tables_have_verdicts(sweep)) {
         page_fold(page, "Every strategy's time");
         tables_times(page, sweep);
         page_unfold(page);

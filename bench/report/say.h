@@ -31,6 +31,6 @@ const char *say_disclaimer(const struct result *result);
 void say_warnings(struct sentences *sentences, const struct result *result);
 
 /* Parts of the sentences above. Which of the sweep's cases a group holds: " in 3 of 12 cases",
- * " at count=10", or nothing for a single case. And how many of `count` lay beyond `limit`. */
-char *say_where(const struct sweep *sweep, const struct group *cases);
+ * " at count=10", or `everywhere`. And how many of `count` lay beyond `limit`. */
+char *say_where(const struct sweep *sweep, const struct group *cases, const char *everywhere);
 void say_rest(struct sentences *sentences, size_t count, size_t limit, const char *what);

@@ -7,13 +7,11 @@
 
 #include <stdlib.h>
 
-char *say_where(const struct sweep *sweep, const struct group *cases)
+char *say_where(const struct sweep *sweep, const struct group *cases, const char *everywhere)
 {
     const struct label all = units_count((double)sweep->count);
-    if (sweep->count == 1)
-        return text_copy("");
     if (cases->count == sweep->count)
-        return text_copy(" in every case");
+        return text_copy(everywhere);
     if (cases->count > 1 || !sweep->axis_count)
         return text_format(" in %s of %s cases", units_count((double)cases->count).text, all.text);
     char *place = phrase_place(sweep, &sweep->cases[cases->items[0]], NO_AXIS, NO_AXIS);
@@ -45,7 +43,7 @@ void say_notes(struct sentences *sentences, const struct sweep *sweep, size_t li
     tally_close(&notes);
     for (size_t i = 0; i < size_min(notes.count, limit); i++) {
         const struct group *note = &notes.groups[i];
-        char *where = note->count < sweep->count ? say_where(sweep, note) : text_copy("");
+        char *where = say_where(sweep, note, "");
         sentences_add(sentences, TONE_WARNING,
                       text_format("Note%s: %s%s", where, note->key, full_stop(note->key)));
         free(where);
@@ -67,7 +65,7 @@ static void add_reasons(struct tally *clauses, const struct sweep *sweep, enum r
     tally_close(&reasons);
     for (size_t i = 0; i < reasons.count; i++) {
         const struct group *reason = &reasons.groups[i];
-        char *where = reason->count < sweep->count ? say_where(sweep, reason) : text_copy("");
+        char *where = say_where(sweep, reason, "");
         if (status == ROW_FAILED)
             tally_add(clauses, strategy, " failed%s: %s%s", where, reason->key,
                       full_stop(reason->key));

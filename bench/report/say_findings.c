@@ -95,7 +95,7 @@ void say_break_even(struct sentences *sentences, const struct sweep *sweep)
             least = fmin(least, uses);
             most = fmax(most, uses);
         }
-        char *where = say_where(sweep, debtor);
+        char *where = say_where(sweep, debtor, " in every case");
         char *text = text_format("`%s` loses a single use%s, and repays its set-up after %s",
                                  debtor->key, where, units_count(least).text);
         if (most > least)

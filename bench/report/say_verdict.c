@@ -62,38 +62,58 @@ static void append_single_use(char **text, const struct sweep *sweep, const stru
     text_append(text, ".");
 }
 
-static const char *why_no_verdict(const struct sweep *sweep, size_t ran)
+static char *why_no_verdict(const struct sweep *sweep, size_t ran, size_t ranked)
 {
     if (!ran)
-        return "No strategy ran, so there is nothing to compare.";
-    return sweep->judged ? "No verdict: that takes six rounds or more."
-                         : "No verdict: this run only checks that the strategies work.";
+        return text_copy("No strategy ran, so there is nothing to compare.");
+    if (!sweep->judged)
+        return text_copy("No verdict: this run only checks that the strategies work.");
+    if (!ranked)
+        return text_format("No verdict: no strategy has any %s time.", sweep->cases->rank_by);
+    return text_copy("No verdict: that takes six rounds or more.");
+}
+
+static size_t count_ran(const struct result_case *c)
+{
+    size_t ran = 0;
+    FOR_EACH (row, c->rows, c->row_count)
+        ran += row->status == ROW_OK;
+    return ran;
+}
+
+/* Others may have run, and lack the phase that the case is ranked on. */
+static char *only(const struct result_case *c, const struct row *alone)
+{
+    return count_ran(c) > 1 ? text_format("Only `%s` has any %s time", alone->name, c->rank_by)
+                            : text_format("Only `%s` ran", alone->name);
+}
+
+static char *contest(const struct sweep *sweep, const struct result_case *c,
+                     const struct row *winner)
+{
+    const struct standing standing = standing_of(sweep, c);
+    const struct row *rival = rival_of(c, standing);
+    char *text = opening(c);
+    append_winners(&text, c->verdict.repeated);
+    if (rival)
+        append_margin(&text, c, winner, rival);
+    free(standing.rows);
+    return text;
 }
 
 char *say_verdict(const struct sweep *sweep, const struct result_case *c)
 {
-    const struct standing standing = standing_of(sweep, c);
-    const struct row *winner = sweep_winner(sweep, c, USE_REPEATED);
-    char *text = NULL;
-    if (!winner) {
-        text = text_copy(why_no_verdict(sweep, standing.count));
-    } else {
-        const struct row *rival = rival_of(c, standing);
-        const double share = standing_share_of_ceiling(c, winner);
-        if (standing.count == 1) {
-            text = text_format("Only `%s` ran", winner->name);
-        } else {
-            text = opening(c);
-            append_winners(&text, c->verdict.repeated);
-        }
-        if (rival)
-            append_margin(&text, c, winner, rival);
-        if (!isnan(share))
-            text_append(&text, ", at %s of the ceiling", phrase_share(share).text);
-        text_append(&text, ".");
-        append_single_use(&text, sweep, c, winner);
-    }
-    free(standing.rows);
+    const struct row *alone = sweep_unopposed(sweep, c);
+    const struct row *best = alone ? alone : sweep_winner(sweep, c, USE_REPEATED);
+    if (!best)
+        return why_no_verdict(sweep, count_ran(c), case_ranked_count(c));
+
+    char *text = alone ? only(c, alone) : contest(sweep, c, best);
+    const double share = standing_share_of_ceiling(c, best);
+    if (!isnan(share))
+        text_append(&text, ", at %s of the ceiling", phrase_share(share).text);
+    text_append(&text, ".");
+    append_single_use(&text, sweep, c, best);
     return text;
 }
 
@@ -160,11 +180,9 @@ static void append_shares(char **text, const struct sweep *sweep, const struct t
     text_append(text, "%s.", ties > 1 ? " are ties" : ties ? " is a tie" : "");
 }
 
-char *say_summary(const struct sweep *sweep)
+/* Null if no case has a winner. */
+static char *contests(const struct sweep *sweep)
 {
-    if (sweep->count == 1)
-        return say_verdict(sweep, sweep->cases);
-
     struct tally outright = {0};
     size_t ties = 0;
     for (size_t i = 0; i < sweep->count; i++) {
@@ -174,7 +192,7 @@ char *say_summary(const struct sweep *sweep)
             tally_add(&outright, i, "%s", winners.names[0]);
     }
     if (!ties && !outright.count)
-        return text_copy(why_no_verdict(sweep, sweep->strategies.count));
+        return NULL;
     tally_close(&outright);
     tally_rank(&outright);
 
@@ -185,4 +203,38 @@ char *say_summary(const struct sweep *sweep)
     append_largest_gain(&text, sweep);
     tally_free(&outright);
     return text;
+}
+
+static void append_unopposed(char **text, const struct sweep *sweep)
+{
+    struct tally clauses = {0};
+    for (size_t i = 0; i < sweep->count; i++) {
+        const struct row *alone = sweep_unopposed(sweep, &sweep->cases[i]);
+        char *clause = alone ? only(&sweep->cases[i], alone) : NULL;
+        if (clause)
+            tally_add(&clauses, i, "%s", clause);
+        free(clause);
+    }
+    tally_close(&clauses);
+    FOR_EACH (clause, clauses.groups, clauses.count) {
+        char *where = say_where(sweep, clause, "");
+        text_append(text, "%s%s%s.", *text ? " " : "", clause->key, where);
+        free(where);
+    }
+    tally_free(&clauses);
+}
+
+char *say_summary(const struct sweep *sweep)
+{
+    if (sweep->count == 1)
+        return say_verdict(sweep, sweep->cases);
+
+    char *text = contests(sweep);
+    append_unopposed(&text, sweep);
+    if (text)
+        return text;
+    size_t ranked = 0;
+    FOR_EACH (c, sweep->cases, sweep->count)
+        ranked += case_ranked_count(c);
+    return why_no_verdict(sweep, sweep->strategies.count, ranked);
 }

@@ -37,7 +37,9 @@ void section_table(struct page page, const struct sweep *sweep)
 {
     if (sweep->count == 1)
         ranking(page, sweep, sweep->cases);
-    else if (!tables_winners(page, sweep))
+    else if (tables_have_verdicts(sweep))
+        tables_winners(page, sweep);
+    else
         tables_times(page, sweep);
 }
 

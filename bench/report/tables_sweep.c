@@ -57,7 +57,7 @@ static void winners_row(struct table *table, const struct sweep *sweep, const st
 {
     const size_t end = table->cell_count + table->column_count;
     const struct row *winner = sweep_winner(sweep, c, USE_REPEATED);
-    const struct row *once = findings_single_use(sweep, c);
+    const struct row *once = findings_single_use(sweep, c), *alone = sweep_unopposed(sweep, c);
     place_cells(table, sweep, c);
     if (winner) {
         winners_cell(table, TONE_GOOD, c->verdict.repeated);
@@ -65,6 +65,10 @@ static void winners_row(struct table *table, const struct sweep *sweep, const st
         cells_merit(table, c, winner);
         runner_up_cell(table, sweep, c, winner);
         table_cell(table, TONE_PLAIN, "%s", once ? once->name : "");
+    } else if (alone) {
+        table_cell(table, TONE_PLAIN, "only %s", alone->name);
+        cells_time(table, TONE_PLAIN, c, alone);
+        cells_merit(table, c, alone);
     } else {
         table_cell(table, TONE_FAINT, "%s", c->verdict.baseline ? "no verdict" : "nothing ran");
     }
@@ -83,14 +87,16 @@ static const char *common_baseline(const struct sweep *sweep)
     return baseline;
 }
 
-bool tables_winners(struct page page, const struct sweep *sweep)
+bool tables_have_verdicts(const struct sweep *sweep)
 {
-    bool any = false;
-    for (size_t i = 0; !any && i < sweep->count; i++)
-        any = sweep_winner(sweep, &sweep->cases[i], USE_REPEATED) != NULL;
-    if (!any)
-        return false;
+    FOR_EACH (c, sweep->cases, sweep->count)
+        if (sweep_winner(sweep, c, USE_REPEATED) || sweep_unopposed(sweep, c))
+            return true;
+    return false;
+}
 
+void tables_winners(struct page page, const struct sweep *sweep)
+{
     struct table table = {0};
     place_columns(&table, sweep);
     table_column(&table, "winner", ALIGN_LEFT, 0);
@@ -101,7 +107,6 @@ bool tables_winners(struct page page, const struct sweep *sweep)
     for (size_t i = 0; i < sweep->count; i++)
         winners_row(&table, sweep, &sweep->cases[i]);
     page_table(page, &table);
-    return true;
 }
 
 static void time_cell(struct table *table, const struct sweep *sweep, const struct result_case *c,

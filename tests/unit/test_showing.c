@@ -159,6 +159,66 @@ TEST(a_tie_with_the_baseline_claims_no_margin)
     assert_shows(result, "`a` and `b` tie. ");
 }
 
+/* `a` runs in every case, and `b`, which is faster, from the case `first_rivalled` on. */
+static struct result rivalled_from(int first_rivalled, int cases)
+{
+    struct result result = made_up_result();
+    for (int i = 0; i < cases; i++) {
+        char *id = text_format("b/count=%d/size=%d", 1 + i / 2, 1 + i % 2);
+        struct result_case *c = made_up_case(&result, "copy", id, 1000);
+        made_up_row(c, "a", 20);
+        struct row *rival = made_up_row(c, "b", 10);
+        if (i < first_rivalled)
+            row_reject(rival, ROW_SKIPPED, "it cannot");
+        free(id);
+    }
+    made_up_decide(&result);
+    return result;
+}
+
+TEST(a_strategy_without_a_rival_wins_nothing)
+{
+    for (int cases = 1; cases <= 4; cases += 3) {
+        char *text = shown(rivalled_from(cases, cases), true);
+        assert_contains(text, "Only `a` ran. Skipped");
+        assert_null(strstr(text, "wins"));
+        assert_null(strstr(text, "1.00x"));
+        free(text);
+    }
+    assert_shows(rivalled_from(1, 4), "1 1 B only a 20.0 us ±0.4% 0.0500 1 2 B b 10.0 us");
+    assert_shows(rivalled_from(1, 4), "Only `a` ran at count=1, size=1 B.");
+    assert_shows(rivalled_from(3, 4), "`b` wins 1 of 4 cases. The largest gain over `a` is 2.00x, "
+                                      "by `b` at count=2, size=2 B. Only `a` ran in 3 of 4 cases.");
+}
+
+/* Three rows run in each case, and the first `uploaders` have the phase that it is ranked on. */
+static struct result ranked_on_upload(size_t uploaders, int cases)
+{
+    static const char *const names[] = {"a", "b", "c"};
+    struct result result = made_up_result();
+    for (int i = 0; i < cases; i++) {
+        struct result_case *c = made_up_case(&result, "managed", i ? "b/count=2" : "b/count=1", 0);
+        free(c->rank_by);
+        c->rank_by = text_copy("upload");
+        for (size_t j = 0; j < COUNT_OF(names); j++) {
+            struct row *row = made_up_row(c, names[j], 20);
+            if (j < uploaders)
+                made_up_series(row, "upload", 5);
+        }
+    }
+    made_up_decide(&result);
+    return result;
+}
+
+TEST(a_row_that_lacks_the_ranked_phase_has_not_lost)
+{
+    for (int cases = 1; cases <= 2; cases++) {
+        assert_shows(ranked_on_upload(0, cases), "No verdict: no strategy has any upload time.");
+        assert_shows(ranked_on_upload(1, cases), "Only `a` has any upload time.");
+    }
+    assert_shows(ranked_on_upload(2, 2), "vs a 1 a = b 5.00 us ±0.4% 1.00x 2 a = b");
+}
+
 TEST(a_first_block_does_not_hide_other_waste)
 {
     static const double requested[] = {4 * KIB, MIB, 64 * MIB}, reserved[] = {32, 32, 128};
@@ -225,17 +285,28 @@ static void assert_figure(const char *name, const char *part)
     free(path);
 }
 
-TEST(figures_follow_from_the_shape_of_the_sweep)
+/* Frees the result. */
+static void draw(struct result result)
 {
     extern const struct command command_report;
-    struct result result = showcase_result(1);
     struct error error;
     char *words[] = {"report", (char *)scratch_path("r.json"), "-o", (char *)scratch_path("report"),
                      NULL};
     assert_true(result_write(&result, words[1], &error));
     result_free(&result);
     assert_int_equal(command_execute(&command_report, 4, words), EXIT_DONE);
+}
 
+TEST(the_map_marks_a_strategy_without_a_rival)
+{
+    draw(rivalled_from(1, 4));
+    assert_figure("b-winners", ">alone<");
+    assert_figure("b-winners", ">2.00x<");
+}
+
+TEST(figures_follow_from_the_shape_of_the_sweep)
+{
+    draw(showcase_result(1));
     assert_figure("one-time", ">39.3 us, 77.1x<");
     assert_figure("line-time", ">new leader, marked above<");
     assert_figure("line-time", ">100 us<");
@@ -259,9 +330,12 @@ int main(void)
         cmocka_unit_test(doubts_and_failures_are_said),
         cmocka_unit_test(a_row_that_rested_is_compared_over_the_rounds_it_ran),
         cmocka_unit_test(a_tie_with_the_baseline_claims_no_margin),
+        cmocka_unit_test(a_strategy_without_a_rival_wins_nothing),
+        cmocka_unit_test(a_row_that_lacks_the_ranked_phase_has_not_lost),
         cmocka_unit_test(a_first_block_does_not_hide_other_waste),
         cmocka_unit_test(the_time_to_show_a_sweep_is_not_quadratic),
         cmocka_unit_test(no_two_strategies_of_a_suite_look_alike),
+        cmocka_unit_test(the_map_marks_a_strategy_without_a_rival),
         cmocka_unit_test(figures_follow_from_the_shape_of_the_sweep),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
