@@ -59,16 +59,31 @@ static double add_floor(struct tally *clauses, const struct sweep *sweep, size_t
     return floor_bytes;
 }
 
+/* The cases that reserve and request what `worst` does: none of them is more to blame than another.
+ */
+static char *where_alike(const struct sweep *sweep, const struct result_case *worst,
+                         const char *strategy)
+{
+    struct group alike = {.items = memory_new(sweep->count, sizeof *alike.items)};
+    for (size_t i = 0; i < sweep->count; i++)
+        if (reserved_by(&sweep->cases[i], strategy) == reserved_by(worst, strategy) &&
+            requested_of(&sweep->cases[i], strategy) == requested_of(worst, strategy))
+            alike.items[alike.count++] = i;
+    char *where = say_where(sweep, &alike, "");
+    free(alike.items);
+    return where;
+}
+
 static void add_waste(struct tally *clauses, const struct sweep *sweep, size_t place, double above)
 {
     const char *strategy = sweep->strategies.items[place];
     const struct result_case *c = most_wasteful(sweep, strategy, above);
     if (!c)
         return;
-    char *where = phrase_place(sweep, c, NO_AXIS, NO_AXIS);
-    tally_add(clauses, place, "%s the memory asked for%s%s: %s for %s",
-              phrase_factor(standing_overhead(case_row(c, strategy))).text, *where ? " at " : "",
-              where, units_bytes(reserved_by(c, strategy)).text,
+    char *where = where_alike(sweep, c, strategy);
+    tally_add(clauses, place, "%s the memory asked for%s: %s for %s",
+              phrase_factor(standing_overhead(case_row(c, strategy))).text, where,
+              units_bytes(reserved_by(c, strategy)).text,
               units_bytes(requested_of(c, strategy)).text);
     free(where);
 }

@@ -219,20 +219,36 @@ TEST(a_row_that_lacks_the_ranked_phase_has_not_lost)
     assert_shows(ranked_on_upload(2, 2), "vs a 1 a = b 5.00 us ±0.4% 1.00x 2 a = b");
 }
 
-TEST(a_first_block_does_not_hide_other_waste)
+/* A pool's requested and reserved bytes in three cases. */
+static struct result pooled(const double requested[3], const double reserved[3])
 {
-    static const double requested[] = {4 * KIB, MIB, 64 * MIB}, reserved[] = {32, 32, 128};
     struct result result = made_up_result();
-    for (size_t i = 0; i < COUNT_OF(requested); i++) {
+    for (size_t i = 0; i < 3; i++) {
         char *id = text_format("b/count=%zu", i + 1);
         struct row *row = made_up_row(made_up_case(&result, "alloc", id, requested[i]), "pool", 9);
         row_set_counter(row, "requested_bytes", requested[i]);
-        row_set_counter(row, "reserved_bytes", reserved[i] * MIB);
+        row_set_counter(row, "reserved_bytes", reserved[i]);
         free(id);
     }
     made_up_decide(&result);
-    assert_shows(result, "`pool` reserves at least 32 MiB, even for 4 KiB. "
-                         "`pool` reserves 2.00x the memory asked for at count=3");
+    return result;
+}
+
+TEST(a_first_block_does_not_hide_other_waste)
+{
+    assert_shows(
+        pooled((double[]){4 * KIB, MIB, 64 * MIB}, (double[]){32 * MIB, 32 * MIB, 128 * MIB}),
+        "`pool` reserves at least 32 MiB, even for 4 KiB. "
+        "`pool` reserves 2.00x the memory asked for at count=3");
+}
+
+TEST(waste_that_cases_share_is_not_laid_on_one)
+{
+    const double requested[] = {MIB, MIB, MIB};
+    assert_shows(pooled(requested, (double[]){32 * MIB, 32 * MIB, 32 * MIB}),
+                 "32.0x the memory asked for: 32 MiB for 1 MiB.");
+    assert_shows(pooled(requested, (double[]){MIB, 32 * MIB, 32 * MIB}),
+                 "32.0x the memory asked for in 2 of 3 cases: 32 MiB for 1 MiB.");
 }
 
 /* The lead changes at every step and every skip has a reason of its own. */
@@ -333,6 +349,7 @@ int main(void)
         cmocka_unit_test(a_strategy_without_a_rival_wins_nothing),
         cmocka_unit_test(a_row_that_lacks_the_ranked_phase_has_not_lost),
         cmocka_unit_test(a_first_block_does_not_hide_other_waste),
+        cmocka_unit_test(waste_that_cases_share_is_not_laid_on_one),
         cmocka_unit_test(the_time_to_show_a_sweep_is_not_quadratic),
         cmocka_unit_test(no_two_strategies_of_a_suite_look_alike),
         cmocka_unit_test(the_map_marks_a_strategy_without_a_rival),
