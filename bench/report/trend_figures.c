@@ -71,10 +71,9 @@ static void add_figure(struct gallery *gallery, const struct ledger *ledger,
     gallery->figures[gallery->count++] =
         (struct figure){text_copy(name), text_copy(trend->track->id)};
 
-    const struct result *last = &ledger->runs[ledger->run_count - 1].result;
-    const char *unreal = conditions_unreal(last);
+    const char *unreal = conditions_unreal(&ledger->runs[ledger->run_count - 1].result);
     char *subtitle =
-        text_format("%s%s%s", result_text(last, "gpu"), unreal ? ", " : "", unreal ? unreal : "");
+        text_format("%s%s%s", trends_gpu(ledger), unreal ? ", " : "", unreal ? unreal : "");
     struct plot plot;
     plot_begin(&plot, gallery->folder, name);
     plot_text(&plot, "heading", trend->track->id);

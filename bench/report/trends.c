@@ -9,9 +9,18 @@
 
 #include <stdlib.h>
 
-static struct differences differences_at(const struct ledger *ledger, size_t run)
+/* Runs in between did not measure the row, and may have met the change already. */
+static struct differences differences_at(const struct ledger *ledger, const struct step *step)
 {
-    return conditions_compare(&ledger->runs[run - 1], 1, &ledger->runs[run], false);
+    return conditions_compare(&ledger->runs[step->run_before], 1, &ledger->runs[step->run], false);
+}
+
+const char *trends_gpu(const struct ledger *ledger)
+{
+    char *mismatch = conditions_mismatch(ledger);
+    const bool mixed = mismatch != NULL;
+    free(mismatch);
+    return mixed ? "mixed GPUs or kinds of run" : result_text(&ledger->runs->result, "gpu");
 }
 
 static void write_heading(struct page page, const struct history *history)
@@ -23,16 +32,16 @@ static void write_heading(struct page page, const struct history *history)
         "%s run%s of %s row%s on %s, from %.10s to %.10s",
         units_count((double)ledger->run_count).text, ledger->run_count == 1 ? "" : "s",
         units_count((double)history->trend_count).text, history->trend_count == 1 ? "" : "s",
-        result_text(last, "gpu"), result_text(first, "date"), result_text(last, "date"));
+        trends_gpu(ledger), result_text(first, "date"), result_text(last, "date"));
     page_heading(page, 1, NULL, title);
     free(title);
 }
 
-static void write_run(struct page page, const struct ledger *ledger, size_t index)
+static void write_run(struct page page, const struct ledger *ledger, const struct step *step)
 {
-    const struct ledger_run *run = &ledger->runs[index];
+    const struct ledger_run *run = &ledger->runs[step->run];
     const char *commit = result_label(&run->result, "commit");
-    struct differences differences = differences_at(ledger, index);
+    struct differences differences = differences_at(ledger, step);
     char *changed = differences_text(&differences);
     char *title = text_format("From %s%s%s%s, %s", commit ? "commit " : "", commit ? commit : "",
                               commit ? " in " : "", run->name, result_text(&run->result, "date"));
@@ -55,10 +64,13 @@ static size_t write_steps(struct page page, const struct history *history, size_
     table_column(&table, "ratio", ALIGN_RIGHT, 0);
     table_column(&table, "runs", ALIGN_RIGHT, 3);
     table_column(&table, "note", ALIGN_LEFT, 0);
+    const struct step *longest_unseen = &history->steps[first];
     size_t next = first;
     for (; next < history->step_count && history->steps[next].run == history->steps[first].run;
          next++) {
         const struct step *step = &history->steps[next];
+        if (step->run_before < longest_unseen->run_before)
+            longest_unseen = step;
         const enum tone tone = step->ratio > 1 ? TONE_BAD : TONE_GOOD;
         table_cell(&table, TONE_PLAIN, "%s", step->trend->track->id);
         table_cell(&table, tone, "%s", step->ratio > 1 ? "slower" : "faster");
@@ -69,7 +81,7 @@ static size_t write_steps(struct page page, const struct history *history, size_
         table_cell(&table, TONE_FAINT, "%s",
                    step->level->followed_ceiling ? "followed its ceiling" : "");
     }
-    write_run(page, history->ledger, history->steps[first].run);
+    write_run(page, history->ledger, longest_unseen);
     page_table(page, &table);
     return next;
 }
@@ -148,7 +160,7 @@ static void add_step(cJSON *list, const struct ledger *ledger, const struct step
     emit_number(item, "ratio", step->ratio, PLACES_RATIO);
     emit_number(item, "runs", (double)step->level->count, 0);
     cJSON_AddBoolToObject(item, "followed_ceiling", step->level->followed_ceiling);
-    struct differences differences = differences_at(ledger, step->run);
+    struct differences differences = differences_at(ledger, step);
     differences_emit(item, &differences);
     differences_free(&differences);
 }

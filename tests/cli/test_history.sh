@@ -32,6 +32,14 @@ exits 5 gpubench history run-*.json other.json
 says 'other.json ran on Other'
 exits 0 gpubench history run-*.json other.json --force
 prints 'buffers/pool had other parameters in 1 of its runs'
+prints 'on mixed GPUs or kinds of run'
+
+# A run of other rows meets the new driver first.
+made_up between.json '.environment += {date: "2026-01-14T12:00:00Z", driver: "580.2"} | del(.cases[1])'
+exits 0 gpubench history run-*.json between.json
+prints 'driver 570.1 -> 580.2'
+exits 0 gpubench history run-*.json between.json --format json
+holds out '.steps[0].environment == [{key: "driver", before: "570.1", after: "580.2"}]'
 
 # shellcheck disable=SC2016 # The backquotes are for gnuplot, which must not run them.
 made_up one.json '.environment.emulated = true | .cases[0].id = "`touch ran`\"\n"'
