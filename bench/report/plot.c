@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { LONGEST_NAME = 60, CANNOT_RUN = 127 };
+enum { LONGEST_NAME = 60, KEPT_END = 24, CANNOT_RUN = 127 };
 
 /* Runs gnuplot in the folder, with no shell between. What it prints becomes the error. */
 static bool run_gnuplot(const char *folder, char *const *words, struct error *error)
@@ -55,9 +55,9 @@ bool plot_available(struct error *error)
 
 char *plot_name(const char *text)
 {
-    char name[LONGEST_NAME + 1];
+    char *name = memory_new(strlen(text) + 1, 1);
     size_t length = 0;
-    for (bool gap = false; *text && length + 1 < LONGEST_NAME; text++) {
+    for (bool gap = false; *text; text++) {
         const bool kept = isalnum((unsigned char)*text);
         if (kept && gap && length)
             name[length++] = '-';
@@ -65,8 +65,12 @@ char *plot_name(const char *text)
             name[length++] = (char)tolower((unsigned char)*text);
         gap = !kept;
     }
-    name[length] = '\0';
-    return text_copy(length ? name : "figure");
+    /* The end tells most: a row's strategy, or the benchmark after a result's name. */
+    char *fitting = length > LONGEST_NAME ? text_format("%.*s-%s", LONGEST_NAME - KEPT_END - 1,
+                                                        name, name + length - KEPT_END)
+                                          : text_copy(length ? name : "figure");
+    free(name);
+    return fitting;
 }
 
 void plot_begin(struct plot *plot, const char *folder, const char *name)

@@ -18,7 +18,8 @@ struct plot {
 /* Whether gnuplot can be run. If not, the error says what to install. */
 bool plot_available(struct error *error);
 
-/* Any text as part of a file's name: at most 60 small letters, digits and dashes, never none. */
+/* Any text as part of a file's name: at most 60 small letters, digits and dashes, never none.
+ * A long text loses its middle. */
 char *plot_name(const char *text);
 
 /* `name` is made of what plot_name gives. The plot must not move until it is saved. */

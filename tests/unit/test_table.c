@@ -1,5 +1,6 @@
 #include "report/escape.h"
 #include "report/glyph.h"
+#include "report/plot.h"
 #include "report/table.h"
 #include "tests/support/unit.h"
 
@@ -44,6 +45,21 @@ TEST(an_id_is_broken_after_a_slash)
     assert_string_equal(line, "rows/count=10/");
     assert_string_equal(rest, "size=256/split");
     free(line);
+}
+
+static void assert_named(const char *text, const char *expected)
+{
+    char *name = plot_name(text);
+    assert_string_equal(name, expected);
+    free(name);
+}
+
+TEST(a_file_name_is_plain_and_keeps_both_ends)
+{
+    assert_named("../Rows: 中 up!", "rows-up");
+    assert_named("中", "figure");
+    assert_named("bulk-down/count=32/size=1048576/from=device/to=pinned/to_layout=strided/kernel",
+                 "bulk-down-count-32-size-1048576-fro-to-layout-strided-kernel");
 }
 
 static void assert_table(const struct table *table, enum medium medium, const char *expected)
@@ -100,6 +116,7 @@ int main(void)
         cmocka_unit_test(markup_stays_text),
         cmocka_unit_test(width_is_counted_in_columns),
         cmocka_unit_test(an_id_is_broken_after_a_slash),
+        cmocka_unit_test(a_file_name_is_plain_and_keeps_both_ends),
         cmocka_unit_test(one_table_serves_every_medium),
         cmocka_unit_test(a_wide_table_drops_spare_columns_and_then_wraps),
     };
