@@ -2,6 +2,7 @@
 
 #include "analysis/crossover.h"
 #include "base/memory.h"
+#include "record/emit.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -33,13 +34,6 @@ const struct row *findings_single_use(const struct sweep *sweep, const struct re
     return repeated.count ? sweep_winner(sweep, c, USE_ONCE) : NULL;
 }
 
-static cJSON *add_object(cJSON *array)
-{
-    cJSON *object = memory_require(cJSON_CreateObject());
-    cJSON_AddItemToArray(array, object);
-    return object;
-}
-
 static void add_end(cJSON *crossover, const char *key, const struct result_case *c,
                     const char *param)
 {
@@ -54,7 +48,7 @@ static void add_crossovers(cJSON *array, const struct sweep *sweep)
     for (size_t i = 0; i < found.count; i++) {
         const struct crossover *crossover = &found.items[i];
         const char *param = sweep->axes[crossover->axis].params.items[0];
-        cJSON *object = add_object(array);
+        cJSON *object = emit_item(array);
         cJSON_AddStringToObject(object, "benchmark", sweep->cases->benchmark);
         cJSON_AddStringToObject(object, "along", param);
         cJSON_AddStringToObject(object, "strategy", crossover->winner);
@@ -72,7 +66,7 @@ static void add_break_even(cJSON *array, const struct result_case *c, const stru
     const double uses = findings_break_even(c, row, other);
     if (isnan(uses))
         return;
-    cJSON *object = add_object(array);
+    cJSON *object = emit_item(array);
     cJSON_AddStringToObject(object, "case", c->id);
     cJSON_AddStringToObject(object, "strategy", row->name);
     cJSON_AddStringToObject(object, "against", other->name);
@@ -94,7 +88,7 @@ static void add_break_evens(cJSON *array, const struct sweep *sweep, const struc
 
 cJSON *findings_to_json(const struct result *result)
 {
-    cJSON *findings = memory_require(cJSON_CreateObject());
+    cJSON *findings = emit_object();
     cJSON *crossovers = memory_require(cJSON_AddArrayToObject(findings, "crossovers"));
     cJSON *break_evens = memory_require(cJSON_AddArrayToObject(findings, "break_even"));
     for (size_t first = 0; first < result->case_count;) {

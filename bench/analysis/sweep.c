@@ -1,5 +1,6 @@
 #include "analysis/sweep.h"
 
+#include "analysis/conditions.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -18,7 +19,7 @@ size_t names_add(struct names *names, const char *name)
 
 bool result_is_judged(const struct result *result)
 {
-    return !result_flag(result, "emulated") && !result_flag(result, "smoke");
+    return !conditions_unreal(result);
 }
 
 size_t sweep_length(const struct result *result, size_t first)

@@ -102,9 +102,6 @@ static void put_headings(struct sheet *sheet)
 static void put_fixed(struct sheet *sheet, const struct result *result, const struct result_case *c,
                       const struct row *row)
 {
-    bool wins = false;
-    for (size_t i = 0; i < c->verdict.repeated.count; i++)
-        wins |= text_equal(c->verdict.repeated.names[i], row->name);
     char *id = row_id(c, row);
     put_text(sheet, id);
     put_text(sheet, result_text(result, "gpu"));
@@ -116,7 +113,7 @@ static void put_fixed(struct sheet *sheet, const struct result *result, const st
     put_text(sheet, row->name);
     put_text(sheet, row_status_names[row->status]);
     put_text(sheet, row->reason);
-    put_flag(sheet, wins);
+    put_flag(sheet, winners_include(c->verdict.repeated, row->name));
     put_text(sheet, c->rank_by);
     put_number(sheet, c->bytes);
     put_number(sheet, row_median(c->ceiling, c->rank_by));

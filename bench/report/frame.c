@@ -161,12 +161,12 @@ void frame_end(struct frame *frame, const char *script, const char *what, const 
              LONGEST_LINE);
     set_panels(frame, HEADING + set_legend(frame));
 
-    struct figure figure = {text_copy(frame->plot.name), text_copy(caption)};
+    char *whole_caption = text_copy(caption);
     if (panels.count < panels.total)
-        text_append(&figure.caption, " Shown here: %zu of %s panels.", panels.count,
+        text_append(&whole_caption, " Shown here: %zu of %s panels.", panels.count,
                     units_count((double)panels.total).text);
-    gallery->figures = memory_extend(gallery->figures, gallery->count, sizeof figure);
-    gallery->figures[gallery->count++] = figure;
+    gallery_add(gallery, frame->plot.name, whole_caption);
+    free(whole_caption);
 
     struct error error;
     if (!plot_save(&frame->plot, (const char *const[]){"frame", script, NULL}, &error))

@@ -1,5 +1,6 @@
 #include "report/gallery.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "report/plot.h"
 
@@ -15,6 +16,12 @@ const char *gallery_stem(struct gallery *gallery, const char *text)
     }
     free(plain);
     return stem;
+}
+
+void gallery_add(struct gallery *gallery, const char *name, const char *caption)
+{
+    gallery->figures = memory_extend(gallery->figures, gallery->count, sizeof *gallery->figures);
+    gallery->figures[gallery->count++] = (struct figure){text_copy(name), text_copy(caption)};
 }
 
 void gallery_fail(struct gallery *gallery, const struct error *error)

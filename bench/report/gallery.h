@@ -21,6 +21,9 @@ struct gallery {
 /* A start for files' names, made from any text and given out only once. It is the gallery's. */
 const char *gallery_stem(struct gallery *gallery, const char *text);
 
+/* The figure is to be saved under that name in the gallery's folder. */
+void gallery_add(struct gallery *gallery, const char *name, const char *caption);
+
 /* Draws every figure as SVG, and in each of `formats`, which ends with null. */
 void gallery_draw(struct gallery *gallery, const char *const *formats);
 

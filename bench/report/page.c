@@ -159,14 +159,19 @@ static void list_item(struct page page, const struct sentence *sentence)
 
 void page_list(struct page page, struct sentences *sentences)
 {
-    static const char *const before[] = {"\n", "", "<ul>\n"}, *const after[] = {"", "\n",
-                                                                                "</ul>\n"};
+    static const struct {
+        const char *before, *after;
+    } ends[] = {
+        [MEDIUM_TERMINAL] = {"\n", ""},
+        [MEDIUM_MARKDOWN] = {"", "\n"},
+        [MEDIUM_HTML] = {"<ul>\n", "</ul>\n"},
+    };
     if (!sentences->count)
         return;
-    fputs(before[page.medium], page.stream);
+    fputs(ends[page.medium].before, page.stream);
     for (size_t i = 0; i < sentences->count; i++)
         list_item(page, &sentences->items[i]);
-    fputs(after[page.medium], page.stream);
+    fputs(ends[page.medium].after, page.stream);
     sentences_free(sentences);
 }
 

@@ -67,9 +67,7 @@ static void add_figure(struct gallery *gallery, const struct ledger *ledger,
                        const struct trend *trend)
 {
     const char *name = gallery_stem(gallery, trend->track->id);
-    gallery->figures = memory_extend(gallery->figures, gallery->count, sizeof *gallery->figures);
-    gallery->figures[gallery->count++] =
-        (struct figure){text_copy(name), text_copy(trend->track->id)};
+    gallery_add(gallery, name, trend->track->id);
 
     const char *unreal = conditions_unreal(&ledger->runs[ledger->run_count - 1].result);
     char *subtitle =

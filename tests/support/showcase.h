@@ -3,6 +3,5 @@
 
 #include "record/result.h"
 
-/* Its benchmarks are one, line, grid, cube, words, sizes, shapes and nothing. Every time is
- * multiplied by `slowness`. */
-struct result showcase_result(double slowness);
+/* Its benchmarks are one, line, grid, cube, words, sizes, shapes and nothing. */
+struct result showcase_result(void);

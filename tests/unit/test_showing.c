@@ -58,7 +58,7 @@ TEST(every_shape_is_shown_with_its_findings)
         "1,023 65,536 pitched 298 us ±0.4% 1.04x 2,703",
         "No strategy ran, so there is nothing to compare. Skipped: `managed` and `system` (managed",
     };
-    char *text = shown(showcase_result(1), false);
+    char *text = shown(showcase_result(), false);
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         assert_contains(text, parts[i]);
     assert_null(strstr(text, "Warnings"));
@@ -68,7 +68,7 @@ TEST(every_shape_is_shown_with_its_findings)
 
 TEST(in_full_every_case_is_ranked_with_phases_and_counters)
 {
-    char *text = shown(showcase_result(1), true);
+    char *text = shown(showcase_result(), true);
     assert_contains(text, "sizes/count=256/size=1048577 strategy time");
     assert_contains(text,
                     "strategy alloc free requested reserved single 162 us 108 us 256 MiB 257 MiB");
@@ -80,7 +80,7 @@ TEST(an_emulated_run_is_labelled_and_judges_nothing)
 {
     static const char *const judgements[] = {" wins", " tie",  "overtake",
                                              "GB/s",  "repay", "vs split"};
-    struct result result = showcase_result(1);
+    struct result result = showcase_result();
     made_up_environment(&result, "emulated", "true");
     char *text = shown(result, true);
     assert_contains(text, "Emulated device, not a GPU");
@@ -322,7 +322,7 @@ TEST(the_map_marks_a_strategy_without_a_rival)
 
 TEST(figures_follow_from_the_shape_of_the_sweep)
 {
-    draw(showcase_result(1));
+    draw(showcase_result());
     assert_figure("one-time", ">39.3 us, 77.1x<");
     assert_figure("line-time", ">new leader, marked above<");
     assert_figure("line-time", ">100 us<");
