@@ -1,5 +1,6 @@
 #include "tests/emulator/core.h"
 
+#include <cctype>
 #include <cstdio>
 #include <cstdlib>
 #include <numeric>
@@ -35,7 +36,7 @@ static size_t variable(const char *name, size_t otherwise)
         return otherwise;
     char *end;
     const size_t value = strtoull(text, &end, 10);
-    if (end == text || *end)
+    if (!isdigit((unsigned char)*text) || *end)
         misuse((full_name + " is not a whole number").c_str());
     return value;
 }

@@ -8,11 +8,8 @@ using namespace emulator;
 namespace
 {
 
-constexpr int multiprocessors = 4;
 constexpr int l2_bytes = 256 << 10;
 constexpr size_t total_bytes = 8 * GIB;
-
-thread_local int current_device;
 
 struct ErrorText {
     cudaError_t error;
@@ -56,9 +53,6 @@ const ErrorText &describe(cudaError_t error)
 size_t attribute(cudaDeviceAttr which)
 {
     const std::pair<cudaDeviceAttr, size_t> attributes[] = {
-        {cudaDevAttrMultiProcessorCount, multiprocessors},
-        {cudaDevAttrL2CacheSize, l2_bytes},
-        {cudaDevAttrMaxPitch, settings.max_pitch},
         {cudaDevAttrMemoryPoolsSupported, settings.memory_pools},
         {cudaDevAttrHostRegisterSupported, settings.host_register},
         {cudaDevAttrManagedMemory, settings.managed_memory},
@@ -115,12 +109,7 @@ cudaError_t cudaGetDeviceCount(int *count)
 
 cudaError_t cudaSetDevice(int device)
 {
-    return device_call(device, [&] { current_device = device; });
-}
-
-cudaError_t cudaGetDevice(int *device)
-{
-    return device_call(0, [&] { *device = current_device; });
+    return device_call(device, [] {});
 }
 
 cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attr, int device)
@@ -140,18 +129,8 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp *prop, int device)
         *prop = {"Emulated device"};
         prop->major = 9;
         prop->totalGlobalMem = total_bytes;
-        prop->multiProcessorCount = multiprocessors;
         prop->l2CacheSize = l2_bytes;
         prop->memPitch = settings.max_pitch;
-        prop->warpSize = 32;
-        prop->maxThreadsPerBlock = 1024;
-        prop->maxThreadsPerMultiProcessor = 2048;
-        prop->canMapHostMemory = prop->unifiedAddressing = 1;
-        prop->memoryPoolsSupported = (int)settings.memory_pools;
-        prop->hostRegisterSupported = (int)settings.host_register;
-        prop->managedMemory = (int)settings.managed_memory;
-        prop->concurrentManagedAccess = (int)settings.concurrent_managed_access;
-        prop->pageableMemoryAccess = (int)settings.pageable_memory_access;
     });
 }
 

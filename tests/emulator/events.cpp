@@ -10,7 +10,7 @@ struct Event {
     bool timed;
     Mark mark;                       /* without a stream until it is recorded */
     std::shared_ptr<double> time_us; /* of the latest record */
-    bool queried;
+    bool queried; /* the first query says "not ready", so that a caller's waiting is tested */
 };
 
 Handles<cudaEvent_t, Event, EMULATOR_EVENT> events;

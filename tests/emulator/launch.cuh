@@ -24,12 +24,6 @@ Value __ldg(const Value *address)
 }
 
 template <typename Value>
-Value __ldcs(const Value *address)
-{
-    return __ldg(address);
-}
-
-template <typename Value>
 void __stcs(Value *address, std::common_type_t<Value> value)
 {
     Value &place = *address;

@@ -47,9 +47,16 @@ static void misspell_a_variable(void)
     emulator_reset();
 }
 
+static void negate_a_variable(void)
+{
+    setenv("GPUBENCH_EMULATOR_FAIL_CALL", "-1", 1);
+    emulator_reset();
+}
+
 TEST(variables_give_the_first_settings)
 {
     assert_stopped(misspell_a_variable, "GPUBENCH_EMULATOR_FREE_BYTES is not a whole number");
+    assert_stopped(negate_a_variable, "GPUBENCH_EMULATOR_FAIL_CALL is not a whole number");
     setenv("GPUBENCH_EMULATOR_MEMORY_POOLS", "0", 1);
     setenv("GPUBENCH_EMULATOR_FAIL_CALL", "2", 1);
     emulator_reset();

@@ -72,6 +72,17 @@ TEST(polling_an_event_runs_the_work_before_it_and_no_more)
     assert_true(ms > 0);
 }
 
+TEST(waiting_for_an_event_runs_the_work_before_it_and_no_more)
+{
+    unsigned *number = new_pinned(4);
+    cudaEvent_t event = new_event();
+    assert_ok(probe_increment(number, number, 1, NULL));
+    assert_ok(cudaEventRecord(event, NULL));
+    assert_ok(probe_increment(number, number, 1, NULL));
+    assert_ok(cudaEventSynchronize(event));
+    assert_int_equal(*number, 1);
+}
+
 TEST(held_work_outlives_its_memory_and_its_stream)
 {
     unsigned *device = new_device(4), *pinned = new_pinned(4);
@@ -187,6 +198,7 @@ int main(void)
         EMULATED_TEST(only_blocking_streams_follow_the_legacy_stream),
         EMULATED_TEST(streams_are_ordered_by_events_alone),
         EMULATED_TEST(polling_an_event_runs_the_work_before_it_and_no_more),
+        EMULATED_TEST(waiting_for_an_event_runs_the_work_before_it_and_no_more),
         EMULATED_TEST(held_work_outlives_its_memory_and_its_stream),
         EMULATED_TEST(a_stale_handle_is_noticed),
         EMULATED_TEST(rows_are_copied_by_pitch),
