@@ -1,6 +1,7 @@
 #include "base/json_syntax.h"
 
 #include "base/units.h"
+#include "base/utf8.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -19,18 +20,13 @@ struct scanner {
     struct error *error;
 };
 
-static bool is_continuation(char byte)
-{
-    return ((unsigned char)byte & 0xC0) == 0x80;
-}
-
 static bool reject(const struct scanner *s, const char *cause)
 {
     size_t line = 1, column = 1;
     for (const char *at = s->start; at < s->at; at++) {
         const bool line_ends = *at == '\n' || (*at == '\r' && at[1] != '\n');
         line += line_ends;
-        column = line_ends ? 1 : column + !is_continuation(*at);
+        column = line_ends ? 1 : column + !utf8_is_continuation(*at);
     }
     if (!*s->at)
         cause = s->at < s->end ? "a NUL byte" : "the text ends too early";
@@ -66,23 +62,6 @@ static bool skip_space(struct scanner *s)
     }
 }
 
-/* The length of the UTF-8 character, beyond ASCII, that starts here; 0 if it is not valid. */
-static size_t wide_length(const char *at)
-{
-    static const unsigned least[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
-    const unsigned lead = (unsigned char)*at;
-    if (lead < 0xC0 || lead >= 0xF8)
-        return 0;
-    const size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-    unsigned code = lead & (0x7FU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if (!is_continuation(at[i]))
-            return 0;
-        code = code << 6 | ((unsigned char)at[i] & 0x3FU);
-    }
-    return code >= least[length] && code <= 0x10FFFF && code >> 11 != 0x1B ? length : 0;
-}
-
 /* The number in a \uXXXX, or 0. */
 static long escaped_code(const char *at)
 {
@@ -97,15 +76,22 @@ static long escaped_code(const char *at)
     return strtol(digits, NULL, 16);
 }
 
+enum { HIGH_SURROGATES = 0xD800, LOW_SURROGATES = 0xDC00, SURROGATES_OF_A_KIND = 0x400 };
+
+static bool is_surrogate(long code, long first)
+{
+    return code >= first && code < first + SURROGATES_OF_A_KIND;
+}
+
 /* 0 if the escape is not valid, stands for NUL, or is half a surrogate pair. */
 static size_t escape_length(const char *at)
 {
     if (at[1] && strchr("\"\\/bfnrt", at[1]))
         return 2;
     const long code = escaped_code(at);
-    if (code >> 10 == 0x36)
-        return escaped_code(at + 6) >> 10 == 0x37 ? 12 : 0;
-    return code == 0 || code >> 10 == 0x37 ? 0 : 6;
+    if (is_surrogate(code, HIGH_SURROGATES))
+        return is_surrogate(escaped_code(at + 6), LOW_SURROGATES) ? 12 : 0;
+    return code == 0 || is_surrogate(code, LOW_SURROGATES) ? 0 : 6;
 }
 
 static bool scan_string(struct scanner *s)
@@ -116,9 +102,7 @@ static bool scan_string(struct scanner *s)
             return reject(s, "the line ends inside quotes");
         if (byte < ' ')
             return reject(s, "a control character inside quotes");
-        const size_t length = byte == '\\'   ? escape_length(s->at)
-                              : byte >= 0x80 ? wide_length(s->at)
-                                             : 1;
+        const size_t length = byte == '\\' ? escape_length(s->at) : utf8_length(s->at);
         if (length == 0 && byte != '\\')
             return reject(s, "not valid UTF-8");
         if (length == 0)

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "base/utf8.h"
 #include "cli/command.h"
 #include "cli/run.h"
 #include "suites/suites.h"
@@ -111,19 +112,6 @@ static void list_rows(const struct plan *plan)
            units_count((double)plan->case_count).text, plan->case_count == 1 ? "" : "s");
 }
 
-/* Other bytes are saved as question marks, so two such keys could become one. */
-static bool is_utf8(const char *text)
-{
-    cJSON *string = memory_require(cJSON_CreateString(text));
-    char *printed = memory_require(cJSON_PrintUnformatted(string));
-    cJSON *read = json_parse(printed, strlen(printed), &(struct error){0});
-    const bool valid = read != NULL;
-    cJSON_Delete(read);
-    cJSON_free(printed);
-    cJSON_Delete(string);
-    return valid;
-}
-
 static bool add_labels(cJSON *labels, const char *const *given, struct error *error)
 {
     for (; *given; given++) {
@@ -131,7 +119,9 @@ static bool add_labels(cJSON *labels, const char *const *given, struct error *er
         if (!equals || equals == *given)
             return error_set(error, "--label %s: expected KEY=VALUE", *given);
         char *key = text_format("%.*s", (int)(equals - *given), *given);
-        const bool repeated = json_member(labels, key), valid = is_utf8(key);
+        /* Other bytes are saved as question marks, so two such keys could become one. */
+        const bool valid = !key[utf8_span(key)];
+        const bool repeated = json_member(labels, key);
         cJSON_AddStringToObject(labels, key, equals + 1);
         free(key);
         if (!valid)

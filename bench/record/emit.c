@@ -1,11 +1,7 @@
 #include "record/emit.h"
 
 #include "base/memory.h"
-
-#include <errno.h>
-#include <iconv.h>
-#include <stdint.h>
-#include <string.h>
+#include "base/utf8.h"
 
 cJSON *emit_object(void)
 {
@@ -57,28 +53,11 @@ cJSON *emit_estimate(cJSON *object, const char *key, struct estimate estimate, i
     return member;
 }
 
-static void mend_utf8(char *text)
-{
-    while (*text > 0 && *text < 0x7F)
-        text++;
-    if (!*text)
-        return;
-    iconv_t checker = iconv_open("UTF-32", "UTF-8");
-    if ((intptr_t)checker == -1)
-        return;
-    for (size_t left = strlen(text); left > 0;) {
-        char unused[1024], *out = unused;
-        size_t room = sizeof unused;
-        if (iconv(checker, &text, &left, &out, &room) == SIZE_MAX && errno != E2BIG)
-            *text = '?';
-    }
-    iconv_close(checker);
-}
-
 void emit_print(FILE *stream, const cJSON *json)
 {
     char *text = memory_require(cJSON_PrintUnformatted(json));
-    mend_utf8(text);
+    for (char *at = text; *(at += utf8_span(at));)
+        *at = '?';
     fputs(text, stream);
     cJSON_free(text);
 }

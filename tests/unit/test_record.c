@@ -115,12 +115,12 @@ TEST(a_label_that_is_not_utf8_does_not_spoil_the_file)
 {
     struct result result = made_up_result();
     struct error error;
-    made_up_environment(&result, "labels", "{\"branch\": \"caf\xE9 \xC3\xA9\"}");
+    made_up_environment(&result, "labels", "{\"branch\": \"caf\xE9 \xC3\xA9 \xED\xA0\x80 \xC3\"}");
     const char *path = scratch_path("label.json");
     assert_true(result_write(&result, path, &error));
     result_free(&result);
     assert_true(result_read(&result, path, &error));
-    assert_string_equal(result_label(&result, "branch"), "caf? \xC3\xA9");
+    assert_string_equal(result_label(&result, "branch"), "caf? \xC3\xA9 ??? ?");
     result_free(&result);
 }
 
