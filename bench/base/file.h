@@ -16,7 +16,7 @@ const char *file_name(const char *path);
 bool file_make_folder(const char *path, struct error *error);
 
 /* The path of something shipped with the program, such as "configs/alloc.json" or
- * "gnuplot/sweep.gp", for the caller to free. Null if it is not there. */
+ * "gnuplot/lines.gp", for the caller to free. Null if it is not there. */
 char *file_shipped(const char *name);
 
 /* What is written to `stream` replaces the file only on commit. Missing folders are made. */

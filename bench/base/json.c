@@ -8,22 +8,13 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-static int compare_keys(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static const char *repeated_key(const cJSON *object)
 {
     const char **keys = memory_new((size_t)cJSON_GetArraySize(object), sizeof *keys);
     size_t count = 0;
     for (const cJSON *member = object->child; member; member = member->next)
         keys[count++] = member->string;
-    qsort(keys, count, sizeof *keys, compare_keys);
-
-    const char *repeated = NULL;
-    for (size_t i = 1; !repeated && i < count; i++)
-        repeated = text_equal(keys[i - 1], keys[i]) ? keys[i] : NULL;
+    const char *repeated = text_repeated(keys, count);
     free(keys);
     return repeated;
 }

@@ -15,6 +15,7 @@
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
 #define GIB ((size_t)1 << 30)
+#define TIB ((size_t)1 << 40)
 
 /* A zeroed array, never null. */
 __attribute__((returns_nonnull)) void *memory_new(size_t count, size_t size);

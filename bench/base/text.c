@@ -38,6 +38,20 @@ void text_append(char **text, const char *format, ...)
     *text = whole;
 }
 
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+const char *text_repeated(const char **texts, size_t count)
+{
+    qsort(texts, count, sizeof *texts, compare_texts);
+    for (size_t i = 1; i < count; i++)
+        if (text_equal(texts[i - 1], texts[i]))
+            return texts[i];
+    return NULL;
+}
+
 void text_print(FILE *stream, const char *text)
 {
     for (const unsigned char *at = (const unsigned char *)text; *at; at++) {

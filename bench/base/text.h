@@ -19,11 +19,13 @@ __attribute__((format(printf, 1, 0))) char *text_format_list(const char *format,
 /* Adds to the end of `*text`, which may be null at first. */
 PRINTF_LIKE(2) void text_append(char **text, const char *format, ...);
 
+/* Sorts the texts, and returns one that is there twice, or null. */
+const char *text_repeated(const char **texts, size_t count);
+
 /* Writes a user's text for a terminal: control characters become spaces. */
 void text_print(FILE *stream, const char *text);
 
-/* Finds the valid word that a mistyped one is closest to. Offer every candidate, then read `word`.
- */
+/* Finds the valid word nearest to a mistyped one. Offer every candidate, then read `word`. */
 struct nearest {
     const char *typed;
     const char *word;

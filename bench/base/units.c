@@ -8,8 +8,6 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *const binary_units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-
 PRINTF_LIKE(1) static struct label label_of(const char *format, ...)
 {
     struct label label;
@@ -39,6 +37,11 @@ struct label units_count(double count)
     return label;
 }
 
+struct label units_count_of(size_t count, const char *noun)
+{
+    return label_of("%s %s%s", units_count((double)count).text, noun, count == 1 ? "" : "s");
+}
+
 struct label units_number(double number)
 {
     const double size = fabs(number);
@@ -63,6 +66,7 @@ struct label units_time(double us)
 
 struct label units_bytes(double bytes)
 {
+    static const char *const binary_units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     if (isnan(bytes))
         return label_of("-");
     size_t unit = 0;

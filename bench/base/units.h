@@ -1,6 +1,9 @@
 /* Quantities as people read them. A label is returned by value, so it can stand in a call:
- *     printf("%s\n", units_bytes(4096).text); */
+ *     printf("%s\n", units_bytes(4096).text);
+ * NaN is "-" in all of them. */
 #pragma once
+
+#include <stddef.h>
 
 struct label {
     char text[48];
@@ -18,6 +21,8 @@ struct label units_time(double us);
 /* A whole number with its thousands set apart: "65,536". */
 struct label units_count(double count);
 
-/* Three significant digits and no exponent: "0.973", "12.0", "1,250". NaN is "-" in all of these.
- */
+/* The same before a noun whose plural ends in s: "1 case", "65,536 cases". */
+struct label units_count_of(size_t count, const char *noun);
+
+/* Three significant digits and no exponent: "0.973", "12.0", "1,250". */
 struct label units_number(double number);

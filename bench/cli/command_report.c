@@ -1,6 +1,6 @@
 #include "base/file.h"
 #include "base/text.h"
-#include "cli/command.h"
+#include "base/units.h"
 #include "cli/option.h"
 #include "report/plot.h"
 #include "report/report.h"
@@ -15,7 +15,7 @@ static const struct command_option options[] = {
     [OUTPUT] = {"output", 'o', "DIR", "the folder to write; " DEFAULT_FOLDER " by default"},
     [FORMAT] = {"format", 0, "svg|png|pdf", "draw the figures in this format as well as SVG", true},
     [ALL] = {"all", 0, NULL, "show every run of the same cases, not only the newest"},
-    {0},
+    {NULL},
 };
 
 static bool check_formats(const char *const *formats, struct error *error)
@@ -65,13 +65,13 @@ static bool make(struct report *report, const struct arguments *arguments, struc
     size_t drawn = 0;
     for (size_t i = 0; i < gallery->count; i++)
         drawn += gallery->figures[i].drawn;
-    command_say("wrote %s/index.html, report.md and %zu figure%s", folder, drawn,
-                drawn == 1 ? "" : "s");
+    command_say("wrote %s/index.html, report.md and %s", folder,
+                units_count_of(drawn, "figure").text);
     *error = gallery->error;
     return !gallery->failed;
 }
 
-static int report(const struct arguments *arguments)
+static int run(const struct arguments *arguments)
 {
     struct report contents = {0};
     struct error error;
@@ -88,5 +88,5 @@ const struct command command_report = {
     .options = options,
     .least_operands = 1,
     .most_operands = SIZE_MAX,
-    .run = report,
+    .run = run,
 };

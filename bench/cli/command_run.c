@@ -95,7 +95,7 @@ static void list_rows(const struct plan *plan)
 {
     size_t rows = 0;
     printf("%10s %10s  row\n", "device", "host");
-    for (const struct plan_case *c = plan->cases; c < plan->cases + plan->case_count; c++) {
+    FOR_EACH (c, plan->cases, plan->case_count) {
         const struct suite *suite = c->benchmark->suite;
         const struct footprint footprint = suite->footprint(c->values);
         for (size_t i = 0; suite->strategies[i].name; i++) {
@@ -108,8 +108,8 @@ static void list_rows(const struct plan *plan)
             rows++;
         }
     }
-    printf("%s row%s in %s case%s\n", units_count((double)rows).text, rows == 1 ? "" : "s",
-           units_count((double)plan->case_count).text, plan->case_count == 1 ? "" : "s");
+    printf("%s in %s\n", units_count_of(rows, "row").text,
+           units_count_of(plan->case_count, "case").text);
 }
 
 static bool add_labels(cJSON *labels, const char *const *given, struct error *error)

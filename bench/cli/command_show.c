@@ -6,10 +6,10 @@ enum { FULL };
 
 static const struct command_option options[] = {
     [FULL] = {"full", 'f', NULL, "rank every case of a sweep, with phases and counters"},
-    {0},
+    {NULL},
 };
 
-static int show(const struct arguments *arguments)
+static int run(const struct arguments *arguments)
 {
     struct result result;
     struct error error;
@@ -37,5 +37,5 @@ const struct command command_show = {
     .options = options,
     .least_operands = 1,
     .most_operands = 1,
-    .run = show,
+    .run = run,
 };

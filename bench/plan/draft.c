@@ -100,8 +100,8 @@ bool draft_deduplicate(struct plan *plan, struct error *error)
     }
     free(sorted);
     if (merged)
-        draft_note(plan, "left out %s case%s that the command line made equal to another",
-                   units_count((double)merged).text, merged == 1 ? "" : "s");
+        draft_note(plan, "left out %s that the command line made equal to another",
+                   units_count_of(merged, "case").text);
     draft_compact(storage);
     return distinct;
 }

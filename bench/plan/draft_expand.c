@@ -72,11 +72,9 @@ static bool expand_entry(struct plan *plan, const struct entry *entry, struct er
         expand_grid(plan->storage, entry, &entry->grids[i], &exclusions);
         overridden |= entry->grids[i].overridden;
     }
-    for (size_t i = 0; i < exclusions.count; i++) {
-        const struct exclusion *row = &exclusions.rows[i];
-        draft_note(plan, "%s: left out %s case%s: %s", entry->benchmark.name,
-                   units_count((double)row->cases).text, row->cases == 1 ? "" : "s", row->reason);
-    }
+    FOR_EACH (row, exclusions.rows, exclusions.count)
+        draft_note(plan, "%s: left out %s: %s", entry->benchmark.name,
+                   units_count_of(row->cases, "case").text, row->reason);
     const bool emptied = exclusions.count > 0 && plan->storage->case_count == cases_before;
     if (emptied) {
         error_set(error, "no case is left: %s", exclusions.rows[0].reason);

@@ -21,21 +21,23 @@ static const struct unit share_units[] = {{"%", SHARE_WHOLE / 100}, {NULL}};
 static const struct unit time_units[] = {
     {"s", 1000000000}, {"ms", 1000000}, {"us", 1000}, {"\u00B5s", 1000},
     {"\u03BCs", 1000}, {"ns", 1},       {NULL}};
-static const struct unit byte_units[] = {{"", 1},
-                                         {"B", 1},
-                                         {"KiB", KIB},
-                                         {"MiB", MIB},
-                                         {"GiB", GIB},
-                                         {"TiB", KIB *GIB},
-                                         {"K", KIB},
-                                         {"M", MIB},
-                                         {"G", GIB},
-                                         {"T", KIB *GIB},
-                                         {"kB", 1000},
-                                         {"MB", 1000000},
-                                         {"GB", 1000000000},
-                                         {"TB", 1000000000000},
-                                         {NULL}};
+static const struct unit byte_units[] = {
+    {"", 1},
+    {"B", 1},
+    {"KiB", KIB},
+    {"MiB", MIB},
+    {"GiB", GIB},
+    {"TiB", TIB},
+    {"K", KIB},
+    {"M", MIB},
+    {"G", GIB},
+    {"T", TIB},
+    {"kB", 1000},
+    {"MB", 1000000},
+    {"GB", 1000000000},
+    {"TB", 1000000000000},
+    {NULL},
+};
 
 static const struct kind {
     const struct unit *units;

@@ -8,7 +8,6 @@
 #include "record/shape.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 static const struct member environment_members[] = {
     {"gpu", SHAPE_TEXT, true},
@@ -39,20 +38,6 @@ static const struct member environment_members[] = {
     {"labels", SHAPE_LABELS},
     {NULL},
 };
-
-double result_seconds(const struct result *result)
-{
-    struct tm date = {0};
-    const char *text = result_text(result, "date");
-    const char *rest = text ? strptime(text, "%Y-%m-%dT%H:%M:%S", &date) : NULL;
-    if (!rest)
-        return NAN;
-    const double fraction = *rest == '.' ? strtod(rest, NULL) : 0;
-    rest += *rest == '.' ? 1 + strspn(rest + 1, "0123456789") : 0;
-    rest = strptime(rest, "%z", &date);
-    const long offset = date.tm_gmtoff;
-    return rest && !*rest ? (double)(timegm(&date) - offset) + fraction : NAN;
-}
 
 static bool check_format(const cJSON *json, struct error *error)
 {
@@ -89,23 +74,14 @@ static bool read_environment(struct result *result, const cJSON *json, struct er
            error_set(error, "date: must look like 2026-01-31T23:59:00Z");
 }
 
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static bool check_ids_differ(const struct result *result, struct error *error)
 {
     const char **ids = memory_new(result->case_count, sizeof *ids);
     for (size_t i = 0; i < result->case_count; i++)
         ids[i] = result->cases[i].id;
-    qsort(ids, result->case_count, sizeof *ids, by_text);
-    bool differ = true;
-    for (size_t i = 1; differ && i < result->case_count; i++)
-        if (text_equal(ids[i - 1], ids[i]))
-            differ = error_set(error, "two cases have the id \"%s\"", ids[i]);
+    const char *repeated = text_repeated(ids, result->case_count);
     free(ids);
-    return differ;
+    return !repeated || error_set(error, "two cases have the id \"%s\"", repeated);
 }
 
 static bool read_parts(struct result *result, const cJSON *json, struct error *error)
@@ -132,21 +108,15 @@ static bool read_parts(struct result *result, const cJSON *json, struct error *e
     return check_ids_differ(result, error);
 }
 
-static bool result_from_json(struct result *result, const cJSON *json, struct error *error)
-{
-    *result = (struct result){0};
-    if (read_parts(result, json, error))
-        return true;
-    result_free(result);
-    return false;
-}
-
 bool result_read(struct result *result, const char *path, struct error *error)
 {
     *result = (struct result){0};
     cJSON *json = json_read(path, 2 * GIB, error);
-    const bool read = json && (result_from_json(result, json, error) ||
-                               error_locate(error, "%s", file_name(path)));
+    if (!json)
+        return false;
+    const bool read = read_parts(result, json, error);
     cJSON_Delete(json);
-    return read;
+    if (!read)
+        result_free(result);
+    return read || error_locate(error, "%s", file_name(path));
 }

@@ -66,8 +66,6 @@ static bool read_series(void *owner, const cJSON *json, struct error *error)
     struct row *row = owner;
     if (!shape_check_members(json, members, error))
         return false;
-    if (row_series(row, json->string))
-        return error_set(error, "is given twice");
 
     const cJSON *rounds = json_member(json, "rounds"), *round;
     if (!rounds->child)

@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <time.h>
 
 const char *const row_status_names[] = {"ok", "skipped", "failed", NULL};
 const char *const setting_unit_names[] = {"text", "count", "bytes", "us", "percent", NULL};
@@ -82,6 +83,20 @@ bool result_flag(const struct result *result, const char *environment_key)
 const char *result_label(const struct result *result, const char *name)
 {
     return cJSON_GetStringValue(json_member(json_member(result->environment, "labels"), name));
+}
+
+double result_seconds(const struct result *result)
+{
+    struct tm date = {0};
+    const char *text = result_text(result, "date");
+    const char *rest = text ? strptime(text, "%Y-%m-%dT%H:%M:%S", &date) : NULL;
+    if (!rest)
+        return NAN;
+    const double fraction = *rest == '.' ? strtod(rest, NULL) : 0;
+    rest += *rest == '.' ? 1 + strspn(rest + 1, "0123456789") : 0;
+    rest = strptime(rest, "%z", &date);
+    const long offset = date.tm_gmtoff;
+    return rest && !*rest ? (double)(timegm(&date) - offset) + fraction : NAN;
 }
 
 void row_add_round(struct row *row, const char *name, double us)

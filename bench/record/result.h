@@ -112,7 +112,7 @@ double result_number(const struct result *result, const char *environment_key);
 bool result_flag(const struct result *result, const char *environment_key);
 const char *result_label(const struct result *result, const char *name);
 
-/* The run's date in seconds since 1970. */
+/* The run's date in seconds since 1970; NaN if it is no date. */
 double result_seconds(const struct result *result);
 
 /* For the caller to free. */

@@ -42,7 +42,7 @@ bool csv_read(struct csv *csv, char separator, struct error *error)
         csv->row[length] = (char)byte;
         state = advance(state, (char)byte, separator);
     }
-    return error_set(error, "longer than the limit of 1 MiB");
+    return source_reject_length(error);
 }
 
 bool csv_split(struct csv *csv, char separator)

@@ -173,7 +173,7 @@ static const char *text_member(const cJSON *event, const char *key)
 static bool parse_event(struct stream *s)
 {
     if (s->length > SOURCE_MAX_RECORD_BYTES)
-        return error_set(s->error, "longer than the limit of 1 MiB");
+        return source_reject_length(s->error);
     cJSON *event = json_parse(s->value, s->length, s->error);
     const char *name = text_member(event, "name"), *category = text_member(event, "cat");
     bool read = event != NULL;

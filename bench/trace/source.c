@@ -2,12 +2,19 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "base/units.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 enum { BUFFER_BYTES = 1 << 16 };
+
+bool source_reject_length(struct error *error)
+{
+    return error_set(error, "longer than the limit of %s",
+                     units_bytes(SOURCE_MAX_RECORD_BYTES).text);
+}
 
 bool source_refill(struct source *source)
 {

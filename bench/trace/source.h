@@ -9,6 +9,9 @@
 /* The most that a reader holds at once: one event, or one row. */
 enum { SOURCE_MAX_RECORD_BYTES = 1 << 20 };
 
+/* Says that a record is longer than that, and returns false. */
+bool source_reject_length(struct error *error);
+
 struct source {
     gzFile file;
     char *buffer;

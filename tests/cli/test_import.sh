@@ -97,6 +97,10 @@ refuses 'the unit of "Bytes (Mbit)" is not known' "$(edited $nsys 's/\(MB\)/(Mbi
 refuses 'no "SrcMemKd" column' "$(edited $nsys 's/SrcMemKd/Src/')"
 refuses 'line 9: the row has a source and a destination' "$(edited $nsys '9s/memcpy.*//')"
 refuses "line 4: a quote is not closed" "$(edited $nsys 's/int\)"/int)/')"
+printf '%1048577s' x >"$input"
+refuses "line 1: longer than the limit of 1 MiB" "$input"
+printf '[{"name": "[memory]"%1048577s}]' "" >"$input"
+refuses "the event at line 1: longer than the limit of 1 MiB" "$input"
 iconv -t UTF-16 $nsys >"$input"
 refuses "UTF-16" "$input"
 refuses "neither a PyTorch profiler trace nor" /dev/null

@@ -11,6 +11,8 @@
 TEST(quantities_read_well)
 {
     assert_string_equal(units_count(1234567).text, "1,234,567");
+    assert_string_equal(units_count_of(1, "case").text, "1 case");
+    assert_string_equal(units_count_of(1000, "case").text, "1,000 cases");
     assert_string_equal(units_number(9.996).text, "10.0");
     assert_string_equal(units_number(0.9731).text, "0.973");
     assert_string_equal(units_time(999.7).text, "1.00 ms");
