@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "cli/command.h"
-#include "plan/reader.h"
+#include "plan/keys.h"
+#include "plan/keyword.h"
 #include "plan/value.h"
 #include "report/escape.h"
 #include "report/table.h"

@@ -1,6 +1,7 @@
 #include "plan/config.h"
 
 #include "base/file.h"
+#include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "plan/value.h"

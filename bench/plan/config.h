@@ -1,8 +1,8 @@
 /* Config files, read, checked and merged, with their sweeps not yet multiplied out. */
 #pragma once
 
-#include "base/json.h"
 #include "plan/grid.h"
+#include "plan/keys.h"
 #include "plan/plan.h"
 
 /* An item of "benchmarks". */

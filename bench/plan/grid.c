@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "plan/keys.h"
 #include "plan/plan.h"
 #include "plan/value.h"
 

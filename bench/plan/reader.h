@@ -1,47 +1,10 @@
-/* What the parts of the config reader share: the keys, and errors that name a place. */
+/* What the parts of the config reader share: reading an item, and errors that name its place. */
 #pragma once
 
 #include "plan/keyword.h"
 #include "plan/suite.h"
 
 #include <cJSON.h>
-
-struct key {
-    const char *name;
-    const char *help;
-};
-
-enum { TOP_SCHEMA, TOP_TITLE, TOP_DESCRIPTION, TOP_MEASURE, TOP_BENCHMARKS, TOP_KEYS };
-extern const struct key top_keys[TOP_KEYS + 1];
-
-enum {
-    BENCHMARK_NAME,
-    BENCHMARK_DESCRIPTION,
-    BENCHMARK_SUITE,
-    BENCHMARK_STRATEGIES,
-    BENCHMARK_BASELINE,
-    BENCHMARK_RANK_BY,
-    BENCHMARK_MEASURE,
-    BENCHMARK_PARAMS,
-    BENCHMARK_KEYS,
-};
-extern const struct key benchmark_keys[BENCHMARK_KEYS + 1];
-
-enum { RANGE_FROM, RANGE_TO, RANGE_TIMES, RANGE_STEP, RANGE_KEYS };
-extern const struct key range_keys[RANGE_KEYS + 1];
-
-enum { MEASURE_PRECISION, MEASURE_MAX_TIME, MEASURE_ROUNDS, MEASURE_KEYS };
-extern const struct param measure_params[MEASURE_KEYS + 1];
-
-/* What a suite can be ranked by, the default first. */
-struct rankings {
-    const char *names[3 + SUITE_MAX_PHASES + 1];
-};
-struct rankings suite_rankings(const struct suite *suite);
-
-/* Fails with the nearest name. */
-bool suite_find(const struct suite *const *suites, const char *name, const struct suite **suite,
-                struct error *error);
 
 struct reader {
     const cJSON *root;
@@ -53,8 +16,7 @@ bool reader_locate(const struct reader *reader, const cJSON *item);
 PRINTF_LIKE(3)
 bool reader_reject(const struct reader *reader, const cJSON *item, const char *format, ...);
 
-/* Sets `members[i]`, null at first, to the object's member with the i-th key. Refuses other keys.
- */
+/* Sets `members[i]`, null at first, to the member with the i-th key. Refuses other keys. */
 bool reader_members(const struct reader *reader, const cJSON *object, struct keywords keys,
                     const cJSON **members);
 

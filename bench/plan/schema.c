@@ -2,8 +2,9 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "plan/keys.h"
+#include "plan/keyword.h"
 #include "plan/plan.h"
-#include "plan/reader.h"
 #include "plan/value.h"
 
 #include <ctype.h>
