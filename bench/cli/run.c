@@ -104,7 +104,7 @@ static bool measure_cases(struct run *run, const struct harness *harness)
     bool sound = true;
     for (size_t i = 0; i < run->plan->case_count && !harness->device->lost; i++) {
         const struct plan_case *planned = &run->plan->cases[i];
-        if (i > 0 && planned->benchmark != planned[-1].benchmark)
+        if (i > 0 && !text_equal(planned->benchmark->name, planned[-1].benchmark->name))
             print_finished(run);
         checkpoint(run); /* a case's preparation is where memory is likeliest to run out */
 

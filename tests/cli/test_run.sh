@@ -25,6 +25,11 @@ ids='[.cases[] | .id, .strategies[].name]'
 holds out "$ids == $(jq -c "$ids" r.json)"
 says merged
 
+# Benchmarks that share a name make one table.
+sed 's/"count": 3/"count": 4/' small.json >namesake.json
+exits 0 gpubench -c small.json -c namesake.json -o r.json
+[[ $(grep -cx quick out) == 1 ]] || fail "not one table"
+
 cp small.json $'\xff.json'
 exits 0 gpubench -c $'\xff.json' -o r.json
 exits 0 gpubench show r.json
