@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <libgen.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,6 +14,33 @@
 const char *file_name(const char *path)
 {
     return text_equal(path, "-") ? "standard input" : path;
+}
+
+static bool same_inode(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+bool file_would_replace(const char *output, const char *input)
+{
+    struct stat written, read;
+    if (text_equal(output, "-") || stat(output, &written) != 0 || !S_ISREG(written.st_mode))
+        return false;
+    return (text_equal(input, "-") ? fstat(STDIN_FILENO, &read) : stat(input, &read)) == 0 &&
+           same_inode(&written, &read);
+}
+
+FILE *file_standard_stream(const char *path)
+{
+    if (text_equal(path, "-"))
+        return stdout;
+    /* A terminal or /dev/null may well be shared, and has nothing to lose by being opened again. */
+    struct stat named, held;
+    if (stat(path, &named) != 0 || S_ISCHR(named.st_mode))
+        return NULL;
+    if (fstat(STDOUT_FILENO, &held) == 0 && same_inode(&named, &held))
+        return stdout;
+    return fstat(STDERR_FILENO, &held) == 0 && same_inode(&named, &held) ? stderr : NULL;
 }
 
 static char *read_stream(FILE *stream, size_t limit_bytes, size_t *length, struct error *error)
@@ -122,37 +150,42 @@ static bool open_draft(struct output *output, struct error *error)
     return true;
 }
 
+/* The file behind a link is replaced, or made, and the link stays. */
+static void follow_links(char **path)
+{
+    char target[PATH_MAX];
+    for (ssize_t length; (length = readlink(*path, target, sizeof target)) > 0;) {
+        char *next = *target == '/' ? text_format("%.*s", (int)length, target)
+                                    : text_format("%s/%.*s", dirname(*path), (int)length, target);
+        free(*path);
+        *path = next;
+    }
+}
+
 static bool open_stream(struct output *output, struct error *error)
 {
-    struct stat status;
     const size_t length = strlen(output->path);
     if (length == 0 || output->path[length - 1] == '/')
         return error_set(error, "\"%s\": cannot write: not a file's name", output->path);
-    if (stat(output->path, &status) != 0)
-        return errno == ENOENT ? open_draft(output, error) : cannot_write(output, error);
-    if (!S_ISREG(status.st_mode)) {
+
+    struct stat status;
+    const bool exists = stat(output->path, &status) == 0;
+    if (!exists && errno != ENOENT) /* a circle of links ends here too */
+        return cannot_write(output, error);
+    if (exists && !S_ISREG(status.st_mode)) {
         output->stream = fopen(output->path, "w");
         return output->stream || cannot_write(output, error);
     }
-
-    /* Follow a link, so that the file is replaced and the link stays. */
-    char *target = realpath(output->path, NULL);
-    if (!target || access(target, W_OK) != 0) {
-        cannot_write(output, error);
-        free(target);
-        return false;
-    }
-    free(output->path);
-    output->path = target;
+    follow_links(&output->path);
+    if (exists && access(output->path, W_OK) != 0)
+        return cannot_write(output, error);
     return open_draft(output, error);
 }
 
 bool output_open(struct output *output, const char *path, struct error *error)
 {
-    *output = (struct output){.path = text_copy(path)};
-    if (text_equal(path, "-"))
-        output->stream = stdout;
-    else if (!open_stream(output, error))
+    *output = (struct output){.stream = file_standard_stream(path), .path = text_copy(path)};
+    if (!output->stream && !open_stream(output, error))
         output_abandon(output);
     return output->stream != NULL;
 }
@@ -167,6 +200,7 @@ bool output_commit(struct output *output, struct error *error)
         output->draft = NULL;
     } else {
         cannot_write(output, error);
+        clearerr(output->stream); /* or standard output's fault is told again at the exit */
     }
     output_abandon(output);
     return written;
@@ -176,7 +210,7 @@ void output_abandon(struct output *output)
 {
     if (output->stream && output->draft)
         unlink(output->draft);
-    if (output->stream && output->stream != stdout)
+    if (output->stream && output->stream != stdout && output->stream != stderr)
         fclose(output->stream);
     free(output->draft);
     free(output->path);

@@ -12,6 +12,13 @@ char *file_read(const char *path, size_t limit_bytes, size_t *length, struct err
 /* The path as a message should give it. */
 const char *file_name(const char *path);
 
+/* Whether writing to the one path would replace the file that is read from the other. */
+bool file_would_replace(const char *output, const char *input);
+
+/* stdout or stderr if the path leads where that stream does, as /dev/stdout may; otherwise null.
+ * Output to such a path joins the stream, so what a log already holds is kept. */
+FILE *file_standard_stream(const char *path);
+
 /* Makes the folder and those above it. */
 bool file_make_folder(const char *path, struct error *error);
 

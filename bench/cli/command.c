@@ -3,15 +3,22 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
-#include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
 /* What getopt_long returns for an option without a letter: this plus its row. */
 enum { FIRST_LONG_OPTION = 256 };
+
+int command_flush(void)
+{
+    /* The stream keeps only the fact of a failure, and errno has long moved on by the exit. */
+    static int cause = EIO;
+    if (fflush(stdout) != 0)
+        cause = errno;
+    return ferror(stdout) ? cause : 0;
+}
 
 void command_say(const char *format, ...)
 {
@@ -21,7 +28,7 @@ void command_say(const char *format, ...)
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
 
-    fflush(stdout);
+    command_flush();
     fputs("gpubench: ", stderr);
     text_print(stderr, line);
     fputc('\n', stderr);
@@ -31,20 +38,6 @@ int command_refuse(const struct error *error)
 {
     command_say("%s", error->text);
     return EXIT_BAD_INPUT;
-}
-
-bool argument_number(const char *name, const char *text, uint64_t max, uint64_t *number,
-                     struct error *error)
-{
-    if (!text)
-        return true;
-    char *end;
-    errno = 0;
-    *number = strtoull(text, &end, 10);
-    if (!isdigit((unsigned char)*text) || *end || errno || *number > max)
-        return error_set(error, "--%s: \"%s\" is not a whole number from 0 to %" PRIu64, name, text,
-                         max);
-    return true;
 }
 
 static size_t option_count(const struct command *command)

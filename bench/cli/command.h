@@ -29,8 +29,7 @@ struct command_option {
 };
 
 struct arguments {
-    /* For each row of the command's options, the values given, ending with null. A switch gives "".
-     */
+    /* For each of the command's options, the values given, ending with null. A switch gives "". */
     const char **values[COMMAND_MAX_OPTIONS];
     const char *const *operands; /* ends with null too */
     size_t operand_count;
@@ -49,8 +48,7 @@ struct command {
 /* Every command, ending with null. The first, `run`, needs no name on the command line. */
 extern const struct command *const commands[];
 
-/* Parses the words from argv[1] on, and answers --help or runs the command. Returns the exit code.
- */
+/* Parses argv[1] and on, and answers --help or runs the command. Returns the exit code. */
 int command_execute(const struct command *command, int argc, char **argv);
 
 /* The option's value, or null if it was not given. */
@@ -59,9 +57,8 @@ static inline const char *argument(const struct arguments *arguments, size_t opt
     return arguments->values[option][0];
 }
 
-/* Leaves `*number` alone if `text` is null. `name` is the option's, for the error. */
-bool argument_number(const char *name, const char *text, uint64_t max, uint64_t *number,
-                     struct error *error);
+/* Flushes standard output. Returns the errno of any write to it that has failed so far, or 0. */
+int command_flush(void);
 
 /* Writes a line to standard error. */
 PRINTF_LIKE(1) void command_say(const char *format, ...);

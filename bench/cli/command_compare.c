@@ -44,17 +44,19 @@ static int run(const struct arguments *arguments)
 {
     struct compare_options asked = {.force = argument(arguments, FORCE) != NULL,
                                     .absolute = argument(arguments, ABSOLUTE) != NULL};
+    const char *path = argument(arguments, OUTPUT);
     struct ledger ledger = {0};
     struct error error;
     size_t format;
     int code;
     if (option_choice(&options[FORMAT], argument(arguments, FORMAT), &format, &error) &&
-        option_spares_operands(argument(arguments, OUTPUT), arguments, &error) &&
+        option_spares(path, arguments->operands, "a result", &error) &&
+        option_spares(path, arguments->values[THRESHOLDS], "a file of thresholds", &error) &&
         thresholds_read(&asked.thresholds, argument(arguments, THRESHOLD),
                         argument(arguments, THRESHOLDS), &error) &&
         ledger_read(&ledger, arguments->operands, arguments->operand_count, &error)) {
         struct comparison comparison = compare_runs(&ledger, &asked);
-        code = print(&comparison, format, argument(arguments, OUTPUT));
+        code = print(&comparison, format, path);
         comparison_free(&comparison);
     } else {
         code = command_refuse(&error);

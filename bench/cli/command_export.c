@@ -31,7 +31,7 @@ static int run(const struct arguments *arguments)
     struct error error;
     size_t format;
     if (!option_choice(&options[FORMAT], argument(arguments, FORMAT), &format, &error) ||
-        !option_spares_operands(path, arguments, &error) ||
+        !option_spares(path, arguments->operands, "a result", &error) ||
         !result_read(&result, arguments->operands[0], &error))
         return command_refuse(&error);
     if (!result.complete)

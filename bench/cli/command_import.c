@@ -1,11 +1,9 @@
 #include "base/file.h"
-#include "base/text.h"
-#include "cli/command.h"
+#include "cli/option.h"
 #include "plan/value.h"
 #include "trace/import.h"
 
 #include <math.h>
-#include <sys/stat.h>
 
 enum { OUTPUT, DEVICE, FROM, TO, BUDGET };
 
@@ -33,8 +31,8 @@ static bool read_request(const struct arguments *arguments, struct import_reques
 {
     uint64_t device = IMPORT_BUSIEST_DEVICE;
     int64_t from_ns = 0, to_ns = INT64_MAX, budget = 0;
-    if (!argument_number("device", argument(arguments, DEVICE), TRACE_MAX_DEVICES - 1, &device,
-                         error) ||
+    if (!option_number(&options[DEVICE], argument(arguments, DEVICE), TRACE_MAX_DEVICES - 1,
+                       &device, error) ||
         !read_quantity(arguments, FROM, PARAM_TIME, &from_ns, error) ||
         !read_quantity(arguments, TO, PARAM_TIME, &to_ns, error) ||
         !read_quantity(arguments, BUDGET, PARAM_BYTES, &budget, error))
@@ -43,14 +41,6 @@ static bool read_request(const struct arguments *arguments, struct import_reques
                                        argument(arguments, TO) ? (double)to_ns / 1e3 : INFINITY,
                                        (size_t)budget};
     return from_ns < to_ns || error_set(error, "--to must be later than --from");
-}
-
-static bool spares_trace(const char *trace, const char *config, struct error *error)
-{
-    struct stat read, written;
-    return stat(trace, &read) != 0 || stat(config, &written) != 0 ||
-           read.st_dev != written.st_dev || read.st_ino != written.st_ino ||
-           error_set(error, "%s: the config would replace the trace", config);
 }
 
 static bool write_config(const struct import *import, const char *path, struct error *error)
@@ -69,13 +59,14 @@ static int run(const struct arguments *arguments)
     struct import_request request;
     struct import import;
     struct error error;
-    if (!read_request(arguments, &request, &error) || !spares_trace(trace, config, &error) ||
+    if (!read_request(arguments, &request, &error) ||
+        !option_spares(config, arguments->operands, "a trace", &error) ||
         !import_make(&import, trace, &request, &error))
         return command_refuse(&error);
 
     const bool written = write_config(&import, config, &error);
     if (written)
-        import_write_summary(&import, text_equal(config, "-") ? stderr : stdout);
+        import_write_summary(&import, file_standard_stream(config) == stdout ? stderr : stdout);
     import_free(&import);
     return written ? EXIT_DONE : command_refuse(&error);
 }

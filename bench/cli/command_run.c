@@ -1,17 +1,15 @@
-#include "base/file.h"
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "base/utf8.h"
-#include "cli/command.h"
+#include "cli/configs.h"
+#include "cli/option.h"
 #include "cli/run.h"
 #include "suites/suites.h"
 
 #include <limits.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     CONFIG,
@@ -49,46 +47,18 @@ static const struct command_option options[] = {
     {NULL},
 };
 
-/* A file of that name comes before a shipped config. */
-static char *find_config(const char *name)
+static bool make_plan(struct plan *plan, const char *const *configs,
+                      const struct arguments *arguments, struct error *error)
 {
-    struct stat status;
-    const bool is_file = stat(name, &status) == 0 && !S_ISDIR(status.st_mode);
-    char *found = NULL;
-    if (!is_file && !text_equal(name, "-")) {
-        const char *ending = strrchr(name, '.');
-        char *shipped = text_format("%s%s%s", strncmp(name, "configs/", 8) == 0 ? "" : "configs/",
-                                    name, ending && text_equal(ending, ".json") ? "" : ".json");
-        found = file_shipped(shipped);
-        free(shipped);
-    }
-    return found ? found : text_copy(name);
-}
-
-static bool make_plan(struct plan *plan, const struct arguments *arguments, struct error *error)
-{
-    size_t count = 0;
-    while (arguments->values[CONFIG][count])
-        count++;
-    if (count == 0)
-        return error_set(error, "no config is given; try: gpubench -c quick");
-
-    char **paths = memory_new(count + 1, sizeof *paths);
-    for (size_t i = 0; i < count; i++)
-        paths[i] = find_config(arguments->values[CONFIG][i]);
     const struct plan_request request = {
         .suites = suites,
-        .paths = (const char *const *)paths,
+        .paths = configs,
         .sets = arguments->values[SET],
         .only = arguments->values[ONLY],
         .skip = arguments->values[SKIP],
         .smoke = argument(arguments, SMOKE),
     };
-    const bool made = plan_make(plan, &request, error);
-    for (size_t i = 0; i < count; i++)
-        free(paths[i]);
-    free(paths);
-    return made;
+    return plan_make(plan, &request, error);
 }
 
 static void list_rows(const struct plan *plan)
@@ -163,25 +133,15 @@ static char *repeat_command(const struct arguments *arguments)
     return line;
 }
 
-/* Any value but these switches managed memory off: a misspelt yes must not switch it on. */
+/* Any value but "" and "0" forbids it: a misspelt yes must not allow managed memory. */
 static bool environment_forbids_managed(void)
 {
     const char *value = getenv("GPUBENCH_NO_MANAGED");
     return value && *value && !text_equal(value, "0");
 }
 
-static bool spares_the_configs(const char *path, const char *const *configs, struct error *error)
-{
-    struct stat output, input;
-    for (; *configs && stat(path, &output) == 0; configs++)
-        if (stat(*configs, &input) == 0 && S_ISREG(input.st_mode) &&
-            input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-            return error_set(error, "%s: the result would replace its own config", path);
-    return true;
-}
-
-static int measure(const struct plan *plan, const struct arguments *arguments,
-                   struct run_settings settings)
+static int measure(const struct plan *plan, const char *const *configs,
+                   const struct arguments *arguments, struct run_settings settings)
 {
     struct error error;
     struct destination destination;
@@ -193,7 +153,7 @@ static int measure(const struct plan *plan, const struct arguments *arguments,
     if (settings.no_managed && !argument(arguments, NO_MANAGED))
         text_append(&command, " --no-managed");
     settings.command = command;
-    const int code = spares_the_configs(destination.path, arguments->values[CONFIG], &error)
+    const int code = option_spares(destination.path, configs, "a config", &error)
                          ? run_plan(plan, &settings, &destination)
                          : command_refuse(&error);
     free(command);
@@ -201,16 +161,16 @@ static int measure(const struct plan *plan, const struct arguments *arguments,
     return code;
 }
 
-static int run(const struct arguments *arguments)
+static int run_configs(const char *const *configs, const struct arguments *arguments)
 {
     struct error error;
     struct plan plan = {0};
     uint64_t device = 0, seed = 1;
     cJSON *labels = memory_require(cJSON_CreateObject());
-    if (!argument_number("device", argument(arguments, DEVICE), INT_MAX, &device, &error) ||
-        !argument_number("seed", argument(arguments, SEED), UINT32_MAX, &seed, &error) ||
+    if (!option_number(&options[DEVICE], argument(arguments, DEVICE), INT_MAX, &device, &error) ||
+        !option_number(&options[SEED], argument(arguments, SEED), UINT32_MAX, &seed, &error) ||
         !add_labels(labels, arguments->values[LABEL], &error) ||
-        !make_plan(&plan, arguments, &error)) {
+        !make_plan(&plan, configs, arguments, &error)) {
         cJSON_Delete(labels);
         return command_refuse(&error);
     }
@@ -231,9 +191,19 @@ static int run(const struct arguments *arguments)
     if (argument(arguments, DRY_RUN))
         list_rows(&plan);
     else
-        code = measure(&plan, arguments, settings);
+        code = measure(&plan, configs, arguments, settings);
     plan_free(&plan);
     cJSON_Delete(labels);
+    return code;
+}
+
+static int run(const struct arguments *arguments)
+{
+    struct error error;
+    char **configs = configs_find(arguments->values[CONFIG], &error);
+    const int code =
+        configs ? run_configs((const char *const *)configs, arguments) : command_refuse(&error);
+    configs_free(configs);
     return code;
 }
 

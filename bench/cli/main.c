@@ -1,8 +1,6 @@
 #include "base/text.h"
 #include "cli/command.h"
 
-#include <errno.h>
-
 static int dispatch(int argc, char **argv)
 {
     if (argc < 2) {
@@ -30,8 +28,9 @@ static int dispatch(int argc, char **argv)
 int main(int argc, char **argv)
 {
     const int code = dispatch(argc, argv);
-    if (fflush(stdout) == 0 && !ferror(stdout))
+    const int cause = command_flush();
+    if (!cause)
         return code;
-    command_say("standard output: cannot write: %s", strerror(errno));
+    command_say("standard output: cannot write: %s", strerror(cause));
     return code == EXIT_DONE ? EXIT_BAD_INPUT : code;
 }

@@ -1,9 +1,12 @@
 #include "cli/option.h"
 
+#include "base/file.h"
 #include "base/text.h"
 
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 bool option_choice(const struct command_option *option, const char *text, size_t *index,
                    struct error *error)
@@ -19,15 +22,25 @@ bool option_choice(const struct command_option *option, const char *text, size_t
            error_set(error, "--%s: \"%s\" is not one of %s", option->name, text, option->value);
 }
 
-bool option_spares_operands(const char *path, const struct arguments *arguments,
-                            struct error *error)
+bool option_number(const struct command_option *option, const char *text, uint64_t max,
+                   uint64_t *number, struct error *error)
 {
-    struct stat output, input;
-    if (!path || stat(path, &output) != 0 || !S_ISREG(output.st_mode))
+    if (!text)
         return true;
-    for (const char *const *operand = arguments->operands; *operand; operand++)
-        if (stat(*operand, &input) == 0 && input.st_dev == output.st_dev &&
-            input.st_ino == output.st_ino)
-            return error_set(error, "%s: writing there would replace a result being read", path);
+    char *end;
+    errno = 0;
+    *number = strtoull(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end || errno || *number > max)
+        return error_set(error, "--%s: \"%s\" is not a whole number from 0 to %" PRIu64,
+                         option->name, text, max);
+    return true;
+}
+
+bool option_spares(const char *path, const char *const *inputs, const char *what,
+                   struct error *error)
+{
+    for (; path && *inputs; inputs++)
+        if (file_would_replace(path, *inputs))
+            return error_set(error, "%s: writing there would replace %s being read", path, what);
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/findings.h"
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/command.h"
@@ -82,7 +83,7 @@ static void print_finished(struct run *run)
     if (run->tables && run->printed < run->result.case_count) {
         terminal_benchmark(run->tables, &run->result, run->printed,
                            run->result.case_count - run->printed);
-        fflush(run->tables);
+        command_flush();
     }
     run->printed = run->result.case_count;
 }
@@ -205,9 +206,9 @@ int run_plan(const struct plan *plan, const struct run_settings *settings,
     run.next_checkpoint_us = clock_us() + checkpoint_pause_us;
     refresh_environment(&run);
     if (!settings->quiet) {
-        run.tables = text_equal(destination->path, "-") ? stderr : stdout;
+        run.tables = file_standard_stream(destination->path) == stdout ? stderr : stdout;
         terminal_heading(run.tables, &run.result);
-        fflush(run.tables);
+        command_flush();
     }
 
     const struct harness harness = {&device, settings->seed, settings->smoke, between_trials, &run};

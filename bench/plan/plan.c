@@ -11,7 +11,8 @@ static bool read_configs(struct config *config, const struct plan_request *reque
     for (const char *const *path = request->paths; path && *path; path++)
         if (!config_read(config, request->suites, *path, error))
             return false;
-    return config->entry_count > 0 || error_set(error, "no config is given; name one with -c");
+    return config->entry_count > 0 ||
+           error_set(error, "no config is given; try: gpubench -c quick");
 }
 
 static void publish(struct plan *plan)

@@ -71,6 +71,9 @@ refuses "cannot read" "$scratch/absent"
 refuses "cannot read" "$scratch"
 cp $pytorch "$input"
 exits 2 gpubench import "$input" -o "$input"
+# shellcheck disable=SC2094 # that is the mistake
+exits 2 gpubench import - -o "$input" <"$input"
+says "would replace a trace"
 cmp -s $pytorch "$input" || fail "the trace was replaced"
 
 cp $pytorch "$scratch/"$'"\e\xFF.json'

@@ -25,6 +25,13 @@ ids='[.cases[] | .id, .strategies[].name]'
 holds out "$ids == $(jq -c "$ids" r.json)"
 says merged
 
+# Standard output by another name gets the result alone, after what it already holds.
+echo '"before"' >log
+gpubench -c small.json -o /dev/stdout >>log 2>err
+exits 0 jq -se 'length == 2 and .[0] == "before" and .[1].complete' log
+gpubench export r.json -o /dev/stderr 2>>log
+[[ $(head -n 1 log) == '"before"' && $(tail -n 1 log) == *'"merged"'* ]] || fail "the log was replaced"
+
 # Benchmarks that share a name make one table.
 sed 's/"count": 3/"count": 4/' small.json >namesake.json
 exits 0 gpubench -c small.json -c namesake.json -o r.json
@@ -53,7 +60,9 @@ refuses() {
     says "$1"
 }
 refuses "no config is given" --quiet
-refuses "missing.json" -c missing.json
+refuses '"missing.json" is neither a file nor one of the shipped configs' -c small.json -c missing.json
+refuses "./alloc.json: cannot read" -c ./alloc.json
+refuses "/alloc: cannot read" -c /alloc
 refuses '"size"' -c small.json --set sise=1
 refuses "seed" -c small.json --seed -1
 refuses "device" -c small.json --device one
@@ -62,7 +71,14 @@ refuses "given twice" -c small.json --label a=1 --label a=2
 refuses "not valid UTF-8" -c small.json --label $'\xff=1'
 refuses "after % comes" -c small.json -o 'r%'
 refuses "cannot write" -c small.json -o small.json/r.json
-refuses "would replace its own config" -c small.json -o ./small.json
+refuses "would replace a config" -c small.json -o ./small.json
+# shellcheck disable=SC2094 # that is the mistake
+refuses "would replace a config" -c - -o small.json <small.json
+install -D "$build/gpubench-emulated" tree/gpubench-emulated
+install -D small.json tree/share/gpubench/configs/shipped.json
+build=tree refuses "would replace a config" -c shipped -o tree/share/gpubench/configs/shipped.json
+echo '{}' >thresholds.json
+refuses "would replace a file of thresholds" compare r.json r.json --thresholds thresholds.json -o thresholds.json
 
 # No usable GPU.
 absent() {

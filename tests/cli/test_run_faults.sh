@@ -85,6 +85,17 @@ exits 2 gpubench -c small.json -o /dev/full
 says "instead"
 holds gpubench-*.json .complete
 
+# Where only standard output is full, the result is saved, and the cause is told once.
+unheard() {
+    exits 2 bash -c '"$@" >/dev/full' - "$build/gpubench-emulated" "$@"
+    [[ $(grep 'cannot write' err) == "gpubench: standard output: cannot write: No space left on device" ]] ||
+        fail "not told once"
+}
+unheard -c small.json -o unheard.json
+holds unheard.json .complete
+unheard export unheard.json
+unheard show unheard.json
+
 # A failed call costs one row, and a lost context the rest of the run.
 exits 3 with FAIL_CALL=100 gpubench -c small.json -o r.json
 says cudaErrorOperatingSystem

@@ -68,6 +68,23 @@ TEST(a_file_changes_only_on_commit_and_its_link_stays)
     assert_file_holds(path, "new");
 }
 
+TEST(a_link_to_nothing_gets_its_file)
+{
+    const char *link = scratch_path("latest"), *circle = scratch_path("circle");
+    assert_int_equal(symlink("today", link), 0);
+    assert_int_equal(symlink("circle", circle), 0);
+    struct error error;
+    struct output output;
+
+    assert_true(output_open(&output, link, &error));
+    fputs("new", output.stream);
+    assert_true(output_commit(&output, &error));
+    assert_file_holds(scratch_path("today"), "new");
+
+    assert_false(output_open(&output, circle, &error));
+    assert_contains(error.text, "symbolic links");
+}
+
 TEST(file_errors_name_the_cause)
 {
     struct error error;
@@ -91,6 +108,7 @@ int main(void)
         cmocka_unit_test(sizes_stop_at_the_largest),
         cmocka_unit_test(swapped_letters_find_their_word),
         cmocka_unit_test(a_file_changes_only_on_commit_and_its_link_stays),
+        cmocka_unit_test(a_link_to_nothing_gets_its_file),
         cmocka_unit_test(file_errors_name_the_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
