@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
 #include <stdarg.h>
@@ -69,10 +70,24 @@ static void print_help(const struct command *command)
         printf("  %-10s%s\n", (*other)->name, (*other)->help);
 }
 
+static int option_code(const struct command *command, size_t row)
+{
+    const char letter = command->options[row].letter;
+    return letter ? letter : FIRST_LONG_OPTION + (int)row;
+}
+
+/* getopt_long leaves in `optopt` the code of a switch that was given a value, an unknown letter, or
+ * 0 for an unknown name. Only in the last case is `word` sure to be the one at fault. */
 static bool reject_option(const struct command *command, const char *word, struct error *error)
 {
-    if (optopt > 0 && strncmp(word, "--", 2) != 0)
-        return error_set(error, "unknown option -%c", optopt);
+    if (optopt == 'h')
+        return error_set(error, "--help takes no value");
+    for (size_t i = 0; i < option_count(command); i++)
+        if (optopt == option_code(command, i))
+            return error_set(error, "--%s takes no value", command->options[i].name);
+    if (optopt)
+        return error_set(error, "unknown option -%c",
+                         isgraph((unsigned char)optopt) ? optopt : '?');
 
     char *name = text_copy(word + strspn(word, "-"));
     name[strcspn(name, "=")] = '\0';
@@ -80,18 +95,9 @@ static bool reject_option(const struct command *command, const char *word, struc
     nearest_offer(&nearest, "help");
     for (size_t i = 0; i < option_count(command); i++)
         nearest_offer(&nearest, command->options[i].name);
-    if (text_equal(name, nearest.word))
-        error_set(error, "--%s takes no value", name);
-    else
-        error_set(error, "unknown option --%s; did you mean --%s?", name, nearest.word);
+    error_set(error, "unknown option --%s; did you mean --%s?", name, nearest.word);
     free(name);
     return false;
-}
-
-static int option_code(const struct command *command, size_t row)
-{
-    const char letter = command->options[row].letter;
-    return letter ? letter : FIRST_LONG_OPTION + (int)row;
 }
 
 static bool take_option(const struct command *command, int code, struct arguments *arguments,

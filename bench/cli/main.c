@@ -20,8 +20,14 @@ static int dispatch(int argc, char **argv)
             return command_execute(*command, argc - 1, argv + 1);
         nearest_offer(&nearest, (*command)->name);
     }
+    nearest_offer(&nearest, "--help");
+    nearest_offer(&nearest, "--version");
     struct error error;
-    nearest_reject(&nearest, "command", &error);
+    if (strpbrk(argv[1], "./"))
+        error_set(&error, "\"%s\" is no command; a config runs with -c, and `show` opens a result",
+                  argv[1]);
+    else
+        nearest_reject(&nearest, "command", &error);
     return command_refuse(&error);
 }
 

@@ -59,6 +59,18 @@ refuses() {
     exits 2 with DRIVER_VERSION=0 gpubench "${@:2}"
     says "$1"
 }
+refuses 'did you mean "report"?' reprot
+refuses 'did you mean "--help"?' help
+refuses "a config runs with -c" small.json
+refuses "unknown option --smoek; did you mean --smoke?" --smoek
+refuses "unknown option -z" --smoke -zq
+refuses "unknown option -?" -é
+refuses "--quiet takes no value" --qui=1
+refuses "--help takes no value" --help=1
+refuses "--seed needs a value" --seed
+refuses "--seed is given twice" --seed 1 --seed 2
+refuses 'unexpected "small.json"' run small.json
+refuses "too few arguments" show
 refuses "no config is given" --quiet
 refuses '"missing.json" is neither a file nor one of the shipped configs' -c small.json -c missing.json
 refuses "./alloc.json: cannot read" -c ./alloc.json
