@@ -202,8 +202,7 @@ static void expect(const struct subject *subject, const char *reason)
 
 TEST(every_mistake_is_caught_and_the_same_code_passes_without_one)
 {
-    for (const struct subject *subject = subjects; subject < subjects + COUNT_OF(subjects);
-         subject++) {
+    FOR_EACH (subject, subjects, COUNT_OF(subjects)) {
         size_t i = 0;
         do {
             mistake = subject->mistakes[i].mistake;

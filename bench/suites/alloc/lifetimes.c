@@ -133,7 +133,8 @@ static void keep_buffer(void *buffer)
 bool lifetimes_find_overlap(const struct lifetimes *life, size_t *first, size_t *second)
 {
     void *alive = NULL;
-    for (const struct step *step = life->steps; step < life->steps + 2 * life->count; step++) {
+    const size_t steps = 2 * life->count;
+    FOR_EACH (step, life->steps, steps) {
         const struct buffer *buffer = &life->buffers[step->buffer];
         if (!step->takes) {
             tdelete(buffer, &alive, by_range);

@@ -9,7 +9,7 @@ static struct array_call call_for(const struct layout_job *job, const struct lay
     call.out = job->arrays[OPERAND_OUT].view;
     call.aligned = true;
     call.packed = layout->finder != ROWS_BY_TABLE;
-    for (const struct array *array = job->arrays; array < job->arrays + OPERANDS; array++) {
+    FOR_EACH (array, job->arrays, OPERANDS) {
         call.aligned &=
             layout->rows_allocated_alone || array->rows <= 1 || array->view.pitch % 16 == 0;
         call.packed &= array->view.pitch == array->row_bytes;

@@ -43,7 +43,7 @@ struct footprint layout_footprint(const struct value *values)
     shape_arrays(arrays, values);
 
     struct footprint footprint = {.device = L2_ALLOWANCE_BYTES};
-    for (const struct array *array = arrays; array < arrays + OPERANDS; array++) {
+    FOR_EACH (array, arrays, OPERANDS) {
         const size_t pitch =
             size_add(size_round_up(array->row_bytes, widest_padding), sizeof(void *));
         footprint.payload = size_add(footprint.payload, array->bytes);
@@ -96,7 +96,8 @@ static bool begin(struct trial *t)
 {
     struct layout_job *job = trial_job(t);
     job->reserved_bytes = 0;
-    for (struct array *array = job->arrays; array < job->arrays + OPERANDS; array++) {
+    for (size_t i = 0; i < OPERANDS; i++) {
+        struct array *array = &job->arrays[i];
         array->view = (struct array_view){.pitch = array->row_bytes};
         array->block_count = 0;
     }
@@ -106,7 +107,7 @@ static bool begin(struct trial *t)
 static bool reset(struct trial *t, uint64_t seed)
 {
     struct layout_job *job = trial_job(t);
-    for (const struct array *array = job->arrays; array < job->arrays + OPERANDS; array++)
+    FOR_EACH (array, job->arrays, OPERANDS)
         for (size_t i = 0; i < array->block_count; i++)
             CHECK(cudaMemsetAsync(array->blocks[i], LAYOUT_POISON,
                                   array_rows_in_block(array, i) * array->view.pitch,
@@ -149,7 +150,7 @@ static bool check(struct trial *t)
     for (size_t i = 0; i < guard_bytes; i++)
         if ((unsigned char)out->host[out->bytes + i] != LAYOUT_POISON)
             return trial_fail(t, "wrong data: it wrote past the end of the result");
-    for (const struct array *array = job->arrays; array < job->arrays + OPERANDS; array++)
+    FOR_EACH (array, job->arrays, OPERANDS)
         if (!check_padding(t, job, array))
             return false;
     return true;

@@ -98,7 +98,7 @@ bool host_check_result(struct trial *t, const struct managed_job *job)
         if (!page_is_right(job, page, &checksum))
             wrong = size_min(wrong, page);
 
-    for (const struct region *r = job->outputs; r < job->outputs + job->call.shape.parts; r++)
+    FOR_EACH (r, job->outputs, job->call.shape.parts)
         threads_evict(r->host, r->bytes, job->host_threads);
 
     if (wrong != SIZE_MAX)

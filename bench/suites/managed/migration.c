@@ -21,7 +21,7 @@ bool migration_can_be_steered(struct trial *t)
 static bool apply_advice(struct trial *t, bool set)
 {
     const struct managed_job *job = trial_job(t);
-    for (const struct region *r = job->regions; r < job->regions + job->region_count; r++)
+    FOR_EACH (r, job->regions, job->region_count)
         for (size_t i = 0; i < COUNT_OF(advice); i++)
             if (advice[i].for_output == r->is_output)
                 CHECK(
@@ -38,7 +38,7 @@ bool migration_advise(struct trial *t)
 static bool prefetch_all(struct trial *t, int device)
 {
     const struct managed_job *job = trial_job(t);
-    for (const struct region *r = job->regions; r < job->regions + job->region_count; r++)
+    FOR_EACH (r, job->regions, job->region_count)
         CHECK(compat_prefetch(r->host, r->bytes, device, trial_stream(t)));
     return true;
 }
@@ -52,8 +52,9 @@ bool migration_to_host(struct trial *t)
 {
     const struct managed_job *job = trial_job(t);
     const bool writes_again = job->exchange + 1 < job->exchanges;
-    for (const struct region *r = job->regions; r < job->outputs + job->call.shape.parts; r++) {
-        const size_t bytes = r->is_output ? r->read_bytes : writes_again ? r->bytes : 0;
+    FOR_EACH (r, job->regions, job->region_count) {
+        const bool rewritten = writes_again && r != job->table;
+        const size_t bytes = r->is_output ? r->read_bytes : rewritten ? r->bytes : 0;
         if (bytes > 0)
             CHECK(compat_prefetch(r->host, bytes, cudaCpuDeviceId, trial_stream(t)));
     }
@@ -73,7 +74,7 @@ bool migration_start_over(struct trial *t)
     CHECK(cudaStreamSynchronize(trial_stream(t)));
 
     /* A prefetch is only a hint, and some platforms have none. */
-    for (size_t i = 0; i < job->region_count; i++)
-        host_touch(job, &job->regions[i]);
+    FOR_EACH (r, job->regions, job->region_count)
+        host_touch(job, r);
     return !advised || apply_advice(t, true);
 }

@@ -36,7 +36,7 @@ static bool copy_region(struct trial *t, const struct region *region, size_t fir
 static bool copy_regions(struct trial *t, bool outputs)
 {
     const struct managed_job *job = trial_job(t);
-    for (const struct region *r = job->regions; r < job->regions + job->region_count; r++)
+    FOR_EACH (r, job->regions, job->region_count)
         if (r->is_output == outputs && !copy_region(t, r, 0, SIZE_MAX, trial_stream(t)))
             return false;
     return true;

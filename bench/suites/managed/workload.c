@@ -87,7 +87,7 @@ static bool reset(struct trial *t, uint64_t seed)
     struct managed_job *job = trial_job(t);
     job->seed = seed;
     job->checksum = UINT64_MAX;
-    for (const struct region *r = job->outputs; r < job->outputs + job->call.shape.parts; r++) {
+    FOR_EACH (r, job->outputs, job->call.shape.parts) {
         threads_fill(r->host, MANAGED_POISON, r->bytes, job->host_threads);
         if (job->residence == RESIDES_TWICE)
             CHECK(cudaMemsetAsync(r->device, MANAGED_POISON, r->bytes, trial_stream(t)));
@@ -107,7 +107,7 @@ static bool check(struct trial *t)
     struct managed_job *job = trial_job(t);
 
     /* What the host does not read stays on the device, and must be right there. */
-    for (const struct region *r = job->outputs; r < job->outputs + job->call.shape.parts; r++)
+    FOR_EACH (r, job->outputs, job->call.shape.parts)
         if (job->residence == RESIDES_TWICE && r->read_bytes < r->bytes)
             CHECK(cudaMemcpyAsync((char *)r->host + r->read_bytes,
                                   (char *)r->device + r->read_bytes, r->bytes - r->read_bytes,
