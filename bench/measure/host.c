@@ -11,18 +11,25 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-/* What follows `key` on the first line that starts with it, or null. */
-static char *read_field(const char *folder, const char *name, const char *key)
+/* Null if the file cannot be read. */
+static char *read_text(const char *folder, const char *name)
 {
     char *path = text_format("%s/%s", folder, name);
     size_t length;
     char *text = file_read(path, 16 * MIB, &length, &(struct error){0});
+    free(path);
+    return text;
+}
+
+/* What follows `key` on the first line that starts with it, or null. */
+static char *read_field(const char *folder, const char *name, const char *key)
+{
+    char *text = read_text(folder, name);
     char *field = NULL, *rest = text;
     for (const char *line; !field && (line = strsep(&rest, "\n"));)
         if (strncmp(line, key, strlen(key)) == 0)
             field = text_copy(line + strlen(key) + strspn(line + strlen(key), " \t:"));
     free(text);
-    free(path);
     return field;
 }
 
@@ -35,14 +42,33 @@ static double read_number(const char *folder, const char *name, const char *key)
     return number;
 }
 
-/* The least that `limit` gives for this process's control group and those above it. */
-static double least_over_groups(const char *root, double (*limit)(const char *folder))
+/* This process's group in the hierarchy that has the controller, or null. The lines are like
+ * "4:cpu,cpuacct:/group", and version 2's is the one that names no controller. */
+static char *own_group(const char *root, const char *controller)
 {
-    char *group = read_field(root, "proc/self/cgroup", "0:");
+    char *text = read_text(root, "proc/self/cgroup");
+    char *group = NULL, *rest = text;
+    for (char *line; !group && (line = strsep(&rest, "\n"));) {
+        strsep(&line, ":");
+        char *controllers = strsep(&line, ":");
+        for (const char *name; line && !group && (name = strsep(&controllers, ","));)
+            if (text_equal(name, controller))
+                group = text_copy(line);
+    }
+    free(text);
+    return group;
+}
+
+/* The least that `limit` gives for that group and those above it. A container may see only the top,
+ * which is then its own group. */
+static double least_over_groups(const char *root, const char *controller,
+                                double (*limit)(const char *folder))
+{
+    char *group = own_group(root, controller);
     double least = INFINITY;
     for (char *end = group ? strchr(group, '\0') : NULL; end; end = strrchr(group, '/')) {
         *end = '\0';
-        char *folder = text_format("%s/sys/fs/cgroup%s", root, group);
+        char *folder = text_format("%s/sys/fs/cgroup/%s%s", root, controller, group);
         least = fmin(least, limit(folder));
         free(folder);
     }
@@ -50,28 +76,49 @@ static double least_over_groups(const char *root, double (*limit)(const char *fo
     return least;
 }
 
-static double memory_headroom(const char *folder)
+/* Cached files can be dropped. Those of tmpfs cannot, and are on neither of these lists. */
+static double droppable_bytes(const char *folder, const char *active, const char *inactive)
 {
-    const double cached = fmax(read_number(folder, "memory.stat", "file "), 0);
-    return read_number(folder, "memory.max", "") - read_number(folder, "memory.current", "") +
-           cached;
+    return fmax(read_number(folder, "memory.stat", active) +
+                    read_number(folder, "memory.stat", inactive),
+                0);
 }
 
-static double cpu_quota(const char *folder)
+static double memory_headroom_v1(const char *folder)
+{
+    return read_number(folder, "memory.limit_in_bytes", "") -
+           read_number(folder, "memory.usage_in_bytes", "") +
+           droppable_bytes(folder, "total_active_file", "total_inactive_file");
+}
+
+static double memory_headroom_v2(const char *folder)
+{
+    return read_number(folder, "memory.max", "") - read_number(folder, "memory.current", "") +
+           droppable_bytes(folder, "active_file", "inactive_file");
+}
+
+static double cpu_quota_v1(const char *folder)
+{
+    return read_number(folder, "cpu.cfs_quota_us", "") /
+           read_number(folder, "cpu.cfs_period_us", "");
+}
+
+static double cpu_quota_v2(const char *folder)
 {
     char *field = read_field(folder, "cpu.max", ""), *period;
     if (!field)
         return NAN;
     const double quota = strtod(field, &period);
-    const double cpus = quota > 0 ? ceil(quota / strtod(period, NULL)) : NAN;
+    const double cpus = quota > 0 ? quota / strtod(period, NULL) : NAN;
     free(field);
     return cpus;
 }
 
 size_t host_available_bytes(const char *root)
 {
-    const double bytes = fmin(read_number(root, "proc/meminfo", "MemAvailable") * KIB,
-                              least_over_groups(root, memory_headroom));
+    const double headroom = fmin(least_over_groups(root, "memory", memory_headroom_v1),
+                                 least_over_groups(root, "", memory_headroom_v2));
+    const double bytes = fmin(read_number(root, "proc/meminfo", "MemAvailable") * KIB, headroom);
     return isinf(bytes) ? SIZE_MAX - 1 : (size_t)fmax(bytes, 0);
 }
 
@@ -84,7 +131,9 @@ size_t host_resident_bytes(void)
 int host_threads(const char *root)
 {
     const double threads = fmin(omp_get_max_threads(), omp_get_num_procs());
-    return (int)fmax(fmin(threads, least_over_groups(root, cpu_quota)), 1);
+    const double quota = fmin(least_over_groups(root, "cpu", cpu_quota_v1),
+                              least_over_groups(root, "", cpu_quota_v2));
+    return (int)fmax(fmin(threads, ceil(quota)), 1);
 }
 
 char *host_cpu_name(const char *root)

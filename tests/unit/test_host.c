@@ -36,7 +36,8 @@ TEST(the_tightest_group_limits_the_memory)
 
     put("m/sys/fs/cgroup/job/memory.max", "5000\n");
     put("m/sys/fs/cgroup/job/memory.current", "3000\n");
-    put("m/sys/fs/cgroup/job/memory.stat", "anon 1\nfile_mapped 7\nfile 500\n");
+    put("m/sys/fs/cgroup/job/memory.stat",
+        "file 900\nshmem 400\ninactive_file 300\nactive_file 200\n");
     assert_int_equal(host_available_bytes(scratch_path("m")), 2500);
 
     put("m/sys/fs/cgroup/job/memory.current", "6000\n");
@@ -50,6 +51,28 @@ TEST(a_quota_limits_the_threads)
     assert_int_equal(host_threads(scratch_path("q")), host_threads(scratch_path("bare")));
     put("q/sys/fs/cgroup/cpu.max", "50000 100000\n");
     assert_int_equal(host_threads(scratch_path("q")), 1);
+}
+
+TEST(version_1_groups_set_the_same_limits)
+{
+    put("o/proc/meminfo", "MemAvailable:    8192 kB\n");
+    put("o/proc/self/cgroup", "5:cpuset:/other\n4:memory:/job/step\n3:cpuacct,cpu:/unseen\n0::/\n");
+    put("o/sys/fs/cgroup/memory/job/step/memory.limit_in_bytes", "9223372036854771712\n");
+    put("o/sys/fs/cgroup/memory/job/step/memory.usage_in_bytes", "100\n");
+    put("o/sys/fs/cgroup/cpu/other/cpu.cfs_quota_us", "50000\n");
+    put("o/sys/fs/cgroup/cpu/other/cpu.cfs_period_us", "100000\n");
+    put("o/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
+    put("o/sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
+    assert_int_equal(host_available_bytes(scratch_path("o")), 8 * MIB);
+    assert_int_equal(host_threads(scratch_path("o")), host_threads(scratch_path("bare")));
+
+    put("o/sys/fs/cgroup/memory/job/memory.limit_in_bytes", "5000\n");
+    put("o/sys/fs/cgroup/memory/job/memory.usage_in_bytes", "3000\n");
+    put("o/sys/fs/cgroup/memory/job/memory.stat",
+        "active_file 1\ntotal_cache 900\ntotal_inactive_file 300\ntotal_active_file 200\n");
+    put("o/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "50000\n");
+    assert_int_equal(host_available_bytes(scratch_path("o")), 2500);
+    assert_int_equal(host_threads(scratch_path("o")), 1);
 }
 
 TEST(the_processor_is_named)
@@ -89,6 +112,7 @@ int main(void)
         cmocka_unit_test(a_host_that_says_nothing_sets_no_limit),
         cmocka_unit_test(the_tightest_group_limits_the_memory),
         cmocka_unit_test(a_quota_limits_the_threads),
+        cmocka_unit_test(version_1_groups_set_the_same_limits),
         cmocka_unit_test(the_processor_is_named),
         cmocka_unit_test(binding_needs_several_nodes_and_an_allowed_processor),
     };
