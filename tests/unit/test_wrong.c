@@ -82,6 +82,10 @@ static bool transfer_rows(struct trial *t, const struct array *array, enum cudaM
     }
     if (mistake == WRITES_PADDING)
         CHECK(cudaMemsetAsync(array->view.base + array->row_bytes, 0, 1, trial_stream(t)));
+    if (mistake == CHANGES_SOURCE && direction == cudaMemcpyHostToDevice) {
+        CHECK(cudaStreamSynchronize(trial_stream(t)));
+        array->host[array->bytes - 1] ^= 1;
+    }
     return true;
 }
 
@@ -166,6 +170,7 @@ static const struct subject {
      {{MISSES_LAST_BYTE, "at element 4 of row 2"},
       {WRITES_ONE_TOO_MANY, "past the end"},
       {WRITES_PADDING, "into the padding"},
+      {CHANGES_SOURCE, "changed the host's inputs"},
       {WORKS_ONCE, "at element 0 of row 0"},
       {OMITS_JOIN, "at element 0 of row 0"}}},
     {&managed_suite,

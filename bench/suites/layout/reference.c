@@ -32,6 +32,15 @@ static void store(enum element_type type, void *array, size_t index, int64_t val
         ((unsigned char *)array)[index] = (unsigned char)value;
 }
 
+static bool holds(enum element_type type, const void *array, size_t index, int64_t value)
+{
+    if (type == ELEMENT_F32)
+        return ((const float *)array)[index] == (float)value;
+    if (type == ELEMENT_F64)
+        return ((const double *)array)[index] == (double)value;
+    return ((const unsigned char *)array)[index] == (unsigned char)value;
+}
+
 static int64_t add_at(const struct inputs *inputs, size_t i)
 {
     return input(inputs, OPERAND_A, i) + input(inputs, OPERAND_B, i);
@@ -109,4 +118,20 @@ void reference_make(struct layout_job *job)
 #pragma omp parallel for num_threads(threads_for(job->bytes, job->threads))
     for (size_t i = 0; i < job->arrays[OPERAND_OUT].bytes / element_bytes(type); i++)
         store(type, job->expected, i, results[job->kernel](&inputs, i));
+}
+
+bool reference_inputs_intact(const struct layout_job *job)
+{
+    const struct inputs inputs = inputs_of(job);
+    const enum element_type type = job->call.type;
+    size_t changed = 0;
+    for (enum layout_operand operand = OPERAND_A; operand < OPERAND_OUT; operand++) {
+        const char *host = job->arrays[operand].host;
+        const size_t bytes = job->arrays[operand].bytes;
+#pragma omp parallel for num_threads(threads_for(bytes, job->threads)) firstprivate(inputs) reduction(+ : changed)
+        for (size_t i = 0; i < bytes / element_bytes(type); i++)
+            changed += !holds(type, host, i, input(&inputs, operand, i));
+        threads_evict(host, bytes, job->threads);
+    }
+    return changed == 0;
 }

@@ -8,3 +8,6 @@ size_t element_bytes(enum element_type type);
 
 /* Writes the host's inputs and `expected`, for the job's seed. */
 void reference_make(struct layout_job *job);
+
+/* Whether the host's inputs are still as that wrote them. */
+bool reference_inputs_intact(const struct layout_job *job);

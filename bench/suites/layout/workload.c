@@ -156,6 +156,12 @@ static bool check(struct trial *t)
     return true;
 }
 
+static bool check_inputs(struct trial *t)
+{
+    return reference_inputs_intact(trial_job(t)) ||
+           trial_fail(t, "wrong data: it changed the host's inputs");
+}
+
 /* Flat pinned transfers, and for the kernel a device copy that reads and writes as many bytes. */
 static bool ceiling(struct trial *t)
 {
@@ -203,6 +209,7 @@ const struct workload layout_workload = {
     .begin = begin,
     .reset = reset,
     .check = check,
+    .end = check_inputs,
     .ceiling = ceiling,
     .summarize = summarize,
 };
