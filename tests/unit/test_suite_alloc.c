@@ -139,12 +139,31 @@ TEST(an_empty_heap_holds_nothing_and_a_warm_one_a_block)
     }
 }
 
+/* At most 10 MiB are alive, but each new size fits neither a hole nor a cached block: 22 MiB. */
+TEST(only_the_allocators_that_would_outgrow_the_memory_are_skipped)
+{
+    emulator_settings()->free_bytes = 22 * MIB;
+    struct rig rig;
+    rig_open(&rig, &alloc_suite,
+             "'strategies': ['separate', 'single', 'cached', 'vmm'], 'params': {'replay': ["
+             "2097152, 1, 2097152, 1, 2097152, 1, 2097152, 1, -1, -3, -5, -7, "
+             "4194304, 4194304, -9, 6291456]}");
+    rig_measure(&rig, 0);
+    rig_expect(&rig, "separate", ROW_OK, NULL);
+    for (size_t i = 1; i < rig.c.row_count; i++)
+        rig_expect(&rig, rig.c.rows[i].name, ROW_SKIPPED,
+                   "needs 26 MiB of device memory, and 22 MiB is free");
+    assert_true(rig.sound);
+    rig_close(&rig);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(planned_buffers_never_overlap_and_moved_ones_are_found),
         cmocka_unit_test(a_byte_over_one_mebibyte_doubles_what_separate_buffers_take),
         cmocka_unit_test(an_empty_heap_holds_nothing_and_a_warm_one_a_block),
+        cmocka_unit_test(only_the_allocators_that_would_outgrow_the_memory_are_skipped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

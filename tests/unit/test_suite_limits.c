@@ -47,6 +47,10 @@ TEST(a_case_too_large_is_skipped_before_anything_is_allocated)
         {&copy_suite, "'count': 1e7, 'size': '1024GiB', 'to_layout': 'separate'",
          "of device memory"},
         {&copy_suite, "'count': 1e7, 'size': 1, 'gap': '1024GiB'", "of host memory"},
+        /* A row, or a chunk, of a little over 1 MiB takes two. */
+        {&layout_suite, "'width': 262145, 'height': 1500", "needs 10.5 GiB of device memory"},
+        {&layout_suite, "'width': 1024, 'height': 385500, 'chunks': 1500",
+         "needs 10.5 GiB of device memory"},
         /* Products of exactly 2^64 and more, which would wrap to nothing. */
         {&layout_suite, "'width': 4294967296, 'height': 4294967296", "of device memory"},
         {&layout_suite,
@@ -62,8 +66,8 @@ TEST(a_case_too_large_is_skipped_before_anything_is_allocated)
         rig_measure(&rig, 0);
         for (size_t k = 0; k < rig.c.row_count; k++)
             rig_expect(&rig, rig.c.rows[k].name, ROW_SKIPPED, cases[i].reason);
-        assert_in_range(emulator_counters().calls - calls, 1,
-                        4); /* to ask what is free, and to wait */
+        /* To ask what is free, and to wait. */
+        assert_in_range(emulator_counters().calls - calls, 1, 4);
         assert_true(rig.sound);
         rig_close(&rig);
     }

@@ -1,6 +1,8 @@
 #include "suites/alloc/cache.h"
 
 #include "base/memory.h"
+#include "suites/alloc/census.h"
+#include "suites/common/driver.h"
 
 #include <pthread.h>
 
@@ -73,13 +75,35 @@ static cudaError_t release_cache(void *state)
     return status;
 }
 
-struct allocator cache_allocator(struct trial *t)
+/* A block serves only its own class, so the classes' peaks add up, whenever each comes. */
+static size_t most_held(const struct lifetimes *life)
+{
+    size_t spare[CLASSES] = {0}, held = 0;
+    const size_t steps = 2 * life->count;
+    FOR_EACH (step, life->steps, steps) {
+        size_t bytes;
+        size_t *blocks = &spare[size_class(life->buffers[step->buffer].bytes, &bytes)];
+        if (!step->takes)
+            ++*blocks;
+        else if (*blocks > 0)
+            --*blocks;
+        else
+            held = size_add(held, driver_block_bytes(bytes));
+    }
+    return held;
+}
+
+bool cache_allocator(struct trial *t, struct allocator *allocator)
 {
     const struct alloc_job *job = trial_job(t);
+    if (trial_is_census(t) && !census_has_room(t, most_held(&job->life)))
+        return false;
+
     struct cache *cache = trial_memory(t, 1, sizeof *cache);
     pthread_mutex_init(&cache->lock, NULL);
     cache->blocks = trial_memory(t, job->life.count, sizeof *cache->blocks);
     cache->block_of = trial_memory(t, job->life.count, sizeof *cache->block_of);
     trial_defer(t, release_cache, cache);
-    return (struct allocator){.state = cache, .take = take, .give = give};
+    *allocator = (struct allocator){.state = cache, .take = take, .give = give};
+    return true;
 }

@@ -4,4 +4,4 @@
 
 #include "suites/alloc/serve.h"
 
-struct allocator cache_allocator(struct trial *t);
+bool cache_allocator(struct trial *t, struct allocator *allocator);

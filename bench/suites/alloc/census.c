@@ -1,7 +1,9 @@
 #include "suites/alloc/census.h"
 
 #include "base/memory.h"
+#include "base/units.h"
 #include "measure/host.h"
+#include "suites/common/driver.h"
 #include "suites/common/pattern.h"
 
 #include <math.h>
@@ -65,6 +67,26 @@ bool census_end(struct trial *t)
     trial_count(t, ALLOC_RESERVED, sound ? reserved : NAN);
     trial_count(t, ALLOC_RETAINED, sound ? fmax(retained, 0) : NAN);
     return true;
+}
+
+bool census_has_room(struct trial *t, size_t bytes)
+{
+    if (!trial_is_census(t))
+        return true;
+    const struct alloc_job *job = trial_job(t);
+    size_t free_bytes, total_bytes;
+    if (job->pinned)
+        free_bytes = host_available_bytes("");
+    else
+        CHECK(cudaMemGetInfo(&free_bytes, &total_bytes));
+
+    /* Beside it lies the table of census_try_buffers, or else a warm heap's block. */
+    const size_t table_bytes = pattern_table_bytes(job->life.count, job->life.peak_bytes);
+    bytes = size_add(size_round_up(bytes, DRIVER_PAGE_BYTES),
+                     size_round_up(table_bytes, DRIVER_PAGE_BYTES));
+    return bytes <= free_bytes ||
+           trial_skip(t, "needs %s of %s memory, and %s is free", units_bytes((double)bytes).text,
+                      job->pinned ? "host" : "device", units_bytes((double)free_bytes).text);
 }
 
 bool census_try_buffers(struct trial *t)

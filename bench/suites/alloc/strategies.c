@@ -1,4 +1,5 @@
 #include "suites/alloc/cache.h"
+#include "suites/alloc/census.h"
 #include "suites/alloc/vmm.h"
 #include "suites/common/pages.h"
 
@@ -73,7 +74,7 @@ static bool serve_from_block(struct trial *t, struct allocator allocator, bool h
     block.bytes = lifetimes_plan(&job->life, block.offsets);
     allocator.state = &block;
     allocator.take = take_part;
-    return alloc_serve(t, &allocator);
+    return census_has_room(t, block.bytes) && alloc_serve(t, &allocator);
 }
 
 static bool get_block(struct trial *t, void *state)
@@ -197,10 +198,8 @@ static bool pool(struct trial *t)
 
 static bool cached(struct trial *t)
 {
-    if (!is_for_device(t))
-        return false;
-    const struct allocator allocator = cache_allocator(t);
-    return alloc_serve(t, &allocator);
+    struct allocator allocator;
+    return is_for_device(t) && cache_allocator(t, &allocator) && alloc_serve(t, &allocator);
 }
 
 static bool vmm(struct trial *t)

@@ -1,6 +1,7 @@
 #include "suites/alloc/vmm.h"
 
 #include "base/memory.h"
+#include "suites/alloc/census.h"
 #include "suites/common/compat.h"
 
 #include <cuda.h>
@@ -136,7 +137,8 @@ bool vmm_allocator(struct trial *t, struct allocator *allocator)
         return false;
 
     vmm->reserved_bytes = size_round_up(lifetimes_plan(&job->life, vmm->offsets), vmm->granule);
-    if (!DRIVER("cuMemAddressReserve",
+    if (!census_has_room(t, vmm->reserved_bytes) ||
+        !DRIVER("cuMemAddressReserve",
                 vmm->driver.reserve(&vmm->base, vmm->reserved_bytes, 0, 0, 0)))
         return false;
     trial_defer(t, release_range, vmm);

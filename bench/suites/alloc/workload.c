@@ -4,18 +4,9 @@
 #include "measure/host.h"
 #include "suites/alloc/census.h"
 #include "suites/alloc/work.h"
+#include "suites/common/driver.h"
 #include "suites/common/own.h"
 #include "suites/common/pattern.h"
-
-/* The most that the driver takes for a block: small ones share 2 MiB pages, large ones own theirs.
- */
-static size_t worst_case_bytes(size_t bytes)
-{
-    const size_t page = 2 * MIB;
-    if (bytes > page / 2)
-        return size_round_up(bytes, page);
-    return size_divide_up(page, page / size_round_up(bytes, 512));
-}
 
 static struct lifetimes lifetimes_of(const struct value *count, const struct value *values)
 {
@@ -32,7 +23,7 @@ struct footprint alloc_footprint(const struct value *values)
     struct lifetimes life = lifetimes_of(&(struct value){.number = 1}, values);
     size_t alive = 0, peak = 0;
     for (size_t i = 0; i < 2 * life.count; i++) {
-        const size_t bytes = worst_case_bytes(life.buffers[life.steps[i].buffer].bytes);
+        const size_t bytes = driver_block_bytes(life.buffers[life.steps[i].buffer].bytes);
         alive = life.steps[i].takes ? alive + bytes : alive - bytes;
         peak = size_max(peak, alive);
     }
@@ -40,7 +31,8 @@ struct footprint alloc_footprint(const struct value *values)
     const size_t payload = size_multiply(life.peak_bytes, times);
     lifetimes_free(&life);
 
-    /* Size classes add up to a quarter, and under `replay` an allocator's holes add more. */
+    /* Size classes add a quarter, and under `replay` an allocator's holes add more. Those that can
+     * go beyond this ask census_has_room, so that the others are still measured. */
     size_t held = size_multiply(peak, times);
     held = size_add(held, values[ALLOC_REPLAY].list ? held : held / 4);
     held = size_add(held, pattern_table_bytes(count, payload));

@@ -1,13 +1,11 @@
 /* The layout suite's inputs, checks and ceiling. */
+#include "suites/common/driver.h"
 #include "suites/common/own.h"
 #include "suites/common/threads.h"
 #include "suites/layout/reference.h"
 
 /* After the host's output. */
 static const size_t guard_bytes = 4 * KIB;
-
-/* The widest that the driver is known to pad a row, for footprints. */
-static const size_t widest_padding = 512;
 
 static struct array array_of(size_t width, size_t height, size_t depth, size_t element)
 {
@@ -37,17 +35,31 @@ static void shape_arrays(struct array *arrays, const struct value *values)
     }
 }
 
+/* In blocks of `block_rows`, with a table of them. */
+static size_t bytes_in_blocks(const struct array *array, size_t block_rows)
+{
+    const size_t block_bytes = driver_block_bytes(size_multiply(array->row_bytes, block_rows));
+    return size_multiply(size_add(block_bytes, sizeof(void *)),
+                         size_divide_up(array->rows, size_max(block_rows, 1)));
+}
+
+/* The most of any strategy. No pitch is known to be wider than the block that a row would take. */
+static size_t device_bytes(const struct array *array, size_t chunks)
+{
+    return size_max(bytes_in_blocks(array, 1),
+                    bytes_in_blocks(array, size_divide_up(array->rows, chunks)));
+}
+
 struct footprint layout_footprint(const struct value *values)
 {
     struct array arrays[OPERANDS];
     shape_arrays(arrays, values);
 
+    const size_t chunks = (size_t)values[LAYOUT_CHUNKS].number;
     struct footprint footprint = {.device = L2_ALLOWANCE_BYTES};
     FOR_EACH (array, arrays, OPERANDS) {
-        const size_t pitch =
-            size_add(size_round_up(array->row_bytes, widest_padding), sizeof(void *));
         footprint.payload = size_add(footprint.payload, array->bytes);
-        footprint.device = size_add(footprint.device, size_multiply(pitch, array->rows));
+        footprint.device = size_add(footprint.device, device_bytes(array, chunks));
         footprint.host = size_add(footprint.host, size_multiply(array->rows, 4 * sizeof(void *)));
     }
     /* The flat buffer of `repitch`; the expected result; the ceiling's pinned memory. */

@@ -1,0 +1,15 @@
+/* What the driver takes for an allocation, for footprints. */
+#pragma once
+
+#include "base/memory.h"
+
+#define DRIVER_PAGE_BYTES (2 * MIB)
+
+/* The most for one block: small ones share pages in steps of 512 bytes, large ones own theirs. */
+static inline size_t driver_block_bytes(size_t bytes)
+{
+    if (bytes > DRIVER_PAGE_BYTES / 2)
+        return size_round_up(bytes, DRIVER_PAGE_BYTES);
+    return size_divide_up(DRIVER_PAGE_BYTES,
+                          DRIVER_PAGE_BYTES / size_round_up(size_max(bytes, 1), 512));
+}
