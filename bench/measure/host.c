@@ -10,6 +10,7 @@
 #include <sched.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* Null if the file cannot be read. */
 static char *read_text(const char *folder, const char *name)
@@ -120,6 +121,11 @@ size_t host_available_bytes(const char *root)
                                  least_over_groups(root, "", memory_headroom_v2));
     const double bytes = fmin(read_number(root, "proc/meminfo", "MemAvailable") * KIB, headroom);
     return isinf(bytes) ? SIZE_MAX - 1 : (size_t)fmax(bytes, 0);
+}
+
+size_t host_page_bytes(void)
+{
+    return (size_t)sysconf(_SC_PAGESIZE);
 }
 
 size_t host_resident_bytes(void)

@@ -7,6 +7,8 @@
 /* What can be taken without swapping or passing a control group's limit. */
 size_t host_available_bytes(const char *root);
 
+size_t host_page_bytes(void);
+
 /* The memory that this process holds. */
 size_t host_resident_bytes(void);
 

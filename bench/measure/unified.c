@@ -2,11 +2,19 @@
 
 #include "base/memory.h"
 #include "base/units.h"
+#include "measure/host.h"
 #include "measure/trial_state.h"
 
 #include <stdlib.h>
 
-static const size_t host_page = 4 * KIB, device_page = 2 * MIB;
+static const size_t device_page = 2 * MIB;
+
+bool unified_begin(struct trial *t)
+{
+    size_t total_bytes;
+    CHECK(cudaMemGetInfo(&t->unified_bytes, &total_bytes));
+    return true;
+}
 
 static bool is_permitted(struct trial *t, enum unified_kind kind, size_t bytes)
 {
@@ -18,28 +26,30 @@ static bool is_permitted(struct trial *t, enum unified_kind kind, size_t bytes)
     if (kind == UNIFIED_SYSTEM && !device->reaches_pageable)
         return trial_skip(t, "this device cannot reach the host's malloc memory");
 
-    /* Pages take no room on the device until they go there, so the trial keeps its own total. */
-    size_t free_bytes, total_bytes;
-    CHECK(cudaMemGetInfo(&free_bytes, &total_bytes));
-    t->unified_bytes = size_add(t->unified_bytes, size_round_up(bytes, device_page));
-    return t->unified_bytes <= free_bytes ||
-           trial_skip(t, "would put %s on the device, where %s is free",
-                      units_bytes((double)t->unified_bytes).text,
-                      units_bytes((double)free_bytes).text);
+    /* Pages take no room on the device until they go there, so the trial counts what is left. */
+    bytes = size_round_up(bytes, device_page);
+    if (bytes > t->unified_bytes)
+        return trial_skip(t, "would put another %s on the device, where %s is left",
+                          units_bytes((double)bytes).text,
+                          units_bytes((double)t->unified_bytes).text);
+    t->unified_bytes -= bytes;
+    return true;
 }
 
 bool unified_allocate(struct trial *t, enum unified_kind kind, void **memory, size_t bytes)
 {
     if (!is_permitted(t, kind, bytes))
         return false;
+
+    /* Migration and advice go by whole pages, so a neighbour must not share one. */
+    bytes = size_round_up(bytes, host_page_bytes());
     if (kind == UNIFIED_MANAGED) {
         CHECK(cudaMallocManaged(memory, bytes, cudaMemAttachGlobal));
         trial_defer(t, cudaFree, *memory);
         return true;
     }
 
-    /* Whole pages, or the program's other data would migrate with it. */
-    *memory = aligned_alloc(host_page, size_round_up(bytes, host_page));
+    *memory = aligned_alloc(host_page_bytes(), bytes);
     if (!*memory)
         return trial_fail(t, "malloc: no room for %s", units_bytes((double)bytes).text);
     trial_defer(t, trial_free, *memory);

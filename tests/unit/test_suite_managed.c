@@ -1,8 +1,12 @@
 #include "base/memory.h"
-#include "suites/managed/job.h"
+#include "measure/host.h"
+#include "suites/managed/host_side.h"
 #include "tests/emulator/emulator.h"
 #include "tests/support/measuring.h"
 #include "tests/support/unit.h"
+
+#include <sys/mman.h>
+#include <sys/resource.h>
 
 static const char *const migrating[] = {"managed", "managed-prefetch", "managed-advise", "system"};
 
@@ -75,8 +79,8 @@ TEST(migrating_memory_never_exceeds_what_is_free)
     struct rig rig;
     rig_open(&rig, &suite, "'strategies': ['managed', 'system'], 'params': {'width': 1048576}");
     rig_measure(&rig, 0);
-    rig_expect(&rig, "managed", ROW_SKIPPED, "would put 8 MiB on the device, where 5 MiB is free");
-    rig_expect(&rig, "system", ROW_SKIPPED, "would put 8 MiB");
+    rig_expect(&rig, "managed", ROW_SKIPPED, "another 4 MiB on the device, where 1 MiB is left");
+    rig_expect(&rig, "system", ROW_SKIPPED, "another 4 MiB");
     assert_int_equal(emulator_counters().managed_allocations, 1);
     rig_close(&rig);
 }
@@ -155,6 +159,74 @@ TEST(every_use_starts_on_the_host_and_migrates_what_it_should)
     audit("managed-advise", "100%", (struct traffic){.to_device.by_fault = 16});
 }
 
+static bool settle_on_whole_pages(struct trial *t)
+{
+    const struct managed_job *job = trial_job(t);
+    FOR_EACH (r, job->regions, job->region_count)
+        assert_int_equal((uintptr_t)r->host % host_page_bytes(), 0);
+    return managed_workload.settle(t);
+}
+
+static void expect_right_with(bool (*settle)(struct trial *), const char *strategy)
+{
+    struct workload workload = managed_workload;
+    workload.settle = settle;
+    struct suite suite = managed_suite;
+    suite.workload = &workload;
+    emulator_settings()->pageable_memory_access = 1;
+
+    struct rig rig;
+    rig_open(&rig, &suite, "'strategies': ['%s'], 'params': {'width': 900, 'kernel': 'table'}",
+             strategy);
+    rig_measure(&rig, 0);
+    rig_expect(&rig, strategy, ROW_OK, NULL);
+    rig_close(&rig);
+}
+
+TEST(no_two_regions_share_a_page)
+{
+    expect_right_with(settle_on_whole_pages, "managed-advise");
+    expect_right_with(settle_on_whole_pages, "system");
+}
+
+static bool settle_with_prefetches_refused(struct trial *t)
+{
+    emulator_settings()->pageable_memory_access = 0;
+    const bool settled = managed_workload.settle(t);
+    emulator_settings()->pageable_memory_access = 1;
+    return settled;
+}
+
+TEST(system_memory_does_without_a_prefetch_that_is_refused)
+{
+    expect_right_with(settle_with_prefetches_refused, "system");
+}
+
+static long page_faults(void)
+{
+    struct rusage usage;
+    assert_int_equal(getrusage(RUSAGE_THREAD, &usage), 0);
+    return usage.ru_minflt;
+}
+
+TEST(a_new_region_faults_once_for_each_page_under_it)
+{
+    enum { PAGES = 128 };
+    const size_t page = host_page_bytes(), bytes = PAGES * page;
+    char *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_ptr_not_equal(memory, MAP_FAILED);
+    const long before = page_faults();
+    host_populate(&(struct managed_job){.threads = 1},
+                  &(struct region){.host = memory + 512, .bytes = bytes - page});
+    assert_in_range(page_faults() - before, 0, PAGES * 3 / 2);
+
+    unsigned char present[PAGES];
+    assert_int_equal(mincore(memory, bytes, present), 0);
+    FOR_EACH (flags, present, COUNT_OF(present))
+        assert_true(*flags & 1);
+    munmap(memory, bytes);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -164,6 +236,9 @@ int main(void)
         cmocka_unit_test(migrating_memory_never_exceeds_what_is_free),
         cmocka_unit_test(a_platform_without_concurrent_access_runs_what_it_can),
         cmocka_unit_test(every_use_starts_on_the_host_and_migrates_what_it_should),
+        cmocka_unit_test(no_two_regions_share_a_page),
+        cmocka_unit_test(system_memory_does_without_a_prefetch_that_is_refused),
+        cmocka_unit_test(a_new_region_faults_once_for_each_page_under_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

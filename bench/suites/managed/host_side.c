@@ -54,14 +54,27 @@ void host_read_result(struct managed_job *job)
     job->checksum = sum;
 }
 
+static void write_each_page(const struct managed_job *job, const struct region *region, bool keep)
+{
+    const size_t step = FIELD_PAGE_FLOATS * sizeof(float), last = region->bytes - 1;
+
+    /* The last byte too, as a region need not start where a page does. */
+#pragma omp parallel for num_threads(team_for(job, region->bytes))
+    for (size_t at = 0; at < last + step; at += step) {
+        volatile unsigned char *byte = (unsigned char *)region->host + size_min(at, last);
+        *byte = keep ? *byte : 0;
+    }
+}
+
+void host_populate(const struct managed_job *job, const struct region *region)
+{
+    /* Reading first would fault twice: for the system's page of zeros, and for a copy of it. */
+    write_each_page(job, region, false);
+}
+
 void host_touch(const struct managed_job *job, const struct region *region)
 {
-    volatile char *bytes = region->host;
-#pragma omp parallel for num_threads(team_for(job, region->bytes))
-    for (size_t at = 0; at < region->bytes; at += FIELD_PAGE_FLOATS * sizeof(float)) {
-        const char byte = bytes[at];
-        bytes[at] = byte;
-    }
+    write_each_page(job, region, true);
 }
 
 /* Adds what the host should have read of this page to `*checksum`. */

@@ -12,7 +12,8 @@ void host_write_inputs(const struct managed_job *job);
 /* Reads its share of the result, and keeps the checksum. */
 void host_read_result(struct managed_job *job);
 
-/* Writes to each page of the region, and changes nothing. */
+/* Both write to each page of the region: a new one, and one whose contents must stay. */
+void host_populate(const struct managed_job *job, const struct region *region);
 void host_touch(const struct managed_job *job, const struct region *region);
 
 /* Compares all of the host's output, and the checksum, with the CPU's own result. */

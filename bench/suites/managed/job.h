@@ -27,8 +27,7 @@ enum managed_phase {
     MANAGED_PHASE_READ,
 };
 
-/* One allocation: a part of an input or of the output, or the table of pointers, which is an input.
- */
+/* One allocation: a part of an input or of the output, or the table of pointers (an input). */
 struct region {
     size_t bytes;
     bool is_output;
@@ -43,6 +42,7 @@ enum residence {
     RESIDES_ON_HOST,   /* the kernel reaches across the link */
     RESIDES_MIGRATING, /* pages move to whoever wants them */
     RESIDES_ADVISED,   /* the same, under advice */
+    RESIDES_IN_SYSTEM, /* the same, in malloc's memory */
 };
 
 struct managed_job {

@@ -21,12 +21,15 @@ bool migration_can_be_steered(struct trial *t)
 static bool apply_advice(struct trial *t, bool set)
 {
     const struct managed_job *job = trial_job(t);
-    FOR_EACH (r, job->regions, job->region_count)
-        for (size_t i = 0; i < COUNT_OF(advice); i++)
-            if (advice[i].for_output == r->is_output)
-                CHECK(
-                    compat_advise(r->host, r->bytes, set ? advice[i].set : advice[i].unset,
-                                  advice[i].about_host ? cudaCpuDeviceId : trial_device(t)->index));
+    FOR_EACH (r, job->regions, job->region_count) {
+        FOR_EACH (row, advice, COUNT_OF(advice)) {
+            const int place = row->about_host ? cudaCpuDeviceId : trial_device(t)->index;
+            if (row->for_output == r->is_output &&
+                !ACCEPT("cudaMemAdvise",
+                        compat_advise(r->host, r->bytes, set ? row->set : row->unset, place)))
+                return false;
+        }
+    }
     return true;
 }
 
@@ -35,11 +38,25 @@ bool migration_advise(struct trial *t)
     return apply_advice(t, true);
 }
 
+static bool prefetch(struct trial *t, const void *memory, size_t bytes, int device)
+{
+    const struct managed_job *job = trial_job(t);
+    const cudaError_t status = compat_prefetch(memory, bytes, device, trial_stream(t));
+
+    /* CUDA 12.0 promises it only for managed memory. The host's touches must then do. */
+    if (status == cudaErrorInvalidValue && job->residence == RESIDES_IN_SYSTEM) {
+        cudaGetLastError();
+        return true;
+    }
+    return ACCEPT("cudaMemPrefetchAsync", status);
+}
+
 static bool prefetch_all(struct trial *t, int device)
 {
     const struct managed_job *job = trial_job(t);
     FOR_EACH (r, job->regions, job->region_count)
-        CHECK(compat_prefetch(r->host, r->bytes, device, trial_stream(t)));
+        if (!prefetch(t, r->host, r->bytes, device))
+            return false;
     return true;
 }
 
@@ -55,8 +72,8 @@ bool migration_to_host(struct trial *t)
     FOR_EACH (r, job->regions, job->region_count) {
         const bool rewritten = writes_again && r != job->table;
         const size_t bytes = r->is_output ? r->read_bytes : rewritten ? r->bytes : 0;
-        if (bytes > 0)
-            CHECK(compat_prefetch(r->host, bytes, cudaCpuDeviceId, trial_stream(t)));
+        if (bytes > 0 && !prefetch(t, r->host, bytes, cudaCpuDeviceId))
+            return false;
     }
     return true;
 }

@@ -9,7 +9,7 @@ static bool set_up(struct trial *t, struct managed_job *job, const struct scheme
         if (!scheme->place(t, &job->regions[i]))
             return false;
         /* Pages come into being when they are first touched, which is part of getting them. */
-        host_touch(job, &job->regions[i]);
+        host_populate(job, &job->regions[i]);
     }
 
     job->call.a = job->regions[0].device;

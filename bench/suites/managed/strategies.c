@@ -161,7 +161,7 @@ static bool place_system(struct trial *t, struct region *region)
 
 static bool system_memory(struct trial *t)
 {
-    return managed_serve(t, &(struct scheme){RESIDES_MIGRATING, place_system});
+    return managed_serve(t, &(struct scheme){RESIDES_IN_SYSTEM, place_system});
 }
 
 const struct strategy managed_strategies[] = {

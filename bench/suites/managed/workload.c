@@ -1,4 +1,6 @@
 /* The managed suite's shapes and checks. The memory itself is each strategy's own. */
+#include "measure/unified.h"
+#include "suites/common/driver.h"
 #include "suites/common/threads.h"
 #include "suites/managed/host_side.h"
 #include "suites/managed/migration.h"
@@ -36,8 +38,8 @@ struct footprint managed_footprint(const struct value *values)
 {
     const size_t bytes = data_bytes(values);
     const size_t regions = (input_count(values) + 1) * shape_of(values).parts + 1;
-    const size_t held =
-        size_add(bytes, size_min(size_add(bytes, regions * KIB), regions * 2 * MIB));
+    const size_t held = size_add(
+        bytes, size_min(size_add(bytes, regions * host_page_bytes()), regions * DRIVER_PAGE_BYTES));
     return (struct footprint){size_multiply(bytes, (size_t)values[MANAGED_EXCHANGES].number),
                               size_add(held, L2_ALLOWANCE_BYTES), held};
 }
@@ -128,6 +130,7 @@ static const char *summarize(const void *job, struct result_case *c)
 const struct workload managed_workload = {
     .job_bytes = sizeof(struct managed_job),
     .prepare = prepare,
+    .begin = unified_begin,
     .reset = reset,
     .settle = settle,
     .check = check,
