@@ -112,6 +112,14 @@ static double noise_between_runs(const struct court *court, const struct track *
     return sqrt((assumed + seen) / (floor_weight + count - 1));
 }
 
+/* A faster link can make up for a row's own slowdown. Such a row takes no longer and so cannot
+ * fail, but it is not known to be unchanged either. */
+static bool fell_behind_ceiling(const struct compared_row *row, double allowed)
+{
+    return row->bound == BOUND_LINK && row->ceiling_ratio < 1 &&
+           log(row->ratio.median / row->ceiling_ratio) > allowed;
+}
+
 static void judge(const struct court *court, struct compared_row *row,
                   const struct reading *baseline)
 {
@@ -142,10 +150,15 @@ static void judge(const struct court *court, struct compared_row *row,
 
     const bool moved = row->change == CHANGE_SLOWER || row->change == CHANGE_FASTER;
     row->followed_ceiling = !moved && fabs(raw) > threshold && fabs(raw - shift) > fabs(shift);
-    if (row->followed_ceiling)
+    if (!moved && !court->absolute && fell_behind_ceiling(row, fmax(threshold, alone))) {
+        row->change = CHANGE_UNDECIDED;
+        row->followed_ceiling = false;
+        row->note = text_copy("fell behind its ceiling");
+    } else if (row->followed_ceiling) {
         row->note = text_copy("followed its ceiling");
-    else if (row->change == CHANGE_UNDECIDED)
+    } else if (row->change == CHANGE_UNDECIDED) {
         row->note = text_copy(fabs(shift) > alone ? "moved with its peers" : "within the noise");
+    }
 }
 
 void judge_rows(struct compared_row *rows, size_t count, size_t run_count, bool absolute)

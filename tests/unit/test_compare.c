@@ -175,6 +175,15 @@ TEST(a_ceiling_excuses_only_rows_that_follow_it)
                      GATE_REGRESSION);
 }
 
+TEST(a_row_that_a_faster_link_passed_by_is_undecided)
+{
+    assert_int_equal(against_usual((struct occasion){1, 0.8, 1}).counts[CHANGE_UNCHANGED], ROWS);
+    const struct outcome outcome = against_usual((struct occasion){1, 0.8, 1, "kernel", 1.2});
+    assert_int_equal(outcome.gate, GATE_PASSED);
+    assert_int_equal(outcome.counts[CHANGE_UNDECIDED], 1);
+    assert_string_equal(outcome.id, "up/count=0/kernel");
+}
+
 TEST(baselines_teach_a_rows_noise)
 {
     struct occasion runs[21];
@@ -236,6 +245,7 @@ int main(void)
         cmocka_unit_test(peers_excuse_drift_but_not_a_slowdown_of_everything),
         cmocka_unit_test(small_uploads_may_drift_further_than_other_calls),
         cmocka_unit_test(a_ceiling_excuses_only_rows_that_follow_it),
+        cmocka_unit_test(a_row_that_a_faster_link_passed_by_is_undecided),
         cmocka_unit_test(baselines_teach_a_rows_noise),
         cmocka_unit_test(false_alarms_are_rare_under_skewed_noise_and_drift),
         cmocka_unit_test(slow_rows_are_caught_under_the_same_noise),
