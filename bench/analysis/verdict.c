@@ -176,12 +176,15 @@ static void estimate_series(struct row *row)
         row->series[i].us = stats_estimate(row->series[i].rounds, row->series[i].round_count);
 }
 
-static const struct row *choose_baseline(const struct result_case *c, const char *name)
+const struct row *verdict_baseline(const struct result_case *c, const char *name)
 {
-    const struct row *row = case_row(c, name);
-    for (size_t i = 0; i < c->row_count && !row_series(row, "time"); i++)
-        row = &c->rows[i];
-    return row_series(row, "time") ? row : NULL;
+    const struct row *named = case_row(c, name);
+    if (named && named->status == ROW_OK)
+        return named;
+    FOR_EACH (row, c->rows, c->row_count)
+        if (row->status == ROW_OK)
+            return row;
+    return NULL;
 }
 
 void verdict_decide(struct result_case *c, const char *baseline, double precision, bool real)
@@ -191,7 +194,7 @@ void verdict_decide(struct result_case *c, const char *baseline, double precisio
         estimate_series(&c->rows[i]);
 
     struct verdict *verdict = &c->verdict;
-    const struct row *base = choose_baseline(c, baseline);
+    const struct row *base = verdict_baseline(c, baseline);
     free(verdict->baseline);
     winners_free(&verdict->repeated);
     winners_free(&verdict->once);

@@ -28,7 +28,10 @@ bool verdict_hopeless(const struct result_case *c, const struct row *row);
  * `precision`, a fraction of its median. */
 bool verdict_precise(const struct result_case *c, double precision);
 
-/* Fills in every series' estimate and the verdict, but for its note. The baseline is the first row
- * that ran if `baseline` is null or did not run. Only `real` timings, with enough rounds, name
- * winners. The functions above work from the rounds alone, so they may be called before this. */
+/* The row of that name, or the first that runs if `name` is null or it does not. Null if none. */
+const struct row *verdict_baseline(const struct result_case *c, const char *name);
+
+/* Fills in every series' estimate and the verdict, but for its note. Only `real` timings, with
+ * enough rounds, name winners. The functions above work from the rounds alone, so they may be
+ * called before this. */
 void verdict_decide(struct result_case *c, const char *baseline, double precision, bool real);

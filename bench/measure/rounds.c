@@ -101,17 +101,10 @@ static void play_round(struct contest *contest, struct random *random)
     contest->rounds++;
 }
 
-/* The one that the config names if it runs, or else the first that does. Null if none does. */
 static const struct row *baseline_of(const struct contest *contest)
 {
     const struct strategy *wanted = contest->benchmark->baseline;
-    const struct row *named = wanted ? case_row(contest->c, wanted->name) : NULL;
-    if (named && named->status == ROW_OK)
-        return named;
-    for (size_t i = 0; i < contest->c->row_count; i++)
-        if (contest->c->rows[i].status == ROW_OK)
-            return &contest->c->rows[i];
-    return NULL;
+    return verdict_baseline(contest->c, wanted ? wanted->name : NULL);
 }
 
 static void retire_the_hopeless(const struct contest *contest)
