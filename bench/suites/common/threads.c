@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+const char *const threads_words[] = {"all", NULL};
+
 static const size_t stretch_bytes = 64 * KIB;
 
 void threads_evict(const void *memory, size_t bytes, int threads)

@@ -5,7 +5,9 @@
 #include "measure/host.h"
 #include "plan/suite.h"
 
-/* The value of a `threads` parameter, in which 0 is the word "all". */
+/* A `threads` parameter is a number or the word "all", which is kept as 0. */
+extern const char *const threads_words[];
+
 static inline int threads_chosen(const struct value *value)
 {
     return value->number ? (int)value->number : host_threads("");

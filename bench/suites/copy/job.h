@@ -6,6 +6,7 @@
 #include "suites/common/own.h"
 #include "suites/common/pattern.h"
 #include "suites/copy/pieces.h"
+#include "suites/copy/stores.h"
 
 enum copy_param {
     COPY_COUNT,
@@ -42,19 +43,13 @@ struct copy_side {
     struct pattern pattern;
 };
 
-/* What `pipeline` has learnt of this host: its best time with plain and with streaming stores. */
-struct store_trials {
-    size_t count;
-    double best_us[2];
-};
-
 struct copy_job {
     struct piece *pieces;
     size_t count, bytes;
     struct copy_side from, to;
     int threads;
 
-    struct store_trials store_trials;
+    struct store_trials store_trials; /* what `pipeline` has learnt of this host */
 
     bool cold;
     struct l2_flusher l2;

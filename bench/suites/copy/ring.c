@@ -13,15 +13,15 @@ enum {
     TASKS_A_THREAD = 4,
     THREADS_TO_SPARE_ONE = 4, /* with fewer, the thread that drives the link also packs */
     LAPS_TO_GET_AHEAD = 4,
-    STORE_TRIALS = 4,
 };
 
 static const size_t least_slot_bytes = 32 * KIB, most_slot_bytes = 128 * KIB;
 
 /* A count of tasks on a cache line of its own, wherever the struct around it starts. */
 struct tally {
+    char before[64];
     atomic_size_t tasks;
-    char apart[120];
+    char after[56];
 };
 
 struct ring {
@@ -29,12 +29,14 @@ struct ring {
     struct pages pages;
     size_t slot_bytes, slots, tasks;
     int threads;
+    bool downloads;
+    atomic_bool failed;
 
     /* How far each side may run ahead of the other: the whole ring for the one that fills it. */
     size_t host_lead, link_lead;
 
     struct tally *finished; /* for each slot, its latest finished task plus one */
-    struct tally claimed, landed, failed;
+    struct tally claimed, landed;
 
     /* The driving thread's own. */
     size_t exchanged, issued, takeoffs, landings;
@@ -65,7 +67,9 @@ struct ring *ring_open(struct trial *t)
     ring->tasks = size_divide_up(job->bytes, ring->slot_bytes);
     ring->slots = size_min(size_max(ring->tasks, 1), RING_MOST_BYTES / ring->slot_bytes);
     ring->threads = ring->tasks < TASKS_A_THREAD ? 1 : job->threads;
-    *(copy_is_upload(job) ? &ring->host_lead : &ring->link_lead) = ring->slots;
+    ring->downloads = !copy_is_upload(job);
+    ring->host_lead = ring->downloads ? 0 : ring->slots;
+    ring->link_lead = ring->downloads ? ring->slots : 0;
     ring->finished = trial_memory(t, ring->slots, sizeof *ring->finished);
 
     for (size_t i = 0; i < MOST_IN_FLIGHT; i++)
@@ -79,8 +83,7 @@ struct ring *ring_open(struct trial *t)
     /* The link is slow to reach lines that are still in a worker's cache. A long download pushes
      * them out by itself. */
     ring->stage.bypass_cache = ring->threads > 1;
-    ring->stage.evict_when_read =
-        ring->threads > 1 && !copy_is_upload(job) && bytes < RING_MOST_BYTES;
+    ring->stage.evict_when_read = ring->threads > 1 && ring->downloads && bytes < RING_MOST_BYTES;
     return ring;
 }
 
@@ -128,9 +131,8 @@ static size_t next_transfer(struct ring *ring)
     size_t full = size_min(ring->tasks - ring->issued, ring->slots - ring->issued % ring->slots);
     full = size_min(full, RING_MOST_BYTES / TRANSFERS_A_LAP / ring->slot_bytes);
 
-    /* The workers wait for a download's first transfer, and the clock for its last to be unpacked.
-     */
-    if (ring->link_lead) {
+    /* The workers wait for a download's first transfer, and the clock for its last's unpacking. */
+    if (ring->downloads) {
         const size_t from_an_end = size_min(ring->issued, (ring->tasks - ring->issued) / 2);
         full = size_min(full, size_max(from_an_end, (size_t)ring->threads));
     }
@@ -153,14 +155,14 @@ static bool send_ready(struct trial *t, struct ring *ring)
 
     const size_t flight = ring->takeoffs++ % MOST_IN_FLIGHT;
     ring->flights[flight].end = ring->issued;
-    if (ring->link_lead || ring->issued < ring->tasks)
+    if (ring->downloads || ring->issued < ring->tasks)
         CHECK(cudaEventRecord(ring->flights[flight].event, trial_stream(t)));
     return true;
 }
 
 static bool drive(struct trial *t, struct ring *ring, bool also_works)
 {
-    while ((ring->link_lead ? ring->landed.tasks : ring->issued) < ring->tasks) {
+    while ((ring->downloads ? ring->landed.tasks : ring->issued) < ring->tasks) {
         if (!note_landing(t, ring) || !send_ready(t, ring))
             return false;
         if (!also_works || !work(ring))
@@ -181,34 +183,24 @@ static bool run(struct trial *t, struct ring *ring)
     {
         if (omp_get_thread_num() == 0 &&
             !drive(t, ring, omp_get_num_threads() < THREADS_TO_SPARE_ONE))
-            ring->failed.tasks = 1;
-        while (ring->claimed.tasks < ring->tasks && !ring->failed.tasks)
+            ring->failed = true;
+        while (ring->claimed.tasks < ring->tasks && !ring->failed)
             if (!work(ring))
                 cpu_relax();
     }
     trial_count(t, COPY_COPIES, (double)ring->stage.copies);
-    return !ring->failed.tasks;
+    return !ring->failed;
 }
 
-/* In a long upload the workers can get so far ahead that plain stores have left their caches in
- * time. Those are then faster on some hosts and far slower on others, so the first uses try both.
- */
 bool ring_run(struct trial *t, struct ring *ring)
 {
-    struct copy_job *job = trial_job(t);
-    if (!copy_is_upload(job) || ring->tasks < LAPS_TO_GET_AHEAD * ring->slots)
+    if (ring->downloads || ring->tasks < LAPS_TO_GET_AHEAD * ring->slots)
         return run(t, ring);
 
-    struct store_trials *trials = &job->store_trials;
-    if (trials->count == STORE_TRIALS) {
-        ring->stage.bypass_cache = trials->best_us[true] <= trials->best_us[false];
-        return run(t, ring);
-    }
-    ring->stage.bypass_cache = trials->count++ % 2 == 0;
+    struct copy_job *job = trial_job(t);
+    ring->stage.bypass_cache = stores_stream(&job->store_trials);
     const double began_us = clock_us();
     const bool ran = run(t, ring);
-    const double us = clock_us() - began_us;
-    double *best_us = &trials->best_us[ring->stage.bypass_cache];
-    *best_us = *best_us == 0 || us < *best_us ? us : *best_us;
+    stores_note(&job->store_trials, clock_us() - began_us);
     return ran;
 }

@@ -33,10 +33,9 @@ static bool split_sync(struct trial *t)
     trial_leaves_no_work(t);
 
     while (trial_next(t)) {
-        for (const struct piece *piece = job->pieces; piece < job->pieces + job->count; piece++)
+        FOR_EACH (piece, job->pieces, job->count)
             CHECK(cudaMemcpy(piece->to, piece->from, piece->bytes, cudaMemcpyDefault));
-        /* Despite its name, cudaMemcpy can return before a pageable upload or a device copy ends.
-         */
+        /* cudaMemcpy can return before a pageable upload or a device copy has ended. */
         CHECK(cudaStreamSynchronize(NULL));
     }
     return true;
@@ -175,7 +174,7 @@ static bool copy_batch(struct trial *t, const struct piece *pieces, size_t count
     void *to[MOST_IN_A_BATCH];
     const void *from[MOST_IN_A_BATCH];
     size_t bytes[MOST_IN_A_BATCH], filled = 0;
-    for (const struct piece *piece = pieces; piece < pieces + count; piece++) {
+    FOR_EACH (piece, pieces, count) {
         to[filled] = piece->to;
         from[filled] = piece->from;
         bytes[filled] = piece->bytes;

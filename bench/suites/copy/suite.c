@@ -1,4 +1,5 @@
 #include "suites/common/bounds.h"
+#include "suites/common/threads.h"
 #include "suites/copy/job.h"
 #include "suites/suites.h"
 
@@ -10,8 +11,6 @@ static const char *const layouts[] = {[COPY_SHUFFLED] = "shuffled",
                                       [COPY_SEPARATE] = "separate",
                                       NULL};
 static const char *const caches[] = {[COPY_WARM] = "warm", [COPY_COLD] = "cold", NULL};
-
-static const char *const all_threads[] = {"all", NULL};
 
 static const struct param params[COPY_PARAMS + 1] = {
     [COPY_COUNT] = {"count", PARAM_COUNT, "1000", "Pieces", 1, LIMIT_PIECES, .smoke = 24,
@@ -34,7 +33,7 @@ static const struct param params[COPY_PARAMS + 1] = {
     [COPY_RUN] = {"run", PARAM_COUNT, "1", "Pieces that touch before each gap", 1, LIMIT_PIECES},
     [COPY_GAP] = {"gap", PARAM_BYTES, "64", "The size of each gap", 0, LIMIT_BYTES, .smoke = 4096},
     [COPY_THREADS] = {"threads", PARAM_COUNT, "all", "Host threads for pipeline", 1, LIMIT_THREADS,
-                      all_threads},
+                      threads_words},
     [COPY_CACHE] = {"cache", PARAM_WORD, "warm",
                     "Whether the source stays in the CPU's cache or the GPU's L2 between uses",
                     .words = caches},

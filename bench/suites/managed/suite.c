@@ -1,11 +1,10 @@
 #include "suites/common/bounds.h"
+#include "suites/common/threads.h"
 #include "suites/managed/job.h"
 #include "suites/suites.h"
 
 static const char *const kernels[] = {
     [FIELD_CONVERT] = "convert", [FIELD_ADD] = "add", [FIELD_TABLE] = "table", NULL};
-
-static const char *const all_threads[] = {"all", NULL};
 
 static const struct param params[MANAGED_PARAMS + 1] = {
     [MANAGED_WIDTH] = {"width", PARAM_COUNT, "1048576", "Floats in a row", 1, LIMIT_EXTENT,
@@ -32,7 +31,7 @@ static const struct param params[MANAGED_PARAMS + 1] = {
                           SHARE_WHOLE},
     [MANAGED_THREADS] = {"threads", PARAM_COUNT, "all",
                          "Host threads that write and read, each at least 512 KiB", 1,
-                         LIMIT_THREADS, all_threads},
+                         LIMIT_THREADS, threads_words},
 };
 
 const struct suite managed_suite = {
