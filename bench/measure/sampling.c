@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/random.h"
+#include "kernels/basics.h"
 #include "measure/trial_state.h"
 
 #include <math.h>
@@ -144,6 +145,17 @@ static enum stage next_stage(const struct trial *t)
     }
 }
 
+/* An idle GPU stamps the first event at once, and then waits for the host to submit the work. A
+ * short kernel in front lets the host get ahead, so that the wait is not counted. */
+static bool start_events(struct trial *t)
+{
+    static const uint64_t head_start_ns = 6000;
+    if (!t->leaves_no_work)
+        CHECK(launch_spin(head_start_ns, trial_stream(t)));
+    CHECK(timeline_start(&t->arena->timeline, trial_stream(t)));
+    return true;
+}
+
 static bool begin_use(struct trial *t)
 {
     struct arena *arena = t->arena;
@@ -157,9 +169,7 @@ static bool begin_use(struct trial *t)
 
     for (size_t i = 0; i < SUITE_MAX_PHASES; i++)
         t->phase_us[i] = NAN;
-    if (trial_uses_events(t))
-        CHECK(timeline_start(&arena->timeline, trial_stream(t)));
-    return true;
+    return !trial_uses_events(t) || start_events(t);
 }
 
 bool trial_next(struct trial *t)
