@@ -22,8 +22,16 @@ void cpu_prefetch(const char *memory, size_t bytes)
 
 __attribute__((target("avx2"))) static void stream_lines(char *to, const char *from, size_t bytes)
 {
-    for (size_t at = 0; at < bytes; at += sizeof(__m256i))
-        _mm256_stream_si256((void *)(to + at), _mm256_loadu_si256((const void *)(from + at)));
+    /* The processor's own prefetching stops at the end of each page. */
+    enum { AHEAD_BYTES = 2048, HALF_LINE = LINE_BYTES / 2 };
+    for (size_t at = 0; at < bytes; at += LINE_BYTES) {
+        if (at + AHEAD_BYTES < bytes)
+            _mm_prefetch(from + at + AHEAD_BYTES, _MM_HINT_T1);
+        const __m256i low = _mm256_loadu_si256((const void *)(from + at));
+        const __m256i high = _mm256_loadu_si256((const void *)(from + at + HALF_LINE));
+        _mm256_stream_si256((void *)(to + at), low);
+        _mm256_stream_si256((void *)(to + at + HALF_LINE), high);
+    }
 }
 
 void cpu_stream(char *to, const char *from, size_t bytes)

@@ -9,7 +9,7 @@
 
 enum {
     MOST_IN_FLIGHT = 3,
-    TRANSFERS_A_LAP = 4,
+    TRANSFERS_A_LAP = 8,
     TASKS_A_THREAD = 4,
     THREADS_TO_SPARE_ONE = 4, /* with fewer, the thread that drives the link also packs */
     LAPS_TO_GET_AHEAD = 4,
