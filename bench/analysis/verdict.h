@@ -3,6 +3,9 @@
 
 #include "record/result.h"
 
+/* A case that is still not precise ends here. */
+enum { VERDICT_MOST_ROUNDS = 300 };
+
 /* Repeated use is judged on the case's rank_by, a single use on setup + first + teardown. */
 enum use { USE_REPEATED, USE_ONCE };
 

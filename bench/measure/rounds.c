@@ -14,7 +14,7 @@
 #include <nvtx3/nvToolsExt.h>
 #include <stdlib.h>
 
-enum { ROUNDS_TO_LOSE = 2, MOST_ROUNDS = 300 };
+enum { ROUNDS_TO_LOSE = 2 };
 
 /* Nine rounds are the fewest whose interval can spare an outlier at each end. A row that is surely
  * this far behind by then cannot come back, and its time is better spent on the contenders. */
@@ -136,7 +136,7 @@ static bool is_over(const struct contest *contest, double spent_us)
     if (stopping->rounds)
         return contest->rounds == stopping->rounds;
     return contest->rounds >= STATS_LEAST_ROUNDS &&
-           (contest->rounds == MOST_ROUNDS || spent_us >= stopping->max_time_us ||
+           (contest->rounds == VERDICT_MOST_ROUNDS || spent_us >= stopping->max_time_us ||
             verdict_precise(contest->c, stopping->precision));
 }
 

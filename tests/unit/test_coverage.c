@@ -7,7 +7,7 @@
 #include "tests/support/noise.h"
 #include "tests/support/unit.h"
 
-enum { TRIALS = 2000, MOST_ROUNDS = 100 };
+enum { TRIALS = 2000 };
 static const double precision = 0.02, true_us = 100;
 
 struct scenario {
@@ -32,7 +32,7 @@ static struct result simulate(const struct scenario *scenario, size_t rows, doub
     for (size_t i = 0; i < rows; i++)
         add_row(c, i ? "second" : "first");
     double level = true_us;
-    for (size_t round = 1; round <= MOST_ROUNDS; round++) {
+    for (size_t round = 1; round <= VERDICT_MOST_ROUNDS; round++) {
         level *= exp(scenario->drift * noise_normal(random));
         for (size_t i = 0; i < rows; i++)
             row_add_round(&c->rows[i], "time",
