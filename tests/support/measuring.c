@@ -14,7 +14,8 @@ void rig_open(struct rig *rig, const struct suite *suite, const char *format, ..
     va_start(arguments, format);
     vsnprintf(members, sizeof members, format, arguments);
     va_end(arguments);
-    rig_open_measuring(rig, suite, "'rounds': 1", members);
+    /* So long that no pilot run skips a strategy, however slow this machine is. */
+    rig_open_measuring(rig, suite, "'rounds': 1, 'max_time': '1000s'", members);
 }
 
 void rig_open_measuring(struct rig *rig, const struct suite *suite, const char *measure,
