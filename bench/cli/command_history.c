@@ -49,6 +49,7 @@ static int run(const struct arguments *arguments)
     size_t format;
     const bool read =
         option_choice(&options[FORMAT], argument(arguments, FORMAT), &format, &error) &&
+        option_folder(argument(arguments, OUTPUT), &error) &&
         thresholds_read(&thresholds, argument(arguments, THRESHOLD),
                         argument(arguments, THRESHOLDS), &error) &&
         ledger_read(&ledger, arguments->operands, arguments->operand_count, &error);

@@ -42,9 +42,7 @@ static bool write_page(const struct report *report, const char *folder, const ch
 static bool make(struct report *report, const struct arguments *arguments, struct error *error)
 {
     const char *folder = argument(arguments, OUTPUT) ? argument(arguments, OUTPUT) : DEFAULT_FOLDER;
-    if (text_equal(folder, "-"))
-        return error_set(error, "--output: a report is a folder, and cannot go to standard output");
-    if (!check_formats(arguments->values[FORMAT], error))
+    if (!option_folder(folder, error) || !check_formats(arguments->values[FORMAT], error))
         return false;
     for (size_t i = 0; i < arguments->operand_count; i++)
         if (!report_read(report, arguments->operands[i], error))

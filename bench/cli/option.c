@@ -36,6 +36,12 @@ bool option_number(const struct command_option *option, const char *text, uint64
     return true;
 }
 
+bool option_folder(const char *path, struct error *error)
+{
+    return !path || !text_equal(path, "-") ||
+           error_set(error, "--output: this writes a folder, which cannot go to standard output");
+}
+
 bool option_spares(const char *path, const char *const *inputs, const char *what,
                    struct error *error)
 {

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "report/cells.h"
 
 enum { NAMED_MACHINES = 10 };
@@ -10,8 +11,8 @@ static char *oddities(const struct machine *machine)
 {
     char *text = NULL;
     if (machine->failed)
-        text_append(&text, "Fails %zu row%s that most machines can run. ", machine->failed,
-                    machine->failed > 1 ? "s" : "");
+        text_append(&text, "Fails %s that most machines can run. ",
+                    units_count_of(machine->failed, "row").text);
     if (!machine->extreme_row) {
         text_append(&text, "No time is out of line.");
         return text;

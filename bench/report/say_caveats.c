@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "report/phrase.h"
 
 #include <stdlib.h>
@@ -168,11 +169,11 @@ static void say_rows(struct sentences *sentences, const struct result *result)
     }
     if (failed)
         sentences_add(sentences, TONE_BAD,
-                      text_format("%zu row%s failed.", failed, failed > 1 ? "s" : ""));
+                      text_format("%s failed.", units_count_of(failed, "row").text));
     if (unchecked)
         sentences_add(sentences, TONE_WARNING,
-                      text_format("The output of %zu row%s was not checked.", unchecked,
-                                  unchecked > 1 ? "s" : ""));
+                      text_format("The output of %s was not checked.",
+                                  units_count_of(unchecked, "row").text));
 }
 
 void say_warnings(struct sentences *sentences, const struct result *result)

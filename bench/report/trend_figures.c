@@ -105,8 +105,6 @@ static bool write_page(const struct history *history, const struct gallery *gall
 
 bool trends_draw(const struct history *history, const char *folder, struct error *error)
 {
-    if (text_equal(folder, "-"))
-        return error_set(error, "--output: figures need a folder, not standard output");
     if (!plot_available(error) || !file_make_folder(folder, error))
         return false;
 

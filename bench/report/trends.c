@@ -28,11 +28,10 @@ static void write_heading(struct page page, const struct history *history)
     const struct ledger *ledger = history->ledger;
     const struct result *first = &ledger->runs[0].result;
     const struct result *last = &ledger->runs[ledger->run_count - 1].result;
-    char *title = text_format(
-        "%s run%s of %s row%s on %s, from %.10s to %.10s",
-        units_count((double)ledger->run_count).text, ledger->run_count == 1 ? "" : "s",
-        units_count((double)history->trend_count).text, history->trend_count == 1 ? "" : "s",
-        trends_gpu(ledger), result_text(first, "date"), result_text(last, "date"));
+    char *title = text_format("%s of %s on %s, from %.10s to %.10s",
+                              units_count_of(ledger->run_count, "run").text,
+                              units_count_of(history->trend_count, "row").text, trends_gpu(ledger),
+                              result_text(first, "date"), result_text(last, "date"));
     page_heading(page, 1, NULL, title);
     free(title);
 }

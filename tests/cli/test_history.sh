@@ -49,3 +49,6 @@ prints 'fewer than the 6 runs'
 [[ ! -e one/ran && ! -e ran ]] || fail "a row's id was run as a command"
 exits 2 gpubench history one.json absent.json
 says absent.json
+exits 2 gpubench history one.json -o -
+says 'writes a folder'
+[[ ! -s out ]] || fail "the history was printed before the refusal"
