@@ -9,7 +9,7 @@
 /* Points `item` at each element in turn. An empty array may be null, and C forbids null + 0. */
 #define FOR_EACH(item, array, count)                                                               \
     for (const __typeof__(*(array)) *(item) = (array),                                             \
-                                    *item##_end = (count) ? (item) + (count) : (item);             \
+                                    *item##_end = (count) != 0 ? (item) + (count) : (item);        \
          (item) != item##_end; (item)++)
 
 #define KIB ((size_t)1 << 10)

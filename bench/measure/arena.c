@@ -1,24 +1,16 @@
 #include "measure/arena.h"
 
 #include "base/memory.h"
-#include "base/units.h"
 #include "measure/host.h"
 
 #include <stdlib.h>
-
-static bool fits_in(struct trial *t, const char *memory, size_t needed, size_t free_bytes)
-{
-    return needed <= free_bytes ||
-           trial_skip(t, "needs %s of %s memory, and %s is free", units_bytes((double)needed).text,
-                      memory, units_bytes((double)free_bytes).text);
-}
 
 static bool fits(struct trial *t, struct footprint footprint)
 {
     size_t free_bytes, total_bytes;
     CHECK(cudaMemGetInfo(&free_bytes, &total_bytes));
-    return fits_in(t, "device", footprint.device, free_bytes) &&
-           fits_in(t, "host", footprint.host, host_available_bytes(""));
+    return trial_fits(t, "device", footprint.device, free_bytes) &&
+           trial_fits(t, "host", footprint.host, host_available_bytes(""));
 }
 
 bool arena_open(struct arena *arena, struct device *device, const struct suite *suite,

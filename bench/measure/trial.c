@@ -1,6 +1,7 @@
 /* A trial's bookkeeping: its outcome, its counters and what it must release. */
 #include "base/memory.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "measure/interrupt.h"
 #include "measure/trial_state.h"
 
@@ -65,6 +66,13 @@ bool trial_accept(struct trial *t, cudaError_t status, const char *call, const c
         return true;
     return trial_fail(t, "%.*s: %s (%s) at %s:%d", (int)strcspn(call, "("), call,
                       cudaGetErrorString(status), cudaGetErrorName(status), basename(file), line);
+}
+
+bool trial_fits(struct trial *t, const char *memory, size_t needed_bytes, size_t free_bytes)
+{
+    return needed_bytes <= free_bytes || trial_skip(t, "needs %s of %s memory, and %s is free",
+                                                    units_bytes((double)needed_bytes).text, memory,
+                                                    units_bytes((double)free_bytes).text);
 }
 
 bool trial_goes_on(struct trial *t)

@@ -59,6 +59,9 @@ __attribute__((returns_nonnull)) void *trial_memory(struct trial *t, size_t coun
 PRINTF_LIKE(2) bool trial_skip(struct trial *t, const char *format, ...);
 PRINTF_LIKE(2) bool trial_fail(struct trial *t, const char *format, ...);
 
+/* Skips the trial, with the figures, if too little "host" or "device" memory is free. */
+bool trial_fits(struct trial *t, const char *memory, size_t needed_bytes, size_t free_bytes);
+
 /* False once the trial has failed or the run is interrupted. For loops that can take seconds. */
 bool trial_goes_on(struct trial *t);
 

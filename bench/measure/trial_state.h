@@ -60,7 +60,7 @@ struct trial {
     struct error reason;
     struct deferred *deferred;
     size_t deferred_count;
-    size_t unified_bytes;
+    size_t unified_room_bytes; /* what managed and system memory may still take */
 
     enum stage stage;
     bool leaves_no_work;

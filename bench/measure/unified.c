@@ -12,7 +12,7 @@ static const size_t device_page = 2 * MIB;
 bool unified_begin(struct trial *t)
 {
     size_t total_bytes;
-    CHECK(cudaMemGetInfo(&t->unified_bytes, &total_bytes));
+    CHECK(cudaMemGetInfo(&t->unified_room_bytes, &total_bytes));
     return true;
 }
 
@@ -28,11 +28,11 @@ static bool is_permitted(struct trial *t, enum unified_kind kind, size_t bytes)
 
     /* Pages take no room on the device until they go there, so the trial counts what is left. */
     bytes = size_round_up(bytes, device_page);
-    if (bytes > t->unified_bytes)
+    if (bytes > t->unified_room_bytes)
         return trial_skip(t, "would put another %s on the device, where %s is left",
                           units_bytes((double)bytes).text,
-                          units_bytes((double)t->unified_bytes).text);
-    t->unified_bytes -= bytes;
+                          units_bytes((double)t->unified_room_bytes).text);
+    t->unified_room_bytes -= bytes;
     return true;
 }
 

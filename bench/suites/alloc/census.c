@@ -1,7 +1,6 @@
 #include "suites/alloc/census.h"
 
 #include "base/memory.h"
-#include "base/units.h"
 #include "measure/host.h"
 #include "suites/common/driver.h"
 #include "suites/common/pattern.h"
@@ -84,9 +83,7 @@ bool census_has_room(struct trial *t, size_t bytes)
     const size_t table_bytes = pattern_table_bytes(job->life.count, job->life.peak_bytes);
     bytes = size_add(size_round_up(bytes, DRIVER_PAGE_BYTES),
                      size_round_up(table_bytes, DRIVER_PAGE_BYTES));
-    return bytes <= free_bytes ||
-           trial_skip(t, "needs %s of %s memory, and %s is free", units_bytes((double)bytes).text,
-                      job->pinned ? "host" : "device", units_bytes((double)free_bytes).text);
+    return trial_fits(t, job->pinned ? "host" : "device", bytes, free_bytes);
 }
 
 bool census_try_buffers(struct trial *t)

@@ -1,9 +1,9 @@
 #include "suites/common/pattern.h"
 
 #include "base/memory.h"
+#include "suites/common/cpu.h"
 #include "suites/common/threads.h"
 
-#include "suites/common/cpu.h"
 #include <stdlib.h>
 
 /* Short enough that threads and warps share one large buffer evenly. */
