@@ -141,6 +141,15 @@ static void note_ceilings(struct comparison *comparison, bool on_device)
     free(ratios);
 }
 
+static void note_cpu(struct comparison *comparison, double ratio)
+{
+    static const double notable_ratio = 1.1;
+    if (fmax(ratio, 1 / ratio) > notable_ratio)
+        add_note(
+            comparison,
+            text_format("The CPU's speed changed: a fixed loop takes %.2f times as long.", ratio));
+}
+
 static void note_idle_globs(struct comparison *comparison, const struct thresholds *thresholds)
 {
     const struct ledger *ledger = comparison->ledger;
@@ -166,7 +175,9 @@ struct comparison compare_runs(const struct ledger *ledger, const struct compare
     obstruct(&comparison, find_incomplete_run(ledger), options->force);
 
     match_rows(&comparison, &options->thresholds);
-    judge_rows(comparison.rows, comparison.row_count, ledger->run_count, options->absolute);
+    const double cpu_ratio = conditions_cpu_ratio(ledger);
+    judge_rows(comparison.rows, comparison.row_count, ledger->run_count, cpu_ratio,
+               options->absolute);
     qsort(comparison.rows, comparison.row_count, sizeof *comparison.rows, worst_first);
     bool any_judged = false;
     for (size_t i = 0; i < comparison.row_count; i++) {
@@ -180,6 +191,7 @@ struct comparison compare_runs(const struct ledger *ledger, const struct compare
     }
     note_ceilings(&comparison, false);
     note_ceilings(&comparison, true);
+    note_cpu(&comparison, cpu_ratio);
     note_idle_globs(&comparison, &options->thresholds);
     return comparison;
 }

@@ -50,7 +50,7 @@ struct comparison {
 struct compare_options {
     struct thresholds thresholds;
     bool force;    /* compare other GPU models, and emulated, smoke or incomplete runs */
-    bool absolute; /* a row is not excused by its ceiling */
+    bool absolute; /* a row is not excused by its ceiling or by the CPU's speed */
 };
 
 /* The ledger has two runs or more, and must outlive the comparison. */

@@ -1,5 +1,6 @@
 #include "analysis/conditions.h"
 
+#include "analysis/stats.h"
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -103,6 +104,20 @@ void differences_emit(cJSON *object, const struct differences *differences)
         emit_text(item, "before", differences->items[i].before);
         emit_text(item, "after", differences->items[i].after);
     }
+}
+
+double conditions_cpu_ratio(const struct ledger *ledger)
+{
+    double *before = memory_new(ledger->run_count, sizeof *before), us = NAN;
+    size_t count = 0;
+    for (size_t i = 0; i < ledger->run_count; i++) {
+        us = result_number(&ledger->runs[i].result, "cpu_loop_us");
+        if (i + 1 < ledger->run_count && us > 0)
+            before[count++] = us;
+    }
+    const double ratio = us / stats_median(before, count);
+    free(before);
+    return ratio > 0 && isfinite(ratio) ? ratio : 1;
 }
 
 const char *conditions_unreal(const struct result *result)

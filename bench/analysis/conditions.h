@@ -26,6 +26,10 @@ char *differences_text(const struct differences *differences);
 /* Adds them to the object as its list "environment". */
 void differences_emit(cJSON *object, const struct differences *differences);
 
+/* How many times as long the CPU's fixed loop took in the last run as in the middle one of those
+ * before. It is 1 if either is not known. */
+double conditions_cpu_ratio(const struct ledger *ledger);
+
 /* "an emulated run" or "a smoke run" if its times are no measure of a GPU, and otherwise null. */
 const char *conditions_unreal(const struct result *result);
 

@@ -13,11 +13,13 @@ static const double false_alarm_chance = 0.005;
 static const struct {
     double alone;    /* the standard deviation of one row against its peers */
     double together; /* the most that all the rows of the kind move as one */
+    bool on_cpu;     /* and then as much further as the CPU's own speed has moved */
 } floors[BOUND_COUNT] = {
     [BOUND_DEVICE] = {0.014, 0.04},
     [BOUND_LINK] = {0.013, 0.03},
-    [BOUND_HOST] = {0.035, 0.10},
-    [BOUND_LATENCY] = {0.035, 0.18},
+    [BOUND_HOST] = {0.035, 0.10, .on_cpu = true},
+    [BOUND_LATENCY] = {0.03, 0.18, .on_cpu = true},
+    [BOUND_ALLOCATOR] = {0.03, 0.10, .on_cpu = true},
 };
 
 /* The floor counts for as much as this many baselines, so that two that happen to agree do not make
@@ -25,7 +27,7 @@ static const struct {
 static const double floor_weight = 4;
 
 /* With fewer, one slow row would pass for a slow machine. */
-enum { LEAST_PEERS = 5 };
+enum { LEAST_PEERS = 3 };
 
 /* How far each run's rows lie from their baselines, kind by kind. */
 struct drift {
@@ -37,6 +39,7 @@ struct drift {
 struct court {
     struct drift (*drifts)[BOUND_COUNT]; /* by run */
     double deviations;                   /* how many standard errors noise may reach */
+    double cpu_shift;
     bool absolute;
 };
 
@@ -120,6 +123,17 @@ static bool fell_behind_ceiling(const struct compared_row *row, double allowed)
            log(row->ratio.median / row->ceiling_ratio) > allowed;
 }
 
+/* The noise that a row is allowed, upwards if `way` is 1 and downwards if it is -1. */
+static double allowance(const struct court *court, const struct drift *peers, enum bound bound,
+                        double within, double alone, double way)
+{
+    const double with_cpu = floors[bound].on_cpu ? fmax(way * court->cpu_shift, 0) : 0;
+    const double most = hypot(alone, floors[bound].together) + with_cpu;
+    if (peers->count < LEAST_PEERS)
+        return most;
+    return fmin(fmax(alone + way * peers->common, within), most);
+}
+
 static void judge(const struct court *court, struct compared_row *row,
                   const struct reading *baseline)
 {
@@ -132,10 +146,8 @@ static void judge(const struct court *court, struct compared_row *row,
     /* The noise between runs has that within them in it, so the two are not added. */
     const double alone =
         fmax(within, court->deviations * noise_between_runs(court, row->track, baseline));
-    const double most = hypot(alone, floors[baseline->bound].together);
-    const bool has_peers = peers->count >= LEAST_PEERS;
-    const double up = has_peers ? fmin(fmax(alone + peers->common, within), most) : most;
-    const double down = has_peers ? fmin(fmax(alone - peers->common, within), most) : most;
+    const double up = allowance(court, peers, baseline->bound, within, alone, 1);
+    const double down = allowance(court, peers, baseline->bound, within, alone, -1);
 
     row->bound = baseline->bound;
     row->base_us = baseline->us;
@@ -161,9 +173,11 @@ static void judge(const struct court *court, struct compared_row *row,
     }
 }
 
-void judge_rows(struct compared_row *rows, size_t count, size_t run_count, bool absolute)
+void judge_rows(struct compared_row *rows, size_t count, size_t run_count, double cpu_ratio,
+                bool absolute)
 {
-    struct court court = {memory_new(run_count, sizeof *court.drifts), .absolute = absolute};
+    struct court court = {memory_new(run_count, sizeof *court.drifts),
+                          .cpu_shift = absolute ? 0 : log(cpu_ratio), .absolute = absolute};
     struct reading *baselines = memory_new(count, sizeof *baselines);
     size_t judged = 0;
     for (size_t i = 0; i < count; i++) {

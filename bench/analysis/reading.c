@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-const char *const bound_names[BOUND_COUNT] = {"device", "link", "host", "latency"};
+const char *const bound_names[BOUND_COUNT] = {"device", "link", "host", "latency", "allocator"};
 
 static const double least_us = 0.001;
 static const double clock_error_us = 0.05;
@@ -45,12 +45,18 @@ static bool is_device(const struct result_case *c, const char *side)
 static enum bound bound_of(const struct result_case *c, const struct row *row,
                            const struct reading *reading)
 {
+    if (text_equal(c->suite, "alloc"))
+        return BOUND_ALLOCATOR;
+
     /* In the managed suite, only after an explicit copy is a kernel free of page faults. */
     if (text_equal(c->rank_by, "kernel") && (c->ceiling || strstr(row->name, "explicit")))
         return BOUND_DEVICE;
 
-    /* Each small upload waits for a read of host memory, which a busy host answers later. */
+    /* Each small upload waits for a read of host memory, which a busy host answers later. So does
+     * each load of a gather kernel, however near it comes to the copy engine's ceiling. */
     const bool uploads = is_device(c, "to") && !is_device(c, "from");
+    if (uploads && (text_equal(row->name, "kernel") || text_equal(row->name, "register")))
+        return BOUND_LATENCY;
     if (!(reading->ceiling_us >= following_share * reading->us) || reading->us < least_bandwidth_us)
         return uploads ? BOUND_LATENCY : BOUND_HOST;
     return is_device(c, "from") && is_device(c, "to") ? BOUND_DEVICE : BOUND_LINK;

@@ -5,7 +5,7 @@
 #include "record/result.h"
 
 /* What limits a row, and so how far it moves between runs of the same code. */
-enum bound { BOUND_DEVICE, BOUND_LINK, BOUND_HOST, BOUND_LATENCY, BOUND_COUNT };
+enum bound { BOUND_DEVICE, BOUND_LINK, BOUND_HOST, BOUND_LATENCY, BOUND_ALLOCATOR, BOUND_COUNT };
 extern const char *const bound_names[BOUND_COUNT];
 
 struct reading {

@@ -91,7 +91,7 @@ struct result {
      *            cuda_runtime, pcie ("5 x16"), cpu, os, command (repeats the run)
      *   boolean: emulated, smoke, no_managed
      *   number:  device, seed, gpu_memory_bytes, cpu_threads, numa_node, other_processes,
-     *            sm_mhz_min, sm_mhz_max, memory_mhz, elapsed_s
+     *            sm_mhz_min, sm_mhz_max, memory_mhz, cpu_loop_us, elapsed_s
      *   list:    throttling (causes seen, as text)
      *   object:  labels (text by name) */
     cJSON *environment;

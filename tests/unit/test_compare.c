@@ -160,6 +160,50 @@ TEST(small_uploads_may_drift_further_than_other_calls)
     assert_int_equal(gate_for_small_copies("from=device/to=pinned", 1.2), GATE_REGRESSION);
 }
 
+TEST(a_gather_kernel_is_not_held_to_the_copy_engines_noise)
+{
+    struct result result = made_up_result();
+    struct result_case *c = made_up_case(&result, "copy", "up/from=pinned/to=device", 1e6);
+    made_up_ceiling(c, 1000);
+    assert_int_equal(reading_of(c, made_up_row(c, "split", 1100)).bound, BOUND_LINK);
+    assert_int_equal(reading_of(c, made_up_row(c, "kernel", 1100)).bound, BOUND_LATENCY);
+    result_free(&result);
+}
+
+/* Three alloc rows that take `factor` times as long as before, and one of them `again` on top. */
+static struct outcome allocations_on(const char *loop_us, double factor, double again,
+                                     bool absolute)
+{
+    static const char *const names[] = {"separate", "async", "pool"};
+    struct ledger ledger = {0};
+    for (size_t run = 0; run < 2; run++) {
+        struct result result = made_up_result();
+        made_up_environment(&result, "cpu_loop_us", run ? loop_us : "20");
+        struct result_case *c = made_up_case(&result, "alloc", "buffers", 1e6);
+        for (size_t i = 0; i < COUNT_OF(names); i++)
+            add_rounds(made_up_row(c, names[i], 1), run ? 400 * factor * (i ? 1 : again) : 400, 0,
+                       NULL);
+        ledger_add(&ledger, &result, "run");
+        result_free(&result);
+    }
+    return judge_ledger(&ledger, absolute);
+}
+
+/* Two H100 machines with one model of CPU differed by this much. */
+TEST(a_slower_cpu_excuses_calls_that_slow_down_with_it)
+{
+    const struct outcome outcome = allocations_on("27", 1.35, 1, false);
+    assert_int_equal(outcome.gate, GATE_PASSED);
+    assert_contains(outcome.note, "a fixed loop takes 1.35 times as long");
+
+    assert_int_equal(allocations_on("27", 1.35, 1, true).counts[CHANGE_SLOWER], 3);
+    assert_int_equal(allocations_on("27", 1.35, 1.2, false).counts[CHANGE_SLOWER], 1);
+    assert_int_equal(allocations_on("27", 1, 1.2, false).counts[CHANGE_SLOWER], 1);
+    static const char *const no_excuses[] = {"20", "15", "0", "-1", "null"};
+    for (size_t i = 0; i < COUNT_OF(no_excuses); i++)
+        assert_int_equal(allocations_on(no_excuses[i], 1.35, 1, false).counts[CHANGE_SLOWER], 3);
+}
+
 TEST(a_ceiling_excuses_only_rows_that_follow_it)
 {
     const struct occasion slow_link = {1, 1.4, 1};
@@ -244,6 +288,8 @@ int main(void)
         cmocka_unit_test(a_speedup_never_fails),
         cmocka_unit_test(peers_excuse_drift_but_not_a_slowdown_of_everything),
         cmocka_unit_test(small_uploads_may_drift_further_than_other_calls),
+        cmocka_unit_test(a_gather_kernel_is_not_held_to_the_copy_engines_noise),
+        cmocka_unit_test(a_slower_cpu_excuses_calls_that_slow_down_with_it),
         cmocka_unit_test(a_ceiling_excuses_only_rows_that_follow_it),
         cmocka_unit_test(a_row_that_a_faster_link_passed_by_is_undecided),
         cmocka_unit_test(baselines_teach_a_rows_noise),
