@@ -18,7 +18,7 @@ chmod +x "$scratch/gpubench" "$scratch/nvbandwidth"
 export GPUBENCH=$scratch/gpubench REAL=$build/gpubench-emulated CUDA_VISIBLE_DEVICES=2,3
 
 RATE=53.00 exits 0 scripts/crosscheck "$scratch/nvbandwidth"
-prints "device to device          53.69        53.00   1.013"
+prints "device to device          53.69        53.00   1.013      53.69-53.69      53.00-53.00"
 RATE=52.00 exits 1 scripts/crosscheck "$scratch/nvbandwidth"
 prints 1.03
 CUDA_VISIBLE_DEVICES=0 exits 2 scripts/crosscheck "$scratch/nvbandwidth"
