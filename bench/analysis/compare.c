@@ -143,7 +143,7 @@ static void note_ceilings(struct comparison *comparison, bool on_device)
 
 static void note_cpu(struct comparison *comparison, double ratio)
 {
-    static const double notable_ratio = 1.1;
+    static const double notable_ratio = 1.05;
     if (fmax(ratio, 1 / ratio) > notable_ratio)
         add_note(
             comparison,
@@ -175,9 +175,8 @@ struct comparison compare_runs(const struct ledger *ledger, const struct compare
     obstruct(&comparison, find_incomplete_run(ledger), options->force);
 
     match_rows(&comparison, &options->thresholds);
-    const double cpu_ratio = conditions_cpu_ratio(ledger);
-    judge_rows(comparison.rows, comparison.row_count, ledger->run_count, cpu_ratio,
-               options->absolute);
+    const struct host_change host = conditions_host_change(ledger);
+    judge_rows(comparison.rows, comparison.row_count, ledger->run_count, host, options->absolute);
     qsort(comparison.rows, comparison.row_count, sizeof *comparison.rows, worst_first);
     bool any_judged = false;
     for (size_t i = 0; i < comparison.row_count; i++) {
@@ -191,7 +190,7 @@ struct comparison compare_runs(const struct ledger *ledger, const struct compare
     }
     note_ceilings(&comparison, false);
     note_ceilings(&comparison, true);
-    note_cpu(&comparison, cpu_ratio);
+    note_cpu(&comparison, host.cpu_ratio);
     note_idle_globs(&comparison, &options->thresholds);
     return comparison;
 }

@@ -106,7 +106,7 @@ void differences_emit(cJSON *object, const struct differences *differences)
     }
 }
 
-double conditions_cpu_ratio(const struct ledger *ledger)
+static double cpu_ratio(const struct ledger *ledger)
 {
     double *before = memory_new(ledger->run_count, sizeof *before), us = NAN;
     size_t count = 0;
@@ -118,6 +118,19 @@ double conditions_cpu_ratio(const struct ledger *ledger)
     const double ratio = us / stats_median(before, count);
     free(before);
     return ratio > 0 && isfinite(ratio) ? ratio : 1;
+}
+
+struct host_change conditions_host_change(const struct ledger *ledger)
+{
+    static const char *const software_keys[] = {"driver",   "cuda_driver", "cuda_runtime",
+                                                "gpubench", "os",          "cpu_threads"};
+    const size_t last = ledger->run_count - 1;
+    struct differences differences = {0};
+    for (size_t i = 0; i < COUNT_OF(software_keys); i++)
+        compare_key(&differences, ledger->runs, last, &ledger->runs[last], software_keys[i], false);
+    const struct host_change change = {cpu_ratio(ledger), differences.count == 0};
+    differences_free(&differences);
+    return change;
 }
 
 const char *conditions_unreal(const struct result *result)

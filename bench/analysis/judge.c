@@ -16,11 +16,18 @@ static const struct {
     bool on_cpu;     /* and then as much further as the CPU's own speed has moved */
 } floors[BOUND_COUNT] = {
     [BOUND_DEVICE] = {0.014, 0.04},
-    [BOUND_LINK] = {0.013, 0.03},
+    [BOUND_LINK] = {0.018, 0.03},
     [BOUND_HOST] = {0.035, 0.10, .on_cpu = true},
     [BOUND_LATENCY] = {0.03, 0.18, .on_cpu = true},
     [BOUND_ALLOCATOR] = {0.03, 0.10, .on_cpu = true},
 };
+
+/* Rows do not all follow their peers' drift equally: they scatter by this share of it. */
+static const double uneven_drift = 0.2;
+
+/* On a crowded host the driver's calls, which need the caches, slow far more than the CPU's fixed
+ * loop: to twice their time, while the loop took 6% to 35% longer. */
+static const double crowded_cpu_ratio = 1.03, crowded_factor = 2.2;
 
 /* The floor counts for as much as this many baselines, so that two that happen to agree do not make
  * the gate nervous. */
@@ -40,6 +47,7 @@ struct court {
     struct drift (*drifts)[BOUND_COUNT]; /* by run */
     double deviations;                   /* how many standard errors noise may reach */
     double cpu_shift;
+    bool crowded; /* a slower CPU, and no new software that could be to blame instead */
     bool absolute;
 };
 
@@ -127,11 +135,15 @@ static bool fell_behind_ceiling(const struct compared_row *row, double allowed)
 static double allowance(const struct court *court, const struct drift *peers, enum bound bound,
                         double within, double alone, double way)
 {
-    const double with_cpu = floors[bound].on_cpu ? fmax(way * court->cpu_shift, 0) : 0;
-    const double most = hypot(alone, floors[bound].together) + with_cpu;
+    const bool on_cpu = floors[bound].on_cpu;
+    double most = hypot(alone, floors[bound].together);
+    most += on_cpu ? fmax(way * court->cpu_shift, 0) : 0;
     if (peers->count < LEAST_PEERS)
         return most;
-    return fmin(fmax(alone + way * peers->common, within), most);
+    if (on_cpu && court->crowded && way > 0)
+        most = fmax(most, log(crowded_factor));
+    const double apart = hypot(alone, uneven_drift * peers->common);
+    return fmin(fmax(apart + way * peers->common, within), most);
 }
 
 static void judge(const struct court *court, struct compared_row *row,
@@ -173,11 +185,14 @@ static void judge(const struct court *court, struct compared_row *row,
     }
 }
 
-void judge_rows(struct compared_row *rows, size_t count, size_t run_count, double cpu_ratio,
+void judge_rows(struct compared_row *rows, size_t count, size_t run_count, struct host_change host,
                 bool absolute)
 {
-    struct court court = {memory_new(run_count, sizeof *court.drifts),
-                          .cpu_shift = absolute ? 0 : log(cpu_ratio), .absolute = absolute};
+    struct court court = {memory_new(run_count, sizeof *court.drifts), .absolute = absolute};
+    if (!absolute) {
+        court.cpu_shift = log(host.cpu_ratio);
+        court.crowded = host.same_software && host.cpu_ratio > crowded_cpu_ratio;
+    }
     struct reading *baselines = memory_new(count, sizeof *baselines);
     size_t judged = 0;
     for (size_t i = 0; i < count; i++) {

@@ -53,10 +53,12 @@ static enum bound bound_of(const struct result_case *c, const struct row *row,
         return BOUND_DEVICE;
 
     /* Each small upload waits for a read of host memory, which a busy host answers later. So does
-     * each load of a gather kernel, however near it comes to the copy engine's ceiling. */
+     * each load of a gather kernel, however near it comes to the copy engine's ceiling. On the
+     * device, that kernel is fast enough to wait for the host to build its table. */
     const bool uploads = is_device(c, "to") && !is_device(c, "from");
-    if (uploads && (text_equal(row->name, "kernel") || text_equal(row->name, "register")))
-        return BOUND_LATENCY;
+    const bool gathers = text_equal(row->name, "kernel") || text_equal(row->name, "register");
+    if (gathers && is_device(c, "to"))
+        return uploads ? BOUND_LATENCY : BOUND_HOST;
     if (!(reading->ceiling_us >= following_share * reading->us) || reading->us < least_bandwidth_us)
         return uploads ? BOUND_LATENCY : BOUND_HOST;
     return is_device(c, "from") && is_device(c, "to") ? BOUND_DEVICE : BOUND_LINK;

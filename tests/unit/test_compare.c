@@ -167,41 +167,61 @@ TEST(a_gather_kernel_is_not_held_to_the_copy_engines_noise)
     made_up_ceiling(c, 1000);
     assert_int_equal(reading_of(c, made_up_row(c, "split", 1100)).bound, BOUND_LINK);
     assert_int_equal(reading_of(c, made_up_row(c, "kernel", 1100)).bound, BOUND_LATENCY);
+
+    c = made_up_case(&result, "copy", "inside/from=device/to=device", 1e6);
+    made_up_ceiling(c, 1000);
+    assert_int_equal(reading_of(c, made_up_row(c, "split", 1100)).bound, BOUND_DEVICE);
+    assert_int_equal(reading_of(c, made_up_row(c, "kernel", 1100)).bound, BOUND_HOST);
     result_free(&result);
 }
 
-/* Three alloc rows that take `factor` times as long as before, and one of them `again` on top. */
-static struct outcome allocations_on(const char *loop_us, double factor, double again,
-                                     bool absolute)
+struct allocations {
+    const char *loop_us; /* 20 before */
+    double factor;       /* of all three rows */
+    double first_factor; /* of one of them, on top */
+    bool new_driver, absolute;
+};
+
+static size_t slower_allocations(struct allocations now)
 {
     static const char *const names[] = {"separate", "async", "pool"};
     struct ledger ledger = {0};
     for (size_t run = 0; run < 2; run++) {
+        const struct allocations these = run ? now : (struct allocations){"20", 1, 1};
         struct result result = made_up_result();
-        made_up_environment(&result, "cpu_loop_us", run ? loop_us : "20");
+        made_up_environment(&result, "cpu_loop_us", these.loop_us);
+        made_up_environment(&result, "driver", these.new_driver ? "\"590\"" : "\"580\"");
         struct result_case *c = made_up_case(&result, "alloc", "buffers", 1e6);
         for (size_t i = 0; i < COUNT_OF(names); i++)
-            add_rounds(made_up_row(c, names[i], 1), run ? 400 * factor * (i ? 1 : again) : 400, 0,
-                       NULL);
+            add_rounds(made_up_row(c, names[i], 1),
+                       400 * these.factor * (i ? 1 : these.first_factor), 0, NULL);
         ledger_add(&ledger, &result, "run");
         result_free(&result);
     }
-    return judge_ledger(&ledger, absolute);
+    const struct outcome outcome = judge_ledger(&ledger, now.absolute);
+    if (text_equal(now.loop_us, "27"))
+        assert_contains(outcome.note, "a fixed loop takes 1.35 times as long");
+    return outcome.counts[CHANGE_SLOWER];
+}
+
+TEST(a_slower_cpu_excuses_calls_that_slow_down_with_it)
+{
+    assert_int_equal(slower_allocations((struct allocations){"27", 1.35, 1, .new_driver = true}),
+                     0);
+    assert_int_equal(slower_allocations((struct allocations){"27", 1.35, 1, .absolute = true}), 3);
+    assert_int_equal(slower_allocations((struct allocations){"27", 1.35, 1.2}), 1);
+    assert_int_equal(slower_allocations((struct allocations){"27", 1, 1.2}), 1);
+    static const char *const no_excuses[] = {"20", "15", "0", "-1", "null"};
+    for (size_t i = 0; i < COUNT_OF(no_excuses); i++)
+        assert_int_equal(slower_allocations((struct allocations){no_excuses[i], 1.35, 1}), 3);
 }
 
 /* Two H100 machines with one model of CPU differed by this much. */
-TEST(a_slower_cpu_excuses_calls_that_slow_down_with_it)
+TEST(a_crowded_host_is_blamed_only_if_the_software_is_the_same)
 {
-    const struct outcome outcome = allocations_on("27", 1.35, 1, false);
-    assert_int_equal(outcome.gate, GATE_PASSED);
-    assert_contains(outcome.note, "a fixed loop takes 1.35 times as long");
-
-    assert_int_equal(allocations_on("27", 1.35, 1, true).counts[CHANGE_SLOWER], 3);
-    assert_int_equal(allocations_on("27", 1.35, 1.2, false).counts[CHANGE_SLOWER], 1);
-    assert_int_equal(allocations_on("27", 1, 1.2, false).counts[CHANGE_SLOWER], 1);
-    static const char *const no_excuses[] = {"20", "15", "0", "-1", "null"};
-    for (size_t i = 0; i < COUNT_OF(no_excuses); i++)
-        assert_int_equal(allocations_on(no_excuses[i], 1.35, 1, false).counts[CHANGE_SLOWER], 3);
+    assert_int_equal(slower_allocations((struct allocations){"27", 1.8, 1.13}), 0);
+    assert_int_equal(slower_allocations((struct allocations){"27", 1.8, 1, .new_driver = true}), 3);
+    assert_int_equal(slower_allocations((struct allocations){"27", 2.5, 1}), 3);
 }
 
 TEST(a_ceiling_excuses_only_rows_that_follow_it)
@@ -290,6 +310,7 @@ int main(void)
         cmocka_unit_test(small_uploads_may_drift_further_than_other_calls),
         cmocka_unit_test(a_gather_kernel_is_not_held_to_the_copy_engines_noise),
         cmocka_unit_test(a_slower_cpu_excuses_calls_that_slow_down_with_it),
+        cmocka_unit_test(a_crowded_host_is_blamed_only_if_the_software_is_the_same),
         cmocka_unit_test(a_ceiling_excuses_only_rows_that_follow_it),
         cmocka_unit_test(a_row_that_a_faster_link_passed_by_is_undecided),
         cmocka_unit_test(baselines_teach_a_rows_noise),
