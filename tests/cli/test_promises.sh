@@ -32,7 +32,7 @@ jq '.version = 1000' "$result" >"$scratch/newer.json"
 exits 2 gpubench show "$scratch/newer.json"
 says "newer"
 
-for recorded in results/recorded/*.json; do
+for recorded in results/recorded/*.json results/recorded/*/*.json; do
     holds "$recorded" '.complete and (.environment.emulated | not) and
         all(.cases[].strategies[]; .status == "skipped" or .verified)'
     exits 0 gpubench show "$recorded"
