@@ -108,14 +108,16 @@ void differences_emit(cJSON *object, const struct differences *differences)
 
 static double cpu_ratio(const struct ledger *ledger)
 {
-    double *before = memory_new(ledger->run_count, sizeof *before), us = NAN;
+    const size_t last = ledger->run_count - 1;
+    double *before = memory_new(last, sizeof *before);
     size_t count = 0;
-    for (size_t i = 0; i < ledger->run_count; i++) {
-        us = result_number(&ledger->runs[i].result, "cpu_loop_us");
-        if (i + 1 < ledger->run_count && us > 0)
+    FOR_EACH (run, ledger->runs, last) {
+        const double us = result_number(&run->result, "cpu_loop_us");
+        if (us > 0)
             before[count++] = us;
     }
-    const double ratio = us / stats_median(before, count);
+    const double ratio =
+        result_number(&ledger->runs[last].result, "cpu_loop_us") / stats_median(before, count);
     free(before);
     return ratio > 0 && isfinite(ratio) ? ratio : 1;
 }

@@ -173,10 +173,12 @@ static void judge(const struct court *court, struct compared_row *row,
         row->change = CHANGE_UNCHANGED;
 
     const bool moved = row->change == CHANGE_SLOWER || row->change == CHANGE_FASTER;
-    row->followed_ceiling = !moved && fabs(raw) > threshold && fabs(raw - shift) > fabs(shift);
-    if (!moved && !court->absolute && fell_behind_ceiling(row, fmax(threshold, alone))) {
+    const bool fell_behind =
+        !moved && !court->absolute && fell_behind_ceiling(row, fmax(threshold, alone));
+    row->followed_ceiling =
+        !moved && !fell_behind && fabs(raw) > threshold && fabs(raw - shift) > fabs(shift);
+    if (fell_behind) {
         row->change = CHANGE_UNDECIDED;
-        row->followed_ceiling = false;
         row->note = text_copy("fell behind its ceiling");
     } else if (row->followed_ceiling) {
         row->note = text_copy("followed its ceiling");

@@ -1,7 +1,8 @@
 #include "suites/copy/in_place.h"
 
+#include "measure/host.h"
+
 #include <stdlib.h>
-#include <unistd.h>
 
 static int by_address(const void *a, const void *b)
 {
@@ -13,7 +14,7 @@ static int by_address(const void *a, const void *b)
 /* No page may be registered twice, so blocks that share one are registered together. */
 static bool register_blocks(struct trial *t, const struct copy_side *side)
 {
-    const uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
+    const uintptr_t page = host_page_bytes();
     struct block *sorted = trial_memory(t, side->block_count, sizeof *sorted);
     memcpy(sorted, side->blocks, side->block_count * sizeof *sorted);
     qsort(sorted, side->block_count, sizeof *sorted, by_address);
