@@ -115,26 +115,26 @@ static void follow_lines(const struct sweep *sweep, void (*follow)(const struct 
     for (size_t axis = 0; axis < sweep->axis_count; axis++) {
         if (!sweep->axes[axis].numeric)
             continue;
-        struct tally slices = sweep_slices(sweep, axis, NO_AXIS);
+        struct group_by slices = sweep_slices(sweep, axis, NO_AXIS);
         for (size_t i = 0; i < slices.count; i++)
             follow(&(struct line){sweep, axis, &slices.groups[i], found});
-        tally_free(&slices);
+        group_by_free(&slices);
     }
 }
 
 /* A change of the lead to or from the baseline is found twice. */
 static void drop_repeats(struct crossovers *found)
 {
-    struct tally distinct = {0};
+    struct group_by distinct = {0};
     for (size_t i = 0; i < found->count; i++) {
         const struct crossover *x = &found->items[i];
-        tally_add(&distinct, i, "%zu %zu %s/%s", x->before, x->after, x->winner, x->loser);
+        group_by_add(&distinct, i, "%zu %zu %s/%s", x->before, x->after, x->winner, x->loser);
     }
-    tally_close(&distinct);
+    group_by_close(&distinct);
     for (size_t i = 0; i < distinct.count; i++)
         found->items[i] = found->items[distinct.groups[i].items[0]];
     found->count = distinct.count;
-    tally_free(&distinct);
+    group_by_free(&distinct);
 }
 
 struct crossovers crossovers_find(const struct sweep *sweep)

@@ -1,8 +1,8 @@
 #include "analysis/sweep.h"
 
-#include "analysis/conditions.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "compare/conditions.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -63,12 +63,12 @@ static struct axis axis_of(const struct sweep *sweep, const char *param)
         const struct setting *setting = case_param(&sweep->cases[i], param);
         const bool numeric = setting && setting->unit != UNIT_TEXT;
         if (numeric)
-            tally_add(&axis.levels, i, "%a", setting->number);
+            group_by_add(&axis.levels, i, "%a", setting->number);
         else
-            tally_add(&axis.levels, i, "%s", setting ? setting->text : "");
+            group_by_add(&axis.levels, i, "%s", setting ? setting->text : "");
         axis.numeric &= numeric;
     }
-    tally_close(&axis.levels);
+    group_by_close(&axis.levels);
     index_levels(&axis);
     return axis;
 }
@@ -76,7 +76,7 @@ static struct axis axis_of(const struct sweep *sweep, const char *param)
 static void axis_free(struct axis *axis)
 {
     free(axis->params.items);
-    tally_free(&axis->levels);
+    group_by_free(&axis->levels);
     free(axis->level_of);
 }
 
@@ -84,14 +84,14 @@ static void axis_free(struct axis *axis)
  * either to have been varied by itself throughout; words, if any pair is missing. */
 static bool zip(const struct sweep *sweep, struct axis *a, const struct axis *b)
 {
-    struct tally pairs = {0};
+    struct group_by pairs = {0};
     for (size_t i = 0; i < sweep->count; i++)
-        tally_add(&pairs, i, "%zu %zu", a->level_of[i], b->level_of[i]);
-    tally_close(&pairs);
+        group_by_add(&pairs, i, "%zu %zu", a->level_of[i], b->level_of[i]);
+    group_by_close(&pairs);
 
     const size_t m = a->levels.count, n = b->levels.count;
     if (pairs.count >= (a->numeric || b->numeric ? m + n - 1 : m * n)) {
-        tally_free(&pairs);
+        group_by_free(&pairs);
         return false;
     }
     const bool b_leads = a->numeric && b->numeric && n > m;
@@ -101,7 +101,7 @@ static bool zip(const struct sweep *sweep, struct axis *a, const struct axis *b)
         for (size_t i = 0; i < parts[part].count; i++)
             names_add(&params, parts[part].items[i]);
     free(a->params.items);
-    tally_free(&a->levels);
+    group_by_free(&a->levels);
     *a = (struct axis){params, pairs, a->level_of, a->numeric && b->numeric};
     index_levels(a);
     return true;
@@ -179,21 +179,21 @@ void sweep_free(struct sweep *sweep)
     *sweep = (struct sweep){0};
 }
 
-struct tally sweep_slices(const struct sweep *sweep, size_t along, size_t across)
+struct group_by sweep_slices(const struct sweep *sweep, size_t along, size_t across)
 {
-    struct tally slices = {0};
-    const struct tally *levels = &sweep->axes[along].levels;
+    struct group_by slices = {0};
+    const struct group_by *levels = &sweep->axes[along].levels;
     FOR_EACH (level, levels->groups, levels->count) {
         for (size_t i = 0; i < level->count; i++) {
             char *key = text_copy("");
             for (size_t axis = 0; axis < sweep->axis_count; axis++)
                 if (axis != along && axis != across)
                     text_append(&key, "%zu ", sweep->axes[axis].level_of[level->items[i]]);
-            tally_add(&slices, level->items[i], "%s", key);
+            group_by_add(&slices, level->items[i], "%s", key);
             free(key);
         }
     }
-    tally_close(&slices);
+    group_by_close(&slices);
     return slices;
 }
 

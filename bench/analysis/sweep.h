@@ -1,8 +1,8 @@
 /* The shape of one benchmark: which parameters vary among its cases, and which vary together. */
 #pragma once
 
-#include "analysis/tally.h"
 #include "analysis/verdict.h"
+#include "base/group_by.h"
 
 #include <stdint.h>
 
@@ -17,9 +17,9 @@ size_t names_add(struct names *names, const char *name);
 
 /* A swept parameter, or several that are zipped. */
 struct axis {
-    struct names params; /* the one that orders the levels comes first */
-    struct tally levels; /* the cases at each value; rising, if the axis is numeric */
-    size_t *level_of;    /* for each case */
+    struct names params;    /* the one that orders the levels comes first */
+    struct group_by levels; /* the cases at each value; rising, if the axis is numeric */
+    size_t *level_of;       /* for each case */
     bool numeric;
 };
 
@@ -46,7 +46,7 @@ void sweep_free(struct sweep *sweep);
 
 /* Groups the cases that differ only along the axis `along`, and `across` unless that is NO_AXIS.
  * A group's cases are in the order of `along`'s levels. */
-struct tally sweep_slices(const struct sweep *sweep, size_t along, size_t across);
+struct group_by sweep_slices(const struct sweep *sweep, size_t along, size_t across);
 
 /* The case's winners. There are none where the sweep is not judged, or nothing was there to beat.
  */

@@ -1,6 +1,6 @@
 #include "base/file.h"
 #include "cli/option.h"
-#include "report/comparison.h"
+#include "report/runs/comparison.h"
 
 enum { THRESHOLD, THRESHOLDS, ABSOLUTE, FORCE, FORMAT, OUTPUT };
 
@@ -46,7 +46,7 @@ static int run(const struct arguments *arguments)
     struct compare_options asked = {.force = argument(arguments, FORCE) != NULL,
                                     .absolute = argument(arguments, ABSOLUTE) != NULL};
     const char *path = argument(arguments, OUTPUT);
-    struct ledger ledger = {0};
+    struct run_set run_set = {0};
     struct error error;
     size_t format;
     int code;
@@ -55,14 +55,14 @@ static int run(const struct arguments *arguments)
         option_spares(path, arguments->values[THRESHOLDS], "a file of thresholds", &error) &&
         thresholds_read(&asked.thresholds, argument(arguments, THRESHOLD),
                         argument(arguments, THRESHOLDS), &error) &&
-        ledger_read(&ledger, arguments->operands, arguments->operand_count, &error)) {
-        struct comparison comparison = compare_runs(&ledger, &asked);
+        run_set_read(&run_set, arguments->operands, arguments->operand_count, &error)) {
+        struct comparison comparison = compare_runs(&run_set, &asked);
         code = print(&comparison, format, path);
         comparison_free(&comparison);
     } else {
         code = command_refuse(&error);
     }
-    ledger_free(&ledger);
+    run_set_free(&run_set);
     thresholds_free(&asked.thresholds);
     return code;
 }

@@ -1,6 +1,6 @@
 #include "base/file.h"
 #include "cli/option.h"
-#include "report/export.h"
+#include "report/export/export.h"
 
 enum { FORMAT, OUTPUT };
 

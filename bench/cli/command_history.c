@@ -1,6 +1,6 @@
-#include "analysis/conditions.h"
 #include "cli/option.h"
-#include "report/trends.h"
+#include "compare/conditions.h"
+#include "report/runs/trends.h"
 
 #include <stdlib.h>
 
@@ -18,11 +18,11 @@ static const struct command_option options[] = {
 static void (*const printers[])(FILE *, const struct history *) = {trends_text, trends_markdown,
                                                                    trends_json};
 
-static int print(struct ledger *ledger, const struct thresholds *thresholds, size_t format,
+static int print(struct run_set *run_set, const struct thresholds *thresholds, size_t format,
                  const struct arguments *arguments)
 {
-    ledger_sort(ledger);
-    char *mismatch = conditions_mismatch(ledger);
+    run_set_sort(run_set);
+    char *mismatch = conditions_mismatch(run_set);
     const bool refused = mismatch && !argument(arguments, FORCE);
     if (mismatch)
         command_say("%s%s", mismatch, refused ? "; --force mixes them all the same" : "");
@@ -30,7 +30,7 @@ static int print(struct ledger *ledger, const struct thresholds *thresholds, siz
     if (refused)
         return EXIT_NOT_COMPARABLE;
 
-    struct history history = history_of(ledger, thresholds);
+    struct history history = history_of(run_set, thresholds);
     printers[format](stdout, &history);
     struct error error;
     const char *folder = argument(arguments, OUTPUT);
@@ -44,7 +44,7 @@ static int print(struct ledger *ledger, const struct thresholds *thresholds, siz
 static int run(const struct arguments *arguments)
 {
     struct thresholds thresholds = {0};
-    struct ledger ledger = {0};
+    struct run_set run_set = {0};
     struct error error;
     size_t format;
     const bool read =
@@ -52,9 +52,10 @@ static int run(const struct arguments *arguments)
         option_folder(argument(arguments, OUTPUT), &error) &&
         thresholds_read(&thresholds, argument(arguments, THRESHOLD),
                         argument(arguments, THRESHOLDS), &error) &&
-        ledger_read(&ledger, arguments->operands, arguments->operand_count, &error);
-    const int code = read ? print(&ledger, &thresholds, format, arguments) : command_refuse(&error);
-    ledger_free(&ledger);
+        run_set_read(&run_set, arguments->operands, arguments->operand_count, &error);
+    const int code =
+        read ? print(&run_set, &thresholds, format, arguments) : command_refuse(&error);
+    run_set_free(&run_set);
     thresholds_free(&thresholds);
     return code;
 }

@@ -3,8 +3,8 @@
 #include "plan/keys.h"
 #include "plan/keyword.h"
 #include "plan/value.h"
-#include "report/escape.h"
-#include "report/table.h"
+#include "report/markup/escape.h"
+#include "report/markup/table.h"
 #include "suites/suites.h"
 
 #include <stdlib.h>
@@ -62,7 +62,7 @@ static void write_and_free(struct table *table, bool markdown)
         if (markdown)
             write_markdown(table);
         else
-            table_write(table, stdout, MEDIUM_TERMINAL);
+            table_write(table, stdout, MARKUP_TERMINAL);
     }
     table_free(table);
 }

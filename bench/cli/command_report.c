@@ -2,8 +2,8 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/option.h"
-#include "report/plot.h"
-#include "report/report.h"
+#include "report/figures/plot.h"
+#include "report/site/report.h"
 
 #include <stdlib.h>
 
@@ -28,14 +28,14 @@ static bool check_formats(const char *const *formats, struct error *error)
 }
 
 static bool write_page(const struct report *report, const char *folder, const char *name,
-                       enum medium medium, struct error *error)
+                       enum markup markup, struct error *error)
 {
     char *path = text_format("%s/%s", folder, name);
     struct output output;
     const bool opened = output_open(&output, path, error);
     free(path);
     if (opened)
-        report_write(report, (struct page){output.stream, medium});
+        report_write(report, (struct page){output.stream, markup});
     return opened && output_commit(&output, error);
 }
 
@@ -56,8 +56,8 @@ static bool make(struct report *report, const struct arguments *arguments, struc
         command_say("the report has tables only: %s", error->text);
     else if (!gallery->failed)
         gallery_draw(gallery, arguments->values[FORMAT]);
-    if (!write_page(report, folder, "index.html", MEDIUM_HTML, error) ||
-        !write_page(report, folder, "report.md", MEDIUM_MARKDOWN, error))
+    if (!write_page(report, folder, "index.html", MARKUP_HTML, error) ||
+        !write_page(report, folder, "report.md", MARKUP_MARKDOWN, error))
         return false;
 
     size_t drawn = 0;

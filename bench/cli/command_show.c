@@ -1,6 +1,6 @@
 #include "analysis/sweep.h"
 #include "cli/command.h"
-#include "report/terminal.h"
+#include "report/tables/terminal.h"
 
 enum { FULL };
 

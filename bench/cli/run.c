@@ -13,7 +13,7 @@
 #include "measure/monitor.h"
 #include "measure/pace.h"
 #include "measure/rounds.h"
-#include "report/terminal.h"
+#include "report/tables/terminal.h"
 
 #include <math.h>
 #include <signal.h>

@@ -2,8 +2,8 @@
 #include "trace/import.h"
 
 #include "base/memory.h"
-#include "report/escape.h"
-#include "report/medium.h"
+#include "report/markup/escape.h"
+#include "report/markup/markup.h"
 
 #include <cJSON.h>
 #include <inttypes.h>

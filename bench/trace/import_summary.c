@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "report/escape.h"
-#include "report/table.h"
+#include "report/markup/escape.h"
+#include "report/markup/table.h"
 
 #include <stdlib.h>
 
@@ -62,7 +62,7 @@ static void write_found(const struct import *import, FILE *stream)
         else
             table_skip(&table, 1);
     }
-    table_write(&table, stream, MEDIUM_TERMINAL);
+    table_write(&table, stream, MARKUP_TERMINAL);
     table_free(&table);
 }
 

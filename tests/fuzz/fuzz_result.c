@@ -1,9 +1,9 @@
 /* Any result is read or refused, and one that is read can be shown, exported and compared. */
 #include "analysis/findings.h"
 #include "base/memory.h"
-#include "report/comparison.h"
-#include "report/export.h"
-#include "report/terminal.h"
+#include "report/export/export.h"
+#include "report/runs/comparison.h"
+#include "report/tables/terminal.h"
 #include "tests/fuzz/fuzz.h"
 
 static void show(FILE *stream, const struct result *result)
@@ -20,15 +20,15 @@ static void show(FILE *stream, const struct result *result)
 
 static void compare_with_itself(FILE *stream, const struct result *result)
 {
-    struct ledger ledger = {0};
-    ledger_add(&ledger, result, "base");
-    ledger_add(&ledger, result, "new");
-    struct comparison comparison = compare_runs(&ledger, &(struct compare_options){.force = true});
+    struct run_set run_set = {0};
+    run_set_add(&run_set, result, "base");
+    run_set_add(&run_set, result, "new");
+    struct comparison comparison = compare_runs(&run_set, &(struct compare_options){.force = true});
     fuzz_require(comparison.counts[CHANGE_SLOWER] == 0, "slower than itself");
     comparison_text(stream, &comparison);
     comparison_junit(stream, &comparison);
     comparison_free(&comparison);
-    ledger_free(&ledger);
+    run_set_free(&run_set);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)

@@ -1,6 +1,6 @@
-#include "analysis/compare.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "compare/gate.h"
 #include "tests/support/made_up.h"
 #include "tests/support/noise.h"
 #include "tests/support/unit.h"
@@ -67,28 +67,28 @@ struct outcome {
 };
 
 /* Frees the ledger. */
-static struct outcome judge_ledger(struct ledger *ledger, bool absolute)
+static struct outcome judge_ledger(struct run_set *run_set, bool absolute)
 {
     struct comparison comparison =
-        compare_runs(ledger, &(struct compare_options){{0.05}, .absolute = absolute});
+        compare_runs(run_set, &(struct compare_options){{0.05}, .absolute = absolute});
     struct outcome outcome = {comparison.gate, .ratio = comparison.rows[0].ratio};
     memcpy(outcome.counts, comparison.counts, sizeof outcome.counts);
     snprintf(outcome.id, sizeof outcome.id, "%s", comparison.rows[0].track->id);
     snprintf(outcome.note, sizeof outcome.note, "%s", comparison.notes ? comparison.notes[0] : "");
     comparison_free(&comparison);
-    ledger_free(ledger);
+    run_set_free(run_set);
     return outcome;
 }
 
 static struct outcome compare(const struct occasion *occasions, size_t count, bool absolute)
 {
-    struct ledger ledger = {0};
+    struct run_set run_set = {0};
     for (size_t i = 0; i < count; i++) {
         struct result result = run_on(occasions[i]);
-        ledger_add(&ledger, &result, "run");
+        run_set_add(&run_set, &result, "run");
         result_free(&result);
     }
-    return judge_ledger(&ledger, absolute);
+    return judge_ledger(&run_set, absolute);
 }
 
 static struct outcome against_usual(struct occasion occasion)
@@ -137,7 +137,7 @@ TEST(peers_excuse_drift_but_not_a_slowdown_of_everything)
 
 static enum gate gate_for_small_copies(const char *direction, double factor)
 {
-    struct ledger ledger = {0};
+    struct run_set run_set = {0};
     for (size_t run = 0; run < 2; run++) {
         struct result result = made_up_result();
         for (size_t i = 0; i < CASES; i++) {
@@ -146,10 +146,10 @@ static enum gate gate_for_small_copies(const char *direction, double factor)
             free(id);
             add_rounds(made_up_row(c, "split", 1), run ? 700 * factor : 700, 0, NULL);
         }
-        ledger_add(&ledger, &result, "run");
+        run_set_add(&run_set, &result, "run");
         result_free(&result);
     }
-    return judge_ledger(&ledger, false).gate;
+    return judge_ledger(&run_set, false).gate;
 }
 
 /* Two H100 machines differed by this much on small uploads, and not at all on small downloads. */
@@ -165,13 +165,13 @@ TEST(a_gather_kernel_is_not_held_to_the_copy_engines_noise)
     struct result result = made_up_result();
     struct result_case *c = made_up_case(&result, "copy", "up/from=pinned/to=device", 1e6);
     made_up_ceiling(c, 1000);
-    assert_int_equal(reading_of(c, made_up_row(c, "split", 1100)).bound, BOUND_LINK);
-    assert_int_equal(reading_of(c, made_up_row(c, "kernel", 1100)).bound, BOUND_LATENCY);
+    assert_int_equal(row_summary_of(c, made_up_row(c, "split", 1100)).bound, BOUND_LINK);
+    assert_int_equal(row_summary_of(c, made_up_row(c, "kernel", 1100)).bound, BOUND_LATENCY);
 
     c = made_up_case(&result, "copy", "inside/from=device/to=device", 1e6);
     made_up_ceiling(c, 1000);
-    assert_int_equal(reading_of(c, made_up_row(c, "split", 1100)).bound, BOUND_DEVICE);
-    assert_int_equal(reading_of(c, made_up_row(c, "kernel", 1100)).bound, BOUND_HOST);
+    assert_int_equal(row_summary_of(c, made_up_row(c, "split", 1100)).bound, BOUND_DEVICE);
+    assert_int_equal(row_summary_of(c, made_up_row(c, "kernel", 1100)).bound, BOUND_HOST);
     result_free(&result);
 }
 
@@ -185,7 +185,7 @@ struct allocations {
 static size_t slower_allocations(struct allocations now)
 {
     static const char *const names[] = {"separate", "async", "pool"};
-    struct ledger ledger = {0};
+    struct run_set run_set = {0};
     for (size_t run = 0; run < 2; run++) {
         const struct allocations these = run ? now : (struct allocations){"20", 1, 1};
         struct result result = made_up_result();
@@ -195,10 +195,10 @@ static size_t slower_allocations(struct allocations now)
         for (size_t i = 0; i < COUNT_OF(names); i++)
             add_rounds(made_up_row(c, names[i], 1),
                        400 * these.factor * (i ? 1 : these.first_factor), 0, NULL);
-        ledger_add(&ledger, &result, "run");
+        run_set_add(&run_set, &result, "run");
         result_free(&result);
     }
-    const struct outcome outcome = judge_ledger(&ledger, now.absolute);
+    const struct outcome outcome = judge_ledger(&run_set, now.absolute);
     if (text_equal(now.loop_us, "27"))
         assert_contains(outcome.note, "a fixed loop takes 1.35 times as long");
     return outcome.counts[CHANGE_SLOWER];

@@ -1,6 +1,6 @@
-#include "analysis/fleet.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "compare/fleet.h"
 #include "tests/support/made_up.h"
 #include "tests/support/unit.h"
 

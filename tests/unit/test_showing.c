@@ -1,11 +1,11 @@
-#include "analysis/standing.h"
+#include "analysis/ranking.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "report/glyph.h"
-#include "report/palette.h"
-#include "report/terminal.h"
+#include "report/figures/palette.h"
+#include "report/markup/glyph.h"
+#include "report/tables/terminal.h"
 #include "suites/suites.h"
 #include "tests/support/made_up.h"
 #include "tests/support/showcase.h"
@@ -144,7 +144,7 @@ TEST(a_row_that_rested_is_compared_over_the_rounds_it_ran)
         row_add_round(c->ceiling, "time", 30);
     }
     made_up_decide(&result);
-    assert_float_equal(standing_share_of_ceiling(c, &c->rows[0]), 0.25, 1e-6);
+    assert_float_equal(ranking_share_of_ceiling(c, &c->rows[0]), 0.25, 1e-6);
     assert_shows(result, " 2.00x ");
 }
 

@@ -1,4 +1,4 @@
-#include "analysis/steps.h"
+#include "compare/steps.h"
 #include "tests/support/noise.h"
 #include "tests/support/unit.h"
 

@@ -1,7 +1,7 @@
-#include "report/escape.h"
-#include "report/glyph.h"
-#include "report/plot.h"
-#include "report/table.h"
+#include "report/figures/plot.h"
+#include "report/markup/escape.h"
+#include "report/markup/glyph.h"
+#include "report/markup/table.h"
 #include "tests/support/unit.h"
 
 #include <stdlib.h>
@@ -62,11 +62,11 @@ TEST(a_file_name_is_plain_and_keeps_both_ends)
                  "bulk-down-count-32-size-1048576-fro-to-layout-strided-kernel");
 }
 
-static void assert_table(const struct table *table, enum medium medium, const char *expected)
+static void assert_table(const struct table *table, enum markup markup, const char *expected)
 {
     char written[1024] = "";
     FILE *stream = fmemopen(written, sizeof written, "w");
-    table_write(table, stream, medium);
+    table_write(table, stream, markup);
     fclose(stream);
     assert_string_equal(written, expected);
 }
@@ -77,15 +77,15 @@ TEST(one_table_serves_every_medium)
     table_column(&table, "name", ALIGN_LEFT, 0);
     table_column(&table, "empty", ALIGN_LEFT, 0);
     table_column(&table, "time", ALIGN_RIGHT, 0);
-    assert_table(&table, MEDIUM_HTML, "");
+    assert_table(&table, MARKUP_HTML, "");
     table_cell(&table, TONE_GOOD, "中文|<");
     table_skip(&table, 1);
     table_cell(&table, TONE_PLAIN, "%d", 7);
 
-    assert_table(&table, MEDIUM_TERMINAL, "  name    time\n  中文|<     7\n");
-    assert_table(&table, MEDIUM_MARKDOWN, "| name | time |\n|---|--:|\n| **中文\\|\\<** | 7 |\n");
+    assert_table(&table, MARKUP_TERMINAL, "  name    time\n  中文|<     7\n");
+    assert_table(&table, MARKUP_MARKDOWN, "| name | time |\n|---|--:|\n| **中文\\|\\<** | 7 |\n");
     assert_table(
-        &table, MEDIUM_HTML,
+        &table, MARKUP_HTML,
         "<div class=\"table\"><table>\n<tr><th><span class=\"faint\">name</span></th>"
         "<th class=\"right\"><span class=\"faint\">time</span></th></tr>\n"
         "<tr><td><span class=\"good\">中文|&lt;</span></td><td class=\"right\">7</td></tr>\n"
@@ -105,7 +105,7 @@ TEST(a_wide_table_drops_spare_columns_and_then_wraps)
 
     char expected[512];
     snprintf(expected, sizeof expected, "  %-48s  b\n  %048d  %045d\n%52swrapped\n", "a", 1, 2, "");
-    assert_table(&table, MEDIUM_TERMINAL, expected);
+    assert_table(&table, MARKUP_TERMINAL, expected);
     table_free(&table);
 }
 

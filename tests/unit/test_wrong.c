@@ -1,9 +1,9 @@
 /* Strategies that are wrong on purpose, in every suite: the checks must catch each of them. */
-#include "suites/alloc/serve.h"
+#include "suites/alloc/loop.h"
 #include "suites/common/fan.h"
 #include "suites/copy/job.h"
-#include "suites/layout/serve.h"
-#include "suites/managed/serve.h"
+#include "suites/layout/loop.h"
+#include "suites/managed/loop.h"
 #include "tests/support/measuring.h"
 #include "tests/support/unit.h"
 
@@ -92,7 +92,7 @@ static bool transfer_rows(struct trial *t, const struct array *array, enum cudaM
 static bool layout_by_rows(struct trial *t)
 {
     return fan_open(t, &fan) &&
-           layout_serve(t, &(struct layout){ROWS_BY_PITCH, place_padded, transfer_rows});
+           layout_loop(t, &(struct layout){ROWS_BY_PITCH, place_padded, transfer_rows});
 }
 
 static bool place_twice(struct trial *t, struct region *region)
@@ -118,8 +118,8 @@ static bool download(struct trial *t)
 static bool managed_by_copies(struct trial *t)
 {
     return fan_open(t, &fan) &&
-           managed_serve(t, &(struct scheme){RESIDES_TWICE, place_twice, .upload = upload,
-                                             .download = download});
+           managed_loop(t, &(struct scheme){RESIDES_TWICE, place_twice, .upload = upload,
+                                            .download = download});
 }
 
 /* Each buffer has 512 bytes of the block in `state`; the mistake is in the third. */
@@ -141,7 +141,7 @@ static bool alloc_by_slots(struct trial *t)
 {
     struct allocator allocator = {.take = take_slot};
     return own_memory(t, MEMORY_DEVICE, &allocator.state, 4 * KIB) &&
-           (mistake == RETURNS_EARLY || alloc_serve(t, &allocator));
+           (mistake == RETURNS_EARLY || alloc_loop(t, &allocator));
 }
 
 static const struct subject {

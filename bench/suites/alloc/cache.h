@@ -2,6 +2,6 @@
  * the driver only at the teardown. */
 #pragma once
 
-#include "suites/alloc/serve.h"
+#include "suites/alloc/loop.h"
 
 bool cache_allocator(struct trial *t, struct allocator *allocator);

@@ -47,7 +47,7 @@ static bool give_alone(struct trial *t, void *state, size_t index, const struct 
 
 static bool separate(struct trial *t)
 {
-    return alloc_serve(t, &(struct allocator){.take = take_alone, .give = give_alone});
+    return alloc_loop(t, &(struct allocator){.take = take_alone, .give = give_alone});
 }
 
 /* One block for all the buffers. */
@@ -74,7 +74,7 @@ static bool serve_from_block(struct trial *t, struct allocator allocator, bool h
     block.bytes = lifetimes_plan(&job->life, block.offsets);
     allocator.state = &block;
     allocator.take = take_part;
-    return census_has_room(t, block.bytes) && alloc_serve(t, &allocator);
+    return census_has_room(t, block.bytes) && alloc_loop(t, &allocator);
 }
 
 static bool get_block(struct trial *t, void *state)
@@ -149,7 +149,7 @@ static bool give_async(struct trial *t, void *state, size_t index, const struct 
 
 static bool serve_from_pool(struct trial *t, cudaMemPool_t pool)
 {
-    return alloc_serve(
+    return alloc_loop(
         t, &(struct allocator){
                .state = pool, .take = take_async, .give = give_async, .stream_ordered = true});
 }
@@ -199,13 +199,13 @@ static bool pool(struct trial *t)
 static bool cached(struct trial *t)
 {
     struct allocator allocator;
-    return is_for_device(t) && cache_allocator(t, &allocator) && alloc_serve(t, &allocator);
+    return is_for_device(t) && cache_allocator(t, &allocator) && alloc_loop(t, &allocator);
 }
 
 static bool vmm(struct trial *t)
 {
     struct allocator allocator;
-    return is_for_device(t) && vmm_allocator(t, &allocator) && alloc_serve(t, &allocator);
+    return is_for_device(t) && vmm_allocator(t, &allocator) && alloc_loop(t, &allocator);
 }
 
 const struct strategy alloc_strategies[] = {

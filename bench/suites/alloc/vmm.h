@@ -2,6 +2,6 @@
  * it as the buffers reach further, and all of it is unmapped when the last has gone. */
 #pragma once
 
-#include "suites/alloc/serve.h"
+#include "suites/alloc/loop.h"
 
 bool vmm_allocator(struct trial *t, struct allocator *allocator);

@@ -18,14 +18,14 @@ enum {
 static const size_t least_slot_bytes = 32 * KIB, most_slot_bytes = 128 * KIB;
 
 /* A count of tasks on a cache line of its own, wherever the struct around it starts. */
-struct tally {
+struct group_by {
     char before[64];
     atomic_size_t tasks;
     char after[56];
 };
 
 struct ring {
-    struct stage stage;
+    struct staging staging;
     struct pages pages;
     size_t slot_bytes, slots, tasks;
     int threads;
@@ -35,8 +35,8 @@ struct ring {
     /* How far each side may run ahead of the other: the whole ring for the one that fills it. */
     size_t host_lead, link_lead;
 
-    struct tally *finished; /* for each slot, its latest finished task plus one */
-    struct tally claimed, landed;
+    struct group_by *finished; /* for each slot, its latest finished task plus one */
+    struct group_by claimed, landed;
 
     /* The driving thread's own. */
     size_t exchanged, issued, takeoffs, landings;
@@ -77,20 +77,20 @@ struct ring *ring_open(struct trial *t)
             return NULL;
     char *host;
     const size_t bytes = ring->slots * ring->slot_bytes;
-    if (!pin(t, ring, &host, bytes) || !stage_open(t, &ring->stage, host, bytes, ring->tasks))
+    if (!pin(t, ring, &host, bytes) || !staging_open(t, &ring->staging, host, bytes, ring->tasks))
         return NULL;
 
     /* The link is slow to reach lines that are still in a worker's cache. A long download pushes
      * them out by itself. */
-    ring->stage.bypass_cache = ring->threads > 1;
-    ring->stage.evict_when_read = ring->threads > 1 && ring->downloads && bytes < RING_MOST_BYTES;
+    ring->staging.bypass_cache = ring->threads > 1;
+    ring->staging.evict_when_read = ring->threads > 1 && ring->downloads && bytes < RING_MOST_BYTES;
     return ring;
 }
 
 static size_t bytes_of(const struct ring *ring, size_t first_task, size_t tasks)
 {
     return size_min(tasks * ring->slot_bytes,
-                    ring->stage.job->bytes - first_task * ring->slot_bytes);
+                    ring->staging.job->bytes - first_task * ring->slot_bytes);
 }
 
 /* Does one task, if one can start. */
@@ -100,7 +100,7 @@ static bool work(struct ring *ring)
     if (task >= size_min(ring->tasks, ring->landed.tasks + ring->host_lead))
         return false;
     if (atomic_compare_exchange_weak(&ring->claimed.tasks, &task, task + 1)) {
-        stage_exchange(&ring->stage, task * ring->slot_bytes, bytes_of(ring, task, 1));
+        staging_exchange(&ring->staging, task * ring->slot_bytes, bytes_of(ring, task, 1));
         ring->finished[task % ring->slots].tasks = task + 1;
     }
     return true;
@@ -148,8 +148,8 @@ static bool send_ready(struct trial *t, struct ring *ring)
     const size_t tasks = next_transfer(ring);
     if (tasks == 0)
         return true;
-    if (!stage_transfer(t, &ring->stage, ring->issued * ring->slot_bytes,
-                        bytes_of(ring, ring->issued, tasks)))
+    if (!staging_transfer(t, &ring->staging, ring->issued * ring->slot_bytes,
+                          bytes_of(ring, ring->issued, tasks)))
         return false;
     ring->issued += tasks;
 
@@ -173,7 +173,7 @@ static bool drive(struct trial *t, struct ring *ring, bool also_works)
 
 static bool run(struct trial *t, struct ring *ring)
 {
-    stage_start(&ring->stage);
+    staging_start(&ring->staging);
     ring->claimed.tasks = ring->landed.tasks = 0;
     ring->exchanged = ring->issued = ring->takeoffs = ring->landings = 0;
     for (size_t i = 0; i < ring->slots; i++)
@@ -188,7 +188,7 @@ static bool run(struct trial *t, struct ring *ring)
             if (!work(ring))
                 cpu_relax();
     }
-    trial_count(t, COPY_COPIES, (double)ring->stage.copies);
+    trial_count(t, COPY_COPIES, (double)ring->staging.copies);
     return !ring->failed;
 }
 
@@ -198,7 +198,7 @@ bool ring_run(struct trial *t, struct ring *ring)
         return run(t, ring);
 
     struct copy_job *job = trial_job(t);
-    ring->stage.bypass_cache = stores_stream(&job->store_trials);
+    ring->staging.bypass_cache = stores_stream(&job->store_trials);
     const double began_us = clock_us();
     const bool ran = run(t, ring);
     stores_note(&job->store_trials, clock_us() - began_us);

@@ -7,7 +7,7 @@
  * few. */
 #pragma once
 
-#include "suites/copy/stage.h"
+#include "suites/copy/staging.h"
 
 #define RING_MOST_BYTES (32 * MIB)
 

@@ -91,24 +91,24 @@ static bool pack(struct trial *t)
     if (!copy_host_side(job))
         return trial_skip(t, "%s", no_host_side);
     char *buffer;
-    struct stage stage;
+    struct staging staging;
     if (!own_memory(t, MEMORY_PINNED, &buffer, job->bytes) ||
-        !stage_open(t, &stage, buffer, job->bytes, 1))
+        !staging_open(t, &staging, buffer, job->bytes, 1))
         return false;
     if (!copy_is_upload(job))
         trial_leaves_no_work(t);
 
     while (trial_next(t)) {
-        stage_start(&stage);
+        staging_start(&staging);
         if (copy_is_upload(job))
-            stage_exchange(&stage, 0, job->bytes);
-        if (!stage_transfer(t, &stage, 0, job->bytes))
+            staging_exchange(&staging, 0, job->bytes);
+        if (!staging_transfer(t, &staging, 0, job->bytes))
             return false;
         if (!copy_is_upload(job)) {
             CHECK(cudaStreamSynchronize(trial_stream(t)));
-            stage_exchange(&stage, 0, job->bytes);
+            staging_exchange(&staging, 0, job->bytes);
         }
-        trial_count(t, COPY_COPIES, (double)stage.copies);
+        trial_count(t, COPY_COPIES, (double)staging.copies);
     }
     return true;
 }

@@ -1,5 +1,5 @@
 #include "suites/common/own.h"
-#include "suites/layout/serve.h"
+#include "suites/layout/loop.h"
 
 enum { PADDED_ROW_BYTES = 128 };
 
@@ -45,7 +45,7 @@ static bool transfer_blocks(struct trial *t, const struct array *array,
 
 static bool linear(struct trial *t)
 {
-    return layout_serve(t, &(struct layout){ROWS_BY_PITCH, place_flat, transfer_blocks});
+    return layout_loop(t, &(struct layout){ROWS_BY_PITCH, place_flat, transfer_blocks});
 }
 
 static bool fits_a_pitch(struct trial *t, const struct array *array)
@@ -102,7 +102,7 @@ static bool transfer_pitched(struct trial *t, const struct array *array,
 
 static bool pitched(struct trial *t)
 {
-    return layout_serve(t, &(struct layout){ROWS_BY_PITCH, place_pitched, transfer_pitched});
+    return layout_loop(t, &(struct layout){ROWS_BY_PITCH, place_pitched, transfer_pitched});
 }
 
 static bool transfer_repitched(struct trial *t, const struct array *array,
@@ -125,7 +125,7 @@ static bool repitch(struct trial *t)
 {
     struct layout_job *job = trial_job(t);
     return reserve(t, &job->scratch, job->arrays[OPERAND_A].bytes) &&
-           layout_serve(t, &(struct layout){ROWS_BY_PITCH, place_pitched, transfer_repitched});
+           layout_loop(t, &(struct layout){ROWS_BY_PITCH, place_pitched, transfer_repitched});
 }
 
 static bool place_padded(struct trial *t, struct array *array)
@@ -136,7 +136,7 @@ static bool place_padded(struct trial *t, struct array *array)
 
 static bool padded(struct trial *t)
 {
-    return layout_serve(t, &(struct layout){ROWS_BY_PITCH, place_padded, transfer_pitched});
+    return layout_loop(t, &(struct layout){ROWS_BY_PITCH, place_padded, transfer_pitched});
 }
 
 /* A kernel can read the table only if the table itself is on the device. */
@@ -158,8 +158,8 @@ static bool place_rows(struct trial *t, struct array *array)
 
 static bool rows(struct trial *t)
 {
-    return layout_serve(t, &(struct layout){ROWS_BY_TABLE, place_rows, transfer_blocks,
-                                            .rows_allocated_alone = true});
+    return layout_loop(t, &(struct layout){ROWS_BY_TABLE, place_rows, transfer_blocks,
+                                           .rows_allocated_alone = true});
 }
 
 static bool place_rows_together(struct trial *t, struct array *array)
@@ -174,7 +174,7 @@ static bool place_rows_together(struct trial *t, struct array *array)
 
 static bool rows_single(struct trial *t)
 {
-    return layout_serve(t, &(struct layout){ROWS_BY_TABLE, place_rows_together, transfer_blocks});
+    return layout_loop(t, &(struct layout){ROWS_BY_TABLE, place_rows_together, transfer_blocks});
 }
 
 static bool place_chunks(struct trial *t, struct array *array)
@@ -187,7 +187,7 @@ static bool place_chunks(struct trial *t, struct array *array)
 
 static bool chunks(struct trial *t)
 {
-    return layout_serve(t, &(struct layout){ROWS_BY_CHUNK, place_chunks, transfer_blocks});
+    return layout_loop(t, &(struct layout){ROWS_BY_CHUNK, place_chunks, transfer_blocks});
 }
 
 const struct strategy layout_strategies[] = {

@@ -1,8 +1,8 @@
 #include "measure/unified.h"
 #include "suites/common/fan.h"
 #include "suites/common/own.h"
+#include "suites/managed/loop.h"
 #include "suites/managed/migration.h"
-#include "suites/managed/serve.h"
 
 /* explicit-overlap cuts each array into this many slices, but none below 1 MiB. */
 enum { SLICES = 8, LEAST_SLICE_PAGES = 256 };
@@ -54,13 +54,13 @@ static bool copy_down(struct trial *t)
 
 static bool explicit_pageable(struct trial *t)
 {
-    return managed_serve(t, &(struct scheme){RESIDES_TWICE, place_pageable, .upload = copy_up,
-                                             .download = copy_down});
+    return managed_loop(t, &(struct scheme){RESIDES_TWICE, place_pageable, .upload = copy_up,
+                                            .download = copy_down});
 }
 
 static bool explicit_pinned(struct trial *t)
 {
-    return managed_serve(
+    return managed_loop(
         t, &(struct scheme){RESIDES_TWICE, place_pinned, .upload = copy_up, .download = copy_down});
 }
 
@@ -104,8 +104,8 @@ static bool explicit_overlap(struct trial *t)
 {
     struct fan fan;
     return fan_open(t, &fan) &&
-           managed_serve(t, &(struct scheme){RESIDES_TWICE, place_pinned, .round_trip = send_slices,
-                                             .state = &fan});
+           managed_loop(t, &(struct scheme){RESIDES_TWICE, place_pinned, .round_trip = send_slices,
+                                            .state = &fan});
 }
 
 static bool place_mapped(struct trial *t, struct region *region)
@@ -118,7 +118,7 @@ static bool place_mapped(struct trial *t, struct region *region)
 
 static bool zero_copy(struct trial *t)
 {
-    return managed_serve(t, &(struct scheme){RESIDES_ON_HOST, place_mapped});
+    return managed_loop(t, &(struct scheme){RESIDES_ON_HOST, place_mapped});
 }
 
 static bool place_unified(struct trial *t, struct region *region, enum unified_kind kind)
@@ -136,22 +136,22 @@ static bool place_managed(struct trial *t, struct region *region)
 
 static bool managed(struct trial *t)
 {
-    return managed_serve(t, &(struct scheme){RESIDES_MIGRATING, place_managed});
+    return managed_loop(t, &(struct scheme){RESIDES_MIGRATING, place_managed});
 }
 
 static bool managed_prefetch(struct trial *t)
 {
     return migration_can_be_steered(t) &&
-           managed_serve(t, &(struct scheme){RESIDES_MIGRATING, place_managed,
-                                             .upload = migration_to_device,
-                                             .download = migration_to_host});
+           managed_loop(t, &(struct scheme){RESIDES_MIGRATING, place_managed,
+                                            .upload = migration_to_device,
+                                            .download = migration_to_host});
 }
 
 static bool managed_advise(struct trial *t)
 {
     return migration_can_be_steered(t) &&
-           managed_serve(t, &(struct scheme){RESIDES_ADVISED, place_managed,
-                                             .finish_set_up = migration_advise});
+           managed_loop(t, &(struct scheme){RESIDES_ADVISED, place_managed,
+                                            .finish_set_up = migration_advise});
 }
 
 static bool place_system(struct trial *t, struct region *region)
@@ -161,7 +161,7 @@ static bool place_system(struct trial *t, struct region *region)
 
 static bool system_memory(struct trial *t)
 {
-    return managed_serve(t, &(struct scheme){RESIDES_IN_SYSTEM, place_system});
+    return managed_loop(t, &(struct scheme){RESIDES_IN_SYSTEM, place_system});
 }
 
 const struct strategy managed_strategies[] = {

@@ -1,0 +1,91 @@
+#include "analysis/ranking.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+struct ranking ranking_of(const struct sweep *sweep, const struct result_case *c)
+{
+    struct ranking ranking = {memory_new(c->row_count, sizeof *ranking.rows)};
+    FOR_EACH (row, c->rows, c->row_count) {
+        if (row->status != ROW_OK)
+            continue;
+        const double us = row_median(row, c->rank_by);
+        size_t place = ranking.count++;
+        for (; sweep->judged && place > 0 && !isnan(us) &&
+               !(row_median(ranking.rows[place - 1], c->rank_by) <= us);
+             place--)
+            ranking.rows[place] = ranking.rows[place - 1];
+        ranking.rows[place] = row;
+    }
+    return ranking;
+}
+
+const struct row *ranking_runner_up(const struct result_case *c, struct ranking ranking)
+{
+    for (size_t i = 0; i < ranking.count; i++) {
+        const char *name = ranking.rows[i]->name;
+        if (!winners_include(c->verdict.repeated, name))
+            return case_ranked_row(c, name);
+    }
+    return NULL;
+}
+
+struct estimate ranking_time(const struct result_case *c, const struct row *row)
+{
+    const struct series *series = row_series(row, c->rank_by);
+    return series ? series->us : ESTIMATE_UNKNOWN;
+}
+
+static double ratio(double a, double b)
+{
+    return a > 0 && b > 0 ? a / b : NAN;
+}
+
+double ranking_gb_s(const struct result_case *c, const struct row *row)
+{
+    if (text_equal(c->rank_by, "kernel"))
+        return row_counter(row, "kernel_gb_s");
+    /* `alloc` moves nothing, and under any other clock the bytes have not all arrived. */
+    const bool whole = text_equal(c->rank_by, "time") || text_equal(c->rank_by, "event");
+    if (!whole || text_equal(c->suite, "alloc"))
+        return NAN;
+    return ratio(c->bytes / 1e3, row_median(row, c->rank_by));
+}
+
+double ranking_share_of_ceiling(const struct result_case *c, const struct row *row)
+{
+    const double share = verdict_speedup(c, row, c->ceiling, USE_REPEATED).median;
+    return share > 0 ? share : NAN;
+}
+
+double ranking_overhead(const struct row *row)
+{
+    return ratio(row_counter(row, "reserved_bytes"), row_counter(row, "requested_bytes"));
+}
+
+static bool is_phase(const char *name)
+{
+    static const char *const clocks[] = {"time", "event", "submit", "first", "setup", "teardown"};
+    for (size_t i = 0; i < COUNT_OF(clocks); i++)
+        if (text_equal(clocks[i], name))
+            return false;
+    return true;
+}
+
+struct names ranking_phases(const struct result_case *c)
+{
+    /* A row may lack some phases, so the order comes from the one with the most. */
+    const struct row *fullest = NULL;
+    for (size_t i = 0; i < c->row_count; i++)
+        if (!fullest || c->rows[i].series_count > fullest->series_count)
+            fullest = &c->rows[i];
+
+    struct names phases = {0};
+    for (size_t i = 0; fullest && i <= c->row_count; i++) {
+        const struct row *row = i ? &c->rows[i - 1] : fullest;
+        for (size_t j = 0; j < row->series_count; j++)
+            if (is_phase(row->series[j].name))
+                names_add(&phases, row->series[j].name);
+    }
+    return phases;
+}

@@ -1,0 +1,163 @@
+#include "compare/conditions.h"
+
+#include "analysis/stats.h"
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "record/emit.h"
+
+#include <stdlib.h>
+
+static const char *const compared_keys[] = {
+    "gpu",        "emulated",   "smoke",      "driver",     "cuda_driver",     "cuda_runtime",
+    "gpubench",   "pcie",       "cpu",        "os",         "cpu_threads",     "numa_node",
+    "sm_mhz_max", "memory_mhz", "throttling", "no_managed", "other_processes", "gpu_memory_bytes",
+};
+
+/* False, an empty list and an unknown value all read the same, so that they do not differ. */
+static char *value_text(const struct stored_run *run, const char *key, bool is_label)
+{
+    const cJSON *environment = run->result.environment, *item;
+    const cJSON *value =
+        json_member(is_label ? json_member(environment, "labels") : environment, key);
+    if (cJSON_IsString(value))
+        return text_copy(value->valuestring);
+    if (cJSON_IsNumber(value))
+        return text_format("%.15g", value->valuedouble);
+    char *list = NULL;
+    cJSON_ArrayForEach (item, value)
+        text_append(&list, "%s%s", list ? ", " : "", item->valuestring);
+    return list ? list : text_copy(cJSON_IsTrue(value) ? "yes" : "-");
+}
+
+static void compare_key(struct differences *differences, const struct stored_run *before,
+                        size_t count, const struct stored_run *after, const char *key,
+                        bool is_label)
+{
+    enum { MOST_SHOWN = 3 };
+    char *seen[MOST_SHOWN + 1], *old = NULL, *now = value_text(after, key, is_label);
+    size_t distinct = 0;
+    for (size_t i = 0; i < count && distinct < COUNT_OF(seen); i++) {
+        char *value = value_text(&before[i], key, is_label);
+        size_t match = 0;
+        while (match < distinct && !text_equal(seen[match], value))
+            match++;
+        if (match == distinct)
+            seen[distinct++] = value;
+        else
+            free(value);
+    }
+    for (size_t i = 0; i < distinct; i++) {
+        text_append(&old, "%s%s", i ? " or " : "", i < MOST_SHOWN ? seen[i] : "others");
+        free(seen[i]);
+    }
+    if (!old || text_equal(old, now)) {
+        free(old);
+        free(now);
+        return;
+    }
+    differences->items =
+        memory_extend(differences->items, differences->count, sizeof *differences->items);
+    differences->items[differences->count++] =
+        (struct difference){text_format("%s%s", is_label ? "labels." : "", key), old, now};
+}
+
+struct differences conditions_compare(const struct stored_run *before, size_t count,
+                                      const struct stored_run *after, bool with_labels)
+{
+    struct differences differences = {0};
+    for (size_t i = 0; i < COUNT_OF(compared_keys); i++)
+        compare_key(&differences, before, count, after, compared_keys[i], false);
+    const cJSON *labels = with_labels ? json_member(after->result.environment, "labels") : NULL;
+    const cJSON *label;
+    cJSON_ArrayForEach (label, labels)
+        compare_key(&differences, before, count, after, label->string, true);
+    return differences;
+}
+
+void differences_free(struct differences *differences)
+{
+    for (size_t i = 0; i < differences->count; i++) {
+        free(differences->items[i].key);
+        free(differences->items[i].before);
+        free(differences->items[i].after);
+    }
+    free(differences->items);
+    *differences = (struct differences){0};
+}
+
+char *differences_text(const struct differences *differences)
+{
+    char *text = text_copy("");
+    for (size_t i = 0; i < differences->count; i++)
+        text_append(&text, "%s%s %s -> %s", i ? ", " : "", differences->items[i].key,
+                    differences->items[i].before, differences->items[i].after);
+    return text;
+}
+
+void differences_emit(cJSON *object, const struct differences *differences)
+{
+    cJSON *list = cJSON_AddArrayToObject(object, "environment");
+    for (size_t i = 0; i < differences->count; i++) {
+        cJSON *item = emit_item(list);
+        emit_text(item, "key", differences->items[i].key);
+        emit_text(item, "before", differences->items[i].before);
+        emit_text(item, "after", differences->items[i].after);
+    }
+}
+
+static double cpu_ratio(const struct run_set *run_set)
+{
+    const size_t last = run_set->run_count - 1;
+    double *before = memory_new(last, sizeof *before);
+    size_t count = 0;
+    FOR_EACH (run, run_set->runs, last) {
+        const double us = result_number(&run->result, "cpu_loop_us");
+        if (us > 0)
+            before[count++] = us;
+    }
+    const double ratio =
+        result_number(&run_set->runs[last].result, "cpu_loop_us") / stats_median(before, count);
+    free(before);
+    return ratio > 0 && isfinite(ratio) ? ratio : 1;
+}
+
+struct host_change conditions_host_change(const struct run_set *run_set)
+{
+    static const char *const software_keys[] = {"driver",   "cuda_driver", "cuda_runtime",
+                                                "gpubench", "os",          "cpu_threads"};
+    const size_t last = run_set->run_count - 1;
+    struct differences differences = {0};
+    for (size_t i = 0; i < COUNT_OF(software_keys); i++)
+        compare_key(&differences, run_set->runs, last, &run_set->runs[last], software_keys[i],
+                    false);
+    const struct host_change change = {cpu_ratio(run_set), differences.count == 0};
+    differences_free(&differences);
+    return change;
+}
+
+const char *conditions_unreal(const struct result *result)
+{
+    if (result_flag(result, "emulated"))
+        return "an emulated run";
+    return result_flag(result, "smoke") ? "a smoke run" : NULL;
+}
+
+static const char *kind_of(const struct stored_run *run)
+{
+    const char *unreal = conditions_unreal(&run->result);
+    return unreal ? unreal : "a full run";
+}
+
+char *conditions_mismatch(const struct run_set *run_set)
+{
+    for (size_t i = 1; i < run_set->run_count; i++) {
+        const struct stored_run *a = &run_set->runs[i - 1], *b = &run_set->runs[i];
+        const char *gpu_a = result_text(&a->result, "gpu"), *gpu_b = result_text(&b->result, "gpu");
+        if (!text_equal(kind_of(a), kind_of(b)))
+            return text_format("%s is %s and %s is %s", a->name, kind_of(a), b->name, kind_of(b));
+        if (!text_equal(gpu_a, gpu_b))
+            return text_format("%s ran on %s and %s on %s", a->name, gpu_a, b->name, gpu_b);
+    }
+    return NULL;
+}

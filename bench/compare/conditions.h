@@ -1,0 +1,41 @@
+/* What differs between the environments of runs. */
+#pragma once
+
+#include "compare/run_set.h"
+
+struct difference {
+    char *key;    /* the environment's, or "labels.NAME" */
+    char *before; /* several values are joined by "or" */
+    char *after;
+};
+
+struct differences {
+    struct difference *items;
+    size_t count;
+};
+
+/* Between `count` runs and a later one. Dates, seeds and the like always differ, and are left out;
+ * so are the labels, unless `with_labels`. */
+struct differences conditions_compare(const struct stored_run *before, size_t count,
+                                      const struct stored_run *after, bool with_labels);
+void differences_free(struct differences *differences);
+
+/* "driver 570.1 -> 580.2, ..." or "", for the caller to free. */
+char *differences_text(const struct differences *differences);
+
+/* Adds them to the object as its list "environment". */
+void differences_emit(cJSON *object, const struct differences *differences);
+
+/* What the last run's host has in common with those of the runs before it. */
+struct host_change {
+    double cpu_ratio;   /* of the fixed loop's time to the middle one before; 1 if not known */
+    bool same_software; /* driver, toolkit, gpubench, system and threads */
+};
+
+struct host_change conditions_host_change(const struct run_set *run_set);
+
+/* "an emulated run" or "a smoke run" if its times are no measure of a GPU, and otherwise null. */
+const char *conditions_unreal(const struct result *result);
+
+/* Why the runs are not all of one kind on one model of GPU, for the caller to free, or null. */
+char *conditions_mismatch(const struct run_set *run_set);

@@ -1,0 +1,185 @@
+#include "compare/run_set.h"
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <search.h>
+#include <stdlib.h>
+
+static int by_id(const void *a, const void *b)
+{
+    return strcmp(((const struct track *)a)->id, ((const struct track *)b)->id);
+}
+
+static struct track *track_of(struct run_set *run_set, const struct result_case *c,
+                              const struct row *row)
+{
+    struct track *track = memory_new(1, sizeof *track);
+    track->id = row_id(c, row);
+    struct track **found = memory_require(tsearch(track, &run_set->tracks_by_id, by_id));
+    if (*found == track) {
+        run_set->tracks =
+            memory_extend(run_set->tracks, run_set->track_count, sizeof *run_set->tracks);
+        run_set->tracks[run_set->track_count++] = track;
+    } else {
+        free(track->id);
+        free(track);
+    }
+    return *found;
+}
+
+static cJSON *definition_of(const struct result_case *c)
+{
+    cJSON *definition = memory_require(cJSON_CreateObject());
+    cJSON_AddStringToObject(definition, "suite", c->suite);
+    cJSON_AddStringToObject(definition, "rank_by", c->rank_by);
+    for (size_t i = 0; i < c->param_count; i++) {
+        const struct setting *param = &c->params[i];
+        char *value = param->text ? text_copy(param->text) : text_format("%.17g", param->number);
+        if (!json_member(definition, param->name))
+            cJSON_AddStringToObject(definition, param->name, value);
+        free(value);
+    }
+    return definition;
+}
+
+/* A case is nearly always defined as in the run before, and then the two share one definition. */
+static const cJSON *define(struct run_set *run_set, const struct result_case *c,
+                           const struct track *track)
+{
+    cJSON *definition = definition_of(c);
+    const cJSON *last = track->entries ? track->entries[track->entry_count - 1].definition : NULL;
+    if (cJSON_Compare(definition, last, true)) {
+        cJSON_Delete(definition);
+        return last;
+    }
+    if (!run_set->definitions)
+        run_set->definitions = memory_require(cJSON_CreateArray());
+    cJSON_AddItemToArray(run_set->definitions, definition);
+    return definition;
+}
+
+void run_set_add(struct run_set *run_set, const struct result *result, const char *name)
+{
+    for (size_t i = 0; i < result->case_count; i++) {
+        const struct result_case *c = &result->cases[i];
+        const cJSON *definition = NULL;
+        for (size_t r = 0; r < c->row_count; r++) {
+            struct track *track = track_of(run_set, c, &c->rows[r]);
+            definition = definition ? definition : define(run_set, c, track);
+            track->entries =
+                memory_extend(track->entries, track->entry_count, sizeof *track->entries);
+            track->entries[track->entry_count++] = (struct track_entry){
+                run_set->run_count, definition, row_summary_of(c, &c->rows[r])};
+        }
+    }
+    run_set->runs = memory_extend(run_set->runs, run_set->run_count, sizeof *run_set->runs);
+    run_set->runs[run_set->run_count++] = (struct stored_run){
+        text_copy(name),
+        {result->complete, memory_require(cJSON_Duplicate(result->environment, true))}};
+}
+
+/* Parsing is nearly all of the work, so a few threads share it. Each holds one file at a time. */
+bool run_set_read(struct run_set *run_set, const char *const *paths, size_t count,
+                  struct error *error)
+{
+    bool all_read = true;
+#pragma omp parallel for ordered schedule(dynamic) num_threads(4) if (count > 16)
+    for (size_t i = 0; i < count; i++) {
+        struct result result;
+        struct error cause;
+        const bool read = result_read(&result, paths[i], &cause);
+#pragma omp ordered
+        {
+            if (read)
+                run_set_add(run_set, &result, file_name(paths[i]));
+            else if (all_read)
+                *error = cause;
+            all_read = all_read && read;
+        }
+        result_free(&result);
+    }
+    return all_read;
+}
+
+struct dated_run {
+    double seconds;
+    size_t index;
+    struct stored_run run;
+};
+
+static int by_date(const void *a, const void *b)
+{
+    const struct dated_run *x = a, *y = b;
+    if (x->seconds != y->seconds)
+        return x->seconds < y->seconds ? -1 : 1;
+    return (x->index > y->index) - (x->index < y->index);
+}
+
+static int by_run(const void *a, const void *b)
+{
+    const struct track_entry *x = a, *y = b;
+    return (x->run > y->run) - (x->run < y->run);
+}
+
+void run_set_sort(struct run_set *run_set)
+{
+    struct dated_run *dated = memory_new(run_set->run_count, sizeof *dated);
+    size_t *new_index = memory_new(run_set->run_count, sizeof *new_index);
+    for (size_t i = 0; i < run_set->run_count; i++)
+        dated[i] =
+            (struct dated_run){result_seconds(&run_set->runs[i].result), i, run_set->runs[i]};
+    qsort(dated, run_set->run_count, sizeof *dated, by_date);
+    for (size_t i = 0; i < run_set->run_count; i++) {
+        run_set->runs[i] = dated[i].run;
+        new_index[dated[i].index] = i;
+    }
+    for (size_t t = 0; t < run_set->track_count; t++) {
+        struct track *track = run_set->tracks[t];
+        for (size_t i = 0; i < track->entry_count; i++)
+            track->entries[i].run = new_index[track->entries[i].run];
+        qsort(track->entries, track->entry_count, sizeof *track->entries, by_run);
+    }
+    free(dated);
+    free(new_index);
+}
+
+static void track_free(void *pointer)
+{
+    struct track *track = pointer;
+    for (size_t i = 0; i < track->entry_count; i++)
+        free(track->entries[i].summary.reason);
+    free(track->entries);
+    free(track->id);
+    free(track);
+}
+
+void run_set_free(struct run_set *run_set)
+{
+    for (size_t i = 0; i < run_set->run_count; i++) {
+        free(run_set->runs[i].name);
+        result_free(&run_set->runs[i].result);
+    }
+    tdestroy(run_set->tracks_by_id, track_free);
+    cJSON_Delete(run_set->definitions);
+    free(run_set->tracks);
+    free(run_set->runs);
+    *run_set = (struct run_set){0};
+}
+
+char *entry_difference(const struct track_entry *before, const struct track_entry *after)
+{
+    if (before->definition == after->definition)
+        return NULL;
+    char *difference = NULL;
+    const cJSON *old;
+    cJSON_ArrayForEach (old, before->definition) {
+        const char *now = cJSON_GetStringValue(json_member(after->definition, old->string));
+        if (now && !text_equal(now, old->valuestring))
+            text_append(&difference, "%s%s was %s and is %s", difference ? ", " : "", old->string,
+                        old->valuestring, now);
+    }
+    return difference;
+}

@@ -1,0 +1,76 @@
+#include "compare/thresholds.h"
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <fnmatch.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* NaN if the text is no share. */
+static double parse_share(const char *text)
+{
+    char *end;
+    const double percent = strtod(text, &end);
+    const bool plain = end > text && end == text + strspn(text, "0123456789.") && isfinite(percent);
+    return plain && (text_equal(end, "%") || (percent == 0 && !*end)) ? percent / 100 : NAN;
+}
+
+static double parse_rule(const cJSON *rule)
+{
+    if (!cJSON_IsString(rule))
+        return cJSON_GetNumberValue(rule) == 0 ? 0 : NAN;
+    return text_equal(rule->valuestring, "ignore") ? INFINITY : parse_share(rule->valuestring);
+}
+
+static bool check_rules(const cJSON *rules, struct error *error)
+{
+    if (!cJSON_IsObject(rules))
+        return error_set(error, "must be an object such as {\"alloc/*\": \"10%%\"}");
+    const cJSON *rule;
+    cJSON_ArrayForEach (rule, rules)
+        if (isnan(parse_rule(rule)))
+            return error_set(error, "\"%s\": must be a share such as \"10%%\", or \"ignore\"",
+                             rule->string);
+    return true;
+}
+
+bool thresholds_read(struct thresholds *thresholds, const char *share, const char *path,
+                     struct error *error)
+{
+    *thresholds = (struct thresholds){.fallback = parse_share(share ? share : "5%")};
+    if (isnan(thresholds->fallback))
+        return error_set(error, "--threshold: \"%s\" is not a share such as 5%%", share);
+    if (!path)
+        return true;
+    thresholds->by_glob = json_read(path, MIB, error);
+    if (!thresholds->by_glob)
+        return false;
+    if (check_rules(thresholds->by_glob, error))
+        return true;
+    thresholds_free(thresholds);
+    return error_locate(error, "%s", file_name(path));
+}
+
+bool thresholds_glob_matches(const char *glob, const char *row_id)
+{
+    return fnmatch(glob, row_id, 0) == 0;
+}
+
+double thresholds_for(const struct thresholds *thresholds, const char *row_id)
+{
+    double threshold = thresholds->fallback;
+    const cJSON *rule;
+    cJSON_ArrayForEach (rule, thresholds->by_glob)
+        if (thresholds_glob_matches(rule->string, row_id))
+            threshold = parse_rule(rule);
+    return threshold;
+}
+
+void thresholds_free(struct thresholds *thresholds)
+{
+    cJSON_Delete(thresholds->by_glob);
+    thresholds->by_glob = NULL;
+}

@@ -1,0 +1,171 @@
+#include "report/export/export.h"
+
+#include "analysis/sweep.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "report/markup/glyph.h"
+
+#include <stdlib.h>
+
+enum { MOST_COLUMNS = 1000 };
+
+struct sheet {
+    FILE *stream;
+    bool line_begun;
+    struct names params, series, counters;
+};
+
+static void find_columns(struct sheet *sheet, const struct result_case *c)
+{
+    for (size_t i = 0; i < c->param_count; i++)
+        names_add(&sheet->params, c->params[i].name);
+    for (size_t r = 0; r < c->row_count; r++) {
+        for (size_t i = 0; i < c->rows[r].series_count; i++)
+            names_add(&sheet->series, c->rows[r].series[i].name);
+        for (size_t i = 0; i < c->rows[r].counter_count; i++)
+            names_add(&sheet->counters, c->rows[r].counters[i].name);
+    }
+}
+
+static void begin_cell(struct sheet *sheet)
+{
+    if (sheet->line_begun)
+        fputc(',', sheet->stream);
+    sheet->line_begun = true;
+}
+
+static void end_line(struct sheet *sheet)
+{
+    fputc('\n', sheet->stream);
+    sheet->line_begun = false;
+}
+
+/* Spreadsheets run a cell that starts like a formula, quoted or not, unless an apostrophe comes
+ * first. They skip blanks before they look, and some end a cell at a semicolon. */
+static void put_text(struct sheet *sheet, const char *text)
+{
+    begin_cell(sheet);
+    if (!text)
+        return;
+    fputc('"', sheet->stream);
+    for (bool at_start = true; *text;) {
+        const struct glyph glyph = glyph_next(&text);
+        const char first = *glyph.bytes;
+        if (at_start && strchr("=+-@", first))
+            fputc('\'', sheet->stream);
+        if (first == '"')
+            fputc('"', sheet->stream);
+        fwrite(glyph.bytes, 1, glyph.length, sheet->stream);
+        at_start = first == ';' || (at_start && (first == ' ' || first == '"'));
+    }
+    fputc('"', sheet->stream);
+}
+
+static void put_number(struct sheet *sheet, double number)
+{
+    begin_cell(sheet);
+    if (!isnan(number))
+        fprintf(sheet->stream, "%.15g", number);
+}
+
+static void put_flag(struct sheet *sheet, bool flag)
+{
+    begin_cell(sheet);
+    fputs(flag ? "true" : "false", sheet->stream);
+}
+
+static void put_name(struct sheet *sheet, const char *name, const char *ending)
+{
+    char *heading = text_format("%s%s", name, ending);
+    put_text(sheet, heading);
+    free(heading);
+}
+
+static void put_headings(struct sheet *sheet)
+{
+    static const char *const fixed[] = {"id",        "gpu",     "date",     "emulated",  "smoke",
+                                        "benchmark", "suite",   "strategy", "status",    "reason",
+                                        "winner",    "rank_by", "bytes",    "ceiling_us"};
+    static const char *const figures[] = {"_us", "_low_us", "_high_us"};
+    for (size_t i = 0; i < COUNT_OF(fixed); i++)
+        put_text(sheet, fixed[i]);
+    for (size_t i = 0; i < sheet->params.count; i++)
+        put_text(sheet, sheet->params.items[i]);
+    for (size_t i = 0; i < sheet->series.count; i++)
+        for (size_t figure = 0; figure < COUNT_OF(figures); figure++)
+            put_name(sheet, sheet->series.items[i], figures[figure]);
+    for (size_t i = 0; i < sheet->counters.count; i++)
+        put_text(sheet, sheet->counters.items[i]);
+    end_line(sheet);
+}
+
+static void put_fixed(struct sheet *sheet, const struct result *result, const struct result_case *c,
+                      const struct row *row)
+{
+    char *id = row_id(c, row);
+    put_text(sheet, id);
+    put_text(sheet, result_text(result, "gpu"));
+    put_text(sheet, result_text(result, "date"));
+    put_flag(sheet, result_flag(result, "emulated"));
+    put_flag(sheet, result_flag(result, "smoke"));
+    put_text(sheet, c->benchmark);
+    put_text(sheet, c->suite);
+    put_text(sheet, row->name);
+    put_text(sheet, row_status_names[row->status]);
+    put_text(sheet, row->reason);
+    put_flag(sheet, winners_include(c->verdict.repeated, row->name));
+    put_text(sheet, c->rank_by);
+    put_number(sheet, c->bytes);
+    put_number(sheet, row_median(c->ceiling, c->rank_by));
+    free(id);
+}
+
+static void put_figures(struct sheet *sheet, const struct result_case *c, const struct row *row)
+{
+    for (size_t i = 0; i < sheet->params.count; i++) {
+        const struct setting *param = case_param(c, sheet->params.items[i]);
+        if (param && param->text)
+            put_text(sheet, param->text);
+        else
+            put_number(sheet, param ? param->number : NAN);
+    }
+    for (size_t i = 0; i < sheet->series.count; i++) {
+        const struct series *series = row_series(row, sheet->series.items[i]);
+        const struct estimate us = series ? series->us : ESTIMATE_UNKNOWN;
+        put_number(sheet, us.median);
+        put_number(sheet, us.low);
+        put_number(sheet, us.high);
+    }
+    for (size_t i = 0; i < sheet->counters.count; i++)
+        put_number(sheet, row_counter(row, sheet->counters.items[i]));
+}
+
+static void put_lines(struct sheet *sheet, const struct result *result)
+{
+    put_headings(sheet);
+    for (size_t i = 0; i < result->case_count; i++) {
+        const struct result_case *c = &result->cases[i];
+        for (size_t r = 0; r < c->row_count; r++) {
+            put_fixed(sheet, result, c, &c->rows[r]);
+            put_figures(sheet, c, &c->rows[r]);
+            end_line(sheet);
+        }
+    }
+}
+
+bool export_csv(FILE *stream, const struct result *result, struct error *error)
+{
+    struct sheet sheet = {stream};
+    bool fits = true;
+    for (size_t i = 0; fits && i < result->case_count; i++) {
+        find_columns(&sheet, &result->cases[i]);
+        fits = sheet.params.count + sheet.series.count + sheet.counters.count <= MOST_COLUMNS;
+    }
+    if (fits)
+        put_lines(&sheet, result);
+    free(sheet.params.items);
+    free(sheet.series.items);
+    free(sheet.counters.items);
+    return fits ||
+           error_set(error, "more than %d different parameters, series and counters", MOST_COLUMNS);
+}

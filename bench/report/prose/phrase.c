@@ -1,0 +1,214 @@
+#include "report/prose/phrase.h"
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+
+char *phrase_value(const struct setting *setting)
+{
+    if (!setting || setting->unit == UNIT_TEXT)
+        return text_copy(setting ? setting->text : "-");
+    if (setting->unit == UNIT_PERCENT)
+        return text_format("%g%%", setting->number);
+    if (setting->unit == UNIT_US && setting->number >= 1e3)
+        return text_format("%g ms", setting->number / 1e3);
+    if (setting->unit == UNIT_US)
+        return text_format("%g us", setting->number);
+    return text_copy(
+        (setting->unit == UNIT_BYTES ? units_exact_bytes : units_count)(setting->number).text);
+}
+
+static void append_value(char **text, const char *before, const struct setting *setting)
+{
+    char *value = phrase_value(setting);
+    text_append(text, "%s%s", before, value);
+    free(value);
+}
+
+static const char *zip_joint(const struct axis *axis, size_t index)
+{
+    return !index ? "" : axis->numeric ? " x " : " / ";
+}
+
+char *phrase_axis(const struct axis *axis)
+{
+    char *text = NULL;
+    for (size_t i = 0; i < axis->params.count; i++)
+        text_append(&text, "%s%s", zip_joint(axis, i), axis->params.items[i]);
+    return text;
+}
+
+char *phrase_level(const struct axis *axis, const struct result_case *c)
+{
+    char *text = NULL;
+    for (size_t i = 0; i < axis->params.count; i++)
+        append_value(&text, zip_joint(axis, i), case_param(c, axis->params.items[i]));
+    return text;
+}
+
+/* NO_AXIS for a parameter that is not swept. */
+static size_t axis_with(const struct sweep *sweep, const char *param)
+{
+    for (size_t axis = 0; axis < sweep->axis_count; axis++)
+        for (size_t i = 0; i < sweep->axes[axis].params.count; i++)
+            if (text_equal(sweep->axes[axis].params.items[i], param))
+                return axis;
+    return NO_AXIS;
+}
+
+static void append_setting(char **text, const char *before, const struct setting *setting)
+{
+    text_append(text, "%s%s", before, setting->name);
+    append_value(text, *setting->name ? "=" : "", setting);
+}
+
+char *phrase_place(const struct sweep *sweep, const struct result_case *c, size_t but,
+                   size_t and_but)
+{
+    char *text = text_copy("");
+    for (size_t i = 0; i < c->param_count; i++) {
+        const size_t axis = axis_with(sweep, c->params[i].name);
+        if (axis != NO_AXIS && axis != but && axis != and_but)
+            append_setting(&text, *text ? ", " : "", &c->params[i]);
+    }
+    return text;
+}
+
+char *phrase_fixed(const struct sweep *sweep, bool all)
+{
+    const struct result_case *c = sweep->cases;
+    char *text = text_copy(c->suite);
+    const char *joint = ": ";
+    for (size_t i = 0; i < c->param_count; i++) {
+        char *in_id = text_format("/%s=", c->params[i].name);
+        if ((all || strstr(c->id, in_id)) && axis_with(sweep, c->params[i].name) == NO_AXIS) {
+            append_setting(&text, joint, &c->params[i]);
+            joint = ", ";
+        }
+        free(in_id);
+    }
+    return text;
+}
+
+/* What a parameter counts, or null. */
+static const char *noun_of(const char *suite, const char *param)
+{
+    static const struct {
+        const char *suite, *param, *noun;
+    } nouns[] = {
+        {"alloc", "count", "buffers"},      {"copy", "count", "pieces"},
+        {"copy", "run", "adjacent pieces"}, {NULL, "passes", "passes"},
+        {NULL, "threads", "threads"},       {NULL, "chunks", "chunks"},
+        {NULL, "exchanges", "exchanges"},
+    };
+    for (size_t i = 0; i < COUNT_OF(nouns); i++)
+        if (text_equal(nouns[i].param, param) &&
+            (!nouns[i].suite || text_equal(nouns[i].suite, suite)))
+            return nouns[i].noun;
+    return NULL;
+}
+
+char *phrase_axis_title(const struct sweep *sweep, size_t axis)
+{
+    char *title = phrase_axis(&sweep->axes[axis]);
+    const char *noun = noun_of(sweep->cases->suite, title);
+    if (noun && !text_equal(noun, title))
+        text_append(&title, " (%s)", noun);
+    return title;
+}
+
+char *phrase_bracket(const struct sweep *sweep, const struct crossover *crossover)
+{
+    const struct axis *axis = &sweep->axes[crossover->axis];
+    char *name = phrase_axis(axis);
+    char *before = phrase_level(axis, &sweep->cases[crossover->before]);
+    char *after = phrase_level(axis, &sweep->cases[crossover->after]);
+    const char *noun = noun_of(sweep->cases->suite, name);
+    char *text = noun ? text_format("between %s and %s %s", before, after, noun)
+                      : text_format("as %s goes from %s to %s", name, before, after);
+    free(name);
+    free(before);
+    free(after);
+    return text;
+}
+
+char *phrase_clock(const struct result_case *c)
+{
+    return text_equal(c->rank_by, "time") ? text_copy("time") : text_format("%s time", c->rank_by);
+}
+
+const char *phrase_gpu(const struct result *result)
+{
+    return result_flag(result, "emulated") ? "Emulated device, not a GPU"
+                                           : result_text(result, "gpu");
+}
+
+const char *phrase_title(const struct result *result)
+{
+    const char *title = cJSON_GetStringValue(json_member(result->config, "title"));
+    return title && *title ? title : NULL;
+}
+
+const char *phrase_description(const struct result *result, const char *benchmark)
+{
+    const cJSON *entry;
+    cJSON_ArrayForEach (entry, json_member(result->config, "benchmarks")) {
+        const cJSON *name = json_member(entry, json_member(entry, "name") ? "name" : "suite");
+        if (cJSON_IsString(name) && text_equal(name->valuestring, benchmark))
+            return cJSON_GetStringValue(json_member(entry, "description"));
+    }
+    return NULL;
+}
+
+const char *phrase_joint(size_t index, size_t count)
+{
+    return !index ? "" : index + 1 < count ? ", " : " and ";
+}
+
+char *phrase_names(const char *const *names, size_t count)
+{
+    char *text = text_copy("");
+    for (size_t i = 0; i < count; i++)
+        text_append(&text, "%s`%s`", phrase_joint(i, count), names[i]);
+    return text;
+}
+
+char *phrase_group(struct names names, const struct group *group)
+{
+    const char **chosen = memory_new(group->count, sizeof *chosen);
+    for (size_t i = 0; i < group->count; i++)
+        chosen[i] = names.items[group->items[i]];
+    char *text = phrase_names(chosen, group->count);
+    free(chosen);
+    return text;
+}
+
+struct label phrase_factor(double factor)
+{
+    struct label label = {""};
+    if (isfinite(factor))
+        snprintf(label.text, sizeof label.text, "%.40sx", units_number(factor).text);
+    return label;
+}
+
+struct label phrase_share(double share)
+{
+    struct label label = {""};
+    if (isfinite(share))
+        snprintf(label.text, sizeof label.text, "%.*f%%", share < 0.00095 ? 2 : share < 0.0995,
+                 100 * share);
+    return label;
+}
+
+struct label phrase_spread(struct estimate estimate)
+{
+    /* The wider side, so that the figure covers an interval that is lopsided. */
+    const double share =
+        fmax(estimate.high - estimate.median, estimate.median - estimate.low) / estimate.median;
+    struct label label = {""};
+    if (isfinite(share))
+        snprintf(label.text, sizeof label.text, "±%.*f%%", share < 0.0995, fmax(100 * share, 0.1));
+    return label;
+}

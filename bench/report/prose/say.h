@@ -1,0 +1,36 @@
+/* Every sentence about a result, for every markup. What is returned is the caller's to free. */
+#pragma once
+
+#include "analysis/sweep.h"
+#include "report/markup/page.h"
+
+/* The winner or the tie and, where set-up changes the answer, the winner of a single use. */
+char *say_verdict(const struct sweep *sweep, const struct result_case *c);
+
+/* The benchmark in brief: a single case's verdict, or who wins how much of a sweep. */
+char *say_summary(const struct sweep *sweep);
+
+/* At most `limit` sentences, and one that counts the rest unless `leads_only` is set. */
+void say_crossovers(struct sentences *sentences, const struct sweep *sweep, bool leads_only,
+                    size_t limit);
+
+/* Over a sweep: which winners have set-up to repay, and after how many uses. */
+void say_break_even(struct sentences *sentences, const struct sweep *sweep);
+
+/* The strategies that reserve far more memory than was asked for. */
+void say_overhead(struct sentences *sentences, const struct sweep *sweep);
+
+/* The verdicts' notes, and what was skipped or failed, each reason once. */
+void say_notes(struct sentences *sentences, const struct sweep *sweep, size_t limit);
+void say_omissions(struct sentences *sentences, const struct sweep *sweep, size_t limit);
+
+/* Why the run's times must not be taken for a GPU's, or null. */
+const char *say_disclaimer(const struct result *result);
+
+/* What else casts doubt on the run. */
+void say_warnings(struct sentences *sentences, const struct result *result);
+
+/* Parts of the sentences above. Which of the sweep's cases a group holds: " in 3 of 12 cases",
+ * " at count=10", or `everywhere`. And how many of `count` lay beyond `limit`. */
+char *say_where(const struct sweep *sweep, const struct group *cases, const char *everywhere);
+void say_rest(struct sentences *sentences, size_t count, size_t limit, const char *what);

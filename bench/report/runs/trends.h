@@ -1,0 +1,14 @@
+/* What `history` found. The history has at least one run. */
+#pragma once
+
+#include "compare/history.h"
+
+void trends_text(FILE *stream, const struct history *history);
+void trends_markdown(FILE *stream, const struct history *history);
+void trends_json(FILE *stream, const struct history *history);
+
+/* The GPU of all the runs, or words that say that they are not alike. */
+const char *trends_gpu(const struct run_set *run_set);
+
+/* Writes a figure for each row into the folder, and history.md, which shows them all. */
+bool trends_draw(const struct history *history, const char *folder, struct error *error);

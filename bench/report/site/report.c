@@ -1,0 +1,137 @@
+#include "report/site/report.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "report/figures/figures.h"
+#include "report/prose/phrase.h"
+
+#include <stdlib.h>
+
+bool report_read(struct report *report, const char *path, struct error *error)
+{
+    struct run run = {.file = basename(file_name(path)), .shown = true};
+    if (!result_read(&run.result, path, error))
+        return false;
+    report->runs = memory_extend(report->runs, report->run_count, sizeof run);
+    report->runs[report->run_count++] = run;
+    return true;
+}
+
+/* What runs have in common if one repeats the other. */
+static char *experiment_of(const struct result *result)
+{
+    char *text;
+    size_t length;
+    FILE *stream = memory_require(open_memstream(&text, &length));
+    fprintf(stream, "%s %d", phrase_gpu(result), result_is_judged(result));
+    FOR_EACH (c, result->cases, result->case_count) {
+        fprintf(stream, "\n%s %s", c->id, c->rank_by);
+        for (size_t i = 0; i < c->row_count; i++)
+            fprintf(stream, " %s", c->rows[i].name);
+    }
+    fclose(stream);
+    return text;
+}
+
+static void hide_repeats(struct report *report)
+{
+    struct group_by experiments = {0};
+    for (size_t i = 0; i < report->run_count; i++) {
+        char *experiment = experiment_of(&report->runs[i].result);
+        group_by_add(&experiments, i, "%s", experiment);
+        free(experiment);
+    }
+    group_by_close(&experiments);
+    for (size_t i = 0; i < experiments.count; i++) {
+        const struct group *same = &experiments.groups[i];
+        struct run *newest = &report->runs[same->items[0]];
+        for (size_t j = 0; j < same->count; j++) {
+            struct run *run = &report->runs[same->items[j]];
+            run->shown = false;
+            if (result_seconds(&run->result) >= result_seconds(&newest->result))
+                newest = run;
+        }
+        newest->shown = true;
+        newest->repeats = same->count - 1;
+    }
+    group_by_free(&experiments);
+}
+
+static void add_chapter(struct report *report, struct run *run, size_t first, size_t count)
+{
+    struct gallery *gallery = &report->gallery;
+    struct chapter chapter = {sweep_of(&run->result, first, count)};
+    const char *ending = strrchr(run->file, '.');
+    const int stem_length = ending ? (int)(ending - run->file) : (int)strlen(run->file);
+    char *name = text_format("%.*s %s", report->run_count > 1 ? stem_length : 0, run->file,
+                             chapter.sweep.cases->benchmark);
+    char *device = text_format("%s%s", phrase_gpu(&run->result),
+                               result_flag(&run->result, "smoke") ? ", smoke run" : "");
+    chapter.anchor = gallery_stem(gallery, name);
+    chapter.figures.first = gallery->count;
+    figures_all(&(struct subject){gallery, &chapter.sweep, chapter.anchor, device});
+    chapter.figures.end = gallery->count;
+    free(device);
+    free(name);
+
+    run->chapters = memory_extend(run->chapters, run->chapter_count, sizeof chapter);
+    run->chapters[run->chapter_count++] = chapter;
+}
+
+static void survey_models(struct report *report)
+{
+    struct group_by models = {0};
+    for (size_t i = 0; i < report->run_count; i++)
+        group_by_add(&models, i, "%s", phrase_gpu(&report->runs[i].result));
+    group_by_close(&models);
+
+    const struct result **results = memory_new(report->run_count, sizeof *results);
+    for (size_t i = 0; i < models.count; i++) {
+        const struct group *runs = &models.groups[i];
+        for (size_t j = 0; j < runs->count; j++)
+            results[j] = &report->runs[runs->items[j]].result;
+        const struct model model = {phrase_gpu(results[0]), fleet_of(results, runs->count)};
+        if (model.fleet.count) {
+            report->models = memory_extend(report->models, report->model_count, sizeof model);
+            report->models[report->model_count++] = model;
+        }
+    }
+    free(results);
+    group_by_free(&models);
+}
+
+void report_prepare(struct report *report, const char *folder, bool all)
+{
+    report->gallery.folder = text_format("%s/" REPORT_FIGURES, folder);
+    if (!all)
+        hide_repeats(report);
+    for (size_t index = 0; index < report->run_count; index++) {
+        struct run *run = &report->runs[index];
+        for (size_t first = 0, count; run->shown && first < run->result.case_count;
+             first += count) {
+            count = sweep_length(&run->result, first);
+            add_chapter(report, run, first, count);
+        }
+    }
+    report->compared.first = report->gallery.count;
+    report_compare_gpus(report);
+    report->compared.end = report->gallery.count;
+    survey_models(report);
+}
+
+void report_free(struct report *report)
+{
+    for (size_t i = 0; i < report->run_count; i++) {
+        struct run *run = &report->runs[i];
+        for (size_t j = 0; j < run->chapter_count; j++)
+            sweep_free(&run->chapters[j].sweep);
+        free(run->chapters);
+        result_free(&run->result);
+    }
+    for (size_t i = 0; i < report->model_count; i++)
+        fleet_free(&report->models[i].fleet);
+    free(report->runs);
+    free(report->models);
+    gallery_free(&report->gallery);
+}

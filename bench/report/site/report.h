@@ -1,0 +1,57 @@
+/* A report over any number of results: what it holds, and its two pages. */
+#pragma once
+
+#include "compare/fleet.h"
+#include "report/figures/gallery.h"
+#include "report/markup/page.h"
+
+/* Some of the gallery's figures. */
+struct shelf {
+    size_t first, end;
+};
+
+struct chapter {
+    struct sweep sweep;
+    const char *anchor;
+    struct shelf figures;
+};
+
+struct run {
+    struct result result;
+    const char *file;         /* without its folder */
+    struct chapter *chapters; /* one a benchmark */
+    size_t chapter_count;
+    bool shown;     /* or else a newer run of the same cases on the same GPU model is */
+    size_t repeats; /* the runs that this one stands for, besides itself */
+};
+
+struct model {
+    const char *gpu;
+    struct fleet fleet;
+};
+
+struct report {
+    struct run *runs;
+    size_t run_count;
+    struct shelf compared; /* the benchmarks that several GPU models ran */
+    struct model *models;  /* those with enough machines to compare */
+    size_t model_count;
+    struct gallery gallery;
+};
+
+/* Where the figures lie, below the pages. */
+#define REPORT_FIGURES "figures"
+
+bool report_read(struct report *report, const char *path, struct error *error);
+
+/* Analyses the runs, and saves the figures' data and scripts. With `all`, repeated runs are shown.
+ */
+void report_prepare(struct report *report, const char *folder, bool all);
+
+/* Part of that: the figures of each benchmark that several GPU models ran. */
+void report_compare_gpus(struct report *report);
+
+/* A whole page, with the figures that have been drawn. */
+void report_write(const struct report *report, struct page page);
+
+void report_free(struct report *report);

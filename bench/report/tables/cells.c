@@ -1,0 +1,47 @@
+#include "report/tables/cells.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+
+void cells_figure(struct table *table, enum tone tone, struct label (*form)(double), double figure)
+{
+    table_cell(table, tone, "%s", isnan(figure) ? "" : form(figure).text);
+}
+
+void cells_time_columns(struct table *table, const struct result_case *c)
+{
+    char *clock = phrase_clock(c);
+    table_column(table, clock, ALIGN_RIGHT, 0);
+    table_column(table, "95%", ALIGN_RIGHT, 1);
+    free(clock);
+}
+
+void cells_time(struct table *table, enum tone tone, const struct result_case *c,
+                const struct row *row)
+{
+    const struct estimate us = ranking_time(c, row);
+    cells_figure(table, tone, units_time, us.median);
+    table_cell(table, TONE_FAINT, "%s", row && row->outpaced ? "*" : phrase_spread(us).text);
+}
+
+void cells_merit_columns(struct table *table, const char *baseline)
+{
+    char *heading = baseline ? text_format("vs %s", baseline) : text_copy("speed-up");
+    table_column(table, heading, ALIGN_RIGHT, 0);
+    table_column(table, "GB/s", ALIGN_RIGHT, 4);
+    table_column(table, "ceiling", ALIGN_RIGHT, 2);
+    free(heading);
+}
+
+void cells_merit(struct table *table, const struct result_case *c, const struct row *row)
+{
+    const struct row *baseline = case_ranked_row(c, c->verdict.baseline);
+    const bool strategy = row && row != c->ceiling;
+    const bool compared = strategy && baseline && case_ranked_count(c) > 1;
+    cells_figure(table, TONE_PLAIN, phrase_factor,
+                 compared ? verdict_speedup(c, row, baseline, USE_REPEATED).median : NAN);
+    cells_figure(table, TONE_PLAIN, units_number, ranking_gb_s(c, row));
+    cells_figure(table, TONE_PLAIN, phrase_share,
+                 strategy ? ranking_share_of_ceiling(c, row) : NAN);
+}

@@ -1,0 +1,19 @@
+/* Cells that the tables of cases and of sweeps share. An unknown figure gives an empty cell. */
+#pragma once
+
+#include "analysis/ranking.h"
+#include "report/markup/table.h"
+#include "report/prose/phrase.h"
+
+/* `form` is one of the functions in units.h or phrase.h. */
+void cells_figure(struct table *table, enum tone tone, struct label (*form)(double), double figure);
+
+/* A column for what the case is ranked on, and one for its interval. */
+void cells_time_columns(struct table *table, const struct result_case *c);
+void cells_time(struct table *table, enum tone tone, const struct result_case *c,
+                const struct row *row);
+
+/* Three columns: the speed-up over the baseline, which may be null if it has no one name, GB/s,
+ * and the share of the ceiling. */
+void cells_merit_columns(struct table *table, const char *baseline);
+void cells_merit(struct table *table, const struct result_case *c, const struct row *row);
