@@ -142,7 +142,7 @@ struct gpucopy_index {
     enum gpucopy_memory memory;
 };
 
-struct gpucopy_rows {
+struct gpucopy_row_copy {
     void *to; /* row 0 of each pool */
     const void *from;
     size_t to_rows, from_rows;   /* in each pool: an index is at least 0 and less than this */
@@ -157,7 +157,7 @@ struct gpucopy_rows {
  * A device list makes the call wait for the stream if a pool is pageable, if both are on the host,
  * or if the method is forced and is not the kernel. */
 GPUCOPY_API cudaError_t gpucopy_rows(struct gpucopy *copier, struct gpucopy_route route,
-                                     const struct gpucopy_rows *rows, cudaStream_t stream);
+                                     const struct gpucopy_row_copy *rows, cudaStream_t stream);
 
 /* Returns cudaErrorInvalidValue, once, if a copy that has ended left out a row because of its
  * index. It does not wait: synchronise the stream first. */
