@@ -21,7 +21,7 @@ find_package(CUDAToolkit 12.0 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(ZLIB REQUIRED)
 include(GNUInstallDirs)
-include(cmake/cjson.cmake)
+include(cmake/libraries.cmake)
 
 # What all of the project's code is compiled with. CUDA::toolkit brings headers only, so that the
 # same sources can be linked to the real runtime or to the emulated one.
@@ -34,7 +34,7 @@ target_compile_options(settings INTERFACE "$<$<COMPILE_LANGUAGE:C,CXX>:${warning
   $<$<COMPILE_LANGUAGE:CUDA>:-Wno-deprecated-gpu-targets>
   "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${GPUBENCH_WERROR}>>:--Werror=all-warnings>")
 target_link_libraries(settings INTERFACE
-  CUDA::toolkit OpenMP::OpenMP_C ZLIB::ZLIB gpubench::cjson m ${CMAKE_DL_LIBS})
+  CUDA::toolkit OpenMP::OpenMP_C ZLIB::ZLIB gpubench::cjson gpubench::utf8proc m ${CMAKE_DL_LIBS})
 
 file(GLOB_RECURSE bench_sources CONFIGURE_DEPENDS bench/*.c)
 file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*.cu)

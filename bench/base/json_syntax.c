@@ -23,10 +23,10 @@ struct scanner {
 static bool reject(const struct scanner *s, const char *cause)
 {
     size_t line = 1, column = 1;
-    for (const char *at = s->start; at < s->at; at++) {
+    for (const char *at = s->start; at < s->at; at += utf8_at(at).length) {
         const bool line_ends = *at == '\n' || (*at == '\r' && at[1] != '\n');
         line += line_ends;
-        column = line_ends ? 1 : column + !utf8_is_continuation(*at);
+        column = line_ends ? 1 : column + 1;
     }
     if (!*s->at)
         cause = s->at < s->end ? "a NUL byte" : "the text ends too early";
@@ -102,9 +102,10 @@ static bool scan_string(struct scanner *s)
             return reject(s, "the line ends inside quotes");
         if (byte < ' ')
             return reject(s, "a control character inside quotes");
-        const size_t length = byte == '\\' ? escape_length(s->at) : utf8_length(s->at);
-        if (length == 0 && byte != '\\')
+        const struct character next = utf8_at(s->at);
+        if (next.code < 0)
             return reject(s, "not valid UTF-8");
+        const size_t length = byte == '\\' ? escape_length(s->at) : next.length;
         if (length == 0)
             return reject(s, strncmp(s->at, "\\u0000", 6) == 0
                                  ? "an escaped NUL"

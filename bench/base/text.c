@@ -1,9 +1,11 @@
 #include "base/text.h"
 
 #include "base/memory.h"
+#include "base/utf8.h"
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <utf8proc.h>
 
 char *text_copy(const char *text)
 {
@@ -54,11 +56,12 @@ const char *text_repeated(const char **texts, size_t count)
 
 void text_print(FILE *stream, const char *text)
 {
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        /* U+0080 to U+009F are controls too, and some terminals obey them. */
-        const bool wide_control = at[0] == 0xC2 && at[1] >= 0x80 && at[1] <= 0x9F;
-        at += wide_control;
-        fputc(wide_control || *at < ' ' || *at == 0x7F ? ' ' : *at, stream);
+    for (struct character next; *text; text += next.length) {
+        next = utf8_at(text);
+        if (next.code >= 0 && utf8proc_category(next.code) == UTF8PROC_CATEGORY_CC)
+            fputc(' ', stream);
+        else
+            fwrite(text, 1, next.length, stream);
     }
 }
 

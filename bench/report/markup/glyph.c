@@ -1,54 +1,34 @@
 #include "report/markup/glyph.h"
 
 #include "base/memory.h"
+#include "base/utf8.h"
 
-#include <locale.h>
 #include <stdbool.h>
 #include <string.h>
-#include <wchar.h>
-#include <wctype.h>
+#include <utf8proc.h>
 
 static const struct glyph space = {" ", 1, 1}, replacement = {"\xEF\xBF\xBD", 3, 1};
 
-static locale_t utf8_locale(void)
+/* Controls, ends of lines, and marks that would show the text after them backwards. */
+static bool upsets_layout(int32_t code)
 {
-    static const char *const names[] = {"C.UTF-8", "en_US.UTF-8", "C"};
-    static locale_t locale;
-    for (size_t i = 0; !locale && i < COUNT_OF(names); i++)
-        locale = newlocale(LC_CTYPE_MASK, names[i], NULL);
-    return locale;
-}
-
-/* These would show the text after them backwards. */
-static bool turns_direction(wchar_t code)
-{
-    return (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-}
-
-static struct glyph decode(const char **text)
-{
-    const char *start = *text;
-    mbstate_t state = {0};
-    wchar_t code = 0;
-    const size_t length = mbrtowc(&code, start, strnlen(start, 4), &state);
-    *text += length > 4 ? 1 : length;
-    /* XML has no place for U+FFFE and U+FFFF. */
-    if (length > 4 || code > 0x10FFFF || code == 0xFFFE || code == 0xFFFF)
-        return replacement;
-    if (iswcntrl((wint_t)code) || turns_direction(code))
-        return space;
-    const int columns = wcwidth(code);
-    return (struct glyph){start, length, columns < 0 ? 1 : (size_t)columns};
+    const utf8proc_property_t *of = utf8proc_get_property(code);
+    return of->category == UTF8PROC_CATEGORY_CC || of->category == UTF8PROC_CATEGORY_ZL ||
+           of->category == UTF8PROC_CATEGORY_ZP || (code >= 0x202A && code <= 0x202E) ||
+           (code >= 0x2066 && code <= 0x2069);
 }
 
 struct glyph glyph_next(const char **text)
 {
-    if (**text >= ' ' && **text <= '~')
-        return (struct glyph){(*text)++, 1, 1};
-    locale_t usual = uselocale(utf8_locale());
-    const struct glyph glyph = decode(text);
-    uselocale(usual);
-    return glyph;
+    const char *start = *text;
+    const struct character next = utf8_at(start);
+    *text += next.length;
+    /* XML has no place for U+FFFE and U+FFFF. */
+    if (next.code < 0 || next.code == 0xFFFE || next.code == 0xFFFF)
+        return replacement;
+    if (upsets_layout(next.code))
+        return space;
+    return (struct glyph){start, next.length, (size_t)utf8proc_charwidth(next.code)};
 }
 
 size_t glyph_columns(const char *text)
