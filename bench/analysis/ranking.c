@@ -41,17 +41,6 @@ static double ratio(double a, double b)
     return a > 0 && b > 0 ? a / b : NAN;
 }
 
-double ranking_gb_s(const struct result_case *c, const struct row *row)
-{
-    if (text_equal(c->rank_by, "kernel"))
-        return row_counter(row, "kernel_gb_s");
-    /* `alloc` moves nothing, and under any other clock the bytes have not all arrived. */
-    const bool whole = text_equal(c->rank_by, "time") || text_equal(c->rank_by, "event");
-    if (!whole || text_equal(c->suite, "alloc"))
-        return NAN;
-    return ratio(c->bytes / 1e3, row_median(row, c->rank_by));
-}
-
 double ranking_share_of_ceiling(const struct result_case *c, const struct row *row)
 {
     const double share = verdict_speedup(c, row, c->ceiling, USE_REPEATED).median;

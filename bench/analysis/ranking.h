@@ -19,8 +19,6 @@ const struct row *ranking_runner_up(const struct result_case *c, struct ranking 
 /* What the case is ranked on, in microseconds. `row` may be null here and below. */
 struct estimate ranking_time(const struct result_case *c, const struct row *row);
 
-double ranking_gb_s(const struct result_case *c, const struct row *row);
-
 /* The ceiling's time over the row's, from ratios within the rounds that both ran. */
 double ranking_share_of_ceiling(const struct result_case *c, const struct row *row);
 

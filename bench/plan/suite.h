@@ -2,6 +2,8 @@
  * the tests all iterate them. Every table ends with a row whose name is null. */
 #pragma once
 
+#include "plan/look.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -32,6 +34,7 @@ struct param {
     const char *const *words; /* ends with null */
     int64_t smoke;      /* --smoke lowers the value, or each size in a list, to this; 0: never */
     bool counts_pieces; /* some strategies make a call for each, so a pilot run lowers it */
+    const char *label; /* in words, for an axis; that of a count reads after its number: "pieces" */
 };
 
 /* A parameter's value in one case. `list` is null unless the config gives that list. */
@@ -49,12 +52,15 @@ struct strategy {
     const char *help;
     bool (*run)(struct trial *t);
     bool opt_in; /* runs only where a config names it */
+    struct look look;
 };
 
 struct phase {
     const char *name;
     const char *help;
     bool on_device; /* timed with CUDA events, not the host's clock */
+    enum hue hue;
+    const char *rate; /* the counter that holds its GB/s, if one does */
 };
 
 struct counter {
@@ -82,4 +88,5 @@ struct suite {
 
     const struct workload *workload; /* how to make the inputs and check the outputs */
     const char *caveat;              /* for its reference page; may be null */
+    bool moves_nothing;              /* so that its payload gives no GB/s */
 };

@@ -38,7 +38,7 @@ static void add_segment(struct bars *bars, const char *colour, double from, stru
     span_add(&bars->span, to.median);
 }
 
-static void add_entry_segment(struct bars *bars, const char *label, struct look look, double from,
+static void add_entry_segment(struct bars *bars, const char *label, struct pen look, double from,
                               double to)
 {
     frame_legend(&bars->frame, label, look);
@@ -114,7 +114,7 @@ static char *time_bar(struct bars *bars, const struct result_case *c, const stru
     const struct row *baseline = case_ranked_row(c, c->verdict.baseline);
     if (isnan(us.median))
         return NULL;
-    add_segment(bars, palette_strategy(row->name).colour, 0, us);
+    add_segment(bars, palette_strategy(c->suite, row->name).colour, 0, us);
     char *note = text_copy(units_time(us.median).text);
     if (!bars->frame.subject->sweep->judged || !baseline || case_ranked_count(c) < 2)
         return note;
@@ -176,7 +176,7 @@ static char *phase_bar(struct bars *bars, const struct result_case *c, const str
         const double length = row_median(row, phases.items[i]) / units[bars->stacking];
         if (isnan(length))
             continue;
-        add_entry_segment(bars, phases.items[i], palette_phase(phases.items[i]), from,
+        add_entry_segment(bars, phases.items[i], palette_phase(c->suite, phases.items[i]), from,
                           from + length);
         from += length;
     }

@@ -2,6 +2,7 @@
 
 #include "analysis/ranking.h"
 #include "base/memory.h"
+#include "report/tables/rate.h"
 
 #include <stdlib.h>
 
@@ -21,7 +22,7 @@ static bool has_time(const struct sweep *sweep, const struct result_case *c)
 static bool has_rate(const struct sweep *sweep, const struct result_case *c)
 {
     for (size_t i = 0; sweep->judged && i < c->row_count; i++)
-        if (ranking_gb_s(c, &c->rows[i]) > 0)
+        if (rate_gb_s(c, &c->rows[i]) > 0)
             return true;
     return false;
 }

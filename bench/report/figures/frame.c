@@ -67,7 +67,7 @@ void frame_begin(struct frame *frame, const struct subject *subject, struct pane
     free(name);
 }
 
-size_t frame_legend(struct frame *frame, const char *label, struct look look)
+size_t frame_legend(struct frame *frame, const char *label, struct pen look)
 {
     const size_t known = frame->legend.count, place = names_add(&frame->legend, label);
     if (place == known) {

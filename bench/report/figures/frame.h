@@ -36,7 +36,7 @@ struct frame {
     struct panels panels;
     struct plot plot;
     struct names legend;
-    struct look *looks;
+    struct pen *looks;
     struct margins margins; /* around each panel's axes */
     double plot_height;
     size_t columns; /* of panels */
@@ -46,7 +46,7 @@ void frame_begin(struct frame *frame, const struct subject *subject, struct pane
                  const char *kind);
 
 /* The entry's number, counted from 1. `label` must last until the frame ends. */
-size_t frame_legend(struct frame *frame, const char *label, struct look look);
+size_t frame_legend(struct frame *frame, const char *label, struct pen look);
 
 double frame_text_width(const char *text);
 

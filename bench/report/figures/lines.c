@@ -6,6 +6,7 @@
 #include "report/figures/scale.h"
 #include "report/markup/escape.h"
 #include "report/prose/phrase.h"
+#include "report/tables/rate.h"
 
 #include <stdlib.h>
 
@@ -24,7 +25,7 @@ struct measure {
 static struct estimate rate_of(const struct result_case *c, const struct row *row)
 {
     const struct estimate us = ranking_time(c, row);
-    const double rate = ranking_gb_s(c, row);
+    const double rate = rate_gb_s(c, row);
     return (struct estimate){rate, rate * us.median / us.high, rate * us.median / us.low};
 }
 
@@ -73,7 +74,7 @@ static bool wins_somewhere(const struct frame *frame, const char *strategy)
     return false;
 }
 
-static void add_line(struct lines *lines, const char *strategy, struct look look)
+static void add_line(struct lines *lines, const char *strategy, struct pen look)
 {
     if (!has_points(lines, strategy))
         return;
@@ -133,7 +134,8 @@ static void add_crossovers(struct lines *lines)
         const struct crossover *x = &found.items[i];
         const double values[] = {
             (double)panel_of[x->after], place_of(lines, x->before), place_of(lines, x->after),
-            (double)frame_legend(frame, x->winner, palette_strategy(x->winner))};
+            (double)frame_legend(frame, x->winner,
+                                 palette_strategy(sweep->cases->suite, x->winner))};
         for (size_t j = 0; j < COUNT_OF(arrays); j++)
             plot_number_at(&frame->plot, arrays[j], i, values[j]);
     }
@@ -161,7 +163,8 @@ static void draw(const struct subject *subject, struct panels panels, const stru
     fprintf(frame->plot.data, "# place on the axis, parameter, %s, its 95%% bounds\n", unit);
     plot_array(&frame->plot, "leads", sweep->strategies.count + 1);
     for (size_t i = 0; i < sweep->strategies.count; i++)
-        add_line(&lines, sweep->strategies.items[i], palette_strategy(sweep->strategies.items[i]));
+        add_line(&lines, sweep->strategies.items[i],
+                 palette_strategy(sweep->cases->suite, sweep->strategies.items[i]));
     add_line(&lines, NULL, palette_reference);
     plot_number(&frame->plot, "line_count", (double)frame->legend.count);
     plot_number(&frame->plot, "point_count", (double)lines.places.shown);
@@ -204,8 +207,11 @@ void figure_rate_lines(const struct subject *subject, struct panels panels)
         "bandwidth",     "Bandwidth with its 95% interval; higher is better.",
         QUANTITY_NUMBER, rate_of,
         "ceiling",       true};
-    const bool kernel = text_equal(subject->sweep->cases->rank_by, "kernel");
-    draw(subject, panels, &rate, kernel ? "kernel bandwidth (GB/s)" : "bandwidth (GB/s)", "GB/s");
+    const struct result_case *c = subject->sweep->cases;
+    char *what = rate_is_of_phase(c) ? text_format("%s bandwidth (GB/s)", c->rank_by)
+                                     : text_copy("bandwidth (GB/s)");
+    draw(subject, panels, &rate, what, "GB/s");
+    free(what);
 }
 
 void figure_memory_lines(const struct subject *subject, struct panels panels)

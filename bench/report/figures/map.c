@@ -20,7 +20,9 @@ static void add_stripes(struct map *map, size_t panel, double x, double y, struc
                         const char *text)
 {
     for (size_t i = 0; i < names.count; i++) {
-        const struct look look = {palette_strategy(names.names[i]).colour, MARKER_SWATCH};
+        const struct pen look = {
+            palette_strategy(map->frame.subject->sweep->cases->suite, names.names[i]).colour,
+            PEN_SWATCH};
         fprintf(map->frame.plot.data, "%zu %.5f %.5f %zu %zu %zu \"%s\"\n", panel + 1, x, y, i + 1,
                 names.count, frame_legend(&map->frame, names.names[i], look), text);
     }

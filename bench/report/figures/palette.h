@@ -1,20 +1,18 @@
-/* The colour and marker that a strategy has in every figure. Colours come from the schemes that
- * Okabe and Ito, and Paul Tol, made for colour-blind readers; within a suite no two strategies
- * share a colour, and the markers tell apart what a dozen colours cannot. */
+/* How the looks in the suites' tables are drawn. */
 #pragma once
 
 /* What a legend shows in place of a marker. */
-enum { MARKER_DASHES = 0, MARKER_SWATCH = -1 };
+enum { PEN_DASHES = 0, PEN_SWATCH = -1 };
 
-struct look {
+struct pen {
     const char *colour; /* "#rrggbb" */
     int marker;         /* a gnuplot point type, or one of the above */
 };
 
 /* A name that is not known gets a look from its letters, unlike any known one's. */
-struct look palette_strategy(const char *name);
+struct pen palette_strategy(const char *suite, const char *name);
 
-struct look palette_phase(const char *name);
+struct pen palette_phase(const char *suite, const char *name);
 
 /* A ceiling's line, the band where the lead changes, and the two parts of reserved memory. */
-extern const struct look palette_reference, palette_band, palette_requested, palette_wasted;
+extern const struct pen palette_reference, palette_band, palette_requested, palette_wasted;

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "report/prose/glossary.h"
 
 #include <stdlib.h>
 
@@ -93,21 +94,10 @@ char *phrase_fixed(const struct sweep *sweep, bool all)
 }
 
 /* What a parameter counts, or null. */
-static const char *noun_of(const char *suite, const char *param)
+static const char *noun_of(const char *suite, const char *name)
 {
-    static const struct {
-        const char *suite, *param, *noun;
-    } nouns[] = {
-        {"alloc", "count", "buffers"},      {"copy", "count", "pieces"},
-        {"copy", "run", "adjacent pieces"}, {NULL, "passes", "passes"},
-        {NULL, "threads", "threads"},       {NULL, "chunks", "chunks"},
-        {NULL, "exchanges", "exchanges"},
-    };
-    for (size_t i = 0; i < COUNT_OF(nouns); i++)
-        if (text_equal(nouns[i].param, param) &&
-            (!nouns[i].suite || text_equal(nouns[i].suite, suite)))
-            return nouns[i].noun;
-    return NULL;
+    const struct param *param = glossary_param(suite, name);
+    return param && param->kind == PARAM_COUNT ? param->label : NULL;
 }
 
 char *phrase_axis_title(const struct sweep *sweep, size_t axis)

@@ -1,6 +1,7 @@
 #include "report/tables/cells.h"
 
 #include "base/text.h"
+#include "report/tables/rate.h"
 
 #include <stdlib.h>
 
@@ -41,7 +42,7 @@ void cells_merit(struct table *table, const struct result_case *c, const struct 
     const bool compared = strategy && baseline && case_ranked_count(c) > 1;
     cells_figure(table, TONE_PLAIN, phrase_factor,
                  compared ? verdict_speedup(c, row, baseline, USE_REPEATED).median : NAN);
-    cells_figure(table, TONE_PLAIN, units_number, ranking_gb_s(c, row));
+    cells_figure(table, TONE_PLAIN, units_number, rate_gb_s(c, row));
     cells_figure(table, TONE_PLAIN, phrase_share,
                  strategy ? ranking_share_of_ceiling(c, row) : NAN);
 }

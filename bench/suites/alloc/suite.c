@@ -8,9 +8,9 @@ static const char *const works[] = {[ALLOC_NO_WORK] = "none", [ALLOC_ADD] = "add
 
 static const struct param params[ALLOC_PARAMS + 1] = {
     [ALLOC_COUNT] = {"count", PARAM_COUNT, "100", "Buffers", 1, LIMIT_PIECES, .smoke = 8,
-                     .counts_pieces = true},
+                     .counts_pieces = true, .label = "buffers"},
     [ALLOC_SIZE] = {"size", PARAM_BYTES, "64KiB", "The size of each buffer", 1, LIMIT_BYTES,
-                    .smoke = 65536},
+                    .smoke = 65536, .label = "buffer size"},
     [ALLOC_SIZES] = {"sizes", PARAM_SIZES, NULL,
                      "Each buffer's own size, in place of count and size", 1, LIMIT_BYTES,
                      .smoke = 65536},
@@ -24,9 +24,10 @@ static const struct param params[ALLOC_PARAMS + 1] = {
     [ALLOC_BUSY] = {"busy", PARAM_TIME, "0",
                     "The length of a kernel that is running when the buffers are freed; rank by "
                     "submit",
-                    0, INT64_C(1000000000), .smoke = 100000},
+                    0, INT64_C(1000000000), .smoke = 100000,
+                    .label = "length of the running kernel"},
     [ALLOC_THREADS] = {"threads", PARAM_COUNT, "1", "Host threads that share the buffers out", 1,
-                       LIMIT_THREADS},
+                       LIMIT_THREADS, .label = "threads"},
     [ALLOC_REPLAY] = {"replay", PARAM_REPLAY, NULL,
                       "Calls in order, in place of count and size: n allocates n bytes, and -k "
                       "frees the k-th allocation",
@@ -50,9 +51,11 @@ const struct suite alloc_suite = {
     .strategies = alloc_strategies,
     .phases =
         (const struct phase[]){
-            [ALLOC_PHASE_ALLOC] = {"alloc", "Getting the buffers"},
-            [ALLOC_PHASE_WORK] = {"work", "Any work on them, and starting the busy kernel"},
-            [ALLOC_PHASE_FREE] = {"free", "Giving them back, and any wait that this needs"},
+            [ALLOC_PHASE_ALLOC] = {"alloc", "Getting the buffers", .hue = HUE_BLUE},
+            [ALLOC_PHASE_WORK] = {"work", "Any work on them, and starting the busy kernel",
+                                  .hue = HUE_ORANGE},
+            [ALLOC_PHASE_FREE] = {"free", "Giving them back, and any wait that this needs",
+                                  .hue = HUE_SKY},
             {NULL},
         },
     .counters =
@@ -66,4 +69,5 @@ const struct suite alloc_suite = {
     .excluded = excluded,
     .footprint = alloc_footprint,
     .workload = &alloc_workload,
+    .moves_nothing = true,
 };

@@ -191,12 +191,18 @@ static bool chunks(struct trial *t)
 }
 
 const struct strategy layout_strategies[] = {
-    {"linear", "One cudaMalloc and one flat copy", linear},
-    {"pitched", "cudaMallocPitch or cudaMalloc3D, with 2D or 3D copies", pitched},
-    {"repitch", "The same memory, reached by a flat copy and a kernel that pads the rows", repitch},
-    {"padded", "Rows rounded up to 128 bytes in a plain allocation, with 2D or 3D copies", padded},
-    {"rows", "An allocation and a copy for each row, behind a table of pointers", rows},
-    {"rows-single", "A table of row pointers into one flat allocation", rows_single},
-    {"chunks", "A few large allocations of whole rows, behind a table of pointers", chunks},
+    {"linear", "One cudaMalloc and one flat copy", linear, .look = {HUE_BLUE, MARKER_CIRCLE}},
+    {"pitched", "cudaMallocPitch or cudaMalloc3D, with 2D or 3D copies", pitched,
+     .look = {HUE_VERMILION, MARKER_SQUARE}},
+    {"repitch", "The same memory, reached by a flat copy and a kernel that pads the rows", repitch,
+     .look = {HUE_ORANGE, MARKER_OPEN_SQUARE}},
+    {"padded", "Rows rounded up to 128 bytes in a plain allocation, with 2D or 3D copies", padded,
+     .look = {HUE_GREEN, MARKER_TRIANGLE}},
+    {"rows", "An allocation and a copy for each row, behind a table of pointers", rows,
+     .look = {HUE_INDIGO, MARKER_OPEN_DIAMOND}},
+    {"rows-single", "A table of row pointers into one flat allocation", rows_single,
+     .look = {HUE_PINK, MARKER_DIAMOND}},
+    {"chunks", "A few large allocations of whole rows, behind a table of pointers", chunks,
+     .look = {HUE_SKY, MARKER_WEDGE}},
     {NULL},
 };

@@ -17,11 +17,11 @@ static const char *const hosts[] = {
 
 static const struct param params[LAYOUT_PARAMS + 1] = {
     [LAYOUT_WIDTH] = {"width", PARAM_COUNT, "1000", "Elements in a row", 1, LIMIT_EXTENT,
-                      .smoke = 70},
+                      .smoke = 70, .label = "elements in a row"},
     [LAYOUT_HEIGHT] = {"height", PARAM_COUNT, "1000", "Rows in a slice", 1, LIMIT_EXTENT,
-                       .smoke = 19, .counts_pieces = true},
+                       .smoke = 19, .counts_pieces = true, .label = "rows"},
     [LAYOUT_DEPTH] = {"depth", PARAM_COUNT, "1", "Slices", 1, LIMIT_EXTENT, .smoke = 2,
-                      .counts_pieces = true},
+                      .counts_pieces = true, .label = "slices"},
     [LAYOUT_TYPE] = {"type", PARAM_WORD, "f32", "The elements' type", .words = types},
     [LAYOUT_KERNEL] = {"kernel", PARAM_WORD, "add",
                        "Add two arrays, multiply by a vector, sum each element's neighbours, or "
@@ -33,9 +33,9 @@ static const struct param params[LAYOUT_PARAMS + 1] = {
                      .words = codes},
     [LAYOUT_HOST] = {"host", PARAM_WORD, "pinned", "The host's memory", .words = hosts},
     [LAYOUT_PASSES] = {"passes", PARAM_COUNT, "1", "Runs of the kernel between upload and download",
-                       1, LIMIT_REPEATS, .smoke = 2},
+                       1, LIMIT_REPEATS, .smoke = 2, .label = "passes"},
     [LAYOUT_CHUNKS] = {"chunks", PARAM_COUNT, "3", "Allocations for the strategy chunks", 1,
-                       LIMIT_REPEATS},
+                       LIMIT_REPEATS, .label = "chunks"},
 };
 
 const struct suite layout_suite = {
@@ -45,10 +45,12 @@ const struct suite layout_suite = {
     .strategies = layout_strategies,
     .phases =
         (const struct phase[]){
-            [LAYOUT_PHASE_UPLOAD] = {"upload", "The inputs' way to the device", .on_device = true},
+            [LAYOUT_PHASE_UPLOAD] = {"upload", "The inputs' way to the device", .on_device = true,
+                                     .hue = HUE_BLUE},
             [LAYOUT_PHASE_KERNEL] = {"kernel", "All passes, the first from an empty L2",
-                                     .on_device = true},
-            [LAYOUT_PHASE_DOWNLOAD] = {"download", "The result's way back", .on_device = true},
+                                     .on_device = true, .hue = HUE_ORANGE, .rate = "kernel_gb_s"},
+            [LAYOUT_PHASE_DOWNLOAD] = {"download", "The result's way back", .on_device = true,
+                                       .hue = HUE_SKY},
             {NULL},
         },
     .counters =

@@ -1,0 +1,39 @@
+#include "report/prose/glossary.h"
+
+#include "base/text.h"
+#include "suites/suites.h"
+
+const struct suite *glossary_suite(const char *suite)
+{
+    for (const struct suite *const *known = suites; *known; known++)
+        if (text_equal((*known)->name, suite))
+            return *known;
+    return NULL;
+}
+
+const struct param *glossary_param(const char *suite, const char *name)
+{
+    const struct suite *known = glossary_suite(suite);
+    for (size_t i = 0; known && known->params[i].name; i++)
+        if (text_equal(known->params[i].name, name))
+            return &known->params[i];
+    return NULL;
+}
+
+const struct strategy *glossary_strategy(const char *suite, const char *name)
+{
+    const struct suite *known = glossary_suite(suite);
+    for (size_t i = 0; known && known->strategies[i].name; i++)
+        if (text_equal(known->strategies[i].name, name))
+            return &known->strategies[i];
+    return NULL;
+}
+
+const struct phase *glossary_phase(const char *suite, const char *name)
+{
+    const struct suite *known = glossary_suite(suite);
+    for (size_t i = 0; known && known->phases[i].name; i++)
+        if (text_equal(known->phases[i].name, name))
+            return &known->phases[i];
+    return NULL;
+}
