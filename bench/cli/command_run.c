@@ -66,15 +66,12 @@ static void list_rows(const struct plan *plan)
     size_t rows = 0;
     printf("%10s %10s  row\n", "device", "host");
     FOR_EACH (c, plan->cases, plan->case_count) {
-        const struct suite *suite = c->benchmark->suite;
-        const struct footprint footprint = suite->footprint(c->values);
-        for (size_t i = 0; suite->strategies[i].name; i++) {
-            if (!(c->strategies >> i & 1))
-                continue;
+        const struct footprint footprint = c->benchmark->suite->footprint(c->values);
+        FOR_EACH (strategy, c->strategies.items, c->strategies.count) {
             printf("%10s %10s  ", units_bytes((double)footprint.device).text,
                    units_bytes((double)footprint.host).text);
             text_print(stdout, c->id);
-            printf("/%s\n", suite->strategies[i].name);
+            printf("/%s\n", (*strategy)->name);
             rows++;
         }
     }

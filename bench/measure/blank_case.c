@@ -60,11 +60,9 @@ void blank_case_make(struct result_case *c, const struct plan_case *planned)
     };
     add_params(c, suite->params, planned->values);
 
-    for (size_t i = 0; suite->strategies[i].name; i++) {
-        if (planned->strategies >> i & 1) {
-            c->rows = memory_extend(c->rows, c->row_count, sizeof *c->rows);
-            c->rows[c->row_count++].name = text_copy(suite->strategies[i].name);
-        }
+    FOR_EACH (strategy, planned->strategies.items, planned->strategies.count) {
+        c->rows = memory_extend(c->rows, c->row_count, sizeof *c->rows);
+        c->rows[c->row_count++].name = text_copy((*strategy)->name);
     }
     if (suite->workload->ceiling) {
         c->ceiling = memory_new(1, sizeof *c->ceiling);

@@ -5,6 +5,7 @@
 #include "measure/arena.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* A use may take this long, or the case's max_time if that is longer. */
 static const double least_limit_us = 5e6;
@@ -45,7 +46,7 @@ static size_t shrink(const struct plan_case *planned, struct value *values, size
 static double single_use_us(struct arena *arena, const struct strategy *strategy, struct row *row)
 {
     struct trial t;
-    trial_run(&t, arena, TRIAL_PILOT, strategy->run);
+    trial_run(&t, arena, TRIAL_PILOT, strategy);
     if (t.status != ROW_OK && arena->device->lost)
         row_reject(row, t.status, t.reason.text);
     if (t.status != ROW_OK)
@@ -70,23 +71,24 @@ void pilot_screen(struct device *device, const struct plan_case *planned, uint64
     struct value values[SUITE_MAX_PARAMS] = {{0}};
     const size_t pieces = shrink(planned, values, SIZE_MAX);
 
-    uint32_t suspects = planned->strategies;
-    for (size_t most = FIRST_PIECES; suspects && most <= pieces / LEAST_SCALE; most *= GROWTH) {
+    const struct lineup all = planned->strategies;
+    bool *settled = memory_new(all.count, sizeof *settled), doubt = true;
+    for (size_t most = FIRST_PIECES; doubt && most <= pieces / LEAST_SCALE; most *= GROWTH) {
         const double scale = (double)pieces / (double)shrink(planned, values, most);
         struct arena arena;
-        if (!arena_open(&arena, device, suite, values, seed))
-            suspects = 0;
-        for (size_t i = 0, rows = 0; suite->strategies[i].name && !device->lost; i++) {
-            rows += planned->strategies >> i & 1;
-            if (!(suspects >> i & 1))
+        const bool open = arena_open(&arena, device, suite, values, seed);
+        doubt = false;
+        for (size_t i = 0; open && i < all.count && !device->lost; i++) {
+            if (settled[i])
                 continue;
-            const double us = single_use_us(&arena, &suite->strategies[i], &c->rows[rows - 1]);
+            const double us = single_use_us(&arena, all.items[i], &c->rows[i]);
             const bool too_slow = us * scale > limit_us;
             if (too_slow && us >= telling_us)
-                skip_as_too_slow(&c->rows[rows - 1], us * scale);
-            if (!too_slow || us >= telling_us)
-                suspects &= ~(1U << i);
+                skip_as_too_slow(&c->rows[i], us * scale);
+            settled[i] = !too_slow || us >= telling_us;
+            doubt = doubt || !settled[i];
         }
         arena_close(&arena, &(struct error){0});
     }
+    free(settled);
 }

@@ -28,7 +28,7 @@ static const char *const clock_names[METRIC_PHASES] = {
 
 struct entrant {
     struct row *row;
-    bool (*run)(struct trial *t);
+    const struct strategy *strategy;
     enum trial_kind kind;
     bool rests;
 };
@@ -38,7 +38,8 @@ struct contest {
     const struct benchmark *benchmark;
     struct result_case *c;
     struct arena arena;
-    struct entrant entrants[SUITE_MAX_STRATEGIES + 1]; /* the rows in order, then any ceiling */
+    struct strategy ceiling;
+    struct entrant *entrants; /* the rows in order, then any ceiling */
     size_t entrant_count, rounds;
 };
 
@@ -72,7 +73,7 @@ static void take_turn(struct contest *contest, const struct entrant *entrant, en
 
     struct trial t;
     nvtxRangePushA(row->name);
-    trial_run(&t, &contest->arena, kind, entrant->run);
+    trial_run(&t, &contest->arena, kind, entrant->strategy);
     nvtxRangePop();
 
     if (t.status == ROW_OK && kind != TRIAL_CENSUS) {
@@ -92,12 +93,13 @@ static void take_turn(struct contest *contest, const struct entrant *entrant, en
 
 static void play_round(struct contest *contest, struct random *random)
 {
-    size_t order[COUNT_OF(contest->entrants)];
+    size_t *order = memory_new(contest->entrant_count, sizeof *order);
     random_order(random, order, contest->entrant_count);
     nvtxRangePushA("round");
     for (size_t i = 0; i < contest->entrant_count; i++)
         take_turn(contest, &contest->entrants[order[i]], contest->entrants[order[i]].kind);
     nvtxRangePop();
+    free(order);
     contest->rounds++;
 }
 
@@ -160,19 +162,18 @@ static void play(struct contest *contest, uint64_t seed)
 
 static void enter(struct contest *contest, const struct plan_case *planned)
 {
-    const struct suite *suite = planned->benchmark->suite;
-    for (size_t i = 0; suite->strategies[i].name; i++) {
-        if (!(planned->strategies >> i & 1))
-            continue;
+    contest->ceiling.run = planned->benchmark->suite->workload->ceiling;
+    contest->entrants = memory_new(planned->strategies.count + 1, sizeof *contest->entrants);
+    FOR_EACH (strategy, planned->strategies.items, planned->strategies.count) {
         struct row *row = &contest->c->rows[contest->entrant_count];
         contest->entrants[contest->entrant_count++] =
-            (struct entrant){row, suite->strategies[i].run, TRIAL_TIMED};
+            (struct entrant){row, *strategy, TRIAL_TIMED};
         if (contest->arena.owner->status != ROW_OK)
             row_reject(row, contest->arena.owner->status, contest->arena.owner->reason.text);
     }
     if (contest->c->ceiling)
         contest->entrants[contest->entrant_count++] =
-            (struct entrant){contest->c->ceiling, suite->workload->ceiling, TRIAL_CEILING};
+            (struct entrant){contest->c->ceiling, &contest->ceiling, TRIAL_CEILING};
 }
 
 static bool timed_by_events(const struct benchmark *benchmark)
@@ -246,6 +247,7 @@ bool rounds_measure(const struct harness *harness, const struct plan_case *plann
         pilot_screen(harness->device, planned, seed, c);
     play(&contest, seed);
     bool sound = conclude(&contest);
+    free(contest.entrants);
 
     struct error reason;
     if (!arena_close(&contest.arena, &reason)) {

@@ -202,15 +202,15 @@ static void let_device_settle(const struct arena *arena)
 }
 
 void trial_run(struct trial *t, struct arena *arena, enum trial_kind kind,
-               bool (*strategy)(struct trial *))
+               const struct strategy *strategy)
 {
     const struct workload *workload = arena->suite->workload;
-    *t = (struct trial){.arena = arena, .kind = kind, .phase = PHASE_NONE};
+    *t = (struct trial){.arena = arena, .strategy = strategy, .kind = kind, .phase = PHASE_NONE};
 
     if (!workload->begin || workload->begin(t)) {
         const size_t held_by_workload = t->deferred_count;
         t->use_began_us = clock_us();
-        if (!strategy(t) || t->stage != STAGE_TEARDOWN)
+        if (!strategy->run(t) || t->stage != STAGE_TEARDOWN)
             trial_fail(t, "the strategy returned before its last use");
         end_phase(t, 0);
         trial_release(t, held_by_workload);

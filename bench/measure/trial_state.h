@@ -55,6 +55,7 @@ struct deferred {
 
 struct trial {
     struct arena *arena;
+    const struct strategy *strategy;
     enum trial_kind kind;
     _Atomic enum row_status status;
     struct error reason;
@@ -78,7 +79,7 @@ void trial_release(struct trial *t, size_t keep);
 
 /* Runs a strategy from set-up to teardown. `t` then holds the outcome, and nothing to free. */
 void trial_run(struct trial *t, struct arena *arena, enum trial_kind kind,
-               bool (*strategy)(struct trial *));
+               const struct strategy *strategy);
 
 /* The metric's median over the trial's samples, or NaN. */
 double trial_median(const struct trial *t, size_t metric);

@@ -80,16 +80,17 @@ static bool read_strategies(const struct reader *reader, const cJSON *items, str
 {
     const struct strategy *strategies = entry->benchmark.suite->strategies;
     for (size_t i = 0; !items && strategies[i].name; i++)
-        entry->strategies |= (uint32_t)!strategies[i].opt_in << i;
+        if (!strategies[i].opt_in)
+            lineup_add(&entry->strategies, &strategies[i]);
     for (const cJSON *item = reader_first(items); item; item = reader_next(items, item)) {
         size_t index;
         if (!reader_keyword(reader, item, KEYWORDS(strategies), "strategy", &index))
             return false;
-        if (entry->strategies >> index & 1)
+        if (lineup_has(entry->strategies, &strategies[index]))
             return reader_reject(reader, item, "\"%s\" is named twice", strategies[index].name);
-        entry->strategies |= 1U << index;
+        lineup_add(&entry->strategies, &strategies[index]);
     }
-    return entry->strategies || reader_reject(reader, items, "the list is empty");
+    return entry->strategies.count || reader_reject(reader, items, "the list is empty");
 }
 
 static bool read_baseline(const struct reader *reader, const cJSON *item, struct entry *entry)
@@ -101,7 +102,7 @@ static bool read_baseline(const struct reader *reader, const cJSON *item, struct
     if (!reader_keyword(reader, item, KEYWORDS(strategies), "strategy", &index))
         return false;
     entry->benchmark.baseline = &strategies[index];
-    return (entry->strategies >> index & 1) ||
+    return lineup_has(entry->strategies, &strategies[index]) ||
            reader_reject(reader, item, "\"%s\" does not run; add it to \"strategies\"",
                          strategies[index].name);
 }
@@ -215,6 +216,7 @@ void config_free(struct config *config)
         for (size_t j = 0; j < entry->grid_count; j++)
             grid_free(&entry->grids[j]);
         free(entry->grids);
+        lineup_free(&entry->strategies);
         free(entry->description);
         free(entry->benchmark.name);
     }

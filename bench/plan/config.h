@@ -9,7 +9,7 @@
 struct entry {
     struct benchmark benchmark;
     char *description;
-    uint32_t strategies;
+    struct lineup strategies;
     int64_t measure[MEASURE_KEYS];
     struct grid *grids;
     size_t grid_count;

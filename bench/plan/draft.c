@@ -39,13 +39,14 @@ void draft_compact(struct plan_storage *storage)
 {
     size_t kept = 0;
     for (size_t i = 0; i < storage->case_count; i++) {
-        const struct draft_case *draft = &storage->cases[i];
-        if (draft->planned.strategies) {
+        struct draft_case *draft = &storage->cases[i];
+        if (draft->planned.strategies.count) {
             storage->cases[kept++] = *draft;
             continue;
         }
         free(draft->planned.id);
         free(draft->planned.values);
+        lineup_free(&draft->planned.strategies);
         free(draft->own_list);
     }
     storage->case_count = kept;
@@ -93,8 +94,8 @@ bool draft_deduplicate(struct plan *plan, struct error *error)
         } else if (as_written(sorted[first]) && as_written(sorted[i])) {
             distinct = reject_twins(sorted[first], sorted[i], error);
         } else {
-            sorted[first]->planned.strategies |= sorted[i]->planned.strategies;
-            sorted[i]->planned.strategies = 0;
+            lineup_add_all(&sorted[first]->planned.strategies, sorted[i]->planned.strategies);
+            lineup_free(&sorted[i]->planned.strategies);
             merged++;
         }
     }

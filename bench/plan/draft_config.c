@@ -102,10 +102,8 @@ static cJSON *write_benchmark(const struct draft_case *draft, const struct draft
     add_text(object, &keys[BENCHMARK_DESCRIPTION], described ? NULL : draft->entry->description);
     add_text(object, &keys[BENCHMARK_SUITE], benchmark->suite->name);
     cJSON_AddItemToObjectCS(object, keys[BENCHMARK_STRATEGIES].name, strategies);
-    for (size_t i = 0; benchmark->suite->strategies[i].name; i++) {
-        const struct strategy *strategy = &benchmark->suite->strategies[i];
-        if (!(draft->planned.strategies >> i & 1))
-            continue;
+    for (size_t i = 0; i < draft->planned.strategies.count; i++) {
+        const struct strategy *strategy = draft->planned.strategies.items[i];
         cJSON_AddItemToArray(strategies, cJSON_CreateStringReference(strategy->name));
         if (strategy == benchmark->baseline)
             add_text(object, &keys[BENCHMARK_BASELINE], strategy->name);
@@ -127,7 +125,7 @@ cJSON *draft_config(const struct plan_storage *storage)
     const struct draft_case *cases = storage->cases;
     for (size_t first = 0, end = 0; first < storage->case_count; first = end) {
         while (end < storage->case_count && cases[end].entry == cases[first].entry &&
-               cases[end].planned.strategies == cases[first].planned.strategies)
+               lineup_equal(cases[end].planned.strategies, cases[first].planned.strategies))
             end++;
         const bool described = first > 0 && cases[first - 1].entry == cases[first].entry;
         cJSON_AddItemToArray(benchmarks, write_benchmark(&cases[first], &cases[end], described));

@@ -32,7 +32,7 @@ static void expand_grid(struct plan_storage *storage, const struct entry *entry,
 {
     const struct suite *suite = entry->benchmark.suite;
     struct draft_case blank = {
-        {.benchmark = &entry->benchmark, .strategies = entry->strategies}, entry, grid};
+        {.benchmark = &entry->benchmark}, entry, grid};
     struct value values[SUITE_MAX_PARAMS] = {{0}};
     for (size_t i = 0; i < grid->axis_count; i++) {
         values[i].number = value_default(&suite->params[i]);
@@ -52,6 +52,7 @@ static void expand_grid(struct plan_storage *storage, const struct entry *entry,
         }
         struct draft_case *draft = &storage->cases[storage->case_count++];
         *draft = blank;
+        lineup_add_all(&draft->planned.strategies, entry->strategies);
         draft->planned.values = memory_new(grid->axis_count, sizeof *values);
         memcpy(draft->planned.values, values, grid->axis_count * sizeof *values);
         draft_name(draft, list_text);

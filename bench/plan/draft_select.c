@@ -42,27 +42,26 @@ static void filter_end(struct filter *filter, struct plan *plan)
 
 static char *row_id(const struct plan_case *planned, size_t strategy)
 {
-    return text_format("%s/%s", planned->id, planned->benchmark->suite->strategies[strategy].name);
+    return text_format("%s/%s", planned->id, planned->strategies.items[strategy]->name);
 }
 
 static void select_rows(struct plan_case *planned, struct filter *only, struct filter *skip)
 {
-    for (size_t i = 0; i < SUITE_MAX_STRATEGIES; i++) {
-        if (!(planned->strategies >> i & 1))
-            continue;
+    size_t kept = 0;
+    for (size_t i = 0; i < planned->strategies.count; i++) {
         char *id = row_id(planned, i);
         const bool wanted = only->count == 0 || filter_matches(only, id);
-        if (filter_matches(skip, id) || !wanted)
-            planned->strategies &= ~(1U << i);
+        if (!filter_matches(skip, id) && wanted)
+            planned->strategies.items[kept++] = planned->strategies.items[i];
         free(id);
     }
+    planned->strategies.count = kept;
 }
 
 bool draft_select(struct plan *plan, const struct plan_request *request, struct error *error)
 {
     struct plan_storage *storage = plan->storage;
-    const struct plan_case *first = &storage->cases[0].planned;
-    char *example = row_id(first, (size_t)__builtin_ctz(first->strategies));
+    char *example = row_id(&storage->cases[0].planned, 0);
 
     struct filter only = filter_new("--only", request->only);
     struct filter skip = filter_new("--skip", request->skip);

@@ -53,7 +53,7 @@ bool draft_smoke(struct plan *plan, struct error *error)
         if (entry != served && shrink(draft))
             served = entry;
         else
-            draft->planned.strategies = 0;
+            lineup_free(&draft->planned.strategies);
         if (entry != served && (i + 1 == storage->case_count || draft[1].entry != entry))
             draft_note(plan, "%s: left out: no case stays valid when made small",
                        entry->benchmark.name);

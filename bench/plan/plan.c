@@ -52,7 +52,7 @@ void plan_free(struct plan *plan)
     struct plan_storage *storage = plan->storage;
     if (storage) {
         for (size_t i = 0; i < storage->case_count; i++)
-            storage->cases[i].planned.strategies = 0;
+            lineup_free(&storage->cases[i].planned.strategies);
         draft_compact(storage);
         free(storage->cases);
         config_free(&storage->config);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "plan/suite.h"
+#include "plan/lineup.h"
 
 #include <cJSON.h>
 
@@ -36,7 +36,7 @@ struct plan_case {
     char *id;
     const struct benchmark *benchmark;
     struct value *values; /* one for each of the suite's parameters */
-    uint32_t strategies;  /* bit i is set if the suite's strategy i runs; never 0 */
+    struct lineup strategies; /* a row for each; never empty */
 };
 
 struct plan {

@@ -35,7 +35,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
         fuzz_require(again.case_count == plan.case_count, "another number of cases");
         for (size_t i = 0; i < plan.case_count; i++)
             fuzz_require(text_equal(again.cases[i].id, plan.cases[i].id) &&
-                             again.cases[i].strategies == plan.cases[i].strategies,
+                             lineup_equal(again.cases[i].strategies, plan.cases[i].strategies),
                          plan.cases[i].id);
         plan_free(&again);
     } else {

@@ -75,7 +75,8 @@ int main(void)
     static const double lengths_us[] = {100, 1000, 10000};
     char name[] = "clocks";
     const struct benchmark benchmark = {name, &suite, NULL, "time", {.rounds = ROUNDS}};
-    const struct plan_case planned = {name, &benchmark, NULL, .strategies = 3};
+    const struct strategy *both[] = {&suite.strategies[0], &suite.strategies[1]};
+    const struct plan_case planned = {name, &benchmark, NULL, {both, COUNT_OF(both)}};
     bool right = true;
     for (size_t i = 0; i < COUNT_OF(lengths_us); i++) {
         const double us = lengths_us[i];

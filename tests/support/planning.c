@@ -25,10 +25,19 @@ static bool make(struct plan *plan, const char *const *configs, struct plan_requ
     return plan_make(plan, &request, error);
 }
 
+void assert_runs(const struct plan_case *planned, const char *names)
+{
+    char *found = NULL;
+    for (size_t i = 0; i < planned->strategies.count; i++)
+        text_append(&found, "%s%s", i ? " " : "", planned->strategies.items[i]->name);
+    assert_string_equal(found, names);
+    free(found);
+}
+
 static void assert_same_case(const struct plan_case *a, const struct plan_case *b)
 {
     assert_string_equal(a->id, b->id);
-    assert_int_equal(a->strategies, b->strategies);
+    assert_true(lineup_equal(a->strategies, b->strategies));
     assert_string_equal(a->benchmark->rank_by, b->benchmark->rank_by);
     assert_near(a->benchmark->stopping.precision, b->benchmark->stopping.precision, 0);
     assert_near(a->benchmark->stopping.max_time_us, b->benchmark->stopping.max_time_us, 0);

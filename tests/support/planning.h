@@ -16,5 +16,8 @@ struct plan planned(const char *const *configs, struct plan_request request);
 void assert_plans(const char *const *configs, struct plan_request request, const char *ids);
 void assert_refused(const char *const *configs, struct plan_request request, const char *message);
 
+/* Compares the names of its strategies, set apart by spaces. */
+void assert_runs(const struct plan_case *planned, const char *names);
+
 /* A command line that asks for nothing more. */
 extern const struct plan_request as_written;

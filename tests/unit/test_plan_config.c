@@ -14,7 +14,7 @@ TEST(only_a_suite_is_required)
     const struct plan_case *only = &plan.cases[0];
     assert_int_equal(plan.case_count, 1);
     assert_string_equal(only->id, "move");
-    assert_int_equal(only->strategies, 3);
+    assert_runs(only, "split pack");
     assert_int_equal(only->values[TOY_SIZE].number, 1024);
     assert_null(only->values[TOY_SIZES].list);
     assert_null(only->benchmark->baseline);
@@ -152,8 +152,8 @@ TEST(a_benchmark_has_settings_of_its_own)
               "{'suite': 'grid', 'strategies': 'pack', 'measure': {'precision': '0.5%'}}]}"),
         as_written);
     const struct benchmark *move = plan.cases[0].benchmark, *grid = plan.cases[1].benchmark;
-    assert_int_equal(plan.cases[0].strategies, 5);
-    assert_int_equal(plan.cases[1].strategies, 2);
+    assert_runs(&plan.cases[0], "split blind");
+    assert_runs(&plan.cases[1], "pack");
     assert_string_equal(move->baseline->name, "blind");
     assert_string_equal(move->rank_by, "kernel");
     assert_int_equal(move->stopping.rounds, 7);

@@ -59,8 +59,8 @@ TEST(only_and_skip_select_rows)
     struct plan plan =
         planned(both, ASK(.only = WORDS("move/*", "typo"), .skip = WORDS("*20/pack")));
     assert_int_equal(plan.case_count, 2);
-    assert_int_equal(plan.cases[0].strategies, 3);
-    assert_int_equal(plan.cases[1].strategies, 1);
+    assert_runs(&plan.cases[0], "split pack");
+    assert_runs(&plan.cases[1], "split");
     assert_string_equal(plan.notes[0], "--only typo matches no row");
     plan_free(&plan);
 

@@ -61,7 +61,7 @@ TEST(random_cases_are_right_in_every_strategy)
             if (row->status != ROW_SKIPPED)
                 verified |= (uint32_t)rig_expect(&rig, row->name, ROW_OK, NULL)->verified << i;
         }
-        planned = rig.plan.cases->strategies;
+        planned = (1U << rig.c.row_count) - 1;
         rig_close(&rig);
     }
     assert_int_equal(verified, planned);
