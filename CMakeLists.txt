@@ -19,6 +19,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 find_package(CUDAToolkit 12.0 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(SQLite3 REQUIRED)
 find_package(ZLIB REQUIRED)
 include(GNUInstallDirs)
 include(cmake/libraries.cmake)
@@ -34,7 +35,7 @@ target_compile_options(settings INTERFACE "$<$<COMPILE_LANGUAGE:C,CXX>:${warning
   $<$<COMPILE_LANGUAGE:CUDA>:-Wno-deprecated-gpu-targets>
   "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${GPUBENCH_WERROR}>>:--Werror=all-warnings>")
 target_link_libraries(settings INTERFACE
-  CUDA::toolkit OpenMP::OpenMP_C ZLIB::ZLIB gpubench::cjson gpubench::utf8proc m ${CMAKE_DL_LIBS})
+  CUDA::toolkit OpenMP::OpenMP_C SQLite::SQLite3 ZLIB::ZLIB gpubench::cjson gpubench::utf8proc m ${CMAKE_DL_LIBS})
 
 file(GLOB_RECURSE bench_sources CONFIGURE_DEPENDS bench/*.c)
 file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*.cu)
