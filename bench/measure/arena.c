@@ -17,7 +17,8 @@ bool arena_open(struct arena *arena, struct device *device, const struct suite *
                 const struct value *values, uint64_t seed)
 {
     struct trial *t = memory_new(1, sizeof *t);
-    *arena = (struct arena){.device = device, .suite = suite, .input_seed = seed, .owner = t};
+    *arena = (struct arena){
+        .device = device, .suite = suite, .values = values, .input_seed = seed, .owner = t};
     t->arena = arena;
     arena->job = trial_memory(t, 1, suite->workload->job_bytes);
     trial_defer(t, timeline_release, &arena->timeline);

@@ -166,8 +166,7 @@ static void enter(struct contest *contest, const struct plan_case *planned)
     contest->entrants = memory_new(planned->strategies.count + 1, sizeof *contest->entrants);
     FOR_EACH (strategy, planned->strategies.items, planned->strategies.count) {
         struct row *row = &contest->c->rows[contest->entrant_count];
-        contest->entrants[contest->entrant_count++] =
-            (struct entrant){row, *strategy, TRIAL_TIMED};
+        contest->entrants[contest->entrant_count++] = (struct entrant){row, *strategy, TRIAL_TIMED};
         if (contest->arena.owner->status != ROW_OK)
             row_reject(row, contest->arena.owner->status, contest->arena.owner->reason.text);
     }

@@ -17,6 +17,10 @@ struct stage_length {
 };
 static const struct stage_length ranked_stage = {5, 1000, 12000}, other_stage = {3, 300, 3000};
 
+/* The rest of a trial's room is for the uses that audits add. */
+enum { STAGE_MOST_SAMPLES = 51 };
+_Static_assert(STAGE_MOST_SAMPLES + AUDIT_MOST_EXTRA_USES <= TRIAL_MAX_SAMPLES, "no room");
+
 static void keep(struct trial *t, size_t metric, double us)
 {
     t->samples[metric].us[t->samples[metric].count++] = us;
@@ -87,11 +91,6 @@ static bool end_event_use(struct trial *t)
     return true;
 }
 
-static bool is_checked(const struct trial *t)
-{
-    return t->stage == STAGE_FIRST || t->stage == STAGE_LAST;
-}
-
 static bool end_host_use(struct trial *t, double submitted_us)
 {
     double done_us = submitted_us;
@@ -100,6 +99,7 @@ static bool end_host_use(struct trial *t, double submitted_us)
         done_us = clock_us();
     }
     end_phase(t, done_us);
+    t->last_use_us = done_us - t->use_began_us;
 
     if (t->stage == STAGE_SETUP || t->stage == STAGE_FIRST) {
         keep(t, t->stage == STAGE_SETUP ? METRIC_SETUP : METRIC_FIRST, done_us - t->use_began_us);
@@ -110,36 +110,56 @@ static bool end_host_use(struct trial *t, double submitted_us)
         keep(t, METRIC_SUBMIT, submitted_us - t->use_began_us);
         keep_phases(t, t->phase_us, false);
     }
-    return !is_checked(t) || t->kind == TRIAL_CEILING || t->arena->suite->workload->check(t);
+    return true;
 }
 
-static bool stage_is_over(const struct trial *t, size_t metric)
+static bool is_checked(const struct trial *t)
 {
-    const size_t count = t->samples[metric].count;
-    const double spent_us = clock_us() - t->stage_began_us;
-    const bool ranked = (metric == METRIC_EVENT) == t->arena->ranks_by_events;
-    const struct stage_length *length = ranked ? &ranked_stage : &other_stage;
-    return t->arena->hurried || count == TRIAL_MAX_SAMPLES || spent_us >= length->most_us ||
-           (count >= length->few_samples && spent_us >= length->a_while_us);
+    return t->kind != TRIAL_CEILING &&
+           (t->stage == STAGE_FIRST || t->stage == STAGE_LAST || t->audit.current == AUDIT_WHOLE);
+}
+
+static enum stage ranked_one(const struct trial *t)
+{
+    return t->arena->ranks_by_events ? STAGE_EVENTS : STAGE_WARM;
+}
+
+/* The share of the stage that will have passed after some more uses. */
+static double progress(const struct trial *t, size_t more_uses)
+{
+    const size_t metric = t->stage == STAGE_EVENTS ? METRIC_EVENT : METRIC_TIME;
+    const double count = (double)(t->samples[metric].count + more_uses);
+    const double spent_us = clock_us() - t->stage_began_us + (double)more_uses * t->last_use_us;
+    const struct stage_length *length = t->stage == ranked_one(t) ? &ranked_stage : &other_stage;
+    const double enough = fmin(count / (double)length->few_samples, spent_us / length->a_while_us);
+    const double limit = fmax(count / STAGE_MOST_SAMPLES, spent_us / length->most_us);
+    return t->arena->hurried ? count : fmax(enough, limit);
+}
+
+static bool stage_is_over(const struct trial *t)
+{
+    return progress(t, 0) >= 1 && !audit_wants_more(&t->audit, t->stage == ranked_one(t));
 }
 
 static enum stage next_stage(const struct trial *t)
 {
+    if ((t->stage == STAGE_EVENTS || t->stage == STAGE_WARM) && !stage_is_over(t))
+        return t->stage;
     switch (t->stage) {
     case STAGE_SETUP:
         return STAGE_FIRST;
     case STAGE_FIRST:
         if (t->kind == TRIAL_PILOT)
             return STAGE_TEARDOWN;
+        if (t->kind == TRIAL_BRIEF)
+            return ranked_one(t);
         return t->kind == TRIAL_CENSUS ? STAGE_LAST : STAGE_EVENTS;
     case STAGE_EVENTS:
-        if (!stage_is_over(t, METRIC_EVENT))
-            return STAGE_EVENTS;
+        if (t->kind == TRIAL_BRIEF)
+            return STAGE_TEARDOWN;
         return t->last_use_us < ranked_stage.most_us ? STAGE_WARM : STAGE_LAST;
     case STAGE_WARM:
-        if (!stage_is_over(t, METRIC_TIME))
-            return STAGE_WARM;
-        return t->kind == TRIAL_CEILING ? STAGE_TEARDOWN : STAGE_LAST;
+        return t->kind == TRIAL_TIMED ? STAGE_LAST : STAGE_TEARDOWN;
     default:
         return STAGE_TEARDOWN;
     }
@@ -162,14 +182,39 @@ static bool begin_use(struct trial *t)
     const struct workload *workload = arena->suite->workload;
     if (t->stage == STAGE_LAST && t->kind != TRIAL_CEILING)
         arena->input_seed = random_at(arena->input_seed, 0);
-    if (is_checked(t) && t->kind != TRIAL_CEILING && !workload->reset(t, arena->input_seed))
+    if (t->stage == ranked_one(t))
+        audit_choose(&t->audit, progress(t, 1));
+
+    const double began_us = clock_us();
+    if (is_checked(t) && !workload->reset(t, arena->input_seed))
         return false;
+    t->stage_began_us += clock_us() - began_us;
     if (workload->settle && !workload->settle(t))
+        return false;
+    if (t->audit.current == AUDIT_SPOT && !workload->spot(t, random_next(&t->audit.random)))
         return false;
 
     for (size_t i = 0; i < SUITE_MAX_PHASES; i++)
         t->phase_us[i] = NAN;
     return !trial_uses_events(t) || start_events(t);
+}
+
+/* The outputs come first: a wait for the whole device would let stray work put them right. The
+ * time that this takes is no part of the stage. */
+static bool check_use(struct trial *t)
+{
+    const struct workload *workload = t->arena->suite->workload;
+    const double began_us = clock_us();
+    bool sound = true;
+    if (is_checked(t))
+        sound = workload->check(t);
+    else if (t->audit.current == AUDIT_SPOT)
+        sound = workload->check_spot(t);
+    else if (t->stage != STAGE_SETUP)
+        sound = audit_streams(t, &t->audit, t->last_use_us);
+    t->audit.current = AUDIT_NONE;
+    t->stage_began_us += clock_us() - began_us;
+    return sound;
 }
 
 bool trial_next(struct trial *t)
@@ -178,6 +223,8 @@ bool trial_next(struct trial *t)
     if (!(trial_uses_events(t) ? end_event_use(t) : end_host_use(t, submitted_us)))
         return false;
     end_phase(t, submitted_us);
+    if (!check_use(t))
+        return false;
     CHECK(cudaGetLastError());
     if (!trial_goes_on(t))
         return false;
@@ -206,6 +253,8 @@ void trial_run(struct trial *t, struct arena *arena, enum trial_kind kind,
 {
     const struct workload *workload = arena->suite->workload;
     *t = (struct trial){.arena = arena, .strategy = strategy, .kind = kind, .phase = PHASE_NONE};
+    audit_plan(&t->audit, random_at(arena->input_seed, ++arena->trials), kind == TRIAL_TIMED,
+               kind != TRIAL_CEILING && workload->spot);
 
     if (!workload->begin || workload->begin(t)) {
         const size_t held_by_workload = t->deferred_count;

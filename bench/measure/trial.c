@@ -23,6 +23,26 @@ cudaStream_t trial_stream(const struct trial *t)
     return t->arena->device->stream;
 }
 
+const struct strategy *trial_strategy(const struct trial *t)
+{
+    return t->strategy;
+}
+
+const struct param *trial_params(const struct trial *t)
+{
+    return t->arena->suite->params;
+}
+
+const struct value *trial_values(const struct trial *t)
+{
+    return t->arena->values;
+}
+
+void trial_watch_streams(struct trial *t)
+{
+    t->audit.watches_streams = true;
+}
+
 bool trial_is_census(const struct trial *t)
 {
     return t->kind == TRIAL_CENSUS;

@@ -32,6 +32,11 @@ enum {
 void *trial_job(const struct trial *t);
 const struct device *trial_device(const struct trial *t);
 cudaStream_t trial_stream(const struct trial *t);
+const struct strategy *trial_strategy(const struct trial *t);
+
+/* The case's parameters, and a value for each. */
+const struct param *trial_params(const struct trial *t);
+const struct value *trial_values(const struct trial *t);
 
 /* Ends the set-up or a use, waits for the trial's stream, and says whether to make another use.
  * Work on other streams must have been joined to that one. */
@@ -39,6 +44,9 @@ bool trial_next(struct trial *t);
 
 /* Declares that a use leaves nothing queued, so that no wait is added to its time. */
 void trial_leaves_no_work(struct trial *t);
+
+/* For code that may not keep that rule: the trial fails if its uses leave the device at work. */
+void trial_watch_streams(struct trial *t);
 
 /* Ends the current phase of a use, and starts the one at this row of the suite's table. */
 void trial_phase(struct trial *t, size_t phase);

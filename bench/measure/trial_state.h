@@ -1,12 +1,13 @@
 /* The harness's side of a trial. Suites do not include this. */
 #pragma once
 
+#include "measure/audit.h"
 #include "measure/timeline.h"
 #include "measure/workload.h"
 
 #include <stdatomic.h>
 
-enum { TRIAL_MAX_SAMPLES = 51, TRIAL_MAX_COUNTERS = 8 };
+enum { TRIAL_MAX_SAMPLES = 56, TRIAL_MAX_COUNTERS = 8 };
 
 /* The clocks, then the suite's phases. */
 enum metric {
@@ -22,21 +23,24 @@ enum metric {
 
 enum trial_kind {
     TRIAL_TIMED,
+    TRIAL_BRIEF,   /* a first use and the ranked ones, so that two builds can take turns often */
     TRIAL_CEILING, /* timed, and not checked */
     TRIAL_CENSUS,  /* two checked uses, whose times are not kept */
     TRIAL_PILOT,   /* a single use */
 };
 
-/* A trial's uses come in this order. The first and the last are checked. */
+/* A trial's uses come in this order. The first and the last are checked, and some
+ * between them are audited. */
 enum stage { STAGE_SETUP, STAGE_FIRST, STAGE_EVENTS, STAGE_WARM, STAGE_LAST, STAGE_TEARDOWN };
 
 /* What the trials of one case share. */
 struct arena {
     struct device *device;
     const struct suite *suite;
+    const struct value *values;
     void *job;
     size_t device_bytes; /* the most that a trial may take */
-    uint64_t input_seed;
+    uint64_t input_seed, trials;
     bool ranks_by_events;
     bool hurried; /* a smoke run: one sample of each kind */
     struct timeline timeline;
@@ -64,6 +68,7 @@ struct trial {
     size_t unified_room_bytes; /* what managed and system memory may still take */
 
     enum stage stage;
+    struct audit audit;
     bool leaves_no_work;
     double stage_began_us, use_began_us, last_use_us;
     size_t phase; /* of the current use, on the host's clock */

@@ -25,6 +25,11 @@ struct workload {
     /* After a use that followed `reset`. */
     bool (*check)(struct trial *t);
 
+    /* After `settle`: changes one byte of the inputs, which `chance` picks. The second, after the
+     * use, sees that the outputs followed, and puts both back. */
+    bool (*spot)(struct trial *t, uint64_t chance);
+    bool (*check_spot)(struct trial *t);
+
     /* After the teardown of a strategy that has not failed. */
     bool (*end)(struct trial *t);
 

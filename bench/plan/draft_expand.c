@@ -31,8 +31,7 @@ static void expand_grid(struct plan_storage *storage, const struct entry *entry,
                         const struct grid *grid, struct exclusions *exclusions)
 {
     const struct suite *suite = entry->benchmark.suite;
-    struct draft_case blank = {
-        {.benchmark = &entry->benchmark}, entry, grid};
+    struct draft_case blank = {{.benchmark = &entry->benchmark}, entry, grid};
     struct value values[SUITE_MAX_PARAMS] = {{0}};
     for (size_t i = 0; i < grid->axis_count; i++) {
         values[i].number = value_default(&suite->params[i]);

@@ -35,7 +35,7 @@ struct benchmark {
 struct plan_case {
     char *id;
     const struct benchmark *benchmark;
-    struct value *values; /* one for each of the suite's parameters */
+    struct value *values;     /* one for each of the suite's parameters */
     struct lineup strategies; /* a row for each; never empty */
 };
 

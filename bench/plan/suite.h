@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { SUITE_MAX_PARAMS = 16, SUITE_MAX_STRATEGIES = 32, SUITE_MAX_PHASES = 6 };
+enum { SUITE_MAX_PARAMS = 16, SUITE_MAX_PHASES = 6 };
 
 /* 100% as a PARAM_SHARE holds it. */
 enum { SHARE_WHOLE = 1000000 };
@@ -44,6 +44,7 @@ struct value {
     size_t length;
 };
 
+struct plugged;
 struct trial;
 struct workload;
 
@@ -53,6 +54,10 @@ struct strategy {
     bool (*run)(struct trial *t);
     bool opt_in; /* runs only where a config names it */
     struct look look;
+
+    const struct plugged *plugged; /* where a plug-in brought it; or null */
+    const struct strategy *base;   /* its other build, a later row of the same table; or null */
+    bool is_base;                  /* so it runs wherever that strategy does, and nowhere else */
 };
 
 struct phase {

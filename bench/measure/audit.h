@@ -1,0 +1,38 @@
+/* Checks on the uses that are ranked. A strategy could do its work only where it expects a check,
+ * or let it run on where the clock does not wait, and be ranked on work that it never did. */
+#pragma once
+
+#include "base/random.h"
+#include "measure/trial.h"
+
+enum audit_kind {
+    AUDIT_NONE,
+    AUDIT_WHOLE, /* the outputs are poisoned before it and checked after, with the same inputs */
+    AUDIT_SPOT,  /* one byte of the inputs changes, which only doing the work will notice */
+    AUDIT_KINDS,
+};
+
+enum { AUDIT_MOST_EXTRA_USES = 4 };
+
+struct audit {
+    struct random random;
+    double due[AUDIT_KINDS]; /* at this share of the ranked stage; NaN once done, or if never */
+    enum audit_kind current;
+
+    bool watches_streams;
+    size_t watched, overruns; /* uses */
+    bool overran;             /* the last of them */
+};
+
+/* Draws the moments. */
+void audit_plan(struct audit *audit, uint64_t seed, bool whole, bool spot);
+
+/* Sets `current` for a ranked use that will take its stage to this share of its length. */
+void audit_choose(struct audit *audit, double progress);
+
+/* Whether the stage needs another use, for an audit that is due or for a doubt to be settled. */
+bool audit_wants_more(const struct audit *audit, bool ranked);
+
+/* After a use whose stream has been waited for. Fails the trial if uses keep leaving the device at
+ * work. */
+bool audit_streams(struct trial *t, struct audit *audit, double use_us);
