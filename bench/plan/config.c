@@ -149,6 +149,7 @@ static bool read_entry(const struct reader *reader, const cJSON *object,
     if (!suite_find(suites, suite->valuestring, &entry->benchmark.suite, reader->error))
         return reader_locate(reader, suite);
     return read_name(reader, members[BENCHMARK_NAME], &entry->benchmark) &&
+           read_text(reader, members[BENCHMARK_TITLE], "", &entry->title) &&
            read_text(reader, members[BENCHMARK_DESCRIPTION], "", &entry->description) &&
            read_strategies(reader, members[BENCHMARK_STRATEGIES], entry) &&
            read_baseline(reader, members[BENCHMARK_BASELINE], entry) &&
@@ -217,6 +218,7 @@ void config_free(struct config *config)
             grid_free(&entry->grids[j]);
         free(entry->grids);
         lineup_free(&entry->strategies);
+        free(entry->title);
         free(entry->description);
         free(entry->benchmark.name);
     }

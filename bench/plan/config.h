@@ -8,7 +8,7 @@
 /* An item of "benchmarks". */
 struct entry {
     struct benchmark benchmark;
-    char *description;
+    char *title, *description;
     struct lineup strategies;
     int64_t measure[MEASURE_KEYS];
     struct grid *grids;

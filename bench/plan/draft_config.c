@@ -99,6 +99,7 @@ static cJSON *write_benchmark(const struct draft_case *draft, const struct draft
     const struct benchmark *benchmark = draft->planned.benchmark;
     cJSON *object = cJSON_CreateObject(), *strategies = cJSON_CreateArray();
     add_text(object, &keys[BENCHMARK_NAME], benchmark->name);
+    add_text(object, &keys[BENCHMARK_TITLE], described ? NULL : draft->entry->title);
     add_text(object, &keys[BENCHMARK_DESCRIPTION], described ? NULL : draft->entry->description);
     add_text(object, &keys[BENCHMARK_SUITE], benchmark->suite->name);
     cJSON_AddItemToObjectCS(object, keys[BENCHMARK_STRATEGIES].name, strategies);

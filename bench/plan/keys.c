@@ -13,6 +13,7 @@ const struct key top_keys[] = {
 
 const struct key benchmark_keys[] = {
     [BENCHMARK_NAME] = {"name", "The start of every id; the suite's name by default"},
+    [BENCHMARK_TITLE] = {"title", "The heading of its tables and figures; its name by default"},
     [BENCHMARK_DESCRIPTION] = {"description", "Free text: what this benchmark is for"},
     [BENCHMARK_SUITE] = {"suite", "The job to be done"},
     [BENCHMARK_STRATEGIES] = {"strategies",

@@ -15,6 +15,7 @@ extern const struct key top_keys[TOP_KEYS + 1];
 
 enum {
     BENCHMARK_NAME,
+    BENCHMARK_TITLE,
     BENCHMARK_DESCRIPTION,
     BENCHMARK_SUITE,
     BENCHMARK_STRATEGIES,

@@ -185,6 +185,7 @@ static cJSON *benchmark(const struct suite *const *suites, cJSON *definitions)
     cJSON *const schemas[BENCHMARK_KEYS] = {
         [BENCHMARK_NAME] =
             part("{'type': 'string', 'pattern': '^[^/]+$', 'maxLength': %d}", PLAN_MAX_NAME_BYTES),
+        [BENCHMARK_TITLE] = any_text(),
         [BENCHMARK_DESCRIPTION] = any_text(),
         [BENCHMARK_SUITE] = with(part("{}"), "enum", names),
         [BENCHMARK_STRATEGIES] = part("{'uniqueItems': true}"),

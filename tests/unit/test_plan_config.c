@@ -148,7 +148,7 @@ TEST(a_benchmark_has_settings_of_its_own)
     struct plan plan = planned(
         WORDS("{'$schema': 's', 'measure': {'rounds': 7, 'max_time': '1s'}, 'benchmarks': ["
               "{'suite': 'Move', 'strategies': ['blind', 'split'], 'baseline': 'BLIND',"
-              " 'rank_by': ' Kernel', 'description': 'why'},"
+              " 'rank_by': ' Kernel', 'title': 'What', 'description': 'why'},"
               "{'suite': 'grid', 'strategies': 'pack', 'measure': {'precision': '0.5%'}}]}"),
         as_written);
     const struct benchmark *move = plan.cases[0].benchmark, *grid = plan.cases[1].benchmark;
@@ -163,7 +163,7 @@ TEST(a_benchmark_has_settings_of_its_own)
 
     char *config = cJSON_PrintUnformatted(plan.config);
     assert_contains(config, "\"baseline\":\"blind\"");
-    assert_contains(config, "\"description\":\"why\"");
+    assert_contains(config, "\"title\":\"What\",\"description\":\"why\"");
     free(config);
     plan_free(&plan);
 }

@@ -194,7 +194,7 @@ const struct strategy layout_strategies[] = {
     {"linear", "One cudaMalloc and one flat copy", linear, .look = {HUE_BLUE, MARKER_CIRCLE}},
     {"pitched", "cudaMallocPitch or cudaMalloc3D, with 2D or 3D copies", pitched,
      .look = {HUE_VERMILION, MARKER_SQUARE}},
-    {"repitch", "The same memory, reached by a flat copy and a kernel that pads the rows", repitch,
+    {"repitch", "Pitched memory, reached by a flat copy and a kernel that pads the rows", repitch,
      .look = {HUE_ORANGE, MARKER_OPEN_SQUARE}},
     {"padded", "Rows rounded up to 128 bytes in a plain allocation, with 2D or 3D copies", padded,
      .look = {HUE_GREEN, MARKER_TRIANGLE}},

@@ -22,7 +22,8 @@ static const struct param params[LAYOUT_PARAMS + 1] = {
                        .smoke = 19, .counts_pieces = true, .label = "rows"},
     [LAYOUT_DEPTH] = {"depth", PARAM_COUNT, "1", "Slices", 1, LIMIT_EXTENT, .smoke = 2,
                       .counts_pieces = true, .label = "slices"},
-    [LAYOUT_TYPE] = {"type", PARAM_WORD, "f32", "The elements' type", .words = types},
+    [LAYOUT_TYPE] = {"type", PARAM_WORD, "f32", "The elements' type", .words = types,
+                     .label = "element type"},
     [LAYOUT_KERNEL] = {"kernel", PARAM_WORD, "add",
                        "Add two arrays, multiply by a vector, sum each element's neighbours, or "
                        "transpose each slice",
@@ -30,8 +31,9 @@ static const struct param params[LAYOUT_PARAMS + 1] = {
     [LAYOUT_CODE] = {"code", PARAM_WORD, "plain",
                      "Threads and blocks along the rows, the same down the columns, or code tuned "
                      "for each layout",
-                     .words = codes},
-    [LAYOUT_HOST] = {"host", PARAM_WORD, "pinned", "The host's memory", .words = hosts},
+                     .words = codes, .label = "kernel code"},
+    [LAYOUT_HOST] = {"host", PARAM_WORD, "pinned", "The host's memory", .words = hosts,
+                     .label = "host memory"},
     [LAYOUT_PASSES] = {"passes", PARAM_COUNT, "1", "Runs of the kernel between upload and download",
                        1, LIMIT_REPEATS, .smoke = 2, .label = "passes"},
     [LAYOUT_CHUNKS] = {"chunks", PARAM_COUNT, "3", "Allocations for the strategy chunks", 1,
