@@ -155,6 +155,7 @@ static bool read_entry(const struct reader *reader, const cJSON *object,
            read_baseline(reader, members[BENCHMARK_BASELINE], entry) &&
            read_rank_by(reader, members[BENCHMARK_RANK_BY], &entry->benchmark) &&
            read_measure(reader, members[BENCHMARK_MEASURE], entry->measure) &&
+           traced_read(reader, members[BENCHMARK_TRACED], &entry->traced) &&
            read_grids(reader, object, members[BENCHMARK_PARAMS], entry, load);
 }
 

@@ -4,6 +4,7 @@
 #include "plan/grid.h"
 #include "plan/keys.h"
 #include "plan/plan.h"
+#include "plan/traced.h"
 
 /* An item of "benchmarks". */
 struct entry {
@@ -11,6 +12,7 @@ struct entry {
     char *title, *description;
     struct lineup strategies;
     int64_t measure[MEASURE_KEYS];
+    struct traced traced;
     struct grid *grids;
     size_t grid_count;
     const char *file; /* for messages, with `index` */

@@ -82,13 +82,12 @@ static void add_text(cJSON *object, const struct key *key, const char *text)
         cJSON_AddItemToObjectCS(object, key->name, cJSON_CreateString(text));
 }
 
-static cJSON *write_measure(const int64_t *measure)
+static cJSON *write_quantities(const struct param *params, const int64_t *numbers)
 {
     cJSON *object = cJSON_CreateObject();
-    for (size_t i = 0; i < MEASURE_KEYS; i++)
-        if (measure[i] >= measure_params[i].min)
-            cJSON_AddItemToObjectCS(object, measure_params[i].name,
-                                    write_number(&measure_params[i], measure[i]));
+    for (size_t i = 0; params[i].name; i++)
+        if (numbers[i] >= params[i].min)
+            cJSON_AddItemToObjectCS(object, params[i].name, write_number(&params[i], numbers[i]));
     return object;
 }
 
@@ -111,7 +110,10 @@ static cJSON *write_benchmark(const struct draft_case *draft, const struct draft
     }
     add_text(object, &keys[BENCHMARK_RANK_BY], benchmark->rank_by);
     cJSON_AddItemToObjectCS(object, keys[BENCHMARK_MEASURE].name,
-                            write_measure(draft->entry->measure));
+                            write_quantities(measure_params, draft->entry->measure));
+    if (draft->entry->traced.given)
+        cJSON_AddItemToObjectCS(object, keys[BENCHMARK_TRACED].name,
+                                write_quantities(traced_params, draft->entry->traced.figures));
     cJSON_AddItemToObjectCS(object, keys[BENCHMARK_PARAMS].name, write_grids(draft, end));
     return object;
 }

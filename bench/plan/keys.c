@@ -22,6 +22,7 @@ const struct key benchmark_keys[] = {
     [BENCHMARK_RANK_BY] = {"rank_by", "The time that is ranked, plotted and gated on"},
     [BENCHMARK_MEASURE] = {"measure", "Overrides the config's own for this benchmark"},
     [BENCHMARK_PARAMS] = {"params", "The values to sweep, or a list of such sweeps"},
+    [BENCHMARK_TRACED] = {"traced", "What the job cost in a trace; a run then ends with advice"},
 };
 
 const struct key range_keys[] = {

@@ -23,6 +23,7 @@ enum {
     BENCHMARK_RANK_BY,
     BENCHMARK_MEASURE,
     BENCHMARK_PARAMS,
+    BENCHMARK_TRACED,
     BENCHMARK_KEYS,
 };
 extern const struct key benchmark_keys[BENCHMARK_KEYS + 1];

@@ -5,6 +5,7 @@
 #include "plan/keys.h"
 #include "plan/keyword.h"
 #include "plan/plan.h"
+#include "plan/traced.h"
 #include "plan/value.h"
 
 #include <ctype.h>
@@ -167,10 +168,10 @@ static cJSON *any_text(void)
     return part("{'type': 'string'}");
 }
 
-static cJSON *measure(void)
+static cJSON *quantities(const struct param *params)
 {
     cJSON *properties = part("{}");
-    for (const struct param *param = measure_params; param->name; param++)
+    for (const struct param *param = params; param->name; param++)
         add_parameter(properties, param, quantity(param));
     return object_of(properties);
 }
@@ -191,8 +192,9 @@ static cJSON *benchmark(const struct suite *const *suites, cJSON *definitions)
         [BENCHMARK_STRATEGIES] = part("{'uniqueItems': true}"),
         [BENCHMARK_BASELINE] = any_text(),
         [BENCHMARK_RANK_BY] = any_text(),
-        [BENCHMARK_MEASURE] = measure(),
+        [BENCHMARK_MEASURE] = quantities(measure_params),
         [BENCHMARK_PARAMS] = part("{'type': ['object', 'array']}"),
+        [BENCHMARK_TRACED] = quantities(traced_params),
     };
     return with(keyed_object(benchmark_keys, schemas, part("['suite']")), "allOf", rules);
 }
@@ -204,7 +206,7 @@ cJSON *schema_make(const struct suite *const *suites)
         [TOP_SCHEMA] = any_text(),
         [TOP_TITLE] = any_text(),
         [TOP_DESCRIPTION] = any_text(),
-        [TOP_MEASURE] = measure(),
+        [TOP_MEASURE] = quantities(measure_params),
         [TOP_BENCHMARKS] = list_of(benchmark(suites, definitions)),
     };
     with(definitions, "config", keyed_object(top_keys, schemas, part("['benchmarks']")));
