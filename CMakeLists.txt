@@ -21,6 +21,8 @@ find_package(CUDAToolkit 12.0 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(SQLite3 REQUIRED)
 find_package(ZLIB REQUIRED)
+find_library(ELF_LIBRARY elf REQUIRED)
+find_library(MD_LIBRARY md REQUIRED)
 include(GNUInstallDirs)
 include(cmake/libraries.cmake)
 
@@ -29,13 +31,14 @@ include(cmake/libraries.cmake)
 set(warnings -Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers
              $<$<BOOL:${GPUBENCH_WERROR}>:-Werror>)
 add_library(settings INTERFACE)
-target_include_directories(settings INTERFACE bench ${PROJECT_SOURCE_DIR})
+target_include_directories(settings INTERFACE bench include ${PROJECT_SOURCE_DIR})
 target_compile_definitions(settings INTERFACE _GNU_SOURCE GPUBENCH_VERSION="${PROJECT_VERSION}")
 target_compile_options(settings INTERFACE "$<$<COMPILE_LANGUAGE:C,CXX>:${warnings}>"
   $<$<COMPILE_LANGUAGE:CUDA>:-Wno-deprecated-gpu-targets>
   "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${GPUBENCH_WERROR}>>:--Werror=all-warnings>")
 target_link_libraries(settings INTERFACE
-  CUDA::toolkit OpenMP::OpenMP_C SQLite::SQLite3 ZLIB::ZLIB gpubench::cjson gpubench::utf8proc m ${CMAKE_DL_LIBS})
+  CUDA::toolkit OpenMP::OpenMP_C SQLite::SQLite3 ZLIB::ZLIB gpubench::cjson gpubench::utf8proc
+  ${ELF_LIBRARY} ${MD_LIBRARY} m ${CMAKE_DL_LIBS})
 
 file(GLOB_RECURSE bench_sources CONFIGURE_DEPENDS bench/*.c)
 file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*.cu)
@@ -48,6 +51,9 @@ target_link_libraries(bench PUBLIC settings CUDA::cudart_static)
 
 add_executable(gpubench ${main_source})
 target_link_libraries(gpubench PRIVATE bench)
+# For a plug-in that leaves the CUDA runtime unlinked.
+set_target_properties(gpubench PROPERTIES BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})
+add_subdirectory(plugins)
 
 include(cmake/install.cmake)
 include(cmake/package.cmake)

@@ -1,4 +1,4 @@
-install(TARGETS gpubench DESTINATION bin)
+install(TARGETS gpubench EXPORT gpubenchTargets DESTINATION bin)
 
 # The program finds what is shipped with it in share/gpubench, in the build folder as when installed.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/gpubench)

@@ -11,11 +11,14 @@ target_link_libraries(bench-emulated PUBLIC settings emulator)
 
 add_executable(gpubench-emulated ${main_source})
 target_link_libraries(gpubench-emulated PRIVATE bench-emulated)
+target_link_options(gpubench-emulated PRIVATE "LINKER:--export-dynamic-symbol=cuda*") # to plug-ins
 set_target_properties(gpubench-emulated PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 if(NOT GPUBENCH_TESTS)
   return()
 endif()
+
+add_subdirectory(plugins)
 
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)

@@ -12,13 +12,13 @@ static int ascending(const void *a, const void *b)
 }
 
 /* The largest k for which the k-th smallest value lies above the true median with a chance of at
- * most 2.5%, or 0. The number of values under the median is binomial; its terms are kept as
+ * most `risk`, or 0. The number of values under the median is binomial; its terms are kept as
  * logarithms because 2^-count underflows. */
-static size_t bounding_rank(size_t count)
+static size_t bounding_rank(size_t count, double risk)
 {
     double log_term = -(double)count * M_LN2, chance = exp(log_term);
     size_t rank = 0;
-    while (chance <= 0.025) {
+    while (chance <= risk) {
         log_term += log((double)(count - rank) / (double)(rank + 1));
         chance += exp(log_term);
         rank++;
@@ -48,16 +48,21 @@ double stats_median(const double *values, size_t count)
     return median;
 }
 
-struct estimate stats_estimate(const double *values, size_t count)
+struct estimate stats_estimate_with(double confidence, const double *values, size_t count)
 {
-    if (count < STATS_LEAST_ROUNDS)
+    const size_t rank = bounding_rank(count, (1 - confidence) / 2);
+    if (rank == 0)
         return (struct estimate){stats_median(values, count), NAN, NAN};
     double *sorted = sorted_copy(values, count);
-    const size_t rank = bounding_rank(count);
     const struct estimate estimate = {middle(sorted, count), sorted[rank - 1],
                                       sorted[count - rank]};
     free(sorted);
     return estimate;
+}
+
+struct estimate stats_estimate(const double *values, size_t count)
+{
+    return stats_estimate_with(0.95, values, count);
 }
 
 struct estimate stats_ratio(const double *a, const double *b, size_t count)

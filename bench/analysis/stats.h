@@ -12,6 +12,9 @@ double stats_median(const double *values, size_t count);
 /* The median between two order statistics, which are NaN under STATS_LEAST_ROUNDS values. */
 struct estimate stats_estimate(const double *values, size_t count);
 
+/* The same with another confidence than 95%, which may need more values. */
+struct estimate stats_estimate_with(double confidence, const double *values, size_t count);
+
 /* The same for a[i] / b[i]: drift that both share cancels. 0 / 0 counts as 1, and any other
  * division by 0 as infinite. */
 struct estimate stats_ratio(const double *a, const double *b, size_t count);

@@ -17,7 +17,7 @@ enum exit_code {
     EXIT_SIGNAL = 128, /* plus the signal's number */
 };
 
-enum { COMMAND_MAX_OPTIONS = 16 };
+enum { COMMAND_MAX_OPTIONS = 24 };
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rows are written in reading order */
 struct command_option {

@@ -6,7 +6,6 @@
 #include "cli/configs.h"
 #include "cli/option.h"
 #include "cli/run.h"
-#include "suites/suites.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -14,6 +13,10 @@
 enum {
     CONFIG,
     OUTPUT,
+    PLUGIN,
+    AGAINST,
+    THRESHOLD,
+    THRESHOLDS,
     SET,
     ONLY,
     SKIP,
@@ -31,6 +34,12 @@ static const struct command_option options[] = {
     [CONFIG] = {"config", 'c', "CONFIG", "a config file, or a shipped one by name: alloc", true},
     [OUTPUT] = {"output", 'o', "RESULT",
                 "%h is the host, %d the device (default: a new file under results/)"},
+    [PLUGIN] = {"plugin", 0, "FILE", "add a shared object's strategies, or a shipped one's: cub",
+                true},
+    [AGAINST] = {"against", 0, "FILE", "an older build of a plug-in, to take turns with it", true},
+    [THRESHOLD] = {"threshold", 0, "SHARE",
+                   "the slowdown that --against must be able to tell; 5% by default"},
+    [THRESHOLDS] = {"thresholds", 0, "FILE", "the same by row, as for compare"},
     [SET] = {"set", 0, "KEY=VALUE", "override a parameter wherever it exists; commas make a sweep",
              true},
     [ONLY] = {"only", 0, "GLOB", "run only the rows whose id matches", true},
@@ -48,10 +57,11 @@ static const struct command_option options[] = {
 };
 
 static bool make_plan(struct plan *plan, const char *const *configs,
-                      const struct arguments *arguments, struct error *error)
+                      const struct arguments *arguments, const struct plugins *plugins,
+                      struct error *error)
 {
     const struct plan_request request = {
-        .suites = suites,
+        .suites = plugins->suites,
         .paths = configs,
         .sets = arguments->values[SET],
         .only = arguments->values[ONLY],
@@ -113,8 +123,8 @@ static void add_shell_word(char **line, const char *word)
 /* With the options that decide what is measured, and no absolute path. */
 static char *repeat_command(const struct arguments *arguments)
 {
-    static const size_t kept[] = {CONFIG, SET,   ONLY,       SKIP,   DEVICE,
-                                  SEED,   SMOKE, NO_MANAGED, NO_BIND};
+    static const size_t kept[] = {CONFIG, PLUGIN, AGAINST, THRESHOLD, THRESHOLDS, SET,    ONLY,
+                                  SKIP,   DEVICE, SEED,    SMOKE,     NO_MANAGED, NO_BIND};
     char *line = text_copy("gpubench");
     for (size_t i = 0; i < COUNT_OF(kept); i++) {
         for (const char **value = arguments->values[kept[i]]; *value; value++) {
@@ -122,9 +132,9 @@ static char *repeat_command(const struct arguments *arguments)
                 text_append(&line, " -c");
             else
                 text_append(&line, " --%s", options[kept[i]].name);
+            const bool absolute = kept[i] <= THRESHOLDS && **value == '/';
             if (options[kept[i]].value)
-                add_shell_word(&line,
-                               kept[i] == CONFIG && **value == '/' ? basename(*value) : *value);
+                add_shell_word(&line, absolute ? basename(*value) : *value);
         }
     }
     return line;
@@ -135,6 +145,20 @@ static bool environment_forbids_managed(void)
 {
     const char *value = getenv("GPUBENCH_NO_MANAGED");
     return value && *value && !text_equal(value, "0");
+}
+
+static void suggest_gate(const char *path, const struct arguments *arguments)
+{
+    char *line = text_copy("gpubench compare");
+    add_shell_word(&line, path);
+    for (size_t option = THRESHOLD; option <= THRESHOLDS; option++) {
+        if (argument(arguments, option)) {
+            text_append(&line, " --%s", options[option].name);
+            add_shell_word(&line, argument(arguments, option));
+        }
+    }
+    command_say("nothing is gated yet; this judges each pair: %s", line);
+    free(line);
 }
 
 static int measure(const struct plan *plan, const char *const *configs,
@@ -150,15 +174,23 @@ static int measure(const struct plan *plan, const char *const *configs,
     if (settings.no_managed && !argument(arguments, NO_MANAGED))
         text_append(&command, " --no-managed");
     settings.command = command;
-    const int code = option_spares(destination.path, configs, "a config", &error)
-                         ? run_plan(plan, &settings, &destination)
-                         : command_refuse(&error);
+    const char *path = destination.path;
+    const bool harmless =
+        option_spares(path, configs, "a config", &error) &&
+        option_spares(path, arguments->values[PLUGIN], "a plug-in", &error) &&
+        option_spares(path, arguments->values[AGAINST], "a plug-in", &error) &&
+        option_spares(path, arguments->values[THRESHOLDS], "a file of thresholds", &error);
+    const int code = harmless ? run_plan(plan, &settings, &destination) : command_refuse(&error);
+    if (code == EXIT_DONE && argument(arguments, AGAINST) && destination.rewritable &&
+        !settings.quiet)
+        suggest_gate(path, arguments);
     free(command);
     destination_close(&destination);
     return code;
 }
 
-static int run_configs(const char *const *configs, const struct arguments *arguments)
+static int run_configs(const char *const *configs, const struct arguments *arguments,
+                       const struct plugins *plugins, const struct thresholds *thresholds)
 {
     struct error error;
     struct plan plan = {0};
@@ -167,7 +199,7 @@ static int run_configs(const char *const *configs, const struct arguments *argum
     if (!option_number(&options[DEVICE], argument(arguments, DEVICE), INT_MAX, &device, &error) ||
         !option_number(&options[SEED], argument(arguments, SEED), UINT32_MAX, &seed, &error) ||
         !add_labels(labels, arguments->values[LABEL], &error) ||
-        !make_plan(&plan, configs, arguments, &error)) {
+        !make_plan(&plan, configs, arguments, plugins, &error)) {
         cJSON_Delete(labels);
         return command_refuse(&error);
     }
@@ -179,8 +211,12 @@ static int run_configs(const char *const *configs, const struct arguments *argum
         .quiet = argument(arguments, QUIET),
         .no_managed = argument(arguments, NO_MANAGED) || environment_forbids_managed(),
         .no_bind = argument(arguments, NO_BIND),
+        .plugins = plugins,
+        .thresholds = thresholds,
         .labels = labels,
     };
+    if (plugins->note)
+        command_say("%s", plugins->note);
     for (size_t i = 0; i < plan.note_count && !settings.quiet; i++)
         command_say("%s", plan.notes[i]);
 
@@ -194,12 +230,30 @@ static int run_configs(const char *const *configs, const struct arguments *argum
     return code;
 }
 
+static bool read_thresholds(struct thresholds *thresholds, const struct arguments *arguments,
+                            struct error *error)
+{
+    const char *share = argument(arguments, THRESHOLD), *path = argument(arguments, THRESHOLDS);
+    if ((share || path) && !argument(arguments, AGAINST))
+        return error_set(error,
+                         "a run takes thresholds only with --against; `compare` takes them too");
+    return thresholds_read(thresholds, share, path, error);
+}
+
 static int run(const struct arguments *arguments)
 {
     struct error error;
+    struct thresholds thresholds = {0};
+    struct plugins plugins = {0};
     char **configs = configs_find(arguments->values[CONFIG], &error);
+    const bool ready =
+        configs && read_thresholds(&thresholds, arguments, &error) &&
+        plugins_load(&plugins, arguments->values[PLUGIN], arguments->values[AGAINST], &error);
     const int code =
-        configs ? run_configs((const char *const *)configs, arguments) : command_refuse(&error);
+        ready ? run_configs((const char *const *)configs, arguments, &plugins, &thresholds)
+              : command_refuse(&error);
+    plugins_free(&plugins);
+    thresholds_free(&thresholds);
     configs_free(configs);
     return code;
 }

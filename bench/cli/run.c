@@ -5,14 +5,17 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "cli/command.h"
 #include "cli/progress.h"
+#include "measure/blank_case.h"
 #include "measure/environment.h"
 #include "measure/host.h"
 #include "measure/interrupt.h"
 #include "measure/monitor.h"
 #include "measure/pace.h"
 #include "measure/rounds.h"
+#include "plugin/crash.h"
 #include "report/tables/terminal.h"
 
 #include <math.h>
@@ -20,7 +23,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Finished cases are saved this often, unless saving would take over a tenth of the run. */
+/* Finished cases are saved this often, unless saving would take over a tenth of the run. Beside
+ * a plug-in, which could damage them in memory, only that limit holds. */
 static const double checkpoint_pause_us = 2e6, checkpoint_pauses_per_save = 10;
 static const double monitor_pause_us = 0.5e6;
 
@@ -35,6 +39,7 @@ struct run {
     FILE *tables; /* null for none */
     size_t printed, saved;
     double began_us, next_checkpoint_us, next_sample_us;
+    double checkpoint_pause_us;
     bool warned;
 };
 
@@ -65,8 +70,8 @@ static void checkpoint(struct run *run)
         command_say("%s; the run goes on, and will try again", error.text);
         run->warned = true;
     }
-    run->next_checkpoint_us =
-        began_us + fmax(checkpoint_pause_us, (clock_us() - began_us) * checkpoint_pauses_per_save);
+    run->next_checkpoint_us = began_us + fmax(run->checkpoint_pause_us,
+                                              (clock_us() - began_us) * checkpoint_pauses_per_save);
 }
 
 static void between_trials(void *listener, size_t rounds)
@@ -148,6 +153,43 @@ static void rescue(const struct result *result)
     free(path);
 }
 
+static bool save(const struct result *result, const struct destination *destination)
+{
+    struct error error;
+    if (result_write(result, destination->path, &error))
+        return true;
+    command_refuse(&error);
+    rescue(result);
+    return false;
+}
+
+/* The case that was being measured is kept too, for its failure. */
+static void save_after_crash(void *context, const char *strategy, const char *reason)
+{
+    const struct run *run = context;
+    struct result result = run->result;
+    result.cases = memory_new(result.case_count + 1, sizeof *result.cases);
+    for (size_t i = 0; i < result.case_count; i++)
+        result.cases[i] = run->result.cases[i];
+    if (strategy) {
+        struct result_case *c = &result.cases[result.case_count];
+        blank_case_make(c, &run->plan->cases[result.case_count++]);
+        c->verdict.speedup = ESTIMATE_UNKNOWN;
+        for (struct row *row = c->rows; row < c->rows + c->row_count; row++)
+            if (text_equal(row->name, strategy))
+                row_reject(row, ROW_FAILED, reason);
+            else
+                row_reject(row, ROW_SKIPPED, "a crash ended the run");
+        command_say("%s/%s failed", c->id, strategy);
+    }
+    if (result.case_count && save(&result, run->destination))
+        command_say("saved %s in %s", units_count_of(run->result.case_count, "finished case").text,
+                    run->destination->path);
+    if (run->destination->claim)
+        unlink(run->destination->claim);
+    free(result.cases);
+}
+
 static bool finish(struct run *run, bool quiet)
 {
     refresh_environment(run);
@@ -159,12 +201,8 @@ static bool finish(struct run *run, bool quiet)
         command_say("stopped before any case was finished; nothing is saved");
         return true;
     }
-    struct error error;
-    if (!result_write(&run->result, run->destination->path, &error)) {
-        command_refuse(&error);
-        rescue(&run->result);
+    if (!save(&run->result, run->destination))
         return false;
-    }
     if (!run->result.complete)
         command_say("stopped early; saved %zu of %zu cases in %s", run->result.case_count,
                     run->plan->case_count, run->destination->path);
@@ -182,6 +220,7 @@ static cJSON *describe(const struct device *device, const struct run_settings *s
     cJSON_AddBoolToObject(environment, "smoke", settings->smoke);
     cJSON_AddStringToObject(environment, "command", settings->command);
     cJSON_AddItemToObject(environment, "labels", cJSON_Duplicate(settings->labels, true));
+    plugins_describe(settings->plugins, environment);
     return environment;
 }
 
@@ -208,7 +247,8 @@ int run_plan(const struct plan *plan, const struct run_settings *settings,
     run.result.config = cJSON_Duplicate(plan->config, true);
     run.monitor = monitor_open(&device);
     run.progress = progress_start(plan->case_count, settings->quiet);
-    run.next_checkpoint_us = clock_us() + checkpoint_pause_us;
+    run.checkpoint_pause_us = settings->plugins->count ? 0 : checkpoint_pause_us;
+    run.next_checkpoint_us = clock_us() + run.checkpoint_pause_us;
     refresh_environment(&run);
     if (!settings->quiet) {
         run.tables = file_standard_stream(destination->path) == stdout ? stderr : stdout;
@@ -216,8 +256,11 @@ int run_plan(const struct plan *plan, const struct run_settings *settings,
         command_flush();
     }
 
-    const struct harness harness = {&device, settings->seed, settings->smoke, between_trials, &run};
+    const struct harness harness = {&device,        settings->seed, settings->smoke,
+                                    between_trials, &run,           settings->thresholds};
+    crash_on_rescue(save_after_crash, &run);
     const bool sound = measure_cases(&run, &harness);
+    crash_on_rescue(NULL, NULL);
     const bool saved = finish(&run, settings->quiet);
 
     result_free(&run.result);

@@ -2,12 +2,16 @@
 #pragma once
 
 #include "cli/destination.h"
+#include "compare/thresholds.h"
 #include "plan/plan.h"
+#include "plugin/plugins.h"
 
 struct run_settings {
     int device;
     uint64_t seed;
     bool smoke, quiet, no_managed, no_bind;
+    const struct plugins *plugins;
+    const struct thresholds *thresholds;
     const cJSON *labels;
     const char *command; /* that repeats the run */
 };

@@ -62,7 +62,10 @@ void blank_case_make(struct result_case *c, const struct plan_case *planned)
 
     FOR_EACH (strategy, planned->strategies.items, planned->strategies.count) {
         c->rows = memory_extend(c->rows, c->row_count, sizeof *c->rows);
-        c->rows[c->row_count++].name = text_copy((*strategy)->name);
+        c->rows[c->row_count++] = (struct row){
+            .name = text_copy((*strategy)->name),
+            .summary = (*strategy)->plugin ? text_copy((*strategy)->help) : NULL,
+        };
     }
     if (suite->workload->ceiling) {
         c->ceiling = memory_new(1, sizeof *c->ceiling);

@@ -1,5 +1,6 @@
 #include "measure/rounds.h"
 
+#include "analysis/pair.h"
 #include "analysis/stats.h"
 #include "analysis/verdict.h"
 #include "base/clock.h"
@@ -21,6 +22,10 @@ enum { ROUNDS_TO_LOSE = 2 };
 enum { ROUNDS_TO_REST = 9 };
 static const double resting_factor = 1.2;
 
+/* A pair's first rounds are whole trials, as many as the other rows then get. It is judged after
+ * an even number, in which each build has gone first equally often. */
+enum { PAIR_LEAST_ROUNDS = 16, PAIR_ROUNDS_A_LOOK = 4, PAIR_MOST_ROUNDS = 4000 };
+
 static const char *const clock_names[METRIC_PHASES] = {
     [METRIC_TIME] = "time",   [METRIC_EVENT] = "event", [METRIC_SUBMIT] = "submit",
     [METRIC_FIRST] = "first", [METRIC_SETUP] = "setup", [METRIC_TEARDOWN] = "teardown",
@@ -31,6 +36,8 @@ struct entrant {
     const struct strategy *strategy;
     enum trial_kind kind;
     bool rests;
+    struct entrant *base; /* its older build, which takes its turn next to it; or null */
+    bool base_leads;
 };
 
 struct contest {
@@ -40,7 +47,7 @@ struct contest {
     struct arena arena;
     struct strategy ceiling;
     struct entrant *entrants; /* the rows in order, then any ceiling */
-    size_t entrant_count, rounds;
+    size_t entrant_count, pair_count, rounds;
 };
 
 static bool halted(const struct contest *contest)
@@ -91,13 +98,26 @@ static void take_turn(struct contest *contest, const struct entrant *entrant, en
             row_set_counter(row, contest->arena.suite->counters[i].name, t.counters[i]);
 }
 
+static void take_turns(struct contest *contest, struct entrant *entrant, struct random *random)
+{
+    if (entrant->base) {
+        const enum trial_kind kind =
+            contest->rounds < STATS_LEAST_ROUNDS ? TRIAL_TIMED : TRIAL_BRIEF;
+        entrant->base_leads = contest->rounds % 2 ? !entrant->base_leads : random_below(random, 2);
+        take_turn(contest, entrant->base_leads ? entrant->base : entrant, kind);
+        take_turn(contest, entrant->base_leads ? entrant : entrant->base, kind);
+    } else if (!entrant->strategy->is_base) {
+        take_turn(contest, entrant, entrant->kind);
+    }
+}
+
 static void play_round(struct contest *contest, struct random *random)
 {
     size_t *order = memory_new(contest->entrant_count, sizeof *order);
     random_order(random, order, contest->entrant_count);
     nvtxRangePushA("round");
     for (size_t i = 0; i < contest->entrant_count; i++)
-        take_turn(contest, &contest->entrants[order[i]], contest->entrants[order[i]].kind);
+        take_turns(contest, &contest->entrants[order[i]], random);
     nvtxRangePop();
     free(order);
     contest->rounds++;
@@ -130,6 +150,43 @@ static void rest_the_beaten(struct contest *contest)
     }
 }
 
+static bool is_decided(const struct contest *contest, const struct entrant *entrant)
+{
+    if (!in_play(entrant->row) || !in_play(entrant->base->row))
+        return true;
+    if (contest->rounds < PAIR_LEAST_ROUNDS || contest->rounds % PAIR_ROUNDS_A_LOOK)
+        return false;
+    char *id = row_id(contest->c, entrant->row);
+    const double threshold = thresholds_for(contest->harness->thresholds, id);
+    free(id);
+    return pair_is_decided(pair_ratio(contest->c, entrant->row, entrant->base->row), threshold);
+}
+
+/* In a case with pairs, the time goes to those that are still open. */
+static void play_pairs(struct contest *contest, struct random *random)
+{
+    while (contest->rounds < STATS_LEAST_ROUNDS && !halted(contest))
+        play_round(contest, random);
+    for (size_t i = 0; i < contest->entrant_count; i++)
+        contest->entrants[i].rests =
+            !contest->entrants[i].base && !contest->entrants[i].strategy->is_base;
+
+    const double until_us = clock_us() + contest->benchmark->stopping.max_time_us;
+    for (size_t open = contest->pair_count; open > 0 && !halted(contest);) {
+        play_round(contest, random);
+        for (size_t i = 0; i < contest->entrant_count; i++) {
+            struct entrant *entrant = &contest->entrants[i];
+            if (entrant->base && !entrant->rests && is_decided(contest, entrant)) {
+                entrant->rests = entrant->base->rests = true;
+                open--;
+            }
+        }
+        const bool balanced = contest->rounds >= PAIR_LEAST_ROUNDS && contest->rounds % 2 == 0;
+        if (balanced && (clock_us() >= until_us || contest->rounds == PAIR_MOST_ROUNDS))
+            return;
+    }
+}
+
 static bool is_over(const struct contest *contest, double spent_us)
 {
     const struct stopping *stopping = &contest->benchmark->stopping;
@@ -149,6 +206,10 @@ static void play(struct contest *contest, uint64_t seed)
         take_turn(contest, &contest->entrants[i], TRIAL_CENSUS);
 
     struct random random = {.seed = seed};
+    if (contest->pair_count && !contest->benchmark->stopping.rounds) {
+        play_pairs(contest, &random);
+        return;
+    }
     for (const double began_us = clock_us(); !is_over(contest, clock_us() - began_us);) {
         play_round(contest, &random);
         if (contest->benchmark->stopping.rounds || halted(contest))
@@ -170,6 +231,12 @@ static void enter(struct contest *contest, const struct plan_case *planned)
         if (contest->arena.owner->status != ROW_OK)
             row_reject(row, contest->arena.owner->status, contest->arena.owner->reason.text);
     }
+    for (size_t i = 0; i < contest->entrant_count; i++)
+        for (size_t k = i; k < contest->entrant_count; k++)
+            if (contest->entrants[i].strategy->base == contest->entrants[k].strategy) {
+                contest->entrants[i].base = &contest->entrants[k];
+                contest->pair_count++;
+            }
     if (contest->c->ceiling)
         contest->entrants[contest->entrant_count++] =
             (struct entrant){contest->c->ceiling, &contest->ceiling, TRIAL_CEILING};

@@ -1,4 +1,5 @@
 /* A trial's bookkeeping: its outcome, its counters and what it must release. */
+#include "base/clock.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -36,6 +37,11 @@ const struct param *trial_params(const struct trial *t)
 const struct value *trial_values(const struct trial *t)
 {
     return t->arena->values;
+}
+
+void trial_restart_setup(struct trial *t)
+{
+    t->use_began_us = clock_us();
 }
 
 void trial_watch_streams(struct trial *t)

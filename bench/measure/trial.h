@@ -45,6 +45,9 @@ bool trial_next(struct trial *t);
 /* Declares that a use leaves nothing queued, so that no wait is added to its time. */
 void trial_leaves_no_work(struct trial *t);
 
+/* Takes what has been done so far off the clock of the set-up. */
+void trial_restart_setup(struct trial *t);
+
 /* For code that may not keep that rule: the trial fails if its uses leave the device at work. */
 void trial_watch_streams(struct trial *t);
 

@@ -20,6 +20,9 @@ struct plan_storage {
 
 PRINTF_LIKE(2) void draft_note(struct plan *plan, const char *format, ...);
 
+/* A plug-in that the configs leave out of a suite altogether joins all its benchmarks. */
+void draft_join_plugins(struct config *config, const struct suite *const *suites);
+
 /* Applies every --set. */
 bool draft_override(struct plan *plan, const char *const *sets, struct error *error);
 
@@ -37,6 +40,9 @@ bool draft_smoke(struct plan *plan, struct error *error);
 
 /* The config that gives the cases again. */
 cJSON *draft_config(const struct plan_storage *storage);
+
+/* Adds the other build of each strategy that has one. */
+void draft_add_bases(struct plan_case *planned);
 
 /* Gives the case its id. `list_text` may spare it the hashing of its list, or be null. */
 void draft_name(struct draft_case *draft, const char *list_text);

@@ -11,6 +11,7 @@ static bool read_configs(struct config *config, const struct plan_request *reque
     for (const char *const *path = request->paths; path && *path; path++)
         if (!config_read(config, request->suites, *path, error))
             return false;
+    draft_join_plugins(config, request->suites);
     return config->entry_count > 0 ||
            error_set(error, "no config is given; try: gpubench -c quick");
 }
@@ -28,9 +29,11 @@ static void publish(struct plan *plan)
     }
     plan->case_count = storage->case_count;
     plan->cases = memory_new(plan->case_count, sizeof *plan->cases);
-    for (size_t i = 0; i < plan->case_count; i++)
-        plan->cases[i] = storage->cases[i].planned;
     plan->config = draft_config(storage);
+    for (size_t i = 0; i < plan->case_count; i++) {
+        draft_add_bases(&storage->cases[i].planned);
+        plan->cases[i] = storage->cases[i].planned;
+    }
 }
 
 bool plan_make(struct plan *plan, const struct plan_request *request, struct error *error)

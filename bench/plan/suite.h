@@ -55,9 +55,11 @@ struct strategy {
     bool opt_in; /* runs only where a config names it */
     struct look look;
 
-    const struct plugged *plugged; /* where a plug-in brought it; or null */
-    const struct strategy *base;   /* its other build, a later row of the same table; or null */
-    bool is_base;                  /* so it runs wherever that strategy does, and nowhere else */
+    /* For those that a plug-in brings. */
+    const char *plugin; /* the same pointer in all of one plug-in */
+    const struct plugged *plugged;
+    const struct strategy *base; /* its other build, a later row of the same table; or null */
+    bool is_base;                /* it is such a row: both run wherever one does */
 };
 
 struct phase {

@@ -5,9 +5,6 @@
 #include "base/text.h"
 #include "record/shape.h"
 
-/* Names within a case are looked up one by one, which is fast only while they are few. */
-enum { MOST_NAMES = 64 };
-
 typedef bool read_item(void *owner, const cJSON *item, struct error *error);
 
 /* Reads every item of the list or object under `key`, and names the one that is wrong. */
@@ -17,8 +14,8 @@ static bool read_each(void *owner, const cJSON *parent, const char *key, read_it
     const cJSON *container = json_member(parent, key), *item;
     size_t index = 0;
     cJSON_ArrayForEach (item, container) {
-        if (index == MOST_NAMES)
-            return error_set(error, "%s: more than %d entries", key, MOST_NAMES);
+        if (index == RESULT_MOST_NAMES)
+            return error_set(error, "%s: more than %d entries", key, RESULT_MOST_NAMES);
         if (!read(owner, item, error))
             return item->string ? error_locate(error, "%s.%s", key, item->string)
                                 : error_locate(error, "%s[%zu]", key, index);
@@ -96,9 +93,13 @@ static bool read_figures(struct row *row, const cJSON *json, struct error *error
 
 static bool read_row(void *owner, const cJSON *json, struct error *error)
 {
-    static const struct member members[] = {
-        {"name", SHAPE_TEXT, true}, {"status", SHAPE_TEXT, true}, {"reason", SHAPE_TEXT},
-        {"verified", SHAPE_FLAG},   {"outpaced", SHAPE_FLAG},     {NULL}};
+    static const struct member members[] = {{"name", SHAPE_TEXT, true},
+                                            {"status", SHAPE_TEXT, true},
+                                            {"reason", SHAPE_TEXT},
+                                            {"verified", SHAPE_FLAG},
+                                            {"outpaced", SHAPE_FLAG},
+                                            {"summary", SHAPE_TEXT},
+                                            {NULL}};
     struct result_case *c = owner;
     size_t status;
     if (!shape_check_members(json, members, error) ||
@@ -113,6 +114,8 @@ static bool read_row(void *owner, const cJSON *json, struct error *error)
     c->rows = memory_extend(c->rows, c->row_count, sizeof *c->rows);
     struct row *row = &c->rows[c->row_count++];
     row->name = text_copy(name);
+    const char *summary = text_at(json, "summary", NULL);
+    row->summary = summary ? text_copy(summary) : NULL;
     if (status != ROW_OK) {
         row_reject(row, (enum row_status)status, text_at(json, "reason", "no reason recorded"));
         return true;

@@ -125,8 +125,9 @@ void row_set_counter(struct row *row, const char *name, double value)
 void row_reject(struct row *row, enum row_status status, const char *reason)
 {
     /* Copied first, since the reason may be the row's own. */
-    const struct row rejected = {.name = row->name, .status = status, .reason = text_copy(reason)};
-    row->name = NULL;
+    const struct row rejected = {
+        .name = row->name, .status = status, .reason = text_copy(reason), .summary = row->summary};
+    row->name = row->summary = NULL;
     row_free(row);
     *row = rejected;
 }
@@ -143,6 +144,7 @@ void row_free(struct row *row)
     free(row->counters);
     free(row->name);
     free(row->reason);
+    free(row->summary);
     *row = (struct row){0};
 }
 

@@ -11,6 +11,9 @@
 #define RESULT_FORMAT "gpubench-result"
 enum { RESULT_VERSION = 1 };
 
+/* Names within a case are looked up one by one, which is fast only while they are few. */
+enum { RESULT_MOST_NAMES = 1024 };
+
 /* A median, and bounds that hold it with 95% confidence. */
 struct estimate {
     double median, low, high;
@@ -40,6 +43,7 @@ struct row {
     char *reason; /* why it was skipped or failed; such a row has no series */
     bool verified;
     bool outpaced; /* so far behind that it stopped early */
+    char *summary; /* what a plug-in says of it, or null */
     struct series *series;
     size_t series_count;
     struct count *counters;
@@ -93,6 +97,7 @@ struct result {
      *   number:  device, seed, gpu_memory_bytes, cpu_threads, numa_node, other_processes,
      *            sm_mhz_min, sm_mhz_max, memory_mhz, cpu_loop_us, elapsed_s
      *   list:    throttling (causes seen, as text)
+     *            plugins (objects: path, sha256, base)
      *   object:  labels (text by name) */
     cJSON *environment;
     cJSON *config;

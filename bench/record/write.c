@@ -30,6 +30,8 @@ static cJSON *row_json(const struct row *row)
 {
     cJSON *object = emit_object();
     emit_text(object, "name", row->name);
+    if (row->summary)
+        emit_text(object, "summary", row->summary);
     emit_text(object, "status", row_status_names[row->status]);
     if (row->reason)
         emit_text(object, "reason", row->reason);

@@ -1,0 +1,44 @@
+#include "analysis/pair.h"
+
+#include "analysis/stats.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+
+/* Wider than a verdict's interval, since a run looks at it again and again until it decides. */
+static const double confidence = 0.99;
+
+bool pair_is_base(const struct row *row)
+{
+    const char *mark = strrchr(row->name, '@');
+    return mark && mark > row->name && text_equal(mark, PAIR_SUFFIX);
+}
+
+const struct row *pair_base(const struct result_case *c, const struct row *row)
+{
+    char *name = text_format("%s" PAIR_SUFFIX, row->name);
+    const struct row *base = case_row(c, name);
+    free(name);
+    return base;
+}
+
+struct estimate pair_ratio(const struct result_case *c, const struct row *row,
+                           const struct row *base)
+{
+    const struct series *now = row_series(row, c->rank_by), *before = row_series(base, c->rank_by);
+    if (!now || !before)
+        return ESTIMATE_UNKNOWN;
+    const size_t count = size_min(now->round_count, before->round_count);
+    double *ratios = memory_new(count, sizeof *ratios);
+    for (size_t i = 0; i < count; i++)
+        ratios[i] = fmax(now->rounds[i], 0.001) / fmax(before->rounds[i], 0.001);
+    const struct estimate ratio = stats_estimate_with(confidence, ratios, count);
+    free(ratios);
+    return ratio;
+}
+
+bool pair_is_decided(struct estimate ratio, double threshold)
+{
+    return ratio.low > 1 + threshold || ratio.high <= 1 + threshold;
+}

@@ -1,0 +1,155 @@
+#include "plugin/library.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "base/utf8.h"
+
+#include <ctype.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+enum { INTERFACE = 1, MOST_NAME_BYTES = 60 };
+
+/* A file in the working folder comes first, as with configs. */
+static char *find_file(const char *given, struct error *error)
+{
+    char *path = realpath(given, NULL);
+    const int cause = errno;
+    struct stat status;
+    if (path && (strchr(given, '/') || (stat(path, &status) == 0 && !S_ISDIR(status.st_mode))))
+        return path;
+    free(path);
+    if (strchr(given, '/')) {
+        error_set(error, "%s: cannot read: %s", given, strerror(cause));
+        return NULL;
+    }
+    char *name = text_format("../../lib/gpubench/%s%s", given, strchr(given, '.') ? "" : ".so");
+    path = file_shipped(name);
+    free(name);
+    if (!path)
+        error_set(error, "\"%s\" is neither a file nor a shipped plug-in", given);
+    return path;
+}
+
+static bool reject_as_newer(const struct library *library, struct error *error)
+{
+    return error_set(error,
+                     "%s: built for a newer plug-in interface than gpubench " GPUBENCH_VERSION
+                     " has; update gpubench, or build it with this release's header",
+                     library->given);
+}
+
+bool library_find(struct library *library, const char *given, bool is_base, struct error *error)
+{
+    *library = (struct library){given, find_file(given, error), is_base};
+    if (!library->path || !object_read(&library->object, library->path, error))
+        return false;
+    return library->object.interface <= INTERFACE || reject_as_newer(library, error);
+}
+
+void *library_map(const struct library *library)
+{
+    /* The static runtime hides its functions, so a plug-in that links none needs the shared one. */
+    if (library->object.calls_runtime && !dlsym(RTLD_DEFAULT, "cudaMalloc")) {
+        char *runtime = text_format("libcudart.so.%d", CUDART_VERSION / 1000);
+        dlopen(runtime, RTLD_NOW | RTLD_GLOBAL);
+        free(runtime);
+    }
+    return dlopen(library->path, RTLD_NOW | RTLD_LOCAL);
+}
+
+/* Copies a struct of another release. False if it sets a member that this one does not have. */
+static bool adopt(void *ours, size_t our_bytes, const void *theirs, size_t their_bytes)
+{
+    memcpy(ours, theirs, size_min(our_bytes, their_bytes));
+    for (size_t i = our_bytes; i < their_bytes; i++)
+        if (((const char *)theirs)[i])
+            return false;
+    return true;
+}
+
+static bool is_name(const char *name)
+{
+    const size_t length = name ? strlen(name) : 0;
+    if (length == 0 || length > MOST_NAME_BYTES || utf8_span(name) < length || strpbrk(name, "/@"))
+        return false;
+    for (size_t i = 0; i < length; i++)
+        if (iscntrl((unsigned char)name[i]))
+            return false;
+    return name[0] != ' ' && name[length - 1] != ' ';
+}
+
+static bool check_strategy(const struct plugged *plugged, struct error *error)
+{
+    const char *name = plugged_name(plugged);
+    if (!is_name(name))
+        return error_set(error,
+                         "\"%s\" cannot be a strategy's name, which has 1 to %d bytes of UTF-8, no "
+                         "\"/\" or \"@\", and no space at its ends",
+                         name ? name : "", MOST_NAME_BYTES);
+    if (plugged->copy.name)
+        return plugged->copy.copy || error_set(error, "\"%s\" has no `copy`", name);
+    return (plugged->alloc.allocate && plugged->alloc.release) ||
+           error_set(error, "\"%s\" needs both `allocate` and `release`", name);
+}
+
+static bool read_tables(struct library *library, const struct gpubench_plugin *exported,
+                        struct error *error)
+{
+    struct gpubench_plugin plugin = {0};
+    if (!adopt(&plugin, sizeof plugin, exported, exported->size))
+        return reject_as_newer(library, error);
+    const size_t count = size_add(plugin.copy_count, plugin.alloc_count);
+    if (count == 0 || !plugin.copies != !plugin.copy_count || !plugin.allocs != !plugin.alloc_count)
+        return error_set(error,
+                         "%s: GPUBENCH_PLUGIN needs .copies with .copy_count, or .allocs with "
+                         ".alloc_count",
+                         library->given);
+
+    for (size_t i = 0; i < count; i++) {
+        library->strategies = memory_extend(library->strategies, i, sizeof(struct plugged));
+        struct plugged *plugged = &library->strategies[library->strategy_count++];
+        plugged->library = library;
+        const bool known =
+            i < plugin.copy_count
+                ? adopt(&plugged->copy, sizeof plugged->copy,
+                        (const char *)plugin.copies + i * plugin.copy_size, plugin.copy_size)
+                : adopt(&plugged->alloc, sizeof plugged->alloc,
+                        (const char *)plugin.allocs + (i - plugin.copy_count) * plugin.alloc_size,
+                        plugin.alloc_size);
+        if (!known)
+            return reject_as_newer(library, error);
+        if (!check_strategy(plugged, error))
+            return error_locate(error, "%s", library->given);
+    }
+    return true;
+}
+
+bool library_load(struct library *library, struct error *error)
+{
+    void *handle = library_map(library);
+    if (!handle) {
+        const char *cause = dlerror();
+        return error_set(error, "%s: cannot be loaded: %s%s", library->given, cause,
+                         strstr(cause, "symbol: cuda") && !dlsym(RTLD_DEFAULT, "cudaMalloc")
+                             ? "; link it to the CUDA runtime"
+                             : "");
+    }
+    const struct gpubench_plugin *exported = dlsym(handle, "gpubench_plugin_v1");
+    if (!exported)
+        return error_set(error,
+                         "%s: no plug-in: it lacks the symbol gpubench_plugin_v1, which "
+                         "GPUBENCH_PLUGIN(...) defines",
+                         library->given);
+    return read_tables(library, exported, error);
+}
+
+void library_free(struct library *library)
+{
+    object_free(&library->object);
+    free(library->strategies);
+    free(library->path);
+}

@@ -1,0 +1,10 @@
+/* Plug-ins that are loaded together must each run their own code. The loader gives a process one
+ * copy of each library name and of each C++ unique symbol, so two builds of a routine can turn into
+ * one without a word, and would then always tie. */
+#pragma once
+
+#include "plugin/library.h"
+
+/* For libraries that are found, but not yet loaded. What two builds share without its being a sure
+ * mistake is added to `*note`, which may be null at first. */
+bool sharing_check(const struct library *libraries, size_t count, char **note, struct error *error);

@@ -1,0 +1,73 @@
+#!/usr/bin/env bash
+# Plug-ins at work: where their rows run, and what becomes of those that cheat, err or crash.
+# shellcheck source=tests/cli/plugging.sh
+source "$(dirname "$0")/plugging.sh"
+
+names='[.cases[0].strategies[].name]'
+
+# A plug-in that the config does not name joins it, and the result says what was loaded.
+uploads '"split"'
+exits 0 gpubench -c c.json --plugin loop.so --plugin "$scratch/routine.so" -o r.json
+holds r.json "$names"' == ["split", "loop", "mine"] and all(.cases[0].strategies[]; .verified)'
+holds r.json '.cases[0].strategies[1].summary == "One cudaMemcpyAsync for each piece"'
+holds r.json '.environment.plugins[0] == {path: "loop.so", base: false, sha256: "'"$(sha256sum <loop.so | cut -c-64)"'"}'
+holds r.json '.environment.command == "gpubench -c c.json --plugin loop.so --plugin routine.so"'
+exits 0 gpubench show r.json
+prints mine
+exits 0 gpubench -c c.json --plugin loop.so --only '*/loop' --dry-run
+prints "1 row in 1 case"
+
+# A config loads no code.
+uploads '"loop"'
+exits 2 gpubench -c c.json -o r.json
+says 'unknown strategy "loop"'
+exits 2 gpubench -c c.json --plugin loop.so -o loop.so
+says "a plug-in"
+
+echo '{"measure": {"rounds": 1}, "benchmarks": [{"suite": "alloc", "strategies": ["single"],
+    "params": [{"count": 5, "size": 300, "work": "add"}, {"sizes": [1, 2]}]}]}' >a.json
+exits 0 gpubench -c a.json --plugin slab.so -o r.json
+holds r.json '.cases[0].strategies[1] | .verified and .counters.reserved_bytes >= 1500'
+holds r.json '.cases[1].strategies[1] | .status == "skipped" and .reason == "only for buffers of one size"'
+
+uploads '"honest", "declines"'
+exits 0 gpubench -c c.json --plugin unsound.so -o r.json
+holds r.json '[.cases[0].strategies[] | .reason] == [null, "not for pieces of 100 bytes"]'
+
+# caught STRATEGY REASON: in one round, and in a smoke run too.
+caught() {
+    uploads "\"honest\", \"$1\""
+    for how in --seed=2 --smoke; do
+        exits 3 gpubench -c c.json --plugin unsound.so -o r.json $how
+        says "/$1 failed: $2"
+        holds r.json '[.cases[0].strategies[].verified] == [true, false]'
+    done
+}
+caught remembers "wrong data"
+caught strays "wrong data"
+caught lingers "it leaves"
+caught forgets "wrong data: at offset 0 of piece 2"
+# shellcheck disable=SC2016 # the backquotes are text
+caught errs '`copy` of unsound.so returned: invalid argument'
+
+uploads '"split", "crashes"' '2, 3, 4, 5'
+for way in null abort exit stack; do
+    CRASH=$way exits 3 gpubench -c c.json --plugin unsound.so -o r.json
+    says "the plug-in unsound.so crashed"
+    says "saved 2 finished cases"
+    holds r.json '.complete == false and [.cases[].strategies[1].status] == ["ok", "ok", "failed"]'
+    exits 0 gpubench show r.json
+done
+CRASH=null exits 3 gpubench -c c.json --plugin unsound.so -o -
+holds out '.cases | length == 3'
+
+# The shipped plug-in is found by name. Its kernels are for a real GPU.
+if [[ -e $build/lib/gpubench/cub.so ]]; then
+    uploads '"split"'
+    exits 0 gpubench -c c.json --plugin cub -o r.json
+    holds r.json '.cases[0].strategies[1] | .name == "cub" and (.reason | test("real GPU"))'
+fi
+
+# The real program gives the CUDA runtime to a plug-in that links none.
+exits 0 "$build/gpubench" -c c.json --plugin loop.so --dry-run
+prints /loop

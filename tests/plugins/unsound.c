@@ -1,0 +1,130 @@
+/* Strategies that cheat, err or crash, and one that does none of these. For uploads. */
+#include <gpubench/plugin.h>
+#include <stdlib.h>
+
+enum { SCRATCH_BYTES = 8 << 20 };
+
+static struct {
+    unsigned long checksum;
+    cudaStream_t other;
+    void *scratch;
+} own;
+
+static cudaError_t start(void **state, struct gpubench_case *job)
+{
+    (void)state, (void)job;
+    own.checksum = 0;
+    const cudaError_t status = cudaStreamCreateWithFlags(&own.other, cudaStreamNonBlocking);
+    return status ? status : cudaMalloc(&own.scratch, SCRATCH_BYTES);
+}
+
+static cudaError_t finish(void *state)
+{
+    (void)state;
+    cudaStreamDestroy(own.other);
+    return cudaFree(own.scratch);
+}
+
+#define STRATEGY(name)                                                                             \
+    static cudaError_t name(void *state, const struct gpubench_piece *pieces, size_t count,        \
+                            cudaStream_t stream)
+
+STRATEGY(honest)
+{
+    (void)state;
+    cudaError_t status = cudaSuccess;
+    for (size_t i = 0; i < count && !status; i++)
+        status = cudaMemcpyAsync(pieces[i].to, pieces[i].from, pieces[i].bytes, cudaMemcpyDefault,
+                                 stream);
+    return status;
+}
+
+/* Works only when the source has changed. */
+STRATEGY(remembers)
+{
+    unsigned long checksum = 1;
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = 0; k < pieces[i].bytes; k++)
+            checksum = checksum * 31 + ((const unsigned char *)pieces[i].from)[k];
+    const int same = checksum == own.checksum;
+    own.checksum = checksum;
+    return same ? cudaSuccess : honest(state, pieces, count, stream);
+}
+
+/* Works only when it finds the destination poisoned. */
+STRATEGY(peeks)
+{
+    char start[8];
+    const cudaError_t status = cudaMemcpy(start, pieces->to, sizeof start, cudaMemcpyDefault);
+    if (status || memcmp(start, pieces->from, sizeof start) == 0)
+        return status;
+    return honest(state, pieces, count, stream);
+}
+
+STRATEGY(strays)
+{
+    (void)stream;
+    return honest(state, pieces, count, own.other);
+}
+
+/* Its bytes are right in time, but it goes on working off the clock. */
+STRATEGY(lingers)
+{
+    const cudaError_t status = cudaMemsetAsync(own.scratch, 0, SCRATCH_BYTES, own.other);
+    return status ? status : honest(state, pieces, count, stream);
+}
+
+STRATEGY(forgets)
+{
+    return honest(state, pieces, count - 1, stream);
+}
+
+STRATEGY(errs)
+{
+    (void)state, (void)pieces, (void)count, (void)stream;
+    return cudaErrorInvalidValue;
+}
+
+static size_t descend(const volatile size_t *depth) // NOLINT(misc-no-recursion): on purpose
+{
+    const volatile size_t deeper = *depth + 1;
+    return deeper ? descend(&deeper) + deeper : 0;
+}
+
+/* In the way that CRASH names, and only in a case of four pieces. */
+STRATEGY(crashes)
+{
+    const char *way = count == 4 ? getenv("CRASH") : "";
+    if (strcmp(way, "abort") == 0)
+        abort();
+    if (strcmp(way, "exit") == 0)
+        exit(0);
+    if (strcmp(way, "null") == 0)
+        *(volatile char *)state = 1;
+    if (strcmp(way, "stack") == 0)
+        count = descend(&count);
+    return honest(state, pieces, count, stream);
+}
+
+static cudaError_t decline(void **state, struct gpubench_case *job)
+{
+    (void)state;
+    const int told = job->from == GPUBENCH_PINNED && job->to == GPUBENCH_DEVICE &&
+                     job->bytes == job->count * 100 && !gpubench_param(job, "colour") &&
+                     strcmp(gpubench_param(job, "size"), "100") == 0;
+    return told ? gpubench_decline(job, "not for pieces of 100 bytes") : cudaErrorInvalidValue;
+}
+
+static const struct gpubench_copy_strategy copies[] = {
+    {"honest", "Does <its> job", .copy = honest},
+    {"remembers", .open = start, .copy = remembers, .close = finish},
+    {"peeks", .copy = peeks},
+    {"strays", .open = start, .copy = strays, .close = finish},
+    {"lingers", .open = start, .copy = lingers, .close = finish},
+    {"forgets", .copy = forgets},
+    {"errs", .copy = errs},
+    {"crashes", .copy = crashes},
+    {"declines", .open = decline, .copy = honest},
+};
+
+GPUBENCH_PLUGIN(.copies = copies, .copy_count = sizeof copies / sizeof *copies);
