@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { OUTPUT, DEVICE, FROM, TO, BUDGET };
+enum { OUTPUT, DEVICE, FROM, TO, BUDGET, HOST };
 
 static const struct command_option options[] = {
     [OUTPUT] = {"output", 'o', "CONFIG", "where the config goes; standard output by default"},
@@ -13,6 +13,7 @@ static const struct command_option options[] = {
     [FROM] = {"from", 0, "TIME", "start this long after the first copy or allocation: 1.5s"},
     [TO] = {"to", 0, "TIME", "end this long after it"},
     [BUDGET] = {"budget", 0, "SIZE", "the most a benchmark copies: 1GiB, or 8GiB within the GPU"},
+    [HOST] = {"host", 0, "pageable|pinned", "the host's memory, where the trace does not say"},
     {NULL},
 };
 
@@ -31,7 +32,9 @@ static bool read_request(const struct arguments *arguments, struct import_reques
 {
     uint64_t device = IMPORT_BUSIEST_DEVICE;
     int64_t from_ns = 0, to_ns = INT64_MAX, budget = 0;
-    if (!option_number(&options[DEVICE], argument(arguments, DEVICE), TRACE_MAX_DEVICES - 1,
+    size_t host;
+    if (!option_choice(&options[HOST], argument(arguments, HOST), &host, error) ||
+        !option_number(&options[DEVICE], argument(arguments, DEVICE), TRACE_MAX_DEVICES - 1,
                        &device, error) ||
         !read_quantity(arguments, FROM, PARAM_TIME, &from_ns, error) ||
         !read_quantity(arguments, TO, PARAM_TIME, &to_ns, error) ||
@@ -39,7 +42,7 @@ static bool read_request(const struct arguments *arguments, struct import_reques
         return false;
     *request = (struct import_request){device, (double)from_ns / 1e3,
                                        argument(arguments, TO) ? (double)to_ns / 1e3 : INFINITY,
-                                       (size_t)budget};
+                                       (size_t)budget, .host_pinned = host == 1};
     return from_ns < to_ns || error_set(error, "--to must be later than --from");
 }
 
@@ -74,7 +77,7 @@ static int run(const struct arguments *arguments)
 const struct command command_import = {
     .name = "import",
     .usage = "TRACE [-o CONFIG]",
-    .help = "Turn a PyTorch profiler trace or an Nsight Systems CSV into a config",
+    .help = "Turn a trace of PyTorch, Nsight Systems or nvprof into a config",
     .example = "gpubench import trace.json.gz --from 2s --to 2.5s -o my.json",
     .options = options,
     .least_operands = 1,

@@ -9,64 +9,45 @@
 #include <stdlib.h>
 
 /* A copy within the device is some fifty times faster than one that crosses the bus. */
-static const struct route {
-    enum trace_memory from, to;
+static const struct {
+    struct route route;
     const char *name;
     size_t budget_bytes;
-} routes[IMPORT_ROUTES] = {
-    {TRACE_PAGEABLE, TRACE_DEVICE, "pageable-to-device", GIB},
-    {TRACE_PINNED, TRACE_DEVICE, "pinned-to-device", GIB},
-    {TRACE_DEVICE, TRACE_PAGEABLE, "device-to-pageable", GIB},
-    {TRACE_DEVICE, TRACE_PINNED, "device-to-pinned", GIB},
-    {TRACE_DEVICE, TRACE_DEVICE, "device-to-device", 8 * GIB},
+} kinds[IMPORT_ROUTES] = {
+    {{TRACE_PAGEABLE, TRACE_DEVICE}, "pageable-to-device", GIB},
+    {{TRACE_PINNED, TRACE_DEVICE}, "pinned-to-device", GIB},
+    {{TRACE_DEVICE, TRACE_PAGEABLE}, "device-to-pageable", GIB},
+    {{TRACE_DEVICE, TRACE_PINNED}, "device-to-pinned", GIB},
+    {{TRACE_DEVICE, TRACE_DEVICE}, "device-to-device", 8 * GIB},
 };
 
 static const char *const memory_names[] = {
     [TRACE_PAGEABLE] = "pageable", [TRACE_PINNED] = "pinned", [TRACE_DEVICE] = "device"};
 
-struct scope {
-    double origin_us, from_us, to_us;
-    size_t device;
-};
-
-static bool in_window(const struct scope *scope, double time_us)
-{
-    return time_us - scope->origin_us >= scope->from_us &&
-           time_us - scope->origin_us < scope->to_us;
-}
-
-static enum omission scope_omits(const struct scope *scope, double time_us, size_t device)
-{
-    if (!in_window(scope, time_us))
-        return OMIT_OUTSIDE_WINDOW;
-    return device == scope->device ? OMIT_NOTHING : OMIT_OTHER_DEVICE;
-}
-
 static struct scope choose_scope(struct import *import, const struct trace *trace,
                                  const struct import_request *request)
 {
-    double first = INFINITY, last = -INFINITY;
-    if (trace->copy_count) {
-        first = trace->copies[0].time_us;
-        last = trace->copies[trace->copy_count - 1].time_us;
-    }
-    if (trace->heap_count) {
-        first = fmin(first, trace->heap[0].time_us);
-        last = fmax(last, trace->heap[trace->heap_count - 1].time_us);
-    }
-    import->span_us = fmax(last - first, 0);
-    struct scope scope = {first, request->from_us, request->to_us, request->device};
+    struct scope scope = {trace->copy_count ? trace->copies[0].time_us : INFINITY, request->from_us,
+                          request->to_us, request->device,
+                          request->host_pinned ? TRACE_PINNED : TRACE_PAGEABLE};
+    if (trace->heap_count)
+        scope.origin_us = fmin(scope.origin_us, trace->heap[0].time_us);
+    if (trace->copy_count)
+        import->last_us = trace->copies[trace->copy_count - 1].time_us - scope.origin_us;
+    if (trace->heap_count)
+        import->last_us =
+            fmax(import->last_us, trace->heap[trace->heap_count - 1].time_us - scope.origin_us);
 
     bool seen[TRACE_MAX_DEVICES] = {0};
     size_t usable[TRACE_MAX_DEVICES] = {0};
     for (size_t i = 0; i < trace->copy_count; i++) {
         const struct trace_copy *copy = &trace->copies[i];
         seen[copy->device] = true;
-        usable[copy->device] += !copy->omission && in_window(&scope, copy->time_us);
+        usable[copy->device] += !copy->omission && scope_spans(&scope, copy->time_us);
     }
     for (size_t i = 0; i < trace->heap_count; i++) {
         seen[trace->heap[i].device] = true;
-        usable[trace->heap[i].device] += in_window(&scope, trace->heap[i].time_us);
+        usable[trace->heap[i].device] += scope_spans(&scope, trace->heap[i].time_us);
     }
     for (size_t device = 0; device < TRACE_MAX_DEVICES; device++) {
         if (!seen[device])
@@ -93,14 +74,16 @@ static enum omission list_add(struct import_list *list, int64_t entry)
     return OMIT_NOTHING;
 }
 
-static enum omission take_copy(struct import *import, const struct trace_copy *copy)
+static enum omission take_copy(struct import *import, const struct scope *scope,
+                               const struct trace_copy *copy)
 {
     if (copy->omission)
         return copy->omission;
-    size_t route = 0;
-    while (routes[route].from != copy->from || routes[route].to != copy->to)
-        route++;
-    struct import_list *list = &import->lists[route];
+    size_t kind = 0;
+    while (!scope_routes(scope, copy, kinds[kind].route))
+        kind++;
+    import->assumed_count += copy->from == TRACE_HOST || copy->to == TRACE_HOST;
+    struct import_list *list = &import->lists[kind];
     const size_t bytes = copy->bytes;
     if (!list->ended && bytes > list->budget_bytes - list->bytes)
         list->ended = OMIT_OVER_BUDGET;
@@ -164,16 +147,34 @@ static void take_events(struct import *import, const struct trace *trace, const 
     for (size_t i = 0; i < trace->copy_count; i++) {
         const struct trace_copy *copy = &trace->copies[i];
         const enum omission outside = scope_omits(scope, copy->time_us, copy->device);
-        import->omitted[outside ? outside : take_copy(import, copy)]++;
+        import->omitted[outside ? outside : take_copy(import, scope, copy)]++;
     }
     struct heap heap = {&import->lists[IMPORT_ROUTES]};
     for (size_t i = 0; i < trace->heap_count; i++) {
         const struct trace_heap_event *event = &trace->heap[i];
         const enum omission outside = scope_omits(scope, event->time_us, event->device);
+        const enum omission ended = heap.replay->ended;
         import->omitted[outside ? outside : take_heap_event(&heap, event)]++;
+        if (heap.replay->ended && !ended) /* it stands only for the trace up to here */
+            heap.replay->span_us = event->time_us - scope->origin_us - scope->from_us;
     }
     tdestroy(heap.alive, free);
     import->never_freed = 2 * heap.replay->pieces - heap.replay->entry_count;
+}
+
+static void take_costs(struct import *import, const struct trace *trace, const struct scope *scope)
+{
+    struct backdrop backdrop = backdrop_of(trace, scope);
+    import->span_us = fmax(backdrop.extent.to_us - backdrop.extent.from_us, 0);
+    import->has_kernels = backdrop.kernels.count > 0;
+    import->step_count = backdrop.step_count;
+    import->step_us = spans_length(&backdrop.steps) / (double)size_max(backdrop.step_count, 1);
+    for (size_t i = 0; i < IMPORT_ROUTES; i++)
+        import->lists[i].cost = cost_of(&backdrop, kinds[i].route);
+    for (size_t i = 0; i < IMPORT_LISTS; i++)
+        if (import->lists[i].span_us == 0)
+            import->lists[i].span_us = import->span_us;
+    backdrop_free(&backdrop);
 }
 
 static bool reject_empty(const struct import *import, struct error *error)
@@ -198,19 +199,23 @@ bool import_make(struct import *import, const char *path, const struct import_re
     struct trace trace;
     if (!trace_read(&trace, path, error))
         return false;
-    *import =
-        (struct import){text_copy(basename(file_name(path))), trace.format, trace.resolution_bytes};
+    *import = (struct import){
+        text_copy(basename(file_name(path))), trace.format, .rounded_count = trace.rounded_count,
+        .resolution_bytes = trace.resolution_bytes, .host_pinned = request->host_pinned};
     memcpy(import->omitted, trace.omitted, sizeof import->omitted);
     for (size_t i = 0; i < IMPORT_ROUTES; i++)
         import->lists[i] = (struct import_list){
-            routes[i].name, memory_names[routes[i].from], memory_names[routes[i].to],
-            .budget_bytes = request->budget_bytes ? request->budget_bytes : routes[i].budget_bytes};
+            kinds[i].name, memory_names[kinds[i].route.from], memory_names[kinds[i].route.to],
+            .budget_bytes = request->budget_bytes ? request->budget_bytes : kinds[i].budget_bytes};
     import->lists[IMPORT_ROUTES].name = "allocations";
 
     const struct scope scope = choose_scope(import, &trace, request);
     take_events(import, &trace, &scope);
+    const bool found = import->omitted[OMIT_NOTHING] > 0;
+    if (found)
+        take_costs(import, &trace, &scope);
     trace_free(&trace);
-    if (import->omitted[OMIT_NOTHING] > 0)
+    if (found)
         return true;
     reject_empty(import, error);
     import_free(import);

@@ -1,7 +1,7 @@
 /* The part of a trace that becomes a config: one device, one window of time, within a budget. */
 #pragma once
 
-#include "trace/trace.h"
+#include "trace/cost.h"
 
 #include <stdio.h>
 
@@ -15,6 +15,7 @@ struct import_request {
     size_t device;
     double from_us, to_us; /* from the first copy or allocation; the end is not included */
     size_t budget_bytes;   /* for each copy benchmark; 0 takes the defaults */
+    bool host_pinned;      /* where the trace does not say */
 };
 
 /* What becomes one benchmark. */
@@ -27,6 +28,8 @@ struct import_list {
     size_t bytes;  /* of all the copies, or alive at the peak */
     size_t budget_bytes;
     enum omission ended; /* why it takes no more entries */
+    double span_us;      /* the stretch of the trace that it stands for */
+    struct cost cost;    /* of all that route's copies there, within the budget or not */
 };
 
 enum { IMPORT_ROUTES = 5, IMPORT_LISTS = IMPORT_ROUTES + 1 };
@@ -34,7 +37,15 @@ enum { IMPORT_ROUTES = 5, IMPORT_LISTS = IMPORT_ROUTES + 1 };
 struct import {
     char *file; /* the trace's name without its folder */
     const char *format;
-    double resolution_bytes, span_us;
+    double last_us; /* from the first copy or allocation to the last */
+    double span_us; /* from the first event of any kind to the last, within the window */
+    size_t step_count;
+    double step_us; /* their mean */
+    bool has_kernels;
+    size_t rounded_count;
+    double resolution_bytes;
+    size_t assumed_count; /* copies whose host memory the trace does not name */
+    bool host_pinned;
     size_t device;
     char *devices;                          /* all that the trace has, as text: "0, 1" */
     struct import_list lists[IMPORT_LISTS]; /* the replay is the last; any may be empty */

@@ -1,97 +1,39 @@
-#include "trace/formats.h"
+/* Reads a trace, and then settles what only the whole of it can tell. */
+#include "trace/read/formats.h"
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "base/text.h"
-#include "plan/keyword.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static bool is_whole(const char *what, double number, double least, double most,
-                     struct error *error)
+/* For any event: each starts with its time. */
+static int by_time(const void *a, const void *b)
 {
-    return (number >= least && number <= most && number == floor(number)) ||
-           error_set(error, "%.16g cannot be %s", number, what);
+    const double left = *(const double *)a, right = *(const double *)b;
+    return (left > right) - (left < right);
 }
 
-static bool is_placed(double time_us, double device, struct error *error)
-{
-    return (fabs(time_us) < 1e19 || error_set(error, "%g cannot be a time", time_us)) &&
-           is_whole("a device's number", device, 0, TRACE_MAX_DEVICES - 1, error);
-}
-
-static enum trace_memory memory_called(const char *name)
-{
-    static const struct {
-        const char *name;
-        enum trace_memory memory;
-    } kinds[] = {{"Pageable", TRACE_PAGEABLE},
-                 {"Pinned", TRACE_PINNED},
-                 {"Device", TRACE_DEVICE},
-                 {"Device Static", TRACE_DEVICE},
-                 {NULL, TRACE_OTHER_MEMORY}};
-    return kinds[keyword_index(KEYWORDS(kinds), name)].memory;
-}
-
-static enum omission judge(const struct copy_report *report, enum trace_memory from,
-                           enum trace_memory to)
-{
-    if (report->peer)
-        return OMIT_PEER;
-    if (isnan(report->bytes))
-        return OMIT_NO_SIZE;
-    if (from == TRACE_OTHER_MEMORY || to == TRACE_OTHER_MEMORY)
-        return OMIT_OTHER_MEMORY;
-    if (from != TRACE_DEVICE && to != TRACE_DEVICE)
-        return OMIT_HOST_TO_HOST;
-    return report->bytes == 0 ? OMIT_ZERO_SIZE : OMIT_NOTHING;
-}
-
-bool trace_add_copy(struct trace *trace, const struct copy_report *report, struct error *error)
-{
-    const double bytes = isnan(report->bytes) ? 0 : report->bytes;
-    if (!is_placed(report->time_us, report->device, error) ||
-        !is_whole("a copy's size in bytes", bytes, 0, TRACE_MAX_BYTES, error))
-        return false;
-    const enum trace_memory from = memory_called(report->from), to = memory_called(report->to);
-    trace->copies = memory_extend(trace->copies, trace->copy_count, sizeof *trace->copies);
-    trace->copies[trace->copy_count++] = (struct trace_copy){
-        .time_us = report->time_us,
-        .bytes = (uint64_t)bytes & (2 * TRACE_MAX_BYTES - 1),
-        .device = (unsigned)report->device & (TRACE_MAX_DEVICES - 1),
-        .from = from,
-        .to = to,
-        .omission = judge(report, from, to),
-    };
-    return true;
-}
-
-bool trace_add_heap_event(struct trace *trace, double time_us, double address, double bytes,
-                          double device, struct error *error)
-{
-    if (!is_placed(time_us, device, error) || !is_whole("an address", address, 0, 0x1p53, error) ||
-        !is_whole("an allocation's size in bytes", bytes, -TRACE_MAX_BYTES, TRACE_MAX_BYTES, error))
-        return false;
-    trace->heap = memory_extend(trace->heap, trace->heap_count, sizeof *trace->heap);
-    trace->heap[trace->heap_count] = (struct trace_heap_event){
-        time_us, (uint64_t)address, (int64_t)bytes, (uint32_t)trace->heap_count, (uint32_t)device};
-    trace->heap_count++;
-    return true;
-}
-
-static int compare_copies(const void *a, const void *b)
-{
-    const struct trace_copy *left = a, *right = b;
-    return (left->time_us > right->time_us) - (left->time_us < right->time_us);
-}
-
-static int compare_heap_events(const void *a, const void *b)
+static int by_time_and_serial(const void *a, const void *b)
 {
     const struct trace_heap_event *left = a, *right = b;
-    if (left->time_us != right->time_us)
-        return left->time_us > right->time_us ? 1 : -1;
-    return (left->serial > right->serial) - (left->serial < right->serial);
+    const int order = by_time(a, b);
+    return order ? order : (left->serial > right->serial) - (left->serial < right->serial);
+}
+
+static int by_time_longest_first(const void *a, const void *b)
+{
+    const struct trace_period *left = a, *right = b;
+    const int order = by_time(a, b);
+    return order ? order
+                 : (left->duration_us < right->duration_us) -
+                       (left->duration_us > right->duration_us);
+}
+
+static int by_correlation(const void *a, const void *b)
+{
+    const struct trace_call *left = a, *right = b;
+    return (left->correlation > right->correlation) - (left->correlation < right->correlation);
 }
 
 /* qsort takes as much memory again, which events that are in order can do without. */
@@ -106,30 +48,113 @@ static void sort(void *events, size_t count, size_t size,
         qsort(events, count, size, compare);
 }
 
-/* A notice above a table may start with a bracket too: "[1/8] ...". */
-static bool starts_as_json(const char *text)
+/* A blocking copy in PyTorch is an asynchronous call and a wait. Only the copies' calls are kept.
+ */
+static void join_waits(struct trace *trace)
 {
-    static const char space[] = " \t\r\n";
-    text += strspn(text, space);
-    return *text == '{' || (*text == '[' && strchr("{]", text[1 + strspn(text + 1, space)]));
+    sort(trace->calls, trace->call_count, sizeof *trace->calls, by_time);
+    size_t kept = 0;
+    FOR_EACH (call, trace->calls, trace->call_count) {
+        struct trace_call *last = kept ? &trace->calls[kept - 1] : NULL;
+        if (call->copies) {
+            trace->calls[kept++] = *call;
+        } else if (last && !last->waits &&
+                   call->time_us - last->time_us < last->duration_us + TRACE_LOOP_PAUSE_US) {
+            last->waits = true;
+            last->duration_us = (float)(call->time_us - last->time_us) + call->duration_us;
+        }
+    }
+    trace->call_count = kept;
+    sort(trace->calls, trace->call_count, sizeof *trace->calls, by_correlation);
+}
+
+const struct trace_call *trace_call_of(const struct trace *trace, const struct trace_copy *copy)
+{
+    const struct trace_call key = {.correlation = copy->correlation};
+    return trace->call_count
+               ? bsearch(&key, trace->calls, trace->call_count, sizeof key, by_correlation)
+               : NULL;
+}
+
+static enum omission judge(const struct trace_copy *copy)
+{
+    if (copy->omission)
+        return copy->omission;
+    if (copy->from == TRACE_OTHER_MEMORY || copy->to == TRACE_OTHER_MEMORY)
+        return OMIT_OTHER_MEMORY;
+    if (copy->from != TRACE_DEVICE && copy->to != TRACE_DEVICE)
+        return OMIT_HOST_TO_HOST;
+    return copy->bytes == 0 ? OMIT_ZERO_SIZE : OMIT_NOTHING;
+}
+
+static void settle_copies(struct trace *trace)
+{
+    sort(trace->copies, trace->copy_count, sizeof *trace->copies, by_time);
+    for (size_t i = 0; i < trace->copy_count; i++) {
+        struct trace_copy *copy = &trace->copies[i];
+        const struct trace_call *call = trace_call_of(trace, copy);
+        if (call)
+            copy_set_direction(copy, call->direction);
+        copy->omission = judge(copy) & 15;
+    }
+}
+
+/* A step may be marked twice, by the profiler and by the application. The outer one counts. */
+static void drop_nested_steps(struct trace *trace)
+{
+    sort(trace->steps, trace->step_count, sizeof *trace->steps, by_time_longest_first);
+    size_t kept = 0;
+    double end_us = -INFINITY;
+    FOR_EACH (step, trace->steps, trace->step_count) {
+        if (step->time_us + step->duration_us / 2 <= end_us)
+            continue;
+        end_us = step->time_us + step->duration_us;
+        trace->steps[kept++] = *step;
+    }
+    trace->step_count = kept;
+}
+
+/* ROCm numbers a GPU's work among all the machine's processors, and PyTorch its memory among the
+ * visible GPUs. Where both see as many, they are the same ones in the same order. */
+static void match_rocm_devices(struct trace *trace)
+{
+    bool works[TRACE_MAX_DEVICES] = {0}, allocates[TRACE_MAX_DEVICES] = {0};
+    FOR_EACH (copy, trace->copies, trace->copy_count)
+        works[copy->device] = true;
+    FOR_EACH (kernel, trace->kernels, trace->kernel_count)
+        works[kernel->device] = true;
+    FOR_EACH (event, trace->heap, trace->heap_count)
+        allocates[event->device] = true;
+
+    uint32_t workers[TRACE_MAX_DEVICES] = {0}, rank_of[TRACE_MAX_DEVICES];
+    uint32_t worker_count = 0, allocator_count = 0;
+    for (uint32_t device = 0; device < TRACE_MAX_DEVICES; device++) {
+        if (works[device])
+            workers[worker_count++] = device;
+        rank_of[device] = allocator_count;
+        allocator_count += allocates[device];
+    }
+    for (size_t i = 0; worker_count == allocator_count && i < trace->heap_count; i++)
+        trace->heap[i].device = workers[rank_of[trace->heap[i].device]];
 }
 
 bool trace_read(struct trace *trace, const char *path, struct error *error)
 {
     *trace = (struct trace){0};
     struct source source;
-    bool read = source_open(&source, path, error) &&
-                (starts_as_json(source.at) ? pytorch_read : nsys_read)(trace, &source, error);
-    /* Whatever the reader made of the early end, this is its cause. */
-    if (*source.fault.text && source_peek(&source) == EOF)
-        read = error_set(error, "line %zu: %s", source.line, source.fault.text);
+    bool read = source_open(&source, path, error) && formats_read(trace, &source, error);
+    read = source_check(&source, error) && read;
     source_close(&source);
     if (!read) {
         trace_free(trace);
         return error_locate(error, "%s", file_name(path));
     }
-    sort(trace->copies, trace->copy_count, sizeof *trace->copies, compare_copies);
-    sort(trace->heap, trace->heap_count, sizeof *trace->heap, compare_heap_events);
+    join_waits(trace);
+    settle_copies(trace);
+    drop_nested_steps(trace);
+    sort(trace->heap, trace->heap_count, sizeof *trace->heap, by_time_and_serial);
+    if (trace->rocm)
+        match_rocm_devices(trace);
     return true;
 }
 
@@ -137,5 +162,8 @@ void trace_free(struct trace *trace)
 {
     free(trace->copies);
     free(trace->heap);
+    free(trace->kernels);
+    free(trace->steps);
+    free(trace->calls);
     *trace = (struct trace){0};
 }

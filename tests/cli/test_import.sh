@@ -1,30 +1,11 @@
 #!/usr/bin/env bash
 # shellcheck source=tests/cli/common.sh
 source "$(dirname "$0")/common.sh"
+# shellcheck source=tests/cli/importing.sh
+source "$(dirname "$0")/importing.sh"
 
 pytorch=tests/fuzz/seeds/trace/pytorch.json
-nsys=tests/fuzz/seeds/trace/nsys.csv
-config=$scratch/config.json
-input=$scratch/input
-
-# imports LISTS ARGUMENT...: the config holds exactly these lists, by benchmark.
-imports() {
-    exits 0 gpubench import "${@:2}" -o "$config"
-    holds "$config" ".benchmarks | map({(.name): (.params | .sizes // .replay)}) | add == $1"
-}
-
-# refuses MESSAGE ARGUMENT...: nothing is written.
-refuses() {
-    exits 2 gpubench import "${@:2}" -o "$scratch/none.json"
-    says "$1"
-    [[ ! -e $scratch/none.json ]] || fail "a config was written"
-}
-
-# edited FILE SED_ARGUMENT...: prints the path of a changed copy.
-edited() {
-    sed -E "${@:2}" "$1" >"$input"
-    echo "$input"
-}
+nsys=tests/fuzz/seeds/table/nsys.csv
 
 whole='{"pinned-to-device": [1000, 3000, 5], "device-to-pageable": [7],
         "allocations": [512, 2048, -1, 256, -2, 1024]}'
@@ -63,7 +44,7 @@ refuses "nothing to import: left out 7 copies with no size" \
 refuses "line 19: the trace ends too early" "$(edited $pytorch "\$d")"
 refuses "text after the end" "$(edited $pytorch "\$a{}")"
 refuses "the event at line 2: 1.5 cannot be a copy's size" "$(edited $pytorch 's/3000/1.5/')"
-refuses 'the event at line 12: "Addr" is missing' "$(edited $pytorch 's/Addr/A/')"
+refuses 'the event at line 12: "Bytes" is missing' "$(edited $pytorch 's/Bytes/B/')"
 refuses '"traceEvents" is missing' "$(edited $pytorch 's/traceEvents/events/')"
 head -c -9 "$scratch/packed.csv" >"$input"
 refuses "the gzip data is cut short" "$input"
@@ -81,15 +62,19 @@ imports "$whole" "$scratch/"$'"\e\xFF.json'
 holds "$config" '.title == "Imported from \" \ufffd.json"'
 omits $'\e'
 
-table='{"pageable-to-device": [4000, 1049000], "device-to-pinned": [250000]}'
+# Of these throughputs only the first and the third fit their sizes, and can refine them.
+table='{"pageable-to-device": [4000, 1049000], "device-to-pinned": [5, 250000]}'
 imports "$table" $nsys
+prints "rounds 4 sizes to 1,000 bytes"
+imports '{"pageable-to-device": [4000, 1049000], "device-to-pinned": [250000]}' "$(edited $nsys 's/Throughput/Rate/')"
 prints "1 event whose size is zero or was rounded to zero"
-prints "rounds each size to 1,000 bytes"
 imports "$table" "$(edited $nsys -e '1i[1/2] A "notice, above' -e 's/$/\r/' -e 's/,,/,None,/g')"
 imports "$table" "$(edited $nsys -e 's/,/;/g' -e 's/([0-9])\.([0-9])/\1,\2/g' -e "\$a;;;")"
 imports "$table" "$(edited $nsys -e '/kernel/!s/[^,]+/ "&"/g' -e 's/, int/,\n""int""/')"
 imports "$table" "$(edited $nsys -e '/kernel/d' -e 's/(.*),(.*)/\2,\1/' -e 's/,/\t/g')"
 imports '{"pageable-to-device": [4, 1074], "device-to-pinned": [256]}' "$(edited $nsys 's/Bytes .MB./bytes (KiB)/')"
+imports '{"pinned-to-device": [4000, 1049000], "device-to-pinned": [5, 250000]}' --host pinned \
+    "$(edited $nsys 's/MemKd//g')"
 imports '{"device-to-device": [2000000]}' $nsys --device 1
 imports '{"pageable-to-device": [1049000]}' $nsys --from 1us --to 2us
 
@@ -97,8 +82,9 @@ refuses 'line 3: Bytes: "1,049" is not a plain number' "$(edited $nsys 's/1\.049
 refuses "line 3: 13 cells, but the header has 12" "$(edited $nsys 's/1\.049/1,049/')"
 refuses "line 2: 0.004 cannot be a copy's size" "$(edited $nsys 's/Bytes .MB./Bytes/')"
 refuses 'the unit of "Bytes (Mbit)" is not known' "$(edited $nsys 's/\(MB\)/(Mbit)/')"
-refuses 'no "SrcMemKd" column' "$(edited $nsys 's/SrcMemKd/Src/')"
-refuses 'line 9: the row has a source and a destination' "$(edited $nsys '9s/memcpy.*//')"
+refuses 'no "Bytes" column' "$(edited $nsys 's/Bytes/Total/')"
+refuses 'line 9: the row has a source and a destination' "$(edited $nsys '9s/memcpy/move/')"
+refuses 'line 9: the row is cut short' "$(edited $nsys '9s/-Device]//')"
 refuses "line 4: a quote is not closed" "$(edited $nsys 's/int\)"/int)/')"
 printf '%1048577s' x >"$input"
 refuses "line 1: longer than the limit of 1 MiB" "$input"

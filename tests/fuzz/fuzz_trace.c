@@ -1,5 +1,7 @@
-/* Any trace is imported or refused, and an import is JSON whose replay frees only what is alive. */
+/* Any trace is imported or refused, and an import is JSON whose figures can be read back and whose
+ * replay frees only what is alive. */
 #include "base/json.h"
+#include "plan/traced.h"
 #include "tests/fuzz/fuzz.h"
 #include "trace/import.h"
 
@@ -18,10 +20,23 @@ static void check_replay(const struct import_list *replay)
     free(alive);
 }
 
+static void check_traced(const cJSON *config)
+{
+    struct error error;
+    struct traced traced;
+    const cJSON *benchmarks = json_member(config, "benchmarks"), *benchmark;
+    cJSON_ArrayForEach (benchmark, benchmarks) {
+        const struct reader reader = {config, &error};
+        fuzz_require(traced_read(&reader, json_member(benchmark, "traced"), &traced), error.text);
+        fuzz_require(traced.figures[TRACED_EXPOSED] <= traced.figures[TRACED_TIME],
+                     "more is exposed than ran");
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
     const struct import_request requests[] = {{IMPORT_BUSIEST_DEVICE, 0, INFINITY},
-                                              {0, 1, 1000, 5000}};
+                                              {0, 1, 1000, 5000, true}};
     struct import import;
     struct error error;
     if (!import_make(&import, fuzz_file(bytes, length), &requests[length % 2], &error))
@@ -36,6 +51,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     cJSON *config = json_parse(text, text_length, &error);
     fuzz_require(config != NULL, error.text);
     fuzz_require(cJSON_GetArraySize(json_member(config, "benchmarks")) > 0, "no benchmark");
+    check_traced(config);
     import_write_summary(&import, stream);
     fclose(stream);
 

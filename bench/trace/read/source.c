@@ -1,4 +1,4 @@
-#include "trace/source.h"
+#include "trace/read/source.h"
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -16,14 +16,23 @@ bool source_reject_length(struct error *error)
                      units_bytes(SOURCE_MAX_RECORD_BYTES).text);
 }
 
+static void end_text_at_nul(struct source *source)
+{
+    const char *nul = source->at + strlen(source->at);
+    if (nul < source->end && !*source->fault.text)
+        error_set(&source->fault, "a NUL byte: this is UTF-16 or a binary file, not UTF-8 text");
+    source->end = nul;
+}
+
 bool source_refill(struct source *source)
 {
     if (*source->fault.text)
         return false;
     const int length = gzread(source->file, source->buffer, BUFFER_BYTES);
-    source->buffer[length > 0 ? length : 0] = '\0';
+    char *end = source->buffer + (length > 0 ? length : 0);
+    *end = '\0';
     source->at = source->buffer;
-    source->end = source->buffer + strlen(source->buffer);
+    source->end = end;
 
     int code;
     gzerror(source->file, &code);
@@ -32,20 +41,47 @@ bool source_refill(struct source *source)
     else if (code != Z_OK)
         error_set(&source->fault, "the gzip data is %s",
                   code == Z_BUF_ERROR ? "cut short" : "damaged");
-    else if (source->end - source->at < length)
-        error_set(&source->fault, "a NUL byte: this is UTF-16 or a binary file, not UTF-8 text");
+    if (source->line)
+        end_text_at_nul(source);
     return source->at < source->end;
 }
 
 bool source_open(struct source *source, const char *path, struct error *error)
 {
-    *source = (struct source){.buffer = memory_new(BUFFER_BYTES + 1, 1), .line = 1};
+    *source = (struct source){.path = path, .buffer = memory_new(BUFFER_BYTES + 1, 1)};
     source->file = text_equal(path, "-") ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path, "rb");
     if (!source->file)
         return error_set(error, "cannot read: %s", strerror(errno));
     source_refill(source);
+    return true;
+}
+
+void source_expect_text(struct source *source)
+{
+    source->line = 1;
+    end_text_at_nul(source);
     if (strncmp(source->at, "\xEF\xBB\xBF", 3) == 0)
         source->at += 3;
+}
+
+bool source_check(struct source *source, struct error *error)
+{
+    if (!*source->fault.text || source_peek(source) != EOF)
+        return true;
+    *error = source->fault;
+    return source->line ? error_locate(error, "line %zu", source->line) : false;
+}
+
+bool source_take(struct source *source, void *bytes, size_t count)
+{
+    for (size_t taken = 0, part; taken < count; taken += part) {
+        if (source_peek(source) == EOF)
+            return false;
+        part = size_min(count - taken, (size_t)(source->end - source->at));
+        if (bytes)
+            memcpy((char *)bytes + taken, source->at, part);
+        source->at += part;
+    }
     return true;
 }
 

@@ -1,13 +1,14 @@
-#include "trace/csv.h"
+#include "trace/read/csv.h"
 
 #include "base/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct csv csv_new(struct source *source)
 {
     return (struct csv){source, memory_new(SOURCE_MAX_RECORD_BYTES + 1, 1),
-                        memory_new(SOURCE_MAX_RECORD_BYTES + 1, 1)};
+                        memory_new(SOURCE_MAX_RECORD_BYTES + CSV_MAX_CELLS, 1)};
 }
 
 void csv_free(struct csv *csv)
@@ -34,7 +35,7 @@ bool csv_read(struct csv *csv, char separator, struct error *error)
     enum state state = BEFORE_CELL;
     for (size_t length = 0; length <= SOURCE_MAX_RECORD_BYTES; length++) {
         const int byte = source_next(csv->source);
-        const bool open = separator && state == IN_QUOTES;
+        const bool open = state == IN_QUOTES && separator && separator != CSV_ALIGNED;
         if (byte == EOF || (byte == '\n' && !open)) {
             csv->row[length] = '\0';
             return !open || error_set(error, "a quote is not closed");
@@ -68,4 +69,55 @@ bool csv_split(struct csv *csv, char separator)
             return true;
     }
     return false;
+}
+
+bool csv_read_rule(const struct csv *csv, struct rule *rule)
+{
+    const char *at = csv->row + strspn(csv->row, " ");
+    if (at[strspn(at, "- ")])
+        return false;
+    for (rule->count = 0; *at && rule->count < CSV_MAX_CELLS; at += strspn(at, " ")) {
+        rule->starts[rule->count++] = (size_t)(at - csv->row);
+        at += strspn(at, "-");
+    }
+    return rule->count > 1;
+}
+
+/* Returns where the next cell's text can go. */
+static char *add_cell(struct csv *csv, char *cell, const char *from, const char *to)
+{
+    while (from < to && *from == ' ')
+        from++;
+    while (from < to && to[-1] == ' ')
+        to--;
+    csv->cells[csv->cell_count++] = cell;
+    char *end = mempcpy(cell, from, (size_t)(to - from));
+    *end = '\0';
+    return end + 1;
+}
+
+bool csv_cut(struct csv *csv, const struct rule *rule)
+{
+    const size_t length = strlen(csv->row);
+    char *cell = csv->cell_text;
+    bool aligned = true;
+    csv->cell_count = 0;
+    for (size_t from = 0, to; csv->cell_count < rule->count; from = to) {
+        const size_t next = csv->cell_count + 1;
+        to = next < rule->count ? size_min(rule->starts[next], length) : length;
+        aligned &= to == length || csv->row[to - 1] == ' ';
+        cell = add_cell(csv, cell, csv->row + from, csv->row + to);
+    }
+    return aligned;
+}
+
+void csv_cut_headings(struct csv *csv, const char *headings)
+{
+    char *cell = csv->cell_text;
+    csv->cell_count = 0;
+    while (*(headings += strspn(headings, " ")) && csv->cell_count < CSV_MAX_CELLS) {
+        const char *gap = strstr(headings, "  "), *end = gap ? gap : strchr(headings, '\0');
+        cell = add_cell(csv, cell, headings, end);
+        headings = end;
+    }
 }

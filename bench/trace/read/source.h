@@ -13,16 +13,26 @@ enum { SOURCE_MAX_RECORD_BYTES = 1 << 20 };
 bool source_reject_length(struct error *error);
 
 struct source {
+    const char *path;
     gzFile file;
     char *buffer;
     const char *at, *end; /* a NUL stands at `end` */
-    size_t line;
-    struct error fault; /* why the bytes stopped early; empty if they did not */
+    size_t line;          /* 0 unless it is text */
+    struct error fault;   /* why the bytes stopped early; empty if they did not */
 };
 
-/* Skips a byte-order mark. The path may be "-". The source is to be closed even on failure. */
+/* Reads the first bytes. The path may be "-". The source is to be closed even on failure. */
 bool source_open(struct source *source, const char *path, struct error *error);
 void source_close(struct source *source);
+
+/* Skips a byte-order mark, and from now on takes a NUL for a fault. */
+void source_expect_text(struct source *source);
+
+/* Fails if a fault has been reached. Whatever a reader made of the early end, that is its cause. */
+bool source_check(struct source *source, struct error *error);
+
+/* Takes that many bytes, or passes over them if `bytes` is null. False if there are fewer. */
+bool source_take(struct source *source, void *bytes, size_t count);
 
 /* False once there are no more bytes. */
 bool source_refill(struct source *source);

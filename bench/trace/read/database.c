@@ -1,0 +1,193 @@
+/* The SQLite export of Nsight Systems, and nvprof's own file, which has much the same tables. A
+ * table is absent if nothing of its kind happened. Times are in nanoseconds. */
+#include "trace/read/formats.h"
+
+#include "base/memory.h"
+#include "trace/read/sqlite.h"
+
+#include <math.h>
+#include <string.h>
+
+#define ACTIVITY(kind) "CUPTI_ACTIVITY_KIND_" kind
+
+struct reader {
+    struct trace *trace;
+    struct database database;
+    bool nvprof;
+};
+
+/* Every query starts with these columns. */
+enum { START, END, OWN_COLUMNS };
+
+static double number_at(sqlite3_stmt *row, int column)
+{
+    const int type = sqlite3_column_type(row, column);
+    return type == SQLITE_INTEGER || type == SQLITE_FLOAT ? sqlite3_column_double(row, column)
+                                                          : NAN;
+}
+
+static const char *text_at(sqlite3_stmt *row, int column)
+{
+    const unsigned char *text = sqlite3_column_text(row, column);
+    return text ? (const char *)text : "";
+}
+
+static struct timing timing_of(sqlite3_stmt *row)
+{
+    const double start_ns = number_at(row, START);
+    return (struct timing){start_ns / 1e3, (number_at(row, END) - start_ns) / 1e3};
+}
+
+/* Each process counts its own calls. Its id is in bits 24 to 47 of the column after the count. */
+static uint64_t correlation_at(sqlite3_stmt *row, int column)
+{
+    const uint64_t count = (uint32_t)sqlite3_column_int64(row, column);
+    const uint64_t process = (uint64_t)sqlite3_column_int64(row, column + 1) >> 24 & 0xFFFFFF;
+    return count ? process << 32 | count : 0;
+}
+
+static const char *word_at(const char *const *words, size_t count, double index)
+{
+    return index >= 0 && index < (double)count ? words[(size_t)index] : "";
+}
+
+static bool read_copy(void *context, sqlite3_stmt *row, struct error *error)
+{
+    enum { BYTES = OWN_COLUMNS, KIND, SOURCE, DESTINATION, DEVICE, CORRELATION };
+    static const char *const kinds[] = {"",     "HtoD", "DtoH", "HtoA", "AtoH", "AtoA", "AtoD",
+                                        "DtoA", "DtoD", "HtoH", "PtoP", "UVM",  "UVM",  "UVM"};
+    static const char *const memories[] = {"Pageable", "Pinned",        "Device",        "Array",
+                                           "Managed",  "Device Static", "Managed Static"};
+    const struct reader *r = context;
+    const double first_memory = r->nvprof ? 1 : 0;
+    struct copy_report report = {
+        .timing = timing_of(row),
+        .bytes = number_at(row, BYTES),
+        .device = number_at(row, DEVICE),
+        .name = word_at(kinds, COUNT_OF(kinds), number_at(row, KIND)),
+        .from = word_at(memories, COUNT_OF(memories), number_at(row, SOURCE) - first_memory),
+        .to = word_at(memories, COUNT_OF(memories), number_at(row, DESTINATION) - first_memory),
+        .correlation = correlation_at(row, CORRELATION),
+    };
+    if (!*report.name || strchr(report.name, 'A'))
+        report.from = "Array"; /* or unknown, whatever its sides claim */
+    return trace_add_copy(r->trace, &report, error);
+}
+
+static bool read_kernel(void *trace, sqlite3_stmt *row, struct error *error)
+{
+    (void)error;
+    trace_add_kernel(trace, timing_of(row), number_at(row, OWN_COLUMNS));
+    return true;
+}
+
+static bool read_call(void *trace, sqlite3_stmt *row, struct error *error)
+{
+    (void)error;
+    trace_add_call(trace, text_at(row, OWN_COLUMNS), timing_of(row),
+                   correlation_at(row, OWN_COLUMNS + 1), DIRECTION_UNKNOWN);
+    return true;
+}
+
+static bool read_range(void *trace, sqlite3_stmt *row, struct error *error)
+{
+    (void)error;
+    trace_add_range(trace, text_at(row, OWN_COLUMNS), timing_of(row));
+    return true;
+}
+
+/* For a query: the column, or what stands in for it where this version has none. */
+static const char *column_or(const struct reader *r, const char *table, const char *column,
+                             const char *otherwise)
+{
+    return database_has(&r->database, table, column) ? column : otherwise;
+}
+
+/* The first of the columns that the table lacks, or null. */
+static const char *lacks(const struct reader *r, const char *table, const char *const *columns)
+{
+    while (*columns && database_has(&r->database, table, *columns))
+        columns++;
+    return *columns;
+}
+#define LACKS(r, table, ...) lacks(r, table, (const char *const[]){__VA_ARGS__, NULL})
+
+static bool read_copies(struct reader *r, struct error *error)
+{
+    static const char table[] = ACTIVITY("MEMCPY");
+    if (!database_has(&r->database, table, NULL))
+        return true;
+    const char *missing = LACKS(r, table, "start", "bytes", "copyKind");
+    if (missing)
+        return error_set(error, "%s has no column \"%s\"", table, missing);
+    return database_each(&r->database, read_copy, r, error,
+                         "SELECT start, %s, bytes, copyKind, %s, %s, %s, %s, %s FROM %s",
+                         column_or(r, table, "end", "NULL"), column_or(r, table, "srcKind", "NULL"),
+                         column_or(r, table, "dstKind", "NULL"),
+                         column_or(r, table, "deviceId", "0"),
+                         column_or(r, table, "correlationId", "0"),
+                         column_or(r, table, "globalPid", "0"), table) ||
+           error_locate(error, "%s", table);
+}
+
+/* A graph's kernels are one row, unless nsys was told to trace its nodes. */
+static bool read_kernels(struct reader *r, struct error *error)
+{
+    static const char *const tables[] = {ACTIVITY("KERNEL"), ACTIVITY("CONCURRENT_KERNEL"),
+                                         ACTIVITY("GRAPH_TRACE")};
+    FOR_EACH (table, tables, COUNT_OF(tables))
+        if (!LACKS(r, *table, "start", "end") &&
+            !database_each(&r->database, read_kernel, r->trace, error,
+                           "SELECT start, end, %s FROM %s", column_or(r, *table, "deviceId", "0"),
+                           *table))
+            return error_locate(error, "%s", *table);
+    return true;
+}
+
+static bool read_calls(struct reader *r, struct error *error)
+{
+    static const char table[] = ACTIVITY("RUNTIME");
+    return LACKS(r, table, "start", "end", "nameId", "correlationId") ||
+           LACKS(r, "StringIds", "id", "value") ||
+           database_each(&r->database, read_call, r->trace, error,
+                         "SELECT start, end, value, correlationId, %s FROM %s "
+                         "CROSS JOIN StringIds ON StringIds.id = nameId",
+                         database_has(&r->database, ACTIVITY("MEMCPY"), "globalPid")
+                             ? column_or(r, table, "globalTid", "0")
+                             : "0",
+                         table) ||
+           error_locate(error, "%s", table);
+}
+
+/* A range's name is in its row, or registered among the strings. */
+static bool read_ranges(struct reader *r, struct error *error)
+{
+    static const char table[] = "NVTX_EVENTS";
+    const bool registered = !LACKS(r, table, "textId") && !LACKS(r, "StringIds", "id", "value");
+    return LACKS(r, table, "start", "end", "text") ||
+           database_each(&r->database, read_range, r->trace, error,
+                         "SELECT start, end, %s FROM %s %s WHERE end IS NOT NULL",
+                         registered ? "coalesce(text, value)" : "text", table,
+                         registered ? "LEFT JOIN StringIds ON StringIds.id = textId" : "") ||
+           error_locate(error, "%s", table);
+}
+
+static bool recognise(struct reader *r, struct error *error)
+{
+    const struct database *database = &r->database;
+    r->nvprof = database_has(database, "StringTable", NULL);
+    r->trace->format = r->nvprof ? "nvprof database" : "Nsight Systems export";
+    return database_has(database, ACTIVITY("MEMCPY"), NULL) ||
+           database_has(database, "StringIds", NULL) ||
+           error_set(error, "a SQLite database, but no export of Nsight Systems");
+}
+
+bool database_read(struct trace *trace, struct source *source, struct error *error)
+{
+    struct reader r = {trace};
+    const bool read = database_open(&r.database, source, error) && recognise(&r, error) &&
+                      read_copies(&r, error) && read_kernels(&r, error) && read_calls(&r, error) &&
+                      read_ranges(&r, error);
+    database_close(&r.database);
+    return read;
+}

@@ -1,0 +1,18 @@
+/* The reader of each format. */
+#pragma once
+
+#include "trace/read/events.h"
+#include "trace/read/source.h"
+
+typedef bool format_reader(struct trace *trace, struct source *source, struct error *error);
+
+format_reader pytorch_read;  /* the PyTorch profiler's JSON */
+format_reader snapshot_read; /* PyTorch's memory snapshot */
+format_reader database_read; /* the SQLite files of Nsight Systems and nvprof */
+format_reader table_read;    /* their GPU traces as text */
+
+/* Picks one by the file's first bytes, or says what kind of file cannot be read. */
+format_reader formats_read;
+
+/* What to do with a program whose own profiler's files cannot be read. */
+#define RECORD_WITH_NSYS "`nsys profile --export sqlite -o trace PROGRAM` records a file that can"

@@ -1,0 +1,152 @@
+#!/usr/bin/env bash
+# Two steps of one made-up application, as each profiler would write them.
+# shellcheck source=tests/cli/common.sh
+source "$(dirname "$0")/common.sh"
+# shellcheck source=tests/cli/importing.sh
+source "$(dirname "$0")/importing.sh"
+
+traces=$scratch/traces
+python3 tests/support/made_up_traces.py "$traces" 2
+cd "$traces"
+
+rest='"device-to-pageable": [4, 4], "device-to-device": [64, 64]'
+copies='"pageable-to-device": [24, 1048580, 24, 1048580], "pinned-to-device": [4000004, 4000004], '$rest
+uploads='[24, 1048580, 4000004, 24, 1048580, 4000004]'
+heap='"allocations": [512, 2048, -1, -2, 512, 2048, -3, -4]'
+
+# traced INDEX OBJECT: that benchmark's figures include these, with times in microseconds.
+traced() {
+    holds "$config" ".benchmarks[$1].traced | map_values(tostring | rtrimstr(\"us\") | tonumber)
+                     | . == . + $2"
+}
+
+# changed SQL: prints the path of a changed copy of the export.
+changed() {
+    cp nsys.sqlite "$input"
+    python3 -c 'import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])' "$input" "$1"
+    echo "$input"
+}
+
+# pickled EXPRESSION: prints the path of its pickle.
+pickled() {
+    python3 -c "import os, pickle, sys; pickle.dump($1, sys.stdout.buffer)" >"$input"
+    echo "$input"
+}
+
+# A kernel hides half of each pinned upload. The pageable ones block: from the first call to the end
+# of the last wait is 142 us, in which they run for 102.
+has_every_figure() {
+    traced 0 '{length: 2000, bytes: 2097208, time: 204, exposed: 204, idle: 80,
+               steps: 2, step_time: 102, step_exposed: 102, step_idle: 40}'
+    traced 1 '{time: 400, exposed: 200, idle: 20, step_exposed: 100}'
+    holds "$config" '[.benchmarks[:4][].baseline] == ["split-sync", "split", "split-sync", "split"]'
+}
+
+imports "{$copies, $heap}" pytorch.json
+has_every_figure
+grep -qE 'pinned-to-device +400 us +20.0 +20.0% +200 us +20.0 us' "$scratch/out" || fail "no costs"
+prints "per step (2 of 1.00 ms)"
+exits 0 gpubench -c "$config" --smoke -o "$scratch/result.json"
+holds "$scratch/result.json" '.config.benchmarks[1].traced.exposed == "200us"'
+exits 0 gpubench import pytorch.json --from 975us -o "$config"
+traced 0 '{length: 1005, time: 102, steps: 1}'
+exits 0 gpubench import pytorch.json --budget 5MB -o "$config"
+holds "$config" '.benchmarks[1] | .params.sizes == [4000004] and .traced.bytes == 8000008'
+# A call that waits 50 ms for work that the trace does not show: only its start is the copy's cost.
+cat >"$input" <<'END'
+[{"cat": "cuda_runtime", "name": "cudaMemcpy", "ts": 0, "dur": 50010, "args": {"correlation": 1}},
+ {"cat": "gpu_memcpy", "name": "Memcpy DtoH", "ts": 50000, "dur": 2, "args": {"correlation": 1, "bytes": 1000}}]
+END
+imports '{"device-to-pageable": [1000]}' "$input"
+traced 0 '{length: 50010, time: 2, idle: 109}'
+
+imports "{$copies}" pytorch-2021.json
+has_every_figure
+prints "8 allocations and frees with no address"
+imports "{$copies, $heap}" "$(edited pytorch.json 's/blend/\\q/')"
+prints "2 events other than a copy"
+
+imports "{\"pageable-to-device\": $uploads, $rest, $heap}" pytorch-rocm.json
+prints "the host's memory is pageable in 8 copies"
+prints "--host pinned"
+imports "{\"pinned-to-device\": $uploads, ${rest/pageable/pinned}, $heap}" pytorch-rocm.json --host pinned
+exits 0 gpubench import "$(edited pytorch-rocm.json 's/"kind"/"k"/')" -o "$config"
+holds "$config" '.benchmarks[1].params.sizes == [24, 64, 4, 24, 64, 4]'
+refuses "--host" pytorch-rocm.json --host locked
+
+chmod a-w nsys.sqlite
+before=$(cksum ./*)
+imports "{$copies}" nsys.sqlite
+has_every_figure
+[[ $(cksum ./*) == "$before" ]] || fail "the export or its folder was changed"
+chmod u+w nsys.sqlite
+gzip -c nsys.sqlite | imports "{$copies}" -
+cp nsys.sqlite "file:a?b"
+imports "{$copies}" "file:a?b"
+imports "{$copies}" nvprof.sqlite
+memcpy=CUPTI_ACTIVITY_KIND_MEMCPY
+imports "{\"pageable-to-device\": $uploads, $rest}" \
+    "$(changed "ALTER TABLE $memcpy DROP srcKind; DROP TABLE StringIds; DROP TABLE NVTX_EVENTS")"
+refuses "left out 2 peer copies from one GPU to another; 8 copies of managed, array or unknown" \
+    "$(changed "UPDATE $memcpy SET copyKind = CASE bytes WHEN 64 THEN 10 WHEN 4 THEN 11 WHEN 24 THEN 0 ELSE 3 END")"
+refuses "it has no copy or allocation" "$(changed "DROP TABLE $memcpy")"
+refuses "it has no copy or allocation" "$(changed "DROP TABLE $memcpy; CREATE VIEW $memcpy AS
+    WITH RECURSIVE endless(start, bytes, copyKind) AS (SELECT 1, 1, 1 UNION ALL SELECT * FROM endless)
+    SELECT * FROM endless")"
+refuses "no export of Nsight Systems" "$(changed "DROP TABLE $memcpy; DROP TABLE StringIds")"
+refuses "$memcpy has no column \"bytes\"" "$(changed "ALTER TABLE $memcpy DROP bytes")"
+refuses "$memcpy: row 1: -1 cannot be a copy's size" "$(changed "UPDATE $memcpy SET bytes = -1")"
+head -c -1 nsys.sqlite >"$input"
+refuses "the database is cut short" "$input"
+{ head -c -1024 nsys.sqlite && printf '%1024s' ""; } >"$input"
+refuses "the database is damaged" "$input"
+
+# Without the calls, all that shows of the host is the pause between two copies.
+for table in nsys.csv nsys.txt; do
+    imports "{$copies}" $table
+    omits rounds
+    traced 0 '{time: 204, exposed: 204, idle: 56}'
+    traced 1 '{time: 400, exposed: 200, idle: 0}'
+    imports "{$copies}" "$(edited $table -e 's/ *$/\r/' -e 's,MB/s,MBps,' -e 's/,,/,None,/')"
+done
+refuses "line 6: the row is not aligned" "$(edited nsys.txt 's/^ *([0-9])/\1/')"
+refuses "line 7: the row is cut short" "$(edited nsys.txt -e '7s/Device.*//' -e "8,\$d")"
+imports "{\"pageable-to-device\": $uploads, $rest}" nvprof.csv
+traced 0 '{time: 604, exposed: 404}'
+imports "{\"pinned-to-device\": $uploads, $rest}" \
+    "$(edited nvprof.csv -e 's/"Name"/&,"SrcMemType"/' -e 's/HtoD]"/&,"Pinned"/')"
+imports '{"pageable-to-device": [24]}' "$(edited nvprof.csv -e 's/KB/GB/' -e '5s/0.023438/0.000000/' -e "6,\$d")"
+refuses "line 4: expected nvprof's row of units" "$(edited nvprof.csv 4d)"
+refuses "--print-gpu-trace --csv" "$(edited nvprof.csv 's/[",]/ /g')"
+
+for snapshot in snapshot.pickle snapshot-2.pickle; do
+    imports "{$heap}" $snapshot
+    prints "device 1"
+done
+python3 "$OLDPWD/tests/support/made_up_traces.py" long 1000 snapshot.pickle
+exits 0 gpubench import long/snapshot.pickle -o "$config"
+holds "$config" '.benchmarks[0].params.replay | length == 4000 and last == -2000'
+imports '{"allocations": [7]}' "$(pickled '{"device_traces": [[{"action": "alloc", "addr": 1, "size": 7}]]}')"
+refuses "would import or call code (opcode STACK_GLOBAL)" "$(pickled '{"device_traces": [[os.getcwd]]}')"
+for opcode in c R b i o '\x81' '\x92' '\x82' '\x83' '\x84' P Q; do
+    printf '\x80\x02%b.' "$opcode" >"$input"
+    refuses "would import or call code" "$input"
+done
+refuses "no memory snapshot" "$(pickled '{"weights": {"device_traces": []}}')"
+refuses "_record_memory_history" "$(pickled '{"segments": [], "device_traces": [[]]}')"
+refuses 'an event has no "size"' "$(pickled '{"device_traces": [[{"action": "alloc", "addr": 1}]]}')"
+head -c -1 snapshot.pickle >"$input"
+refuses "the pickle is cut short" "$input"
+printf '\x80\x04\x8d\xff\xff\xff\xff\xff\xff\xff\x7f' >"$input"
+refuses "the pickle is cut short" "$input"
+printf '\x80\x04Nr\xff\xff\xff\xff.' >"$input"
+refuses "the pickle is damaged" "$input"
+{ printf '\x80\x04' && printf '%200000s' "" | tr ' ' ']'; } >"$input"
+refuses "nested too deeply" "$input"
+
+printf 'NVIDIA Tegra Profiler Report\0' >"$input"
+refuses "nsys export --type sqlite" "$input"
+printf '\n\x90\x03\x08\x01\x12\x0d/device:GPU:0\0' >"$input"
+refuses "(xplane.pb)" "$input"
+echo '{"traceEvents": [{"name": "process_name", "args": {"name": "/job:a/device:GPU:0"}}]}' >"$input"
+refuses "a TensorFlow or JAX timeline" "$input"
