@@ -7,11 +7,19 @@
 #include <math.h>
 #include <stdlib.h>
 
+size_t names_find(struct names names, const char *name)
+{
+    size_t place = 0;
+    while (place < names.count && !text_equal(names.items[place], name))
+        place++;
+    return place;
+}
+
 size_t names_add(struct names *names, const char *name)
 {
-    for (size_t i = 0; i < names->count; i++)
-        if (text_equal(names->items[i], name))
-            return i;
+    const size_t place = names_find(*names, name);
+    if (place < names->count)
+        return place;
     names->items = memory_extend(names->items, names->count, sizeof *names->items);
     names->items[names->count] = name;
     return names->count++;

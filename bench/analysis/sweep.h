@@ -12,6 +12,9 @@ struct names {
     size_t count;
 };
 
+/* The name's place, or the count if it is not there. */
+size_t names_find(struct names names, const char *name);
+
 /* Returns the name's place, which is a new one at the end if it was not there. */
 size_t names_add(struct names *names, const char *name);
 

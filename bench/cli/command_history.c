@@ -1,5 +1,6 @@
 #include "cli/option.h"
 #include "compare/conditions.h"
+#include "report/figures/gnuplot.h"
 #include "report/runs/trends.h"
 
 #include <stdlib.h>
@@ -34,11 +35,14 @@ static int print(struct run_set *run_set, const struct thresholds *thresholds, s
     printers[format](stdout, &history);
     struct error error;
     const char *folder = argument(arguments, OUTPUT);
-    const bool drawn = !folder || trends_draw(&history, folder, &error);
-    if (folder && drawn)
+    const bool drawn = folder && gnuplot_available(&error);
+    if (folder && !drawn)
+        command_say("history.md has tables only: %s", error.text);
+    const bool written = !folder || trends_write(&history, folder, drawn, &error);
+    if (folder && written)
         command_say("wrote %s/history.md", folder);
     history_free(&history);
-    return drawn ? EXIT_DONE : command_refuse(&error);
+    return written ? EXIT_DONE : command_refuse(&error);
 }
 
 static int run(const struct arguments *arguments)

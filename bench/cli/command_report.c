@@ -2,18 +2,23 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/option.h"
-#include "report/figures/plot.h"
+#include "report/figures/gnuplot.h"
 #include "report/site/report.h"
 
 #include <stdlib.h>
 
-enum { OUTPUT, FORMAT, ALL };
+enum { OUTPUT, FORMAT, WIDTH, GREY, FIGURE, STRATEGY, ALL };
 
 #define DEFAULT_FOLDER "results/report"
 
 static const struct command_option options[] = {
     [OUTPUT] = {"output", 'o', "DIR", "the folder to write; " DEFAULT_FOLDER " by default"},
     [FORMAT] = {"format", 0, "svg|png|pdf", "draw the figures in this format as well as SVG", true},
+    [WIDTH] = {"width", 0, "LENGTH", "the figures' width in mm, cm, in or pt, such as 85mm"},
+    [GREY] = {"grey", 0, NULL, "use dashes, markers and patterns in place of colours"},
+    [FIGURE] = {"figure", 0, "NAMES",
+                "draw only these: kinds, benchmarks or files' names, or globs", true},
+    [STRATEGY] = {"strategy", 0, "NAMES", "show and rank only these strategies, or globs", true},
     [ALL] = {"all", 0, NULL, "show every run of the same cases, not only the newest"},
     {NULL},
 };
@@ -39,34 +44,60 @@ static bool write_page(const struct report *report, const char *folder, const ch
     return opened && output_commit(&output, error);
 }
 
-static bool make(struct report *report, const struct arguments *arguments, struct error *error)
+static bool read_choices(struct report *report, const struct arguments *arguments,
+                         struct error *error)
 {
-    const char *folder = argument(arguments, OUTPUT) ? argument(arguments, OUTPUT) : DEFAULT_FOLDER;
-    if (!option_folder(folder, error) || !check_formats(arguments->values[FORMAT], error))
+    struct gallery *gallery = &report->gallery;
+    const char *width = argument(arguments, WIDTH);
+    gallery->style = (struct style){STYLE_USUAL_PIXELS, argument(arguments, GREY) != NULL};
+    for (const char **list = arguments->values[FIGURE]; *list; list++)
+        selection_add(&gallery->wanted, *list);
+    for (const char **list = arguments->values[STRATEGY]; *list; list++)
+        selection_add(&report->strategies, *list);
+    if (width && !style_read_width(&gallery->style, width, error))
+        return error_locate(error, "--width");
+    return check_formats(arguments->values[FORMAT], error);
+}
+
+/* Finds all bad input, and writes nothing. */
+static bool prepare(struct report *report, const struct arguments *arguments, struct error *error)
+{
+    if (!read_choices(report, arguments, error))
         return false;
     for (size_t i = 0; i < arguments->operand_count; i++)
         if (!report_read(report, arguments->operands[i], error))
             return false;
-    if (!file_make_folder(folder, error))
+    if (!selection_check(&report->strategies, "strategy", error))
+        return false;
+    report_prepare(report, argument(arguments, ALL) != NULL);
+    return selection_check(&report->gallery.wanted, "figure", error);
+}
+
+static bool make(struct report *report, const struct arguments *arguments, struct error *error)
+{
+    const char *folder = argument(arguments, OUTPUT) ? argument(arguments, OUTPUT) : DEFAULT_FOLDER;
+    if (!option_folder(folder, error) || !prepare(report, arguments, error) ||
+        !file_make_folder(folder, error))
         return false;
 
     struct gallery *gallery = &report->gallery;
-    report_prepare(report, folder, argument(arguments, ALL) != NULL);
-    if (gallery->count && !plot_available(error))
+    const bool drawable = !gallery->count || gnuplot_available(error);
+    if (!drawable)
         command_say("the report has tables only: %s", error->text);
-    else if (!gallery->failed)
-        gallery_draw(gallery, arguments->values[FORMAT]);
+    char *figures = text_format("%s/" REPORT_FIGURES, folder);
+    const bool saved =
+        gallery_save(gallery, figures, drawable ? arguments->values[FORMAT] : NULL, error);
+    free(figures);
     if (!write_page(report, folder, "index.html", MARKUP_HTML, error) ||
         !write_page(report, folder, "report.md", MARKUP_MARKDOWN, error))
         return false;
 
     size_t drawn = 0;
     for (size_t i = 0; i < gallery->count; i++)
-        drawn += gallery->figures[i].drawn;
+        drawn += gallery->figures[i].svg != NULL;
     command_say("wrote %s/index.html, report.md and %s", folder,
                 units_count_of(drawn, "figure").text);
-    *error = gallery->error;
-    return !gallery->failed;
+    return saved;
 }
 
 static int run(const struct arguments *arguments)
@@ -82,7 +113,7 @@ const struct command command_report = {
     .name = "report",
     .usage = "RESULT... [-o DIR]",
     .help = "Write figures, index.html and report.md",
-    .example = "gpubench report results/*.json -o report --format png",
+    .example = "gpubench report results/*.json -o paper --format pdf --width 85mm --grey",
     .options = options,
     .least_operands = 1,
     .most_operands = SIZE_MAX,

@@ -1,5 +1,5 @@
-/* How figures show a strategy or a phase. The colours come from the schemes that Okabe and Ito, and
- * Paul Tol, made for colour-blind readers. */
+/* How figures show a strategy or a phase. The colours up to grey come from the schemes that Okabe
+ * and Ito, and Paul Tol, made for colour-blind readers. Markers tell apart what colours cannot. */
 #pragma once
 
 enum hue {
@@ -17,12 +17,26 @@ enum hue {
     HUE_PURPLE,
     HUE_SAND,
     HUE_GREY,
+    HUE_BLACK,
+    HUE_LIME,
+    HUE_BROWN,
+    HUE_TEAL,
+    HUE_ROSE,
+    HUE_VIOLET,
+    HUE_RED,
+    HUE_MAGENTA,
+    HUE_TURQUOISE,
+    HUE_ULTRAMARINE,
+    HUES,
 };
 
 /* These are gnuplot's point types. */
 enum marker {
     MARKER_ANY,
-    MARKER_OPEN_SQUARE = 4,
+    MARKER_PLUS,
+    MARKER_CROSS,
+    MARKER_STAR,
+    MARKER_OPEN_SQUARE,
     MARKER_SQUARE,
     MARKER_OPEN_CIRCLE,
     MARKER_CIRCLE,
@@ -34,6 +48,7 @@ enum marker {
     MARKER_DIAMOND,
     MARKER_OPEN_PENTAGON,
     MARKER_PENTAGON,
+    MARKERS,
 };
 
 struct look {

@@ -1,13 +1,11 @@
 # One row's time over many runs: a point a run, a line for each lasting level, and a mark at each step.
-# Needs heading, subheading, runs, slowest_us, tic_count, tic_run, tic_date, mark_count, mark_run
+# Needs top, runs, slowest_us, tic_count, tic_run, tic_date, mark_count, mark_run
 # and mark_text.
 scale = slowest_us >= 1e6 ? 1e6 : slowest_us >= 1e3 ? 1e3 : 1.0
 unit = scale == 1e6 ? "s" : scale == 1e3 ? "ms" : "µs"
 
-set tmargin 4
+set tmargin at screen down(top)
 set rmargin 6
-set label heading at screen 0.02, 0.96 font bold(13) textcolor rgb ink
-set label subheading at screen 0.02, 0.915 textcolor rgb faint
 set key bottom right horizontal textcolor rgb faint
 
 set xrange [-0.5 : runs - 0.5]

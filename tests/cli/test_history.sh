@@ -21,6 +21,11 @@ prints 'Lasting steps in 2 of 4 rows.'
 grep -q '1.20x c15' trends/buffers-pool.svg || fail "the figure does not mark the step"
 [[ $(grep -c '\.svg)' trends/history.md) == 4 ]] || fail "history.md does not show four figures"
 
+exits 0 env PATH=/nowhere "$build/gpubench-emulated" history run-*.json -o bare
+says gnuplot-nox
+grep -q 'Lasting steps' bare/history.md || fail "without gnuplot there is no page"
+! grep -q '\.svg' bare/history.md || fail "history.md shows figures that were not drawn"
+
 exits 0 gpubench history run-*.json --format json
 holds out '[.steps[] | [.id, .first_run.commit, .run_before.commit, .ratio, .followed_ceiling]]
     == [["buffers/pool", "c15", "c14", 1.2, false], ["rows/count=1000/kernel", "c17", "c16", 1.3, true]]'

@@ -26,9 +26,45 @@ for part in Rows Findings "81.8x as fast as" "1.10 ms" "no fixed stride" "was no
 done
 has one/report.md "(figures/rows-time.svg)"
 has one/index.html 'src="data:image/svg+xml,'
-! grep -Eq '(src|href)="[^#d]' one/index.html || fail "the page needs another file"
+has one/index.html 'srcset="data:image/svg+xml,'
+! grep -Eq '(src|srcset|href)="[^#d]' one/index.html || fail "the page needs another file"
 [[ $(head -c 4 one/figures/rows-time.png) == ?PNG && $(head -c 4 one/figures/rows-time.pdf) == %PDF ]] ||
     fail "not a PNG and a PDF"
+
+# The page opens with the answers, a figure and the contents, and each link leads somewhere.
+[[ $(grep -oE '^(## .*|!\[)' one/report.md | sed 's/.*<\/a>//' | head -n 4 | xargs) == \
+    "## Findings ![ Contents Benchmarks" ]] || fail "the page is out of order"
+grep -o 'href="#[^"]*' one/index.html | cut -d'#' -f2 | while read -r anchor; do
+    has one/index.html "id=\"$anchor\""
+done
+has one/figures/rows-time.txt "Made-up GPU (driver 570.1); 6 rounds."
+both_have one "Error bars are 95% confidence intervals of the median."
+
+# A title heads the benchmark, and the item that first names a strategy says what it does.
+made_up plugged.json '.config.benchmarks = [{name: "rows", title: "Rows going up"}]
+    | .cases[0] |= (.strategies += [ran("My gather", "My gather@base"; 900) + {summary: "Mine, <b>"}]
+                    | .verdict.winners = ["My gather", "My gather@base"])'
+exits 0 gpubench report plugged.json -o plugged
+has plugged/figures/rows-time.svg ">Rows going up<"
+has plugged/index.html '<a href="#rows">Rows going up</a>'
+grep -m 1 'My gather' plugged/index.html >first
+for meaning in '<code>My gather</code>: Mine, &lt;b&gt;.' '@base</code>: The older build of' \
+    '<code>split</code>: One cudaMemcpyAsync for each piece.'; do
+    has first "$meaning"
+done
+
+# Choosing figures and strategies.
+exits 0 gpubench report plugged.json -o chosen --figure Rows-time --strategy 'split, kernel' --strategy 'po*'
+[[ $(echo chosen/figures/*.svg) == chosen/figures/rows-time.svg ]] || fail "other figures were drawn"
+has chosen/report.md '`kernel` wins, 81.8x as fast as `split`'
+both_have chosen "Only some of the strategies"
+! grep -rq "My gather" chosen || fail "a strategy that was not chosen is shown"
+exits 2 gpubench report run.json -o none --strategy kernal
+says '--strategy: unknown strategy "kernal"; did you mean "kernel"?'
+exits 2 gpubench report run.json -o none --figure time,tiem
+says '--figure: unknown figure "tiem"; did you mean "time"?'
+exits 2 gpubench report run.json -o none --width 85
+says '--width: "85" is not a length such as 85mm'
 
 # A figure is drawn again from its two files alone.
 mkdir moved
@@ -59,6 +95,11 @@ lacks awkward/index.html "<script"
 exits 0 gpubench show --full awkward.json
 prints '<script>中文"`>ran`|%s_@a'
 omits $'\033'
+
+made_up xml.json '.cases[0].benchmark = "a]]>b&#x0;\\U+0041"'
+exits 0 gpubench report xml.json -o xml
+[[ $(xmllint --xpath 'string(/)' xml/figures/a-b-*.svg | sed $'s/\xe2\x81\xa0//g') == *'a]]>b&#x0;\U+0041'* ]] ||
+    fail "a name is not text in the SVG"
 
 # Figures that no GPU would give are still drawn.
 made_up extreme.json '(row("split") |= scale(1e14)) | (row("kernel", "pool", "separate") |= scale(0))'
@@ -102,6 +143,21 @@ lacks bare/report.md ".svg"
 ln -s "$(type -P true)" bin/gnuplot
 exits 2 env PATH="$scratch/bin" "$build/gpubench-emulated" report run.json -o one
 says "gnuplot wrote nothing"
+[[ ! -e one/figures/rows-time.svg ]] || fail "an older picture stands in for one that failed"
+
+# Where a file cannot grow, as on a full disk, no part of a picture is left.
+exits 2 bash -c 'trap "" XFSZ; ulimit -f 12; "$0" report run.json --format png -o full' \
+    "$build/gpubench-emulated"
+[[ ! -e full/figures/rows-time.png ]] || fail "a part of a picture was saved"
+
+# Reports may go into one folder at the same time.
+writers=()
+for _ in 1 2 3; do
+    gpubench report run.json -o together 2>/dev/null &
+    writers+=($!)
+done
+for writer in "${writers[@]}"; do wait "$writer" || fail "one of three reports at once failed"; done
+cmp together/figures/rows-time.svg moved/rows-time.svg || fail "three reports at once spoilt a figure"
 
 head -c 300 run.json >cut.json
 echo '{"benchmarks": []}' >foreign.json
@@ -122,5 +178,6 @@ says "cannot make the folder"
 mkdir -p checkout/{scripts,build}
 cp "$root/scripts/plot" checkout/scripts
 ln -s "$build/gpubench-emulated" checkout/build/gpubench
-exits 0 checkout/scripts/plot run.json
+exits 0 checkout/scripts/plot run.json --width 5in --grey
+has results/report/figures/rows-time.svg 'width="480"'
 has results/report/figures/rows-time.svg "Made-up GPU"

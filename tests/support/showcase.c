@@ -108,3 +108,19 @@ struct result showcase_result(void)
     made_up_decide(&result);
     return result;
 }
+
+struct result showcase_rivalled_from(int first_rivalled, int cases)
+{
+    struct result result = made_up_result();
+    for (int i = 0; i < cases; i++) {
+        char *id = text_format("b/count=%d/size=%d", 1 + i / 2, 1 + i % 2);
+        struct result_case *c = made_up_case(&result, "copy", id, 1000);
+        made_up_row(c, "a", 20);
+        struct row *rival = made_up_row(c, "b", 10);
+        if (i < first_rivalled)
+            row_reject(rival, ROW_SKIPPED, "it cannot");
+        free(id);
+    }
+    made_up_decide(&result);
+    return result;
+}

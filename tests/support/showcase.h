@@ -5,3 +5,6 @@
 
 /* Its benchmarks are one, line, grid, cube, words, sizes, shapes and nothing. */
 struct result showcase_result(void);
+
+/* `a` runs in every case, and `b`, which is faster, from the case `first_rivalled` on. */
+struct result showcase_rivalled_from(int first_rivalled, int cases);

@@ -1,19 +1,14 @@
 #include "analysis/ranking.h"
-#include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "cli/command.h"
-#include "report/figures/palette.h"
 #include "report/markup/glyph.h"
 #include "report/tables/terminal.h"
-#include "suites/suites.h"
 #include "tests/support/made_up.h"
 #include "tests/support/showcase.h"
 #include "tests/support/unit.h"
 
 #include <stdlib.h>
 #include <time.h>
-#include <unistd.h>
 
 /* All that the terminal shows, with every run of blanks made one space. Frees the result. */
 static char *shown(struct result result, bool full)
@@ -145,7 +140,47 @@ TEST(a_row_that_rested_is_compared_over_the_rounds_it_ran)
     }
     made_up_decide(&result);
     assert_float_equal(ranking_share_of_ceiling(c, &c->rows[0]), 0.25, 1e-6);
-    assert_shows(result, " 2.00x ");
+    char *text = shown(result, false);
+    assert_contains(text, "quick 60.0 us ±67% 20.0 us 2.00x† 0.0171 50%");
+    assert_contains(text, "† Taken round by round, in the rounds that both ran");
+    assert_contains(text, "at 25% of the ceiling in the rounds that both ran");
+    free(text);
+}
+
+TEST(a_ratio_under_one_reads_as_slower)
+{
+    struct result result = made_up_result();
+    struct result_case *c = made_up_case(&result, "alloc", "b", 1024);
+    made_up_row(c, "a", 10);
+    made_up_row(c, "b", 10.01);
+    made_up_row(c, "c", 780);
+    made_up_decide(&result);
+    char *text = shown(result, false);
+    assert_contains(text,
+                    "b 10.0 us ±0.4% 10.0 us 1.00x 10.0 us c 780 us ±0.4% 780 us 78.0x slower");
+    assert_null(strstr(text, "†"));
+    free(text);
+}
+
+/* `a` and `b` tie in both cases, and `c` with them unless it is slower. */
+static struct result tied(double c_us)
+{
+    struct result result = made_up_result();
+    for (int i = 0; i < 2; i++) {
+        struct result_case *c = made_up_case(&result, "copy", i ? "b/count=2" : "b/count=1", 1024);
+        made_up_row(c, "c", i ? c_us : 10);
+        made_up_row(c, "a", 10);
+        made_up_row(c, "b", 10);
+    }
+    made_up_decide(&result);
+    return result;
+}
+
+TEST(a_case_in_which_one_is_beaten_is_no_tie)
+{
+    assert_shows(tied(10), "Every case is a tie.");
+    assert_shows(tied(11), "No case has a sole winner. `a` and `b` are never beaten. The largest "
+                           "gain over `c` is 1.10x");
 }
 
 TEST(a_tie_with_the_baseline_claims_no_margin)
@@ -159,36 +194,20 @@ TEST(a_tie_with_the_baseline_claims_no_margin)
     assert_shows(result, "`a` and `b` tie. ");
 }
 
-/* `a` runs in every case, and `b`, which is faster, from the case `first_rivalled` on. */
-static struct result rivalled_from(int first_rivalled, int cases)
-{
-    struct result result = made_up_result();
-    for (int i = 0; i < cases; i++) {
-        char *id = text_format("b/count=%d/size=%d", 1 + i / 2, 1 + i % 2);
-        struct result_case *c = made_up_case(&result, "copy", id, 1000);
-        made_up_row(c, "a", 20);
-        struct row *rival = made_up_row(c, "b", 10);
-        if (i < first_rivalled)
-            row_reject(rival, ROW_SKIPPED, "it cannot");
-        free(id);
-    }
-    made_up_decide(&result);
-    return result;
-}
-
 TEST(a_strategy_without_a_rival_wins_nothing)
 {
     for (int cases = 1; cases <= 4; cases += 3) {
-        char *text = shown(rivalled_from(cases, cases), true);
+        char *text = shown(showcase_rivalled_from(cases, cases), true);
         assert_contains(text, "Only `a` ran. Skipped");
         assert_null(strstr(text, "wins"));
         assert_null(strstr(text, "1.00x"));
         free(text);
     }
-    assert_shows(rivalled_from(1, 4), "1 1 B only a 20.0 us ±0.4% 0.0500 1 2 B b 10.0 us");
-    assert_shows(rivalled_from(1, 4), "Only `a` ran at count=1, size=1 B.");
-    assert_shows(rivalled_from(3, 4), "`b` wins 1 of 4 cases. The largest gain over `a` is 2.00x, "
-                                      "by `b` at count=2, size=2 B. Only `a` ran in 3 of 4 cases.");
+    assert_shows(showcase_rivalled_from(1, 4), "1 1 B only a 20.0 us ±0.4% 0.0500 1 2 B b 10.0 us");
+    assert_shows(showcase_rivalled_from(1, 4), "Only `a` ran at count=1, size=1 B.");
+    assert_shows(showcase_rivalled_from(3, 4),
+                 "`b` wins 1 of 4 cases. The largest gain over `a` is 2.00x, "
+                 "by `b` at count=2, size=2 B. Only `a` ran in 3 of 4 cases.");
 }
 
 /* Three rows run in each case, and the first `uploaders` have the phase that it is ranked on. */
@@ -276,68 +295,6 @@ TEST(the_time_to_show_a_sweep_is_not_quadratic)
     assert_true(cpu_seconds_to_show(8000) < 64 * cpu_seconds_to_show(500));
 }
 
-TEST(no_two_strategies_of_a_suite_look_alike)
-{
-    size_t pairs = 0;
-    for (const struct suite *const *suite = suites; *suite; suite++) {
-        for (const struct strategy *a = (*suite)->strategies; a->name; a++)
-            for (const struct strategy *b = a + 1; b->name; b++, pairs++)
-                if (a->look.hue && b->look.hue)
-                    assert_string_not_equal(palette_strategy((*suite)->name, a->name).colour,
-                                            palette_strategy((*suite)->name, b->name).colour);
-    }
-    assert_true(pairs > 0);
-}
-
-static void assert_figure(const char *name, const char *part)
-{
-    char *path = text_format("report/figures/%s.svg", name);
-    struct error error;
-    size_t length;
-    char *svg = file_read(scratch_path(path), GIB, &length, &error);
-    assert_non_null(svg);
-    assert_contains(svg, "Made-up GPU");
-    assert_contains(svg, part);
-    free(svg);
-    free(path);
-}
-
-/* Frees the result. */
-static void draw(struct result result)
-{
-    extern const struct command command_report;
-    struct error error;
-    char *words[] = {"report", (char *)scratch_path("r.json"), "-o", (char *)scratch_path("report"),
-                     NULL};
-    assert_true(result_write(&result, words[1], &error));
-    result_free(&result);
-    assert_int_equal(command_execute(&command_report, 4, words), EXIT_DONE);
-}
-
-TEST(the_map_marks_a_strategy_without_a_rival)
-{
-    draw(rivalled_from(1, 4));
-    assert_figure("b-winners", ">alone<");
-    assert_figure("b-winners", ">2.00x<");
-}
-
-TEST(figures_follow_from_the_shape_of_the_sweep)
-{
-    draw(showcase_result());
-    assert_figure("one-time", ">39.3 us, 77.1x<");
-    assert_figure("line-time", ">new leader, marked above<");
-    assert_figure("line-time", ">100 us<");
-    assert_figure("line-bandwidth", ">ceiling<");
-    assert_figure("grid-winners", ">= register<");
-    assert_figure("grid-winners", ">326x<");
-    assert_figure("cube-winners", ">from=pinned<");
-    assert_figure("words-time", ">from=device, to=pinned<");
-    assert_figure("sizes-memory", ">1 MiB + 1<");
-    assert_figure("shapes-phases", ">download<");
-    assert_int_not_equal(access(scratch_path("report/figures/sizes-bandwidth.svg"), F_OK), 0);
-    assert_int_not_equal(access(scratch_path("report/figures/nothing-time.gp"), F_OK), 0);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -346,15 +303,14 @@ int main(void)
         cmocka_unit_test(an_emulated_run_is_labelled_and_judges_nothing),
         cmocka_unit_test(doubts_and_failures_are_said),
         cmocka_unit_test(a_row_that_rested_is_compared_over_the_rounds_it_ran),
+        cmocka_unit_test(a_ratio_under_one_reads_as_slower),
+        cmocka_unit_test(a_case_in_which_one_is_beaten_is_no_tie),
         cmocka_unit_test(a_tie_with_the_baseline_claims_no_margin),
         cmocka_unit_test(a_strategy_without_a_rival_wins_nothing),
         cmocka_unit_test(a_row_that_lacks_the_ranked_phase_has_not_lost),
         cmocka_unit_test(a_first_block_does_not_hide_other_waste),
         cmocka_unit_test(waste_that_cases_share_is_not_laid_on_one),
         cmocka_unit_test(the_time_to_show_a_sweep_is_not_quadratic),
-        cmocka_unit_test(no_two_strategies_of_a_suite_look_alike),
-        cmocka_unit_test(the_map_marks_a_strategy_without_a_rival),
-        cmocka_unit_test(figures_follow_from_the_shape_of_the_sweep),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

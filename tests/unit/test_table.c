@@ -1,4 +1,4 @@
-#include "report/figures/plot.h"
+#include "report/figures/gallery.h"
 #include "report/markup/escape.h"
 #include "report/markup/glyph.h"
 #include "report/markup/table.h"
@@ -49,9 +49,9 @@ TEST(an_id_is_broken_after_a_slash)
 
 static void assert_named(const char *text, const char *expected)
 {
-    char *name = plot_name(text);
-    assert_string_equal(name, expected);
-    free(name);
+    struct gallery gallery = {0};
+    assert_string_equal(gallery_stem(&gallery, text), expected);
+    gallery_free(&gallery);
 }
 
 TEST(a_file_name_is_plain_and_keeps_both_ends)

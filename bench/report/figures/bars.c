@@ -3,109 +3,181 @@
 #include "analysis/ranking.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "report/figures/caption.h"
 #include "report/figures/scale.h"
+#include "report/markup/escape.h"
 #include "report/prose/phrase.h"
 
 #include <stdlib.h>
 
-enum { BAR_PITCH = 23, WIDEST_LINEAR_TIMES = 30, WIDEST_STACKS = 15 };
+enum { BAR_PITCH = 22, BAR_HALF = 7, TEXT_GAP = 7, MOST_LINES = 6, TICK_SPACING = 52 };
+enum { WIDEST_LINEAR_TIMES = 30, WIDEST_SHARED = 4 };
 
-/* Stacks make no sense on a logarithmic axis, and on a linear one the short would vanish. So where
- * they differ widely, each is measured against its panel's longest, or failing that against itself.
- */
-enum stacking { STACK_TIMES, STACK_BY_PANEL, STACK_BY_BAR };
+/* Names and notes stand above their bars where they would leave them less of the panel. */
+static const double least_share_for_bars = 0.4;
+
+struct bar {
+    size_t panel, place;
+    const char *name;
+    char *note;
+};
 
 struct bars {
     struct frame frame;
-    struct span span;
-    enum stacking stacking;
-    size_t panel, place; /* of the bar in hand */
+    struct span spans[FRAME_MOST_PANELS];
+    size_t counts[FRAME_MOST_PANELS];
+    struct bar *all;
     size_t count;
+    size_t panel; /* of the bar in hand */
+    bool has_ceiling, has_mark;
+    bool text_above;
+    double pitch;
 };
 
 /* Adds the row's segments, and returns the note for the bar's end, or null for no bar. */
 typedef char *bar_maker(struct bars *bars, const struct result_case *c, const struct row *row);
 
-static const struct result_case *case_of(const struct frame *frame, size_t panel)
+static void add_segment(struct bars *bars, const struct row *row, struct pen pen, double from,
+                        struct estimate to)
 {
-    return &frame->subject->sweep->cases[frame->panels.groups[panel].items[0]];
+    FILE *data = bars->frame.plot.data;
+    fprintf(data, "%zu %zu 0x%s %d %d %g %g %g %g # ", bars->panel + 1, bars->counts[bars->panel],
+            pen.colour + 1, pen.hatch, pen.marker, from, to.median, to.low, to.high);
+    escape_plain(data, row->name);
+    fputc('\n', data);
+    frame_use_fill(&bars->frame, pen);
+    span_add_estimate(&bars->spans[bars->panel], to);
 }
 
-static void add_segment(struct bars *bars, const char *colour, double from, struct estimate to)
+/* A segment that the legend explains. */
+static void add_part(struct bars *bars, const struct row *row, size_t entry, double from, double to)
 {
-    fprintf(bars->frame.plot.data, "%zu %zu 0x%s %g %g %g %g\n", bars->panel + 1, bars->place + 1,
-            colour + 1, from, to.median, to.low, to.high);
-    span_add(&bars->span, to.median);
-}
-
-static void add_entry_segment(struct bars *bars, const char *label, struct pen look, double from,
-                              double to)
-{
-    frame_legend(&bars->frame, label, look);
-    add_segment(bars, look.colour, from, (struct estimate){to, NAN, NAN});
+    add_segment(bars, row, bars->frame.pens[entry - 1], from, (struct estimate){to, NAN, NAN});
 }
 
 static void begin(struct bars *bars, const struct subject *subject, struct panels panels,
-                  const char *kind)
+                  bar_maker *make)
 {
     *bars = (struct bars){0};
-    frame_begin(&bars->frame, subject, panels, kind);
-    plot_array(&bars->frame.plot, "ceiling", panels.count);
-    for (size_t i = 0; i < panels.count; i++)
-        plot_number_at(&bars->frame.plot, "ceiling", i, NAN);
-}
-
-static void label_bar(struct bars *bars, const char *name, const char *note)
-{
     struct frame *frame = &bars->frame;
-    struct margins *margins = &frame->margins;
-    margins->left = fmax(margins->left, 10 + frame_label_at(frame, "bar_name", bars->count, name));
-    margins->right =
-        fmax(margins->right, 20 + frame_label_at(frame, "bar_note", bars->count, note));
-    plot_number_at(&frame->plot, "bar_panel", bars->count, (double)bars->panel + 1);
-    plot_number_at(&frame->plot, "bar_place", bars->count++, (double)++bars->place);
-}
-
-static void add_bars(struct bars *bars, bar_maker *make)
-{
-    static const char *const arrays[] = {"bar_name", "bar_note", "bar_panel", "bar_place"};
-    struct frame *frame = &bars->frame;
-    size_t rows = 0, longest = 1;
-    for (size_t i = 0; i < frame->panels.count; i++)
-        rows += case_of(frame, i)->row_count;
-    for (size_t i = 0; i < COUNT_OF(arrays); i++)
-        plot_array(&frame->plot, arrays[i], rows);
-    fputs("# panel, place in it, colour, from, to, its 95% bounds\n", frame->plot.data);
-
-    frame->margins = (struct margins){.top = 6, .bottom = 52};
-    for (bars->panel = 0; bars->panel < frame->panels.count; bars->panel++) {
-        const struct result_case *c = case_of(frame, bars->panel);
-        const struct ranking ranking = ranking_of(frame->subject->sweep, c);
-        bars->place = 0;
+    frame_begin(frame, subject, panels, "bars", 360);
+    plot_array(&frame->plot, "ceiling", panels.count);
+    fputs("# panel, place in it, colour, hatch, marker, from, to, its 95% bounds\n",
+          frame->plot.data);
+    for (; bars->panel < panels.count; bars->panel++) {
+        const struct result_case *c = frame_case(frame, bars->panel);
+        const struct ranking ranking = ranking_of(subject->sweep, c);
+        plot_number_at(&frame->plot, "ceiling", bars->panel, NAN);
         for (size_t i = 0; i < ranking.count; i++) {
             char *note = make(bars, c, ranking.rows[i]);
-            if (note)
-                label_bar(bars, ranking.rows[i]->name, note);
-            free(note);
+            if (!note)
+                continue;
+            bars->all = memory_extend(bars->all, bars->count, sizeof *bars->all);
+            bars->all[bars->count++] =
+                (struct bar){bars->panel, bars->counts[bars->panel]++, ranking.rows[i]->name, note};
         }
-        longest = size_max(longest, bars->place);
         free(ranking.rows);
     }
-    plot_number(&frame->plot, "bar_count", (double)bars->count);
-    plot_number(&frame->plot, "places", (double)longest);
-    frame->plot_height = BAR_PITCH * ((double)longest + 0.4);
 }
 
-static void end(struct bars *bars, enum quantity quantity, double widest_linear, const char *what,
-                const char *axis, const char *caption)
+static struct block name_of(const struct bars *bars, const struct bar *bar)
 {
-    const size_t most_ticks = (size_t)fmax(frame_plot_width(&bars->frame) / 56, 2);
-    const bool logarithmic =
-        scale_values(&bars->frame, bars->span, quantity, widest_linear, most_ticks);
-    char *title = text_format("%s%s", axis, logarithmic ? " (log scale)" : "");
-    plot_text(&bars->frame.plot, "value_title", title);
-    frame_end(&bars->frame, "bars", what, caption);
-    free(title);
+    const double beside_note =
+        frame_plot_width(&bars->frame) - typeset_width(bar->note, FACE_PLAIN) - 2 * TEXT_GAP;
+    return typeset(bar->name, FACE_PLAIN, bars->text_above ? beside_note : INFINITY, MOST_LINES);
+}
+
+static void choose_margins(struct bars *bars)
+{
+    struct frame *frame = &bars->frame;
+    const double whole = frame_plot_width(frame);
+    const double gutter = frame->columns > 1 ? RULER_OVERHANG : 0;
+    frame->margins = (struct margins){RULER_OVERHANG, RULER_OVERHANG + gutter, .top = 4};
+    struct margins beside = frame->margins;
+    FOR_EACH (bar, bars->all, bars->count) {
+        beside.left = fmax(beside.left, TEXT_GAP + typeset_width(bar->name, FACE_PLAIN));
+        beside.right = fmax(beside.right, TEXT_GAP + typeset_width(bar->note, FACE_PLAIN) + gutter);
+    }
+    bars->text_above = whole - beside.left - beside.right < least_share_for_bars * whole;
+    bars->pitch = BAR_PITCH;
+    if (!bars->text_above)
+        frame->margins = beside;
+    for (size_t i = 0; bars->text_above && i < bars->count; i++) {
+        struct block name = name_of(bars, &bars->all[i]);
+        bars->pitch = fmax(bars->pitch, name.height + BAR_PITCH - 3);
+        block_free(&name);
+    }
+}
+
+static void write_texts(struct bars *bars, const struct bar *bar)
+{
+    struct plot *plot = &bars->frame.plot;
+    const struct box box = bars->frame.boxes[bar->panel];
+    const struct block name = name_of(bars, bar),
+                       note = typeset(bar->note, FACE_PLAIN, INFINITY, 1);
+    const double middle = box.top + bars->pitch * (double)(bar->place + 1) - BAR_PITCH / 2.0;
+    const double right = box.left + box.width;
+    if (bars->text_above) {
+        plot_label(plot, name, ANCHOR_LEFT, box.left + 4, middle - BAR_HALF - name.height);
+        plot_label(plot, note, ANCHOR_RIGHT, right, middle - BAR_HALF - note.height);
+    } else {
+        plot_label(plot, name, ANCHOR_RIGHT, box.left - TEXT_GAP, middle - name.height / 2);
+        plot_label(plot, note, ANCHOR_LEFT, right + TEXT_GAP, middle - note.height / 2);
+    }
+}
+
+/* The span of all panels. Says whether some are so short that each needs its own. */
+static bool join_spans(const struct bars *bars, struct span *all)
+{
+    double shortest = INFINITY;
+    FOR_EACH (span, bars->spans, bars->frame.panels.count) {
+        span_add(all, span->least);
+        span_add(all, span->most);
+        span_add(all, span->below_zero);
+        shortest = fmin(shortest, span->most);
+    }
+    return all->most > WIDEST_SHARED * shortest;
+}
+
+/* Takes over the key. */
+static void end(struct bars *bars, enum quantity quantity, double widest_linear, const char *what,
+                const char *axis, char *key)
+{
+    struct frame *frame = &bars->frame;
+    choose_margins(bars);
+    struct span all = {0};
+    const bool apart = join_spans(bars, &all) && isinf(widest_linear);
+    const double width = frame_plot_width(frame);
+    struct ruler rulers[FRAME_MOST_PANELS] = {0};
+    for (size_t i = 0; i < frame->panels.count; i++) {
+        rulers[i] = scale_values(apart ? bars->spans[i] : all, quantity, widest_linear,
+                                 (size_t)(width / TICK_SPACING), axis);
+        if (rulers[i].logarithmic)
+            text_append(&rulers[i].title, " (log scale)");
+        frame->margins.bottom = fmax(frame->margins.bottom, ruler_depth(&rulers[i], width));
+        frame->boxes[i].height = bars->pitch * (double)bars->counts[i] + 4;
+    }
+    frame_lay_out(frame, what);
+    plot_number(&frame->plot, "logarithmic", rulers->logarithmic);
+    plot_number(&frame->plot, "text_above", bars->text_above);
+    plot_number(&frame->plot, "pitch", bars->pitch);
+    plot_number(&frame->plot, "first_middle", bars->pitch - BAR_PITCH / 2.0);
+    plot_number(&frame->plot, "half", bars->text_above ? BAR_HALF - 1 : BAR_HALF);
+    for (size_t i = 0; i < frame->panels.count; i++) {
+        ruler_below(frame, i, &rulers[i]);
+        text_append(&frame->axes[i], "; set yrange [%g:0]; origin = %.9g; places = %zu",
+                    frame->boxes[i].height, fmax(rulers[i].low, 0), bars->counts[i]);
+        ruler_free(&rulers[i]);
+    }
+    FOR_EACH (bar, bars->all, bars->count) {
+        write_texts(bars, bar);
+        free(bar->note);
+    }
+    if (apart)
+        text_append(&key, " Each panel has its own scale.");
+    frame_end(frame, key);
+    free(key);
+    free(bars->all);
 }
 
 static char *time_bar(struct bars *bars, const struct result_case *c, const struct row *row)
@@ -114,108 +186,89 @@ static char *time_bar(struct bars *bars, const struct result_case *c, const stru
     const struct row *baseline = case_ranked_row(c, c->verdict.baseline);
     if (isnan(us.median))
         return NULL;
-    add_segment(bars, palette_strategy(c->suite, row->name).colour, 0, us);
-    char *note = text_copy(units_time(us.median).text);
-    if (!bars->frame.subject->sweep->judged || !baseline || case_ranked_count(c) < 2)
-        return note;
-    const struct label speedup =
-        phrase_factor(verdict_speedup(c, row, baseline, USE_REPEATED).median);
-    text_append(&note, ", %s", row == baseline ? "baseline" : speedup.text);
+    struct pen pen = frame_strategy_fill(&bars->frame, row->name);
+    pen.marker = frame_strategy_line(&bars->frame, row->name).marker;
+    add_segment(bars, row, pen, 0, us);
+    char *note = scale_time(us.median);
+    const bool compared =
+        bars->frame.subject->sweep->judged && baseline && case_ranked_count(c) > 1;
+    const struct label speedup = compared ? phrase_speedup(c, row, baseline) : (struct label){""};
+    if (*speedup.text)
+        text_append(&note, ", %s", row == baseline ? "baseline" : speedup.text);
+    bars->has_mark |= strstr(speedup.text, PHRASE_PAIRED_MARK) != NULL;
     return note;
 }
 
 void figure_time_bars(const struct subject *subject, struct panels panels)
 {
+    const struct sweep *sweep = subject->sweep;
     struct bars bars;
-    begin(&bars, subject, panels, "time");
+    begin(&bars, subject, panels, time_bar);
     for (size_t i = 0; i < panels.count; i++) {
-        const struct result_case *c = case_of(&bars.frame, i);
+        const struct result_case *c = frame_case(&bars.frame, i);
         const double us = row_median(c->ceiling, c->rank_by);
-        if (us > 0) {
-            plot_number_at(&bars.frame.plot, "ceiling", i, us);
-            frame_legend(&bars.frame, "ceiling", palette_reference);
-            span_add(&bars.span, us);
-        }
+        if (isnan(us))
+            continue;
+        plot_number_at(&bars.frame.plot, "ceiling", i, us);
+        frame_legend(&bars.frame, "ceiling", palette_reference(false));
+        span_add(&bars.spans[i], us);
+        bars.has_ceiling = true;
     }
-    add_bars(&bars, time_bar);
-    char *clock = phrase_clock(subject->sweep->cases);
-    const bool compared = subject->sweep->judged && subject->sweep->strategies.count > 1;
+    const bool is_signed = text_equal(sweep->cases->rank_by, "stall");
+    const bool compared = sweep->judged && sweep->strategies.count > 1 && !is_signed;
+    char *clock = phrase_clock(sweep->cases),
+         *key = text_copy("Times are medians; less is better.");
     char *what = text_format("%s%s", clock, compared ? ", and speed-up over the baseline" : "");
-    end(&bars, QUANTITY_US, WIDEST_LINEAR_TIMES, what, clock,
-        "Median times with their 95% intervals; less is better.");
+    caption_error_bars(&key, sweep, panels);
+    if (bars.has_ceiling)
+        text_append(&key, " " FIGURE_CEILING_KEY);
+    if (bars.has_mark)
+        text_append(&key, " " PHRASE_PAIRED_NOTE);
+    end(&bars, QUANTITY_US, is_signed ? INFINITY : WIDEST_LINEAR_TIMES, what, clock, key);
     free(what);
     free(clock);
-}
-
-static double sum_of_phases(const struct row *row, struct names phases)
-{
-    double sum = 0;
-    for (size_t i = 0; i < phases.count; i++)
-        sum += fmax(row_median(row, phases.items[i]), 0);
-    return sum;
-}
-
-static struct span span_of_sums(const struct result_case *c)
-{
-    const struct names phases = ranking_phases(c);
-    struct span sums = {0};
-    for (size_t i = 0; i < c->row_count; i++)
-        span_add(&sums, sum_of_phases(&c->rows[i], phases));
-    free(phases.items);
-    return sums;
 }
 
 static char *phase_bar(struct bars *bars, const struct result_case *c, const struct row *row)
 {
     const struct names phases = ranking_phases(c);
-    const double sum = sum_of_phases(row, phases);
-    const double units[] = {
-        [STACK_TIMES] = 1, [STACK_BY_PANEL] = span_of_sums(c).most, [STACK_BY_BAR] = sum};
-    double from = 0;
-    for (size_t i = 0; sum > 0 && i < phases.count; i++) {
-        const double length = row_median(row, phases.items[i]) / units[bars->stacking];
-        if (isnan(length))
-            continue;
-        add_entry_segment(bars, phases.items[i], palette_phase(c->suite, phases.items[i]), from,
-                          from + length);
-        from += length;
+    double sum = 0;
+    for (size_t i = 0; i < phases.count; i++) {
+        const char *phase = phases.items[i];
+        /* Even one that this row lacks, so that the legend is in the order of the stacks. */
+        const size_t entry = frame_legend_fill(
+            &bars->frame, phase, palette_phase(c->suite, phase, i), bars->frame.legend.count);
+        const double us = fmax(row_median(row, phase), 0);
+        if (us > 0)
+            add_part(bars, row, entry, sum, sum + us);
+        sum += us;
     }
     free(phases.items);
-    return sum > 0 ? text_copy(units_time(sum).text) : NULL;
+    return sum > 0 ? scale_time(sum) : NULL;
 }
 
 void figure_phase_bars(const struct subject *subject, struct panels panels)
 {
-    static const char *const axes[] = {"time", "share of the longest bar",
-                                       "share of the phases' sum"};
     struct bars bars;
-    struct span all = {0};
-    begin(&bars, subject, panels, "phases");
-    for (size_t i = 0; i < panels.count; i++) {
-        const struct span sums = span_of_sums(case_of(&bars.frame, i));
-        span_add(&all, sums.least);
-        span_add(&all, sums.most);
-        if (sums.most > WIDEST_STACKS * sums.least)
-            bars.stacking = STACK_BY_BAR;
-    }
-    if (bars.stacking == STACK_TIMES && all.most > WIDEST_STACKS * all.least)
-        bars.stacking = STACK_BY_PANEL;
-    add_bars(&bars, phase_bar);
-    end(&bars, bars.stacking == STACK_TIMES ? QUANTITY_US : QUANTITY_SHARE, INFINITY,
-        "where the time goes", axes[bars.stacking],
-        "The phases and their sum. They are timed apart from the whole, so the two may differ.");
+    begin(&bars, subject, panels, phase_bar);
+    end(&bars, QUANTITY_US, INFINITY, "where the time goes", "time",
+        text_copy("Bars stack the medians of the phases, without error bars. The phases are timed "
+                  "apart from the whole, so their sum may differ from it."));
 }
 
 static char *memory_bar(struct bars *bars, const struct result_case *c, const struct row *row)
 {
     (void)c;
+    struct frame *frame = &bars->frame;
     const double requested = row_counter(row, "requested_bytes");
     const double reserved = row_counter(row, "reserved_bytes");
     if (isnan(ranking_overhead(row)))
         return NULL;
-    add_entry_segment(bars, "requested", palette_requested, 0, fmin(requested, reserved));
+    add_part(bars, row, frame_legend_fill(frame, "requested", palette_requested, 1), 0,
+             fmin(requested, reserved));
     if (reserved > requested)
-        add_entry_segment(bars, "reserved beyond that", palette_wasted, requested, reserved);
+        add_part(bars, row, frame_legend_fill(frame, "reserved beyond that", palette_wasted, 0),
+                 requested, reserved);
     return text_format("%s, %s", units_bytes(reserved).text,
                        phrase_factor(ranking_overhead(row)).text);
 }
@@ -223,8 +276,8 @@ static char *memory_bar(struct bars *bars, const struct result_case *c, const st
 void figure_memory_bars(const struct subject *subject, struct panels panels)
 {
     struct bars bars;
-    begin(&bars, subject, panels, "memory");
-    add_bars(&bars, memory_bar);
+    begin(&bars, subject, panels, memory_bar);
     end(&bars, QUANTITY_BYTES, INFINITY, "reserved against requested memory", "memory reserved",
-        "Memory reserved at the peak, and as a multiple of that requested.");
+        text_copy("Memory reserved at the peak, and as a multiple of that "
+                  "requested. " FIGURE_COUNTED_KEY));
 }

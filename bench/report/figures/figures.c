@@ -2,14 +2,24 @@
 
 #include "analysis/ranking.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "report/tables/rate.h"
 
 #include <stdlib.h>
 
-enum { LEAST_LEVELS_OF_A_LINE = 3, MOST_FIGURES_OF_A_KIND = 3, SAMPLE_CASES = 4 };
+enum { LEAST_LEVELS_OF_A_LINE = 3, MOST_PANELS = 18, SAMPLE_CASES = 4 };
+
+/* Under this width panels stack, and more than these would not fit on a page. */
+enum { NARROW = 680, MOST_STACKED = 4 };
 
 typedef bool case_test(const struct sweep *sweep, const struct result_case *c);
-typedef void figure_kind(const struct subject *subject, struct panels panels);
+
+struct kind {
+    const char *name;
+    void (*draw)(const struct subject *subject, struct panels panels);
+    case_test *shows;
+    size_t most_panels;
+};
 
 static bool has_time(const struct sweep *sweep, const struct result_case *c)
 {
@@ -85,10 +95,48 @@ static size_t longest_axis(const struct sweep *sweep, bool for_lines, size_t but
     return longest;
 }
 
+/* By its kind, its benchmark, the two together, or its file's name. Every name is tried, so that
+ * each pattern that fits counts as used. */
+static bool is_wanted(const struct subject *subject, const char *kind, const char *file)
+{
+    const char *benchmark = subject->sweep->cases->benchmark;
+    char *both = text_format("%s-%s", benchmark, kind);
+    const char *const names[] = {kind, benchmark, both, file};
+    bool wanted = false;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        wanted |= selection_takes(&subject->gallery->wanted, names[i]);
+    free(both);
+    return wanted;
+}
+
+/* Shares the panels out evenly among as few figures as will hold them. */
+static void draw_parts(const struct subject *subject, const struct kind *kind, struct panels all)
+{
+    const struct style style = subject->gallery->style;
+    const size_t parts =
+        size_divide_up(all.count, style_width(style) < NARROW ? MOST_STACKED : FRAME_MOST_PANELS);
+    for (size_t part = 0; part < parts; part++) {
+        char *name = text_format("%s-%s", subject->stem, kind->name);
+        if (part)
+            text_append(&name, "-%zu", part + 1);
+        struct panels panels = all;
+        panels.name = name;
+        panels.groups += size_divide_up(all.count * part, parts);
+        panels.count =
+            size_divide_up(all.count * (part + 1), parts) - (size_t)(panels.groups - all.groups);
+        if (is_wanted(subject, kind->name, name)) {
+            kind->draw(subject, panels);
+            panels.for_phone = true;
+            if (style.pixels > 1.3 * STYLE_PHONE_PIXELS)
+                kind->draw(subject, panels);
+        }
+        free(name);
+    }
+}
+
 /* A panel for each slice along the axes, or for each case, that has something to show. Where there
- * are more than `most`, they are taken at even steps from the first to the last. */
-static void draw(const struct subject *subject, figure_kind *kind, case_test *shows, size_t along,
-                 size_t across, size_t most)
+ * are too many, they are taken at even steps from the first to the last. */
+static void draw(const struct subject *subject, struct kind kind, size_t along, size_t across)
 {
     const struct sweep *sweep = subject->sweep;
     struct group_by slices =
@@ -101,27 +149,24 @@ static void draw(const struct subject *subject, figure_kind *kind, case_test *sh
     FOR_EACH (slice, slices.groups, slices.count) {
         bool shown = false;
         for (size_t i = 0; !shown && i < slice->count; i++)
-            shown = shows(sweep, &sweep->cases[slice->items[i]]);
+            shown = kind.shows(sweep, &sweep->cases[slice->items[i]]);
         if (shown)
             groups[total++] = *slice;
     }
-    const size_t count = size_min(total, most);
+    const size_t count = size_min(total, kind.most_panels);
     for (size_t i = 1; i < count; i++)
         groups[i] = groups[i * (total - 1) / (count - 1)];
-    for (size_t first = 0; first < count; first += FRAME_MOST_PANELS)
-        kind(subject, (struct panels){&groups[first], size_min(count - first, FRAME_MOST_PANELS),
-                                      along, across, first / FRAME_MOST_PANELS + 1, total});
+    draw_parts(subject, &kind, (struct panels){NULL, groups, count, along, across, total});
     free(groups);
     group_by_free(&slices);
 }
 
-static const size_t most_panels = (size_t)MOST_FIGURES_OF_A_KIND * FRAME_MOST_PANELS;
-
 void figures_times(const struct subject *subject)
 {
     const size_t line = longest_axis(subject->sweep, true, NO_AXIS);
-    draw(subject, line == NO_AXIS ? figure_time_bars : figure_time_lines, has_time, line, NO_AXIS,
-         most_panels);
+    const struct kind time = {"time", line == NO_AXIS ? figure_time_bars : figure_time_lines,
+                              has_time, MOST_PANELS};
+    draw(subject, time, line, NO_AXIS);
 }
 
 void figures_all(const struct subject *subject)
@@ -129,13 +174,17 @@ void figures_all(const struct subject *subject)
     const struct sweep *sweep = subject->sweep;
     const size_t line = longest_axis(sweep, true, NO_AXIS);
     const size_t along = line == NO_AXIS ? longest_axis(sweep, false, NO_AXIS) : line;
-    if (sweep->axis_count > 1)
-        draw(subject, figure_map, has_winner, along, longest_axis(sweep, false, along),
-             most_panels);
+    const struct kind winners = {"winners", figure_map, has_winner, MOST_PANELS};
+    const struct kind bandwidth = {"bandwidth", figure_rate_lines, has_rate, MOST_PANELS};
+    const struct kind phases = {"phases", figure_phase_bars, has_phases, SAMPLE_CASES};
+    const struct kind memory = {"memory",
+                                line == NO_AXIS ? figure_memory_bars : figure_memory_lines,
+                                has_overhead, FRAME_MOST_PANELS};
     figures_times(subject);
+    if (sweep->axis_count > 1)
+        draw(subject, winners, along, longest_axis(sweep, false, along));
     if (line != NO_AXIS)
-        draw(subject, figure_rate_lines, has_rate, line, NO_AXIS, most_panels);
-    draw(subject, figure_phase_bars, has_phases, NO_AXIS, NO_AXIS, SAMPLE_CASES);
-    draw(subject, line == NO_AXIS ? figure_memory_bars : figure_memory_lines, has_overhead, line,
-         NO_AXIS, FRAME_MOST_PANELS);
+        draw(subject, bandwidth, line, NO_AXIS);
+    draw(subject, phases, NO_AXIS, NO_AXIS);
+    draw(subject, memory, line, NO_AXIS);
 }

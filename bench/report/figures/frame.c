@@ -2,177 +2,229 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "report/markup/glyph.h"
+#include "report/figures/caption.h"
 #include "report/prose/phrase.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
-enum {
-    WIDTH = 760,
-    EDGE = 14,
-    HEADING = 58,
-    LEGEND_ROW = 19,
-    LEGEND_SAMPLE = 46,
-    PANEL_TITLE = 24
-};
-enum { LONGEST_LABEL = 28, LONGEST_TITLE = 80, LONGEST_LINE = 112 };
+enum { EDGE = 8, GAP = 6, MOST_LINES = 6, ENTRY_GAP = 10 };
 
-/* Near enough for Arial at 12 pixels. */
-double frame_text_width(const char *text)
+static double inner_width(const struct frame *frame)
 {
-    double width = 0;
-    while (*text) {
-        const struct glyph glyph = glyph_next(&text);
-        const char first = *glyph.bytes;
-        width += strchr("fijlrt-.,/ ", first) ? 3.5
-                 : strchr("mwMW", first)      ? 10
-                                              : 6.7 * (double)glyph.columns;
-    }
-    return width;
-}
-
-static char *shortened(const char *text, size_t columns)
-{
-    char *line = glyph_line(&text, columns);
-    if (*text)
-        text_append(&line, "...");
-    return line;
-}
-
-static void set_line(struct plot *plot, const char *variable, char *text, size_t columns)
-{
-    char *line = shortened(text, columns);
-    plot_text(plot, variable, line);
-    free(line);
-    free(text);
-}
-
-double frame_label_at(struct frame *frame, const char *variable, size_t index, const char *label)
-{
-    char *line = shortened(label, LONGEST_LABEL);
-    const double width = frame_text_width(line);
-    plot_text_at(&frame->plot, variable, index, line);
-    free(line);
-    return width;
+    return style_width(frame->style) - 2 * EDGE;
 }
 
 void frame_begin(struct frame *frame, const struct subject *subject, struct panels panels,
-                 const char *kind)
+                 const char *script, double narrowest)
 {
-    char *name = text_format("%s-%s", subject->stem, kind);
-    if (panels.part > 1)
-        text_append(&name, "-%zu", panels.part);
-    *frame = (struct frame){subject, panels, .columns = panels.count > 1 ? 2 : 1};
-    plot_begin(&frame->plot, subject->gallery->folder, name);
-    free(name);
+    *frame = (struct frame){subject, panels, subject->gallery->style};
+    if (panels.for_phone)
+        frame->style.pixels = STYLE_PHONE_PIXELS;
+    /* As many columns as fit, unless fewer fill as few rows. */
+    const size_t fitting = (size_t)fmax(inner_width(frame) / narrowest, 1);
+    frame->columns = size_divide_up(panels.count, size_divide_up(panels.count, fitting));
+    plot_begin(&frame->plot, script, frame->style);
+    frame->plot.framed = true;
 }
 
-size_t frame_legend(struct frame *frame, const char *label, struct pen look)
+const struct result_case *frame_case(const struct frame *frame, size_t panel)
+{
+    return &frame->subject->sweep->cases[frame->panels.groups[panel].items[0]];
+}
+
+size_t frame_legend(struct frame *frame, const char *label, struct pen pen)
 {
     const size_t known = frame->legend.count, place = names_add(&frame->legend, label);
     if (place == known) {
-        frame->looks = memory_extend(frame->looks, known, sizeof *frame->looks);
-        frame->looks[place] = look;
+        frame->pens = memory_extend(frame->pens, known, sizeof *frame->pens);
+        frame->pens[place] = pen;
     }
     return place + 1;
 }
 
-double frame_plot_width(const struct frame *frame)
+/* The dash that the legend has least of, above all with that marker. */
+static int free_dash(const struct frame *frame, int marker)
 {
-    return (WIDTH - 2.0 * EDGE - frame->margins.axis) / (double)frame->columns -
-           frame->margins.left - frame->margins.right;
+    size_t uses[PALETTE_DASHES] = {0};
+    FOR_EACH (pen, frame->pens, frame->legend.count)
+        uses[pen->dash] += pen->marker == marker ? frame->legend.count + 1 : 1;
+    int best = 0;
+    for (int dash = 1; dash < PALETTE_DASHES; dash++)
+        best = uses[dash] < uses[best] ? dash : best;
+    return best;
 }
 
-/* Entries flow like words. Returns the height taken. */
-static double set_legend(struct frame *frame)
+struct pen frame_strategy_line(const struct frame *frame, const char *strategy)
 {
-    static const char *const arrays[] = {"entry", "colour", "marker", "entry_x", "entry_y"};
+    return palette_strategy(frame->subject->palette, frame->subject->sweep->cases->suite, strategy);
+}
+
+size_t frame_legend_line(struct frame *frame, const char *strategy)
+{
+    const struct pen pen = frame_strategy_line(frame, strategy);
+    return frame_legend(frame, strategy,
+                        frame->style.grey ? palette_grey_line(pen, free_dash(frame, pen.marker))
+                                          : pen);
+}
+
+size_t frame_legend_fill(struct frame *frame, const char *label, struct pen pen, size_t nth)
+{
+    return frame_legend(frame, label, frame->style.grey ? palette_grey_fill(nth) : pen);
+}
+
+struct pen frame_strategy_fill(const struct frame *frame, const char *strategy)
+{
+    const size_t nth = names_find(frame->subject->sweep->strategies, strategy);
+    const struct pen line = frame_strategy_line(frame, strategy);
+    /* A variant has its original's colour, and is hatched where a line would be dashed. */
+    return frame->style.grey ? palette_grey_fill(nth)
+                             : (struct pen){line.colour, .hatch = line.dash ? 4 : 0};
+}
+
+void frame_use_fill(struct frame *frame, struct pen pen)
+{
+    /* Pattern 0 is an outline, which a pale grey needs. */
+    frame->hatches |= (unsigned)(pen.hatch || frame->style.grey) << pen.hatch;
+}
+
+static double panel_width(const struct frame *frame)
+{
+    return (inner_width(frame) - frame->margins.axis) / (double)frame->columns;
+}
+
+double frame_plot_width(const struct frame *frame)
+{
+    return panel_width(frame) - frame->margins.left - frame->margins.right;
+}
+
+/* Frees the text. Returns where the next paragraph starts. */
+static double write_paragraph(struct frame *frame, double top, enum face face, char *text)
+{
+    const struct block block = typeset(text, face, inner_width(frame), MOST_LINES);
+    plot_label(&frame->plot, block, ANCHOR_LEFT, EDGE, top);
+    free(text);
+    return top + block.height;
+}
+
+static double write_heading(struct frame *frame)
+{
+    const struct subject *subject = frame->subject;
+    double top = write_paragraph(frame, GAP, FACE_HEADING, text_copy(frame->heading)) + 2;
+    if (subject->title) {
+        char *what = text_copy(frame->what);
+        *what = (char)toupper((unsigned char)*what);
+        top = write_paragraph(frame, top, FACE_PLAIN, what);
+    }
+    char *settings = phrase_settings(subject->sweep, false);
+    top = write_paragraph(frame, top, FACE_FAINT,
+                          text_format("%s%s%s", subject->device, *settings ? "; " : "", settings));
+    free(settings);
+    return write_paragraph(frame, top, FACE_FAINT, caption_absent(subject->sweep, frame->panels));
+}
+
+/* Entries flow like words. */
+static double write_legend(struct frame *frame, double top)
+{
+    static const char *const arrays[] = {"entry_x", "entry_y", "marker", "dash", "weight", "hatch"};
     struct plot *plot = &frame->plot;
+    const double line_sample = frame->style.grey ? 38 : 22, fill_sample = 18;
     plot_number(plot, "entries", (double)frame->legend.count);
+    plot_number(plot, "line_sample", line_sample);
+    plot_number(plot, "fill_sample", fill_sample);
+    plot_array(plot, "colour", frame->legend.count);
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         plot_array(plot, arrays[i], frame->legend.count);
 
-    double x = WIDTH, height = 0;
+    double x = 0, bottom = top;
     for (size_t i = 0; i < frame->legend.count; i++) {
-        const double width =
-            LEGEND_SAMPLE + frame_label_at(frame, "entry", i, frame->legend.items[i]);
-        if (x + width > WIDTH) {
-            x = EDGE;
-            height += LEGEND_ROW;
+        const struct pen pen = frame->pens[i];
+        const double sample = (pen.weight > 0 ? line_sample : fill_sample) + 5;
+        const struct block label =
+            typeset(frame->legend.items[i], FACE_PLAIN, inner_width(frame) - sample, MOST_LINES);
+        if (x > 0 && x + sample + label.width > inner_width(frame)) {
+            x = 0;
+            top = bottom;
         }
-        plot_text_at(plot, "colour", i, frame->looks[i].colour);
-        plot_number_at(plot, "marker", i, frame->looks[i].marker);
-        plot_number_at(plot, "entry_x", i, x);
-        plot_number_at(plot, "entry_y", i, HEADING + height - LEGEND_ROW / 2.0);
-        x += width;
+        const double values[] = {EDGE + x, top + LINE_PITCH / 2.0, pen.marker, pen.dash, pen.weight,
+                                 pen.hatch};
+        plot_text_at(plot, "colour", i, pen.colour);
+        for (size_t j = 0; j < COUNT_OF(arrays); j++)
+            plot_number_at(plot, arrays[j], i, values[j]);
+        plot_label(plot, label, ANCHOR_LEFT, EDGE + x + sample, top);
+        x += sample + label.width + ENTRY_GAP;
+        bottom = fmax(bottom, top + label.height + 3);
     }
-    return height;
+    return bottom;
 }
 
-static void set_panels(struct frame *frame, double top)
+/* Places the panels from `first` that stand side by side. Returns where the next row starts. */
+static double place_row(struct frame *frame, size_t first, double top)
 {
-    const struct sweep *sweep = frame->subject->sweep;
-    const struct panels *panels = &frame->panels;
-    struct plot *plot = &frame->plot;
-    bool titled = false;
-    plot_array(plot, "panel_title", panels->count);
-    for (size_t i = 0; i < panels->count; i++) {
-        char *place = phrase_place(sweep, &sweep->cases[panels->groups[i].items[0]], panels->along,
-                                   panels->across);
-        char *line = shortened(place, (LONGEST_LINE - 8) / frame->columns);
-        plot_text_at(plot, "panel_title", i, line);
-        titled |= *line != '\0';
-        free(line);
-        free(place);
-    }
-
     const struct margins margins = frame->margins;
-    const double above = margins.top + (titled ? PANEL_TITLE : 0);
-    const double rows = (double)size_divide_up(panels->count, frame->columns);
-    const struct {
-        const char *name;
-        double value;
-    } geometry[] = {
-        {"width", WIDTH},
-        {"height", ceil(top + rows * (above + frame->plot_height + margins.bottom))},
-        {"edge", EDGE},
-        {"panels_top", top},
-        {"panel_count", (double)panels->count},
-        {"panel_columns", (double)frame->columns},
-        {"axis_margin", margins.axis},
-        {"left_margin", margins.left},
-        {"right_margin", margins.right},
-        {"top_margin", above},
-        {"bottom_margin", margins.bottom},
-    };
-    for (size_t i = 0; i < COUNT_OF(geometry); i++)
-        plot_number(plot, geometry[i].name, geometry[i].value);
+    const size_t count = size_min(frame->panels.count - first, frame->columns);
+    double titles = 0, tallest = 0;
+    for (size_t i = 0; i < count; i++) {
+        const double left = EDGE + margins.axis + (double)i * panel_width(frame);
+        char *place = phrase_place(frame->subject->sweep, frame_case(frame, first + i),
+                                   frame->panels.along, frame->panels.across);
+        const struct block title = typeset(place, FACE_BOLD, panel_width(frame) - GAP, MOST_LINES);
+        plot_label(&frame->plot, title, ANCHOR_LEFT, left, top);
+        free(place);
+        titles = fmax(titles, title.height);
+        tallest = fmax(tallest, frame->boxes[first + i].height);
+        frame->boxes[first + i].left = left + margins.left;
+    }
+    for (size_t i = first; i < first + count; i++) {
+        struct box *box = &frame->boxes[i];
+        box->top = top + titles + margins.top;
+        box->width = frame_plot_width(frame);
+        text_append(&frame->axes[i],
+                    "set margins at screen across(%.2f), at screen across(%.2f), "
+                    "at screen down(%.2f), at screen down(%.2f)",
+                    box->left, box->left + box->width, box->top + box->height, box->top);
+    }
+    return top + titles + margins.top + tallest + margins.bottom + GAP;
 }
 
-void frame_end(struct frame *frame, const char *script, const char *what, const char *caption)
+void frame_lay_out(struct frame *frame, const char *what)
 {
     const struct subject *subject = frame->subject;
-    const struct panels panels = frame->panels;
+    frame->what = text_copy(what);
+    frame->heading = subject->title ? text_copy(subject->title)
+                                    : text_format("%s: %s", subject->sweep->cases->benchmark, what);
+    double top = write_legend(frame, write_heading(frame) + GAP) + 2;
+    for (size_t first = 0; first < frame->panels.count; first += frame->columns)
+        top = place_row(frame, first, top);
+    plot_number(&frame->plot, "height", ceil(top));
+}
+
+void frame_end(struct frame *frame, const char *key)
+{
+    const struct subject *subject = frame->subject;
     struct gallery *gallery = subject->gallery;
-    char *benchmark = shortened(subject->sweep->cases->benchmark, LONGEST_TITLE / 2);
-    char *fixed = phrase_fixed(subject->sweep, false);
-    set_line(&frame->plot, "heading", text_format("%s: %s", benchmark, what), LONGEST_TITLE);
-    set_line(&frame->plot, "subheading", text_format("%s  |  %s", subject->device, fixed),
-             LONGEST_LINE);
-    set_panels(frame, HEADING + set_legend(frame));
+    plot_number(&frame->plot, "panel_count", (double)frame->panels.count);
+    plot_array(&frame->plot, "axes", frame->panels.count);
+    for (size_t i = 0; i < frame->panels.count; i++) {
+        plot_text_at(&frame->plot, "axes", i, frame->axes[i]);
+        free(frame->axes[i]);
+    }
+    char *hatches = text_copy("");
+    for (unsigned hatch = 0; frame->hatches >> hatch; hatch++)
+        if (frame->hatches >> hatch & 1)
+            text_append(&hatches, "%s%u", *hatches ? " " : "", hatch);
+    plot_text(&frame->plot, "hatches", hatches);
+    free(hatches);
+    plot_end(&frame->plot);
 
-    char *whole_caption = text_copy(caption);
-    if (panels.count < panels.total)
-        text_append(&whole_caption, " Shown here: %zu of %s panels.", panels.count,
-                    units_count((double)panels.total).text);
-    gallery_add(gallery, frame->plot.name, whole_caption);
-    free(whole_caption);
-
-    struct error error;
-    if (!plot_save(&frame->plot, (const char *const[]){"frame", script, NULL}, &error))
-        gallery_fail(gallery, &error);
-    free(fixed);
-    free(benchmark);
+    char *caption = caption_of(subject, frame->panels, frame->what, key);
+    if (frame->panels.for_phone)
+        gallery->figures[gallery->count - 1].phone_plot = frame->plot;
+    else
+        gallery_add(gallery, frame->panels.name, frame->heading, caption, frame->plot);
+    free(caption);
+    free(frame->heading);
+    free(frame->what);
     free(frame->legend.items);
-    free(frame->looks);
+    free(frame->pens);
 }

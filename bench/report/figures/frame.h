@@ -1,29 +1,31 @@
-/* What all of a benchmark's figures have in common: a title, the GPU's name, a legend above the
- * data and a grid of panels. The other half is scripts/gnuplot/frame.gp. Lengths are in pixels. */
+/* What all of a benchmark's figures have in common: a heading, a legend above the data, a grid of
+ * panels and a caption. All text is placed here, and gnuplot draws the data. Lengths are in the
+ * units of style.h. */
 #pragma once
 
 #include "report/figures/gallery.h"
 #include "report/figures/palette.h"
-#include "report/figures/plot.h"
-
-enum { FRAME_MOST_PANELS = 6 };
 
 /* What is drawn, and where it goes. */
 struct subject {
     struct gallery *gallery;
     const struct sweep *sweep;
+    const struct palette *palette;
     const char *stem;
+    const char *title; /* the benchmark's, or null */
     const char *device;
+    const char *software; /* for captions; may be empty */
 };
 
-/* Panels are groups of the sweep's cases, that differ only along these axes, which may be NO_AXIS.
- */
+/* One figure. Its panels are groups of the sweep's cases that differ only along these axes, which
+ * may be NO_AXIS. */
 struct panels {
+    const char *name;
     const struct group *groups;
     size_t count;
     size_t along, across;
-    size_t part; /* which of the figures that the panels fill, from 1 */
-    size_t total;
+    size_t total;   /* that the benchmark has of this kind */
+    bool for_phone; /* the figure is in the gallery already, and this is its second layout */
 };
 
 struct margins {
@@ -31,30 +33,53 @@ struct margins {
     double axis; /* left of a whole row of panels, for a side axis that they share */
 };
 
+struct box {
+    double left, top, width, height;
+};
+
+enum { FRAME_MOST_PANELS = 6 };
+
 struct frame {
     const struct subject *subject;
     struct panels panels;
+    struct style style;
     struct plot plot;
     struct names legend;
-    struct pen *looks;
+    struct pen *pens;       /* one for each entry of the legend */
     struct margins margins; /* around each panel's axes */
-    double plot_height;
-    size_t columns; /* of panels */
+    size_t columns;         /* of panels */
+    unsigned hatches;       /* a bit for each pattern that is used */
+    char *heading, *what;
+    struct box boxes[FRAME_MOST_PANELS]; /* within the axes; the caller gives the heights */
+    char *axes[FRAME_MOST_PANELS];       /* the commands that set them up */
 };
 
+/* Panels stand side by side where each can be `narrowest` wide. */
 void frame_begin(struct frame *frame, const struct subject *subject, struct panels panels,
-                 const char *kind);
+                 const char *script, double narrowest);
 
-/* The entry's number, counted from 1. `label` must last until the frame ends. */
-size_t frame_legend(struct frame *frame, const char *label, struct pen look);
+/* The first case of a panel. */
+const struct result_case *frame_case(const struct frame *frame, size_t panel);
 
-double frame_text_width(const char *text);
+/* These return the entry's number, counted from 1. `label` must last until the frame ends. The last
+ * two turn to grey where the style asks for it. */
+size_t frame_legend(struct frame *frame, const char *label, struct pen pen);
+size_t frame_legend_line(struct frame *frame, const char *strategy);
+size_t frame_legend_fill(struct frame *frame, const char *label, struct pen pen, size_t nth);
+
+/* The strategy's line in colour, and its fill in the frame's style. */
+struct pen frame_strategy_line(const struct frame *frame, const char *strategy);
+struct pen frame_strategy_fill(const struct frame *frame, const char *strategy);
+
+/* To be called for each area of the data that is filled. */
+void frame_use_fill(struct frame *frame, struct pen pen);
 
 /* Between the margins. */
 double frame_plot_width(const struct frame *frame);
 
-/* Saves the figure, and adds it to the gallery. The title is the benchmark's name and `what`. */
-void frame_end(struct frame *frame, const char *script, const char *what, const char *caption);
+/* Once the legend, the margins and the boxes' heights are known: writes all that stands above the
+ * panels, and places those. `what` is what the figure shows, as in "time by piece size". */
+void frame_lay_out(struct frame *frame, const char *what);
 
-/* Sets an element to a label, cut short if it is too long for a figure. Returns its width. */
-double frame_label_at(struct frame *frame, const char *variable, size_t index, const char *label);
+/* Adds the figure to the gallery. `key` is the caption's part that says how to read it. */
+void frame_end(struct frame *frame, const char *key);

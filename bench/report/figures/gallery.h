@@ -1,31 +1,35 @@
-/* The figures of a report: their folder, their names, and drawing them all. */
+/* The figures of a report: which are wanted, their names, and drawing and saving them all. */
 #pragma once
 
-#include "analysis/sweep.h"
+#include "report/figures/plot.h"
+#include "report/figures/selection.h"
 
 struct figure {
-    char *name;
-    char *caption;
-    bool drawn;
+    char *name, *heading, *caption;
+    struct plot plot;
+    struct plot phone_plot; /* the same laid out for a narrow screen, or {0} */
+    char *svg, *phone_svg;  /* null unless they have been drawn */
 };
 
 struct gallery {
-    char *folder;
+    struct style style;
+    struct selection wanted;
     struct figure *figures;
     size_t count;
     struct names stems;
-    bool failed; /* then `error` has the first cause */
-    struct error error;
 };
 
 /* A start for files' names, made from any text and given out only once. It is the gallery's. */
 const char *gallery_stem(struct gallery *gallery, const char *text);
 
-/* The figure is to be saved under that name in the gallery's folder. */
-void gallery_add(struct gallery *gallery, const char *name, const char *caption);
+/* Takes over the plot, which has been ended. */
+void gallery_add(struct gallery *gallery, const char *name, const char *heading,
+                 const char *caption, struct plot plot);
 
-/* Draws every figure as SVG, and in each of `formats`, which ends with null. */
-void gallery_draw(struct gallery *gallery, const char *const *formats);
+/* Saves each figure's script, data and caption as NAME.gp, NAME.dat and NAME.txt. Unless `formats`
+ * is null, it also draws NAME.svg and each of them, which end with null. What gnuplot cannot draw
+ * does not stop the rest; the error has the first cause. */
+bool gallery_save(struct gallery *gallery, const char *folder, const char *const *formats,
+                  struct error *error);
 
-void gallery_fail(struct gallery *gallery, const struct error *error);
 void gallery_free(struct gallery *gallery);

@@ -1,18 +1,44 @@
-/* How the looks in the suites' tables are drawn. */
+/* How strategies and phases are drawn: by the looks in the suites' tables, and where those have
+ * none, by looks that are free. */
 #pragma once
 
-/* What a legend shows in place of a marker. */
-enum { PEN_DASHES = 0, PEN_SWATCH = -1 };
+#include "plan/look.h"
+#include "record/result.h"
 
 struct pen {
     const char *colour; /* "#rrggbb" */
-    int marker;         /* a gnuplot point type, or one of the above */
+    int marker;         /* a gnuplot point type, or 0 */
+    int dash;           /* of the patterns in style.gp; 0 is a solid line */
+    double weight;      /* of the line; without one or a marker, the pen fills areas */
+    int hatch;          /* a gnuplot fill pattern, or 0 */
 };
 
-/* A name that is not known gets a look from its letters, unlike any known one's. */
-struct pen palette_strategy(const char *suite, const char *name);
+enum { PALETTE_DASHES = 8 };
 
-struct pen palette_phase(const char *suite, const char *name);
+struct palette {
+    struct palette_entry {
+        const char *suite, *name; /* the result's */
+        struct look look;
+        bool variant; /* NAME@base, which has NAME's hue */
+    } * entries;
+    size_t count;
+};
 
-/* A ceiling's line, the band where the lead changes, and the two parts of reserved memory. */
-extern const struct pen palette_reference, palette_band, palette_requested, palette_wasted;
+/* No two strategies of a suite in the result get the same look. The caller frees the entries. */
+struct palette palette_of(const struct result *result);
+
+/* A line and its marker. */
+struct pen palette_strategy(const struct palette *palette, const char *suite, const char *name);
+
+/* `place` is that of the phase in its case. */
+struct pen palette_phase(const char *suite, const char *name, size_t place);
+
+/* What stands in for a figure's nth fill, or for any line, where there is no colour. */
+struct pen palette_grey_fill(size_t nth);
+struct pen palette_grey_line(struct pen pen, int dash);
+
+/* A ceiling's line. */
+struct pen palette_reference(bool grey);
+
+/* The band where the lead changes, a limit, and the two parts of reserved memory. */
+extern const struct pen palette_band, palette_limit, palette_requested, palette_wasted;

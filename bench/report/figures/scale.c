@@ -6,13 +6,14 @@
 
 #include <stdlib.h>
 
-enum { MOST_TICKS = 32, MOST_LINEAR_TICKS = 8, MOST_LEVEL_LABELS = 16 };
+enum { LEAST_TICKS = 5, MOST_LINEAR_TICKS = 8 };
 
 /* Nothing that a GPU does lies outside these, and gnuplot cannot draw all that a file may hold. */
 static const double smallest = 1e-9, largest = 1e18;
 
 void span_add(struct span *span, double value)
 {
+    span->below_zero = fmax(fmin(span->below_zero, value), -largest);
     if (!(value > 0))
         return;
     value = fmin(fmax(value, smallest), largest);
@@ -20,19 +21,46 @@ void span_add(struct span *span, double value)
     span->most = fmax(span->most, value);
 }
 
+void span_add_estimate(struct span *span, struct estimate estimate)
+{
+    span_add(span, estimate.median);
+    if (estimate.high > 0)
+        span_add(span, fmin(estimate.high, 1.25 * estimate.median));
+    if (estimate.low < 0)
+        span_add(span, estimate.low);
+}
+
+/* Takes over a text, and gives the times in it their proper unit. */
+static char *with_micro(char *text)
+{
+    char *proper = text_copy("");
+    const char *rest = text;
+    for (const char *unit; (unit = strstr(rest, " us")); rest = unit + strlen(" us"))
+        text_append(&proper, "%.*s µs", (int)(unit - rest), rest);
+    text_append(&proper, "%s", rest);
+    free(text);
+    return proper;
+}
+
+char *scale_time(double us)
+{
+    return with_micro(text_copy(units_time(us).text));
+}
+
 static char *tick_label(enum quantity quantity, double value)
 {
-    static const char *const time_units[] = {"ns", "us", "ms", "s"};
-    if (value == 0 || quantity == QUANTITY_NUMBER)
-        return value >= 1e3 ? text_copy(units_count(value).text) : text_format("%g", value);
+    static const char *const time_units[] = {"ns", "µs", "ms", "s"};
+    if (value == 0)
+        return text_copy("0");
     if (quantity == QUANTITY_BYTES)
         return text_copy(units_bytes(value).text);
-    if (quantity != QUANTITY_US)
-        return quantity == QUANTITY_SHARE ? text_format("%g%%", 100 * value)
-               : value < 1e3              ? text_format("%gx", value)
-                                          : text_format("%sx", units_count(value).text);
+    if (quantity != QUANTITY_US) {
+        const char *times = quantity == QUANTITY_FACTOR ? "x" : "";
+        return value < 1e3 ? text_format("%g%s", value, times)
+                           : text_format("%s%s", units_count(value).text, times);
+    }
     size_t unit = 0;
-    for (value *= 1e3; value > 999.9 && unit + 1 < COUNT_OF(time_units); unit++)
+    for (value *= 1e3; fabs(value) > 999.9 && unit + 1 < COUNT_OF(time_units); unit++)
         value /= 1e3;
     return text_format("%g %s", value, time_units[unit]);
 }
@@ -55,59 +83,52 @@ static int place_from(enum quantity quantity, double value)
     return place;
 }
 
-static size_t linear_ticks(double *ticks, enum quantity quantity, double low, double high,
-                           size_t most)
+static void add_linear_ticks(struct ruler *ruler, enum quantity quantity, size_t most)
 {
-    const double step = round_number(
-        quantity, place_from(quantity, (high - low) / (double)size_min(most, MOST_LINEAR_TICKS)));
-    const double first = ceil(low / step);
-    size_t count = 0;
-    for (; (first + (double)count) * step <= high && count < MOST_TICKS; count++)
-        ticks[count] = (first + (double)count) * step;
-    return count;
+    const double least_step =
+        (ruler->high - ruler->low) / (double)size_min(most, MOST_LINEAR_TICKS);
+    const double step = round_number(quantity, place_from(quantity, least_step));
+    const double first = ceil(ruler->low / step);
+    for (double at; (at = (first + (double)ruler->count) * step) <= ruler->high;)
+        ruler_add(ruler, at, tick_label(quantity, at));
 }
 
-static size_t log_ticks(double *ticks, enum quantity quantity, double low, double high, size_t most)
+static void add_log_ticks(struct ruler *ruler, enum quantity quantity, size_t most)
 {
-    const int first = place_from(quantity, low), end = place_from(quantity, high);
+    const int first = place_from(quantity, ruler->low), end = place_from(quantity, ruler->high);
     int stride = 1;
     while (end - first > stride * (int)most)
         stride = stride == 1 ? 3 : stride + 3;
-    size_t count = 0;
-    for (int place = first; place < end && count < MOST_TICKS; place++)
+    for (int place = first; place < end; place++)
         if (place % stride == 0)
-            ticks[count++] = round_number(quantity, place);
-    return count;
+            ruler_add(ruler, round_number(quantity, place),
+                      tick_label(quantity, round_number(quantity, place)));
 }
 
-bool scale_values(struct frame *frame, struct span span, enum quantity quantity,
-                  double widest_linear, size_t most_ticks)
+struct ruler scale_values(struct span span, enum quantity quantity, double widest_linear,
+                          size_t most_ticks, const char *title)
 {
     if (!(span.most > 0))
-        span = (struct span){1, 1};
-    const bool logarithmic = span.most > widest_linear * span.least;
-    const double room = logarithmic ? pow(span.most / span.least, 0.04) : 1.04;
-    /* A factor is read against 1, and anything else against 0. */
-    const double origin = quantity == QUANTITY_FACTOR ? 0.9 * fmin(span.least, 1) : 0;
-    const double low = logarithmic ? span.least / room / 1.3 : origin, high = span.most * room;
-    double ticks[MOST_TICKS];
-    const size_t count = logarithmic ? log_ticks(ticks, quantity, low, high, most_ticks)
-                                     : linear_ticks(ticks, quantity, low, high, most_ticks);
-
-    struct plot *plot = &frame->plot;
-    plot_number(plot, "value_low", low);
-    plot_number(plot, "value_high", high);
-    plot_number(plot, "value_log", logarithmic);
-    plot_number(plot, "value_count", (double)count);
-    plot_array(plot, "value_at", count);
-    plot_array(plot, "value_label", count);
-    for (size_t i = 0; i < count; i++) {
-        char *label = tick_label(quantity, ticks[i]);
-        plot_number_at(plot, "value_at", i, ticks[i]);
-        plot_text_at(plot, "value_label", i, label);
-        free(label);
+        span.least = span.most = span.below_zero < 0 ? fmax(-span.below_zero, smallest) / 10 : 1;
+    struct ruler ruler = {.title = text_copy(title),
+                          .logarithmic =
+                              span.below_zero == 0 && span.most > widest_linear * span.least};
+    most_ticks = size_max(most_ticks, LEAST_TICKS);
+    if (ruler.logarithmic) {
+        const double room = pow(span.most / span.least, 0.04);
+        ruler.low = span.least / room / 1.3;
+        ruler.high = span.most * room;
+        add_log_ticks(&ruler, quantity, most_ticks);
+        return ruler;
     }
-    return logarithmic;
+    /* A factor is read against 1, and anything else against 0. */
+    const double room = 0.04 * (span.most - span.below_zero);
+    ruler.low = quantity == QUANTITY_FACTOR ? 0.9 * fmin(span.least, 1)
+                : span.below_zero < 0       ? span.below_zero - room
+                                            : 0;
+    ruler.high = span.most + room;
+    add_linear_ticks(&ruler, quantity, most_ticks);
+    return ruler;
 }
 
 static const struct result_case *example(const struct sweep *sweep, size_t axis, size_t level)
@@ -115,84 +136,67 @@ static const struct result_case *example(const struct sweep *sweep, size_t axis,
     return &sweep->cases[sweep->axes[axis].levels.groups[level].items[0]];
 }
 
-static double log_at(const struct sweep *sweep, size_t axis, size_t level)
+static const struct setting *setting_at(const struct sweep *sweep, size_t axis, size_t level)
 {
-    return log(case_param(example(sweep, axis, level), sweep->axes[axis].params.items[0])->number);
+    return case_param(example(sweep, axis, level), sweep->axes[axis].params.items[0]);
 }
 
-struct places scale_places(const struct sweep *sweep, size_t axis, size_t most, bool logarithmic)
+/* Fills in the places by logarithm. False if that would crowd any two. */
+static bool space_by_logarithm(double *at, const struct sweep *sweep, size_t axis,
+                               const size_t *levels, size_t count)
 {
-    const size_t count = sweep->axes[axis].levels.count, step = size_divide_up(count, most);
-    const size_t shown = size_divide_up(count, step), last = (shown - 1) * step;
-    const double start = logarithmic ? log_at(sweep, axis, 0) : 0;
-    const double length = logarithmic ? log_at(sweep, axis, last) - start : 1;
-    for (size_t i = step; logarithmic && i < count; i += step)
-        logarithmic = (log_at(sweep, axis, i) - log_at(sweep, axis, i - step)) / length >
-                      0.25 / (double)shown;
-
-    struct places places = {memory_new(count, sizeof(double)), shown, logarithmic};
     for (size_t i = 0; i < count; i++)
-        places.of_level[i] = i % step      ? NAN
-                             : logarithmic ? (log_at(sweep, axis, i) - start) / length
-                                           : (double)i / (double)last;
+        at[i] = log(setting_at(sweep, axis, levels[i])->number);
+    const double start = at[0], length = at[count - 1] - start;
+    bool apart = count > 1;
+    for (size_t i = 0; i < count; i++) {
+        at[i] = (at[i] - start) / length;
+        apart &= !i || at[i] - at[i - 1] > 0.25 / (double)count;
+    }
+    return apart;
+}
+
+static char *level_label(const struct sweep *sweep, size_t axis, size_t level)
+{
+    char *label = phrase_level(&sweep->axes[axis], example(sweep, axis, level));
+    return sweep->axes[axis].numeric ? with_micro(label) : label;
+}
+
+struct places scale_places(const struct sweep *sweep, size_t axis, const struct group *cases,
+                           size_t most, bool logarithmic)
+{
+    const struct axis *along = &sweep->axes[axis];
+    struct places places = {memory_new(along->levels.count, sizeof(double))};
+    size_t *levels = memory_new(along->levels.count, sizeof *levels);
+    for (size_t i = 0; i < along->levels.count; i++)
+        places.of_level[i] = NAN;
+    for (size_t i = 0; i < (cases ? cases->count : along->levels.count); i++) {
+        const size_t level = cases ? along->level_of[cases->items[i]] : i;
+        if (!places.swept || levels[places.swept - 1] != level)
+            levels[places.swept++] = level;
+    }
+    const size_t step = size_divide_up(places.swept, most);
+    for (size_t i = 0; i < places.swept; i += step)
+        levels[places.shown++] = levels[i];
+
+    double *at = memory_new(places.shown, sizeof *at);
+    const bool even = !logarithmic || !space_by_logarithm(at, sweep, axis, levels, places.shown);
+    /* Half a step stays free at either end. */
+    const double last = (double)places.shown - 1, slack = last > 0 ? 0.5 / last : 0;
+    places.ruler = (struct ruler){-slack, 1 + slack, .irregular = even,
+                                  .title = phrase_axis_title(sweep, axis)};
+    for (size_t i = 0; i < places.shown; i++) {
+        const double place = !even ? at[i] : last > 0 ? (double)i / last : 0.5;
+        places.of_level[levels[i]] = place;
+        ruler_add(&places.ruler, place, level_label(sweep, axis, levels[i]));
+    }
+    free(at);
+    free(levels);
     return places;
 }
 
-/* Of the levels that are shown, every so many is labelled. */
-static size_t label_step(const struct axis *axis, struct places places)
+void places_free(struct places *places)
 {
-    return size_divide_up(axis->levels.count, places.shown) *
-           size_divide_up(places.shown, MOST_LEVEL_LABELS);
-}
-
-double scale_levels(struct frame *frame, const char *prefix, size_t axis, struct places places)
-{
-    const struct sweep *sweep = frame->subject->sweep;
-    const size_t step = label_step(&sweep->axes[axis], places);
-    const size_t count = size_divide_up(sweep->axes[axis].levels.count, step);
-    char *at = text_format("%s_at", prefix), *labels = text_format("%s_label", prefix);
-    char *counter = text_format("%s_count", prefix), *title = text_format("%s_title", prefix);
-    char *name = phrase_axis_title(sweep, axis);
-    plot_text(&frame->plot, title, name);
-    plot_number(&frame->plot, counter, (double)count);
-    plot_array(&frame->plot, at, count);
-    plot_array(&frame->plot, labels, count);
-
-    double widest = 0;
-    for (size_t i = 0; i < count; i++) {
-        char *label = phrase_level(&sweep->axes[axis], example(sweep, axis, i * step));
-        plot_number_at(&frame->plot, at, i, places.of_level[i * step]);
-        widest = fmax(widest, frame_label_at(frame, labels, i, label));
-        free(label);
-    }
-    free(name);
-    free(title);
-    free(counter);
-    free(labels);
-    free(at);
-    return widest;
-}
-
-static double label_width(const struct sweep *sweep, size_t axis, size_t level)
-{
-    char *label = phrase_level(&sweep->axes[axis], example(sweep, axis, level));
-    const double width = frame_text_width(label);
-    free(label);
-    return width;
-}
-
-void scale_bottom(struct frame *frame, size_t axis, struct places places)
-{
-    const struct sweep *sweep = frame->subject->sweep;
-    const size_t step = label_step(&sweep->axes[axis], places);
-    /* Half a step stays free at either end. */
-    const double length = frame_plot_width(frame) / (1 + 1 / (double)places.shown);
-    bool slanted = false;
-    for (size_t i = step; i < sweep->axes[axis].levels.count; i += step)
-        slanted |= (label_width(sweep, axis, i - step) + label_width(sweep, axis, i)) / 2 + 5 >
-                   length * (places.of_level[i] - places.of_level[i - step]);
-
-    const double widest = scale_levels(frame, "x", axis, places);
-    plot_number(&frame->plot, "x_slanted", slanted);
-    frame->margins.bottom = slanted ? 46 + 0.55 * widest : 52;
+    free(places->of_level);
+    ruler_free(&places->ruler);
 }

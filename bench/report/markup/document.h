@@ -8,6 +8,5 @@
 void document_begin(struct page page, const char *title);
 void document_end(struct page page);
 
-/* HTML takes the picture in from `folder`. Markdown links to it in `link_folder`. */
-void document_figure(struct page page, const struct figure *figure, const char *folder,
-                     const char *link_folder);
+/* The figure has been drawn. HTML takes the picture in, and Markdown links to it in `folder`. */
+void document_figure(struct page page, const struct figure *figure, const char *folder);

@@ -1,5 +1,6 @@
 #include "report/markup/escape.h"
 
+#include "base/memory.h"
 #include "report/markup/glyph.h"
 
 #include <ctype.h>
@@ -56,10 +57,26 @@ void escape_xml(FILE *stream, const char *text)
     }
 }
 
+/* gnuplot lets "]]>" into an SVG, where XML forbids it, and takes "&#x" and "\\U+" for the start of
+ * a character's number. So something that cannot be seen goes in front of their last characters. */
+static const char word_joiner[] = "\u2060";
+
+static bool spoils_svg(const char *start, const char *at)
+{
+    static const char *const sequences[] = {"]]>", "&#x", "\\U+"};
+    for (size_t i = 0; at - start >= 2 && i < COUNT_OF(sequences); i++)
+        if (strncmp(at - 2, sequences[i], 3) == 0)
+            return true;
+    return false;
+}
+
 void escape_gnuplot(FILE *stream, const char *text)
 {
     fputc('"', stream);
+    const char *start = text;
     for (bool escaped = false; *text;) {
+        if (spoils_svg(start, text))
+            fputs(word_joiner, stream);
         const struct glyph glyph = glyph_next(&text);
         const unsigned char first = (unsigned char)*glyph.bytes;
         /* gnuplot takes a fourth digit into an octal escape that starts with 0. */

@@ -24,6 +24,7 @@ void sentences_free(struct sentences *sentences)
         free(sentences->items[i].text);
         free(sentences->items[i].subject);
         free(sentences->items[i].anchor);
+        free(sentences->items[i].aside);
     }
     free(sentences->items);
     *sentences = (struct sentences){0};
@@ -40,13 +41,17 @@ static void wrap(FILE *stream, int indent, int later_indent, enum tone tone, con
     }
 }
 
-/* The length of the word between backquotes that starts at `text`, or 0. Such a word needs no
- * escaping, which Markdown could not give it. */
+/* The length of the name between backquotes that starts at `text`, or 0. Markdown cannot escape
+ * anything there, so such a name has nothing that would need it. */
 static size_t code_length(const char *text)
 {
-    const size_t length =
-        *text == '`' ? strspn(text + 1, "abcdefghijklmnopqrstuvwxyz0123456789-_") : 0;
-    return length && text[length + 1] == '`' ? length : 0;
+    if (*text != '`' || text[1] == ' ')
+        return 0;
+    const char *end = text + 1;
+    for (const char *next = end; *end && !strchr("`<>[]&\\*|", *end); end = next)
+        if (glyph_next(&next).bytes != end)
+            return 0;
+    return *end == '`' && end[-1] != ' ' ? (size_t)(end - text - 1) : 0;
 }
 
 static void prose(struct page page, const char *text)
@@ -127,15 +132,52 @@ void page_command(struct page page, const char *command)
     fputs(html ? "</pre>\n" : "\n\n", page.stream);
 }
 
-static void subject(struct page page, const struct sentence *sentence)
+static void link_to(struct page page, const char *anchor, enum tone tone, const char *text)
 {
     const bool html = page.markup == MARKUP_HTML;
-    if (sentence->anchor)
-        fprintf(page.stream, html ? "<a href=\"#%s\">" : "[", sentence->anchor);
-    markup_write(page.stream, page.markup, TONE_STRONG, sentence->subject);
-    if (sentence->anchor)
-        fprintf(page.stream, html ? "</a>" : "](#%s)", sentence->anchor);
-    fputs(": ", page.stream);
+    if (anchor)
+        fprintf(page.stream, html ? "<a href=\"#%s\">" : "[", anchor);
+    markup_write(page.stream, page.markup, tone, text);
+    if (anchor)
+        fprintf(page.stream, html ? "</a>" : "](#%s)", anchor);
+}
+
+void page_link(struct page page, const char *anchor, const char *text)
+{
+    fputs(page.markup == MARKUP_HTML ? "<p class=\"caption\">" : "", page.stream);
+    link_to(page, anchor, TONE_PLAIN, text);
+    fputs(page.markup == MARKUP_HTML ? "</p>\n" : "\n\n", page.stream);
+}
+
+void page_contents(struct page page, const struct link *links, size_t count)
+{
+    const bool html = page.markup == MARKUP_HTML;
+    fputs(html ? "<nav><ul>\n" : "", page.stream);
+    for (size_t i = 0; i < count; i++) {
+        const int depth = links[i].depth, next = i + 1 < count ? links[i + 1].depth : 0;
+        fputs(html ? "<li>" : depth ? "  - " : "- ", page.stream);
+        link_to(page, links[i].anchor, TONE_PLAIN, links[i].text);
+        if (html)
+            fputs(next > depth ? "<ul>" : next < depth ? "</li></ul></li>" : "</li>", page.stream);
+        fputc('\n', page.stream);
+    }
+    fputs(html ? "</ul></nav>\n" : "\n", page.stream);
+}
+
+static void aside(struct page page, const char *text)
+{
+    fputs(page.markup == MARKUP_HTML ? "<p class=\"aside\">" : "<sub>", page.stream);
+    prose(page, text);
+    fputs(page.markup == MARKUP_HTML ? "</p>" : "</sub>", page.stream);
+}
+
+void page_aside(struct page page, char *text)
+{
+    if (text) {
+        aside(page, text);
+        fputs("\n\n", page.stream);
+    }
+    free(text);
 }
 
 static void list_item(struct page page, const struct sentence *sentence)
@@ -151,9 +193,15 @@ static void list_item(struct page page, const struct sentence *sentence)
         open_element(page, "li", sentence->tone);
     else
         fputs("- ", page.stream);
-    if (sentence->subject)
-        subject(page, sentence);
+    if (sentence->subject) {
+        link_to(page, sentence->anchor, TONE_STRONG, sentence->subject);
+        fputs(": ", page.stream);
+    }
     prose(page, sentence->text);
+    if (sentence->aside) {
+        fputs(page.markup == MARKUP_HTML ? "" : "<br>", page.stream);
+        aside(page, sentence->aside);
+    }
     fputs(page.markup == MARKUP_HTML ? "</li>\n" : "\n", page.stream);
 }
 

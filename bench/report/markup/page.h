@@ -14,6 +14,7 @@ struct sentence {
     enum tone tone;
     char *subject; /* or null: what it is about, shown in front */
     char *anchor;  /* or null: the heading that the subject links to */
+    char *aside;   /* or null: smaller text below it */
 };
 
 struct sentences {
@@ -32,7 +33,20 @@ void page_heading(struct page page, int level, const char *anchor, const char *t
 void page_caption(struct page page, const char *text);
 
 void page_paragraph(struct page page, enum tone tone, const char *text);
+
+/* Smaller text that goes with what stands above it. Frees it; null writes nothing. */
+void page_aside(struct page page, char *text);
+
+/* A link to a heading, on a line of its own. */
+void page_link(struct page page, const char *anchor, const char *text);
 void page_command(struct page page, const char *command);
+
+/* A table of contents, in which the entries of depth 1 belong to the one of depth 0 before them. */
+struct link {
+    int depth;
+    const char *anchor, *text;
+};
+void page_contents(struct page page, const struct link *links, size_t count);
 
 /* These two free what they have written. */
 void page_list(struct page page, struct sentences *sentences);

@@ -1,5 +1,6 @@
 #include "report/prose/phrase.h"
 
+#include "analysis/ranking.h"
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -77,17 +78,14 @@ char *phrase_place(const struct sweep *sweep, const struct result_case *c, size_
     return text;
 }
 
-char *phrase_fixed(const struct sweep *sweep, bool all)
+char *phrase_settings(const struct sweep *sweep, bool all)
 {
     const struct result_case *c = sweep->cases;
-    char *text = text_copy(c->suite);
-    const char *joint = ": ";
+    char *text = text_copy("");
     for (size_t i = 0; i < c->param_count; i++) {
         char *in_id = text_format("/%s=", c->params[i].name);
-        if ((all || strstr(c->id, in_id)) && axis_with(sweep, c->params[i].name) == NO_AXIS) {
-            append_setting(&text, joint, &c->params[i]);
-            joint = ", ";
-        }
+        if ((all || strstr(c->id, in_id)) && axis_with(sweep, c->params[i].name) == NO_AXIS)
+            append_setting(&text, *text ? ", " : "", &c->params[i]);
         free(in_id);
     }
     return text;
@@ -102,10 +100,14 @@ static const char *noun_of(const char *suite, const char *name)
 
 char *phrase_axis_title(const struct sweep *sweep, size_t axis)
 {
-    char *title = phrase_axis(&sweep->axes[axis]);
-    const char *noun = noun_of(sweep->cases->suite, title);
-    if (noun && !text_equal(noun, title))
-        text_append(&title, " (%s)", noun);
+    const struct names params = sweep->axes[axis].params;
+    const char *suite = sweep->cases->suite;
+    char *title = text_copy(params.count == 1 && noun_of(suite, *params.items) ? "number of " : "");
+    for (size_t i = 0; i < params.count; i++) {
+        const struct param *param = glossary_param(suite, params.items[i]);
+        text_append(&title, "%s%s", zip_joint(&sweep->axes[axis], i),
+                    param && param->label ? param->label : params.items[i]);
+    }
     return title;
 }
 
@@ -141,13 +143,14 @@ const char *phrase_title(const struct result *result)
     return title && *title ? title : NULL;
 }
 
-const char *phrase_description(const struct result *result, const char *benchmark)
+const char *phrase_benchmark(const struct result *result, const char *benchmark, const char *key)
 {
     const cJSON *entry;
     cJSON_ArrayForEach (entry, json_member(result->config, "benchmarks")) {
         const cJSON *name = json_member(entry, json_member(entry, "name") ? "name" : "suite");
-        if (cJSON_IsString(name) && text_equal(name->valuestring, benchmark))
-            return cJSON_GetStringValue(json_member(entry, "description"));
+        const char *text = cJSON_GetStringValue(json_member(entry, key));
+        if (cJSON_IsString(name) && text_equal(name->valuestring, benchmark) && text && *text)
+            return text;
     }
     return NULL;
 }
@@ -181,6 +184,41 @@ struct label phrase_factor(double factor)
     if (isfinite(factor))
         snprintf(label.text, sizeof label.text, "%.40sx", units_number(factor).text);
     return label;
+}
+
+bool phrase_needs_pairing(const struct result_case *c, const struct row *row,
+                          const struct row *other)
+{
+    static const double noticed = 1.05;
+    const double of_medians = row_median(other, c->rank_by) / row_median(row, c->rank_by);
+    const double paired = verdict_speedup(c, row, other, USE_REPEATED).median;
+    return paired > noticed * of_medians || of_medians > noticed * paired;
+}
+
+static struct label marked(struct label ratio, const char *words, bool mark)
+{
+    struct label label = {""};
+    if (*ratio.text)
+        snprintf(label.text, sizeof label.text, "%.34s%.8s%s", ratio.text, words,
+                 mark ? PHRASE_PAIRED_MARK : "");
+    return label;
+}
+
+struct label phrase_speedup(const struct result_case *c, const struct row *row,
+                            const struct row *other)
+{
+    const double speedup = verdict_speedup(c, row, other, USE_REPEATED).median;
+    const bool slower = 1 / speedup >= 1.005;
+    return marked(phrase_factor(slower        ? 1 / speedup
+                                : speedup < 1 ? 1
+                                              : speedup),
+                  slower ? " slower" : "", phrase_needs_pairing(c, row, other));
+}
+
+struct label phrase_share_of_ceiling(const struct result_case *c, const struct row *row)
+{
+    return marked(phrase_share(ranking_share_of_ceiling(c, row)), "",
+                  phrase_needs_pairing(c, row, c->ceiling));
 }
 
 struct label phrase_share(double share)

@@ -12,7 +12,7 @@ char *phrase_value(const struct setting *setting);
 char *phrase_axis(const struct axis *axis);
 char *phrase_level(const struct axis *axis, const struct result_case *c);
 
-/* With what the parameter counts, where its name does not say: "count (buffers)". */
+/* The axis in words: "number of buffers". */
 char *phrase_axis_title(const struct sweep *sweep, size_t axis);
 
 /* The case's swept parameters but for those of two axes, which may be NO_AXIS:
@@ -20,8 +20,8 @@ char *phrase_axis_title(const struct sweep *sweep, size_t axis);
 char *phrase_place(const struct sweep *sweep, const struct result_case *c, size_t but,
                    size_t and_but);
 
-/* The suite and what all cases share: "copy: to=device". Defaults are given only with `all`. */
-char *phrase_fixed(const struct sweep *sweep, bool all);
+/* What all cases share: "size=4 KiB, to=device". Defaults are given only with `all`. */
+char *phrase_settings(const struct sweep *sweep, bool all);
 
 /* "between 4 and 8 pieces". */
 char *phrase_bracket(const struct sweep *sweep, const struct crossover *crossover);
@@ -35,8 +35,8 @@ const char *phrase_gpu(const struct result *result);
 /* The config's title, or null. */
 const char *phrase_title(const struct result *result);
 
-/* What the config says of the benchmark, or null. */
-const char *phrase_description(const struct result *result, const char *benchmark);
+/* The "title" or "description" that the config gives the benchmark, or null. */
+const char *phrase_benchmark(const struct result *result, const char *benchmark, const char *key);
 
 /* What goes in front of item `index` of `count` in "a, b and c". */
 const char *phrase_joint(size_t index, size_t count);
@@ -49,3 +49,17 @@ char *phrase_group(struct names names, const struct group *group);
 struct label phrase_factor(double factor);
 struct label phrase_share(double share);
 struct label phrase_spread(struct estimate estimate);
+
+/* Ratios are taken round by round. This says whether one is so far from the ratio of the two
+ * medians that a reader must be told. Then the two labels below it carry the mark. */
+bool phrase_needs_pairing(const struct result_case *c, const struct row *row,
+                          const struct row *other);
+#define PHRASE_PAIRED_MARK "†"
+#define PHRASE_PAIRED_NOTE                                                                         \
+    PHRASE_PAIRED_MARK                                                                             \
+    " Taken round by round, in the rounds that both ran, so not the ratio of the two medians."
+
+/* How `row` does against `other`: "91.0x" or "77.5x slower". */
+struct label phrase_speedup(const struct result_case *c, const struct row *row,
+                            const struct row *other);
+struct label phrase_share_of_ceiling(const struct result_case *c, const struct row *row);

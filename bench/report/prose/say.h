@@ -24,6 +24,12 @@ void say_overhead(struct sentences *sentences, const struct sweep *sweep);
 void say_notes(struct sentences *sentences, const struct sweep *sweep, size_t limit);
 void say_omissions(struct sentences *sentences, const struct sweep *sweep, size_t limit);
 
+/* What the strategies do: all of the sweep's, or with a `text` those that it names, and the ceiling
+ * likewise. Those in `explained` are left out, and the rest are added to it. Null if there are
+ * none. */
+char *say_terms(const struct sweep *sweep, const char *text, struct names *explained);
+void say_forget_terms(struct names *explained);
+
 /* Why the run's times must not be taken for a GPU's, or null. */
 const char *say_disclaimer(const struct result *result);
 

@@ -21,6 +21,13 @@ static char *opening(const struct result_case *c)
     return text_equal(c->rank_by, "time") ? text_copy("") : text_format("On %s time, ", c->rank_by);
 }
 
+/* What follows a ratio that the two medians would not give. */
+static const char *pairing(const struct result_case *c, const struct row *row,
+                           const struct row *other)
+{
+    return phrase_needs_pairing(c, row, other) ? " in the rounds that both ran" : "";
+}
+
 static void append_margin(char **text, const struct result_case *c, const struct row *winner,
                           const struct row *other)
 {
@@ -28,8 +35,8 @@ static void append_margin(char **text, const struct result_case *c, const struct
     if (isnan(speedup.median))
         return;
     const bool baseline = other == case_ranked_row(c, c->verdict.baseline);
-    text_append(text, ", %s as fast as %s`%s`", phrase_factor(speedup.median).text,
-                baseline ? "" : "the runner-up ", other->name);
+    text_append(text, ", %s as fast as %s`%s`%s", phrase_factor(speedup.median).text,
+                baseline ? "" : "the runner-up ", other->name, pairing(c, winner, other));
     if (!isnan(speedup.low))
         text_append(text, " (%s to %s)", units_number(speedup.low).text,
                     units_number(speedup.high).text);
@@ -110,7 +117,8 @@ char *say_verdict(const struct sweep *sweep, const struct result_case *c)
     char *text = alone ? only(c, alone) : contest(sweep, c, best);
     const double share = ranking_share_of_ceiling(c, best);
     if (!isnan(share))
-        text_append(&text, ", at %s of the ceiling", phrase_share(share).text);
+        text_append(&text, ", at %s of the ceiling%s", phrase_share(share).text,
+                    pairing(c, best, c->ceiling));
     text_append(&text, ".");
     append_single_use(&text, sweep, c, best);
     return text;
@@ -127,9 +135,10 @@ static void append_largest_gain(char **text, const struct sweep *sweep)
     if (!best)
         return;
     char *place = phrase_place(sweep, best, NO_AXIS, NO_AXIS);
-    text_append(text, " The largest gain over `%s` is %s, by `%s` at %s.", best->verdict.baseline,
-                phrase_factor(best->verdict.speedup.median).text, best->verdict.repeated.names[0],
-                place);
+    const char *winner = best->verdict.repeated.names[0], *baseline = best->verdict.baseline;
+    text_append(text, " The largest gain over `%s` is %s%s, by `%s` at %s.", baseline,
+                phrase_factor(best->verdict.speedup.median).text,
+                pairing(best, case_row(best, winner), case_row(best, baseline)), winner, place);
     free(place);
 }
 
@@ -152,12 +161,24 @@ static void append_unbeaten(char **text, const struct sweep *sweep)
     free(unbeaten.items);
 }
 
+/* Whether, in every case, all that ran tie. */
+static bool nothing_is_beaten(const struct sweep *sweep)
+{
+    FOR_EACH (c, sweep->cases, sweep->count)
+        if (c->verdict.repeated.count < case_ranked_count(c))
+            return false;
+    return true;
+}
+
 static void append_shares(char **text, const struct sweep *sweep, const struct group_by *outright,
                           size_t ties)
 {
     const struct label all = units_count((double)sweep->count);
     if (ties == sweep->count) {
-        text_append(text, "%s case is a tie.", **text ? "every" : "Every");
+        if (nothing_is_beaten(sweep))
+            text_append(text, "%s case is a tie.", **text ? "every" : "Every");
+        else
+            text_append(text, "%s case has a sole winner.", **text ? "no" : "No");
         return;
     }
     if (outright->count && outright->groups->count == sweep->count) {
@@ -176,7 +197,11 @@ static void append_shares(char **text, const struct sweep *sweep, const struct g
         text_append(text, "; %s", units_count((double)ties).text);
     else if (ties)
         text_append(text, "%s of %s cases", units_count((double)ties).text, all.text);
-    text_append(text, "%s.", ties > 1 ? " are ties" : ties ? " is a tie" : "");
+    text_append(text, "%s%s.",
+                ties > 1 ? " are ties"
+                : ties   ? " is a tie"
+                         : "",
+                ties ? " for first place" : "");
 }
 
 /* Null if no case has a winner. */

@@ -3,14 +3,14 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "compare/conditions.h"
 #include "report/figures/gallery.h"
-#include "report/figures/plot.h"
 #include "report/markup/escape.h"
 
 #include <stdlib.h>
 
-enum { MOST_TICS = 6, MOST_MARKS = 8 };
+enum { MOST_TICS = 6, MOST_MARKS = 8, EDGE = 8, PLOT_HEIGHT = 360 };
 
 static void set_tics(struct plot *plot, const struct run_set *run_set)
 {
@@ -66,57 +66,68 @@ static void write_points(struct plot *plot, const struct trend *trend)
 static void add_figure(struct gallery *gallery, const struct run_set *run_set,
                        const struct trend *trend)
 {
-    const char *name = gallery_stem(gallery, trend->track->id);
-    gallery_add(gallery, name, trend->track->id);
-
+    const char *id = trend->track->id;
     const char *unreal = conditions_unreal(&run_set->runs[run_set->run_count - 1].result);
-    char *subtitle =
+    char *gpu =
         text_format("%s%s%s", trends_gpu(run_set), unreal ? ", " : "", unreal ? unreal : "");
+    const double room = style_width(gallery->style) - 2 * EDGE;
+    const struct block heading = typeset(id, FACE_HEADING, room, 3);
+    const struct block subheading = typeset(gpu, FACE_FAINT, room, 1);
+    const double top = EDGE + heading.height + subheading.height + LINE_PITCH;
+
     struct plot plot;
-    plot_begin(&plot, gallery->folder, name);
-    plot_text(&plot, "heading", trend->track->id);
-    plot_text(&plot, "subheading", subtitle);
-    free(subtitle);
+    plot_begin(&plot, "trend", gallery->style);
+    plot_label(&plot, heading, ANCHOR_LEFT, EDGE, EDGE);
+    plot_label(&plot, subheading, ANCHOR_LEFT, EDGE, EDGE + heading.height);
+    plot_number(&plot, "top", top);
+    plot_number(&plot, "height", top + PLOT_HEIGHT);
     set_tics(&plot, run_set);
     set_marks(&plot, run_set, trend);
     write_points(&plot, trend);
-    struct error error;
-    if (!plot_save(&plot, (const char *const[]){"trend", NULL}, &error))
-        gallery_fail(gallery, &error);
+    plot_end(&plot);
+
+    char *caption = text_format("%s over %s. %s. Each point is the median of a run's rounds, "
+                                "without error bars, and the line is the lasting level.",
+                                id, units_count_of(trend->point_count, "run").text, gpu);
+    gallery_add(gallery, gallery_stem(gallery, id), id, caption, plot);
+    free(caption);
+    free(gpu);
 }
 
 static bool write_page(const struct history *history, const struct gallery *gallery,
-                       struct error *error)
+                       const char *folder, struct error *error)
 {
     struct output page;
-    char *path = text_format("%s/history.md", gallery->folder);
+    char *path = text_format("%s/history.md", folder);
     const bool opened = output_open(&page, path, error);
     free(path);
     if (!opened)
         return false;
     trends_markdown(page.stream, history);
-    for (size_t i = 0; i < gallery->count; i++) {
+    FOR_EACH (figure, gallery->figures, gallery->count) {
+        if (!figure->svg)
+            continue;
         fputs("![", page.stream);
-        escape_markdown(page.stream, gallery->figures[i].caption);
-        fprintf(page.stream, "](%s.svg)\n\n", gallery->figures[i].name);
+        escape_markdown(page.stream, figure->heading);
+        fprintf(page.stream, "](%s.svg)\n\n", figure->name);
     }
     return output_commit(&page, error);
 }
 
-bool trends_draw(const struct history *history, const char *folder, struct error *error)
+bool trends_write(const struct history *history, const char *folder, bool drawn,
+                  struct error *error)
 {
-    if (!plot_available(error) || !file_make_folder(folder, error))
+    if (!file_make_folder(folder, error))
         return false;
 
-    struct gallery gallery = {.folder = text_copy(folder)};
+    struct gallery gallery = {.style.pixels = STYLE_USUAL_PIXELS};
     for (int stepped = 1; stepped >= 0; stepped--)
         for (size_t i = 0; i < history->trend_count; i++)
             if (stepped == (history->trends[i].level_count > 1))
                 add_figure(&gallery, history->run_set, &history->trends[i]);
-    if (!gallery.failed)
-        gallery_draw(&gallery, (const char *const[]){NULL});
-    *error = gallery.error;
-    const bool drawn = !gallery.failed && write_page(history, &gallery, error);
+    const char *const only_svg[] = {NULL};
+    const bool saved = gallery_save(&gallery, folder, drawn ? only_svg : NULL, error);
+    const bool written = write_page(history, &gallery, folder, error);
     gallery_free(&gallery);
-    return drawn;
+    return saved && written;
 }

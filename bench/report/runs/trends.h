@@ -10,5 +10,7 @@ void trends_json(FILE *stream, const struct history *history);
 /* The GPU of all the runs, or words that say that they are not alike. */
 const char *trends_gpu(const struct run_set *run_set);
 
-/* Writes a figure for each row into the folder, and history.md, which shows them all. */
-bool trends_draw(const struct history *history, const char *folder, struct error *error);
+/* Writes history.md into the folder, and the script of a figure for each row. If they are to be
+ * `drawn`, it shows them all. */
+bool trends_write(const struct history *history, const char *folder, bool drawn,
+                  struct error *error);

@@ -12,6 +12,7 @@
 struct entry {
     const struct result_case *c;
     const char *gpu;
+    const struct result *result;
 };
 
 /* The copy borrows all but its list of parameters. */
@@ -52,14 +53,18 @@ static struct result join(const struct entry *entries, const struct group *bench
     return joint;
 }
 
-static void draw(struct report *report, const struct result *joint, struct names gpus)
+static void draw(struct report *report, const struct result *joint, struct names gpus,
+                 const char *title)
 {
+    const struct palette palette = palette_of(joint);
     struct gallery *gallery = &report->gallery;
     struct sweep sweep = sweep_of(joint, 0, joint->case_count);
     char *name = text_format("gpus %s", sweep.cases->benchmark), *devices = NULL;
     for (size_t i = 0; i < gpus.count; i++)
         text_append(&devices, "%s%s", phrase_joint(i, gpus.count), gpus.items[i]);
-    figures_times(&(struct subject){gallery, &sweep, gallery_stem(gallery, name), devices});
+    figures_times(&(struct subject){gallery, &sweep, &palette, gallery_stem(gallery, name), title,
+                                    devices, ""});
+    free(palette.entries);
     free(devices);
     free(name);
     sweep_free(&sweep);
@@ -73,8 +78,9 @@ static void compare(struct report *report, const struct entry *entries,
         names_add(&gpus, entries[benchmark->items[i]].gpu);
     const struct result joint =
         gpus.count > 1 ? join(entries, benchmark, gpus) : (struct result){0};
+    const struct entry *first = &entries[benchmark->items[0]];
     if (joint.case_count)
-        draw(report, &joint, gpus);
+        draw(report, &joint, gpus, phrase_benchmark(first->result, first->c->benchmark, "title"));
     for (size_t i = 0; i < joint.case_count; i++)
         free(joint.cases[i].params);
     free(joint.cases);
@@ -92,7 +98,7 @@ void report_compare_gpus(struct report *report)
             if (!c->verdict.baseline)
                 continue;
             entries = memory_extend(entries, benchmarks.count, sizeof *entries);
-            entries[benchmarks.count] = (struct entry){c, phrase_gpu(&run->result)};
+            entries[benchmarks.count] = (struct entry){c, phrase_gpu(&run->result), &run->result};
             group_by_add(&benchmarks, benchmarks.count, "%s/%s/%s", c->benchmark, c->suite,
                          c->rank_by);
         }

@@ -8,11 +8,44 @@
 
 #include <stdlib.h>
 
+/* The verdict is taken again among those that are left. */
+static void keep_strategies(struct result_case *c, struct selection *strategies, bool judged)
+{
+    const size_t all = c->row_count;
+    c->row_count = 0;
+    for (size_t i = 0; i < all; i++) {
+        if (selection_takes(strategies, c->rows[i].name))
+            c->rows[c->row_count++] = c->rows[i];
+        else
+            row_free(&c->rows[i]);
+    }
+    if (c->row_count == all)
+        return;
+    const bool precise = c->verdict.precise;
+    verdict_decide(c, c->verdict.baseline, 0, judged);
+    c->verdict.precise = precise;
+}
+
+static void keep_cases(struct result *result, struct selection *strategies)
+{
+    const size_t all = result->case_count;
+    result->case_count = 0;
+    for (size_t i = 0; i < all; i++) {
+        keep_strategies(&result->cases[i], strategies, result_is_judged(result));
+        if (result->cases[i].row_count)
+            result->cases[result->case_count++] = result->cases[i];
+        else
+            case_free(&result->cases[i]);
+    }
+}
+
 bool report_read(struct report *report, const char *path, struct error *error)
 {
     struct run run = {.file = basename(file_name(path)), .shown = true};
     if (!result_read(&run.result, path, error))
         return false;
+    if (report->strategies.count)
+        keep_cases(&run.result, &report->strategies);
     report->runs = memory_extend(report->runs, report->run_count, sizeof run);
     report->runs[report->run_count++] = run;
     return true;
@@ -58,7 +91,17 @@ static void hide_repeats(struct report *report)
     group_by_free(&experiments);
 }
 
-static void add_chapter(struct report *report, struct run *run, size_t first, size_t count)
+/* For a caption: " (driver 580.95, CUDA 13.0)". */
+static char *software_of(const struct result *result)
+{
+    const char *driver = result_text(result, "driver"), *cuda = result_text(result, "cuda_runtime");
+    if (!driver || result_flag(result, "emulated"))
+        return text_copy("");
+    return text_format(" (driver %s%s%s)", driver, cuda ? ", CUDA " : "", cuda ? cuda : "");
+}
+
+static void add_chapter(struct report *report, struct run *run, const struct palette *palette,
+                        size_t first, size_t count)
 {
     struct gallery *gallery = &report->gallery;
     struct chapter chapter = {sweep_of(&run->result, first, count)};
@@ -68,10 +111,15 @@ static void add_chapter(struct report *report, struct run *run, size_t first, si
                              chapter.sweep.cases->benchmark);
     char *device = text_format("%s%s", phrase_gpu(&run->result),
                                result_flag(&run->result, "smoke") ? ", smoke run" : "");
+    char *software = software_of(&run->result);
+    const char *title = phrase_benchmark(&run->result, chapter.sweep.cases->benchmark, "title");
+    chapter.title = title ? title : chapter.sweep.cases->benchmark;
     chapter.anchor = gallery_stem(gallery, name);
     chapter.figures.first = gallery->count;
-    figures_all(&(struct subject){gallery, &chapter.sweep, chapter.anchor, device});
+    figures_all(&(struct subject){gallery, &chapter.sweep, palette, chapter.anchor, title, device,
+                                  software});
     chapter.figures.end = gallery->count;
+    free(software);
     free(device);
     free(name);
 
@@ -101,18 +149,20 @@ static void survey_models(struct report *report)
     group_by_free(&models);
 }
 
-void report_prepare(struct report *report, const char *folder, bool all)
+void report_prepare(struct report *report, bool all)
 {
-    report->gallery.folder = text_format("%s/" REPORT_FIGURES, folder);
     if (!all)
         hide_repeats(report);
     for (size_t index = 0; index < report->run_count; index++) {
         struct run *run = &report->runs[index];
-        for (size_t first = 0, count; run->shown && first < run->result.case_count;
-             first += count) {
+        if (!run->shown)
+            continue;
+        const struct palette palette = palette_of(&run->result);
+        for (size_t first = 0, count; first < run->result.case_count; first += count) {
             count = sweep_length(&run->result, first);
-            add_chapter(report, run, first, count);
+            add_chapter(report, run, &palette, first, count);
         }
+        free(palette.entries);
     }
     report->compared.first = report->gallery.count;
     report_compare_gpus(report);
@@ -133,5 +183,6 @@ void report_free(struct report *report)
         fleet_free(&report->models[i].fleet);
     free(report->runs);
     free(report->models);
+    selection_free(&report->strategies);
     gallery_free(&report->gallery);
 }

@@ -13,6 +13,7 @@ struct shelf {
 struct chapter {
     struct sweep sweep;
     const char *anchor;
+    const char *title; /* or the benchmark's name */
     struct shelf figures;
 };
 
@@ -37,6 +38,7 @@ struct report {
     struct model *models;  /* those with enough machines to compare */
     size_t model_count;
     struct gallery gallery;
+    struct selection strategies; /* to be set before any run is read */
 };
 
 /* Where the figures lie, below the pages. */
@@ -44,9 +46,8 @@ struct report {
 
 bool report_read(struct report *report, const char *path, struct error *error);
 
-/* Analyses the runs, and saves the figures' data and scripts. With `all`, repeated runs are shown.
- */
-void report_prepare(struct report *report, const char *folder, bool all);
+/* Analyses the runs, and lays out the figures. With `all`, repeated runs are shown. */
+void report_prepare(struct report *report, bool all);
 
 /* Part of that: the figures of each benchmark that several GPU models ran. */
 void report_compare_gpus(struct report *report);

@@ -51,7 +51,7 @@ void tables_ranking(struct page page, const struct sweep *sweep, const struct re
     if (ranking.count && row_series(c->ceiling, c->rank_by))
         ranking_row(&table, sweep, c, c->ceiling);
     free(ranking.rows);
-    page_table(page, &table);
+    cells_write(page, &table);
 }
 
 static void costs(struct page page, const struct sweep *sweep, const struct result_case *c,

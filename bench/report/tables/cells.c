@@ -1,5 +1,6 @@
 #include "report/tables/cells.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "report/tables/rate.h"
 
@@ -40,9 +41,17 @@ void cells_merit(struct table *table, const struct result_case *c, const struct 
     const struct row *baseline = case_ranked_row(c, c->verdict.baseline);
     const bool strategy = row && row != c->ceiling;
     const bool compared = strategy && baseline && case_ranked_count(c) > 1;
-    cells_figure(table, TONE_PLAIN, phrase_factor,
-                 compared ? verdict_speedup(c, row, baseline, USE_REPEATED).median : NAN);
+    table_cell(table, TONE_PLAIN, "%s", compared ? phrase_speedup(c, row, baseline).text : "");
     cells_figure(table, TONE_PLAIN, units_number, rate_gb_s(c, row));
-    cells_figure(table, TONE_PLAIN, phrase_share,
-                 strategy ? ranking_share_of_ceiling(c, row) : NAN);
+    table_cell(table, TONE_PLAIN, "%s", strategy ? phrase_share_of_ceiling(c, row).text : "");
+}
+
+void cells_write(struct page page, struct table *table)
+{
+    bool marked = false;
+    FOR_EACH (cell, table->cells, table->cell_count)
+        marked |= strstr(cell->text, PHRASE_PAIRED_MARK) != NULL;
+    page_table(page, table);
+    if (marked)
+        page_caption(page, "  " PHRASE_PAIRED_NOTE);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/ranking.h"
-#include "report/markup/table.h"
+#include "report/markup/page.h"
 #include "report/prose/phrase.h"
 
 /* `form` is one of the functions in units.h or phrase.h. */
@@ -17,3 +17,6 @@ void cells_time(struct table *table, enum tone tone, const struct result_case *c
  * and the share of the ceiling. */
 void cells_merit_columns(struct table *table, const char *baseline);
 void cells_merit(struct table *table, const struct result_case *c, const struct row *row);
+
+/* Writes and frees a table that has those, with a footnote if any ratio is marked. */
+void cells_write(struct page page, struct table *table);

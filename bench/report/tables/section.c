@@ -11,16 +11,22 @@
 void section_heading(struct page page, int level, const char *anchor, const struct result *result,
                      const struct sweep *sweep, bool all)
 {
-    char *fixed = phrase_fixed(sweep, all);
-    page_heading(page, level, anchor, sweep->cases->benchmark);
-    const char *description = phrase_description(result, sweep->cases->benchmark);
+    const struct result_case *c = sweep->cases;
+    const char *title = phrase_benchmark(result, c->benchmark, "title");
+    const char *description = phrase_benchmark(result, c->benchmark, "description");
+    char *settings = phrase_settings(sweep, all);
+    char *fixed = text_format("%s%s%s", c->suite, *settings ? ": " : "", settings);
+    char *heading = title ? text_format("%s (%s)", title, c->benchmark) : text_copy(c->benchmark);
+    page_heading(page, level, anchor, heading);
     if (description)
         page_caption(page, description);
-    if (!text_equal(fixed, sweep->cases->benchmark))
+    if (!text_equal(fixed, c->benchmark))
         page_caption(page, fixed);
     if (result_flag(result, "emulated"))
         page_paragraph(page, TONE_WARNING, "These times are emulated.");
+    free(heading);
     free(fixed);
+    free(settings);
 }
 
 static void ranking(struct page page, const struct sweep *sweep, const struct result_case *c)

@@ -4,7 +4,8 @@
 #include "analysis/sweep.h"
 #include "report/markup/page.h"
 
-/* The benchmark's name, its description and what its cases share; with `all`, defaults too. */
+/* The benchmark's title, name and description, and what its cases share; with `all`, defaults too.
+ */
 void section_heading(struct page page, int level, const char *anchor, const struct result *result,
                      const struct sweep *sweep, bool all);
 

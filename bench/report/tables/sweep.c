@@ -46,8 +46,7 @@ static void runner_up_cell(struct table *table, const struct sweep *sweep,
     const struct ranking ranking = ranking_of(sweep, c);
     const struct row *next = ranking_runner_up(c, ranking);
     if (next)
-        table_cell(table, TONE_PLAIN, "%s %s", next->name,
-                   phrase_factor(verdict_speedup(c, winner, next, USE_REPEATED).median).text);
+        table_cell(table, TONE_PLAIN, "%s %s", next->name, phrase_speedup(c, winner, next).text);
     else
         table_skip(table, 1);
     free(ranking.rows);
@@ -106,7 +105,7 @@ void tables_winners(struct page page, const struct sweep *sweep)
     table_column(&table, "single use", ALIGN_LEFT, 3);
     for (size_t i = 0; i < sweep->count; i++)
         winners_row(&table, sweep, &sweep->cases[i]);
-    page_table(page, &table);
+    cells_write(page, &table);
 }
 
 static void time_cell(struct table *table, const struct sweep *sweep, const struct result_case *c,

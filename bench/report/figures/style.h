@@ -1,0 +1,21 @@
+/* What the user chooses of how figures look. */
+#pragma once
+
+#include "base/error.h"
+
+struct style {
+    double pixels; /* the width, at 96 to the inch */
+    bool grey;
+};
+
+enum { STYLE_USUAL_PIXELS = 760, STYLE_PHONE_PIXELS = 330 };
+
+/* Reads a width such as "85mm", "3.3 in" or "240pt". */
+bool style_read_width(struct style *style, const char *text, struct error *error);
+
+/* Figures are laid out in units of which the text is 12 high. This is the pixels to one of them:
+ * narrow figures shrink, but never so far that the text is under 7 pt. */
+double style_zoom(struct style style);
+
+/* The width in those units. */
+double style_width(struct style style);
