@@ -1,6 +1,5 @@
 #include "base/memory.h"
 
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,16 +25,4 @@ void *memory_extend(void *array, size_t count, size_t size)
         array = memory_require(realloc(array, size_multiply(size_max(2 * count, 1), size)));
     memset((char *)array + count * size, 0, size);
     return array;
-}
-
-size_t size_add(size_t a, size_t b)
-{
-    size_t sum;
-    return __builtin_add_overflow(a, b, &sum) ? SIZE_MAX : sum;
-}
-
-size_t size_multiply(size_t a, size_t b)
-{
-    size_t product;
-    return __builtin_mul_overflow(a, b, &product) ? SIZE_MAX : product;
 }

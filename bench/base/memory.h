@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -29,8 +30,17 @@ __attribute__((returns_nonnull)) void *memory_extend(void *array, size_t count, 
 __attribute__((returns_nonnull)) void *memory_require(void *pointer);
 
 /* These two stop at SIZE_MAX, which no machine has to give. */
-size_t size_add(size_t a, size_t b);
-size_t size_multiply(size_t a, size_t b);
+static inline size_t size_add(size_t a, size_t b)
+{
+    size_t sum;
+    return __builtin_add_overflow(a, b, &sum) ? SIZE_MAX : sum;
+}
+
+static inline size_t size_multiply(size_t a, size_t b)
+{
+    size_t product;
+    return __builtin_mul_overflow(a, b, &product) ? SIZE_MAX : product;
+}
 
 static inline size_t size_min(size_t a, size_t b)
 {

@@ -3,6 +3,7 @@
 file(GLOB emulator_sources CONFIGURE_DEPENDS *.cpp)
 add_library(emulator OBJECT ${emulator_sources})
 target_compile_options(emulator PRIVATE -O2 -g1)
+set_target_properties(emulator PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(emulator PRIVATE settings)
 foreach(access load1 load2 load4 load8 load16 store1 store2 store4 store8 store16 memcpy)
   target_link_options(emulator INTERFACE LINKER:--wrap=__asan_${access})

@@ -133,7 +133,7 @@ cudaError_t block_allocate(void **start, size_t bytes, emulator_object kind, Hea
     };
     if (!start)
         return cudaErrorInvalidValue;
-    if (capture_forbids())
+    if (capture_mode_forbids())
         return cudaErrorStreamCaptureUnsupported;
     char *taken = bytes ? take() : nullptr;
     if (bytes && !taken) {

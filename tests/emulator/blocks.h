@@ -46,6 +46,7 @@ struct Block {
     emulator_object kind;
     Heap *heap;                 /* null for a registration or an address range */
     std::shared_ptr<Pool> pool; /* if it is from one */
+    int device = current_device;
 };
 
 extern Heap device_heap, pinned_heap, managed_heap;

@@ -114,7 +114,7 @@ cudaError_t copy_async(const Copy &copy, cudaMemcpyKind kind, cudaStream_t strea
 
     const Step step = [copy] { perform(copy); };
     if (capture) {
-        capture->steps.push_back(step);
+        hold_work(stream, step);
     } else if (is_pageable(copy.to) || (is_on_host(copy.to) && is_on_host(copy.from))) {
         hold_work(stream, step);
         run_stream(stream);
@@ -223,6 +223,8 @@ cudaError_t cudaMemcpyBatchAsync(void **dsts, void **srcs, size_t *sizes, size_t
     return call([&] {
         if (settings.driver_version < 12080)
             return cudaErrorCallRequiresNewerDriver;
+        if (capture_of(stream) && capture_forbids())
+            return cudaErrorStreamCaptureUnsupported;
         if (is_legacy(stream) || !are_valid(attrs, attrsIdxs, numAttrs, count))
             return cudaErrorInvalidValue;
         /* Nothing promises that an empty copy is taken. */

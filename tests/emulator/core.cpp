@@ -14,6 +14,7 @@ namespace emulator
 emulator_device settings;
 emulator_counts counters;
 std::mutex runtime_lock;
+thread_local int current_device;
 
 static size_t failing_call;
 static emulator_failure failure_kind;
@@ -50,10 +51,13 @@ static void start_afresh()
     settings.memory_pools = variable("MEMORY_POOLS", 1);
     settings.virtual_memory = variable("VIRTUAL_MEMORY", 1);
     settings.host_register = variable("HOST_REGISTER", 1);
+    settings.registered_in_place = variable("REGISTERED_IN_PLACE", 1);
+    settings.overlapping_launches = variable("OVERLAPPING_LAUNCHES", 1);
     settings.managed_memory = variable("MANAGED_MEMORY", 1);
     settings.concurrent_managed_access = variable("CONCURRENT_MANAGED_ACCESS", 1);
     settings.pageable_memory_access = variable("PAGEABLE_MEMORY_ACCESS", 0);
     counters = {};
+    current_device = 0;
     sticky_error = last_error = cudaSuccess;
     emulator_fail_call(variable("FAIL_CALL", 0),
                        variable("FAIL_STICKY", 0) ? EMULATOR_STICKY : EMULATOR_PLAIN);
@@ -137,6 +141,12 @@ cudaError_t cudaGetLastError()
     const cudaError_t error = sticky_error ? sticky_error : last_error;
     last_error = cudaSuccess;
     return error;
+}
+
+cudaError_t cudaPeekAtLastError()
+{
+    const std::lock_guard<std::mutex> guard(runtime_lock);
+    return sticky_error ? sticky_error : last_error;
 }
 
 emulator_device *emulator_settings()

@@ -23,6 +23,8 @@ extern emulator_counts counters;
 /* Held during every call, and so while held work runs. */
 extern std::mutex runtime_lock;
 
+extern thread_local int current_device;
+
 inline bool is_device(int device)
 {
     return device >= 0 && (size_t)device < settings.device_count;

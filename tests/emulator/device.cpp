@@ -8,7 +8,7 @@ using namespace emulator;
 namespace
 {
 
-constexpr int l2_bytes = 256 << 10;
+constexpr int l2_bytes = 256 << 10, multiprocessors = 2;
 constexpr size_t total_bytes = 8 * GIB;
 
 struct ErrorText {
@@ -53,6 +53,8 @@ const ErrorText &describe(cudaError_t error)
 size_t attribute(cudaDeviceAttr which)
 {
     const std::pair<cudaDeviceAttr, size_t> attributes[] = {
+        {cudaDevAttrMultiProcessorCount, multiprocessors},
+        {cudaDevAttrMaxPitch, settings.max_pitch},
         {cudaDevAttrMemoryPoolsSupported, settings.memory_pools},
         {cudaDevAttrHostRegisterSupported, settings.host_register},
         {cudaDevAttrManagedMemory, settings.managed_memory},
@@ -109,7 +111,12 @@ cudaError_t cudaGetDeviceCount(int *count)
 
 cudaError_t cudaSetDevice(int device)
 {
-    return device_call(device, [] {});
+    return device_call(device, [&] { current_device = device; });
+}
+
+cudaError_t cudaGetDevice(int *device)
+{
+    return device_call(0, [&] { *device = current_device; });
 }
 
 cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attr, int device)
@@ -128,6 +135,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp *prop, int device)
     return device_call(device, [&] {
         *prop = {"Emulated device"};
         prop->major = 9;
+        prop->multiProcessorCount = multiprocessors;
         prop->totalGlobalMem = total_bytes;
         prop->l2CacheSize = l2_bytes;
         prop->memPitch = settings.max_pitch;

@@ -22,6 +22,8 @@ struct emulator_device {
 
     /* What the device supports: all 1, but for the last. */
     size_t memory_pools, virtual_memory, host_register;
+    size_t registered_in_place;  /* registered memory has the same address on the device */
+    size_t overlapping_launches; /* as on compute capability 9.0 */
     size_t managed_memory, concurrent_managed_access, pageable_memory_access;
 };
 
@@ -34,8 +36,8 @@ enum emulator_failure {
 };
 
 /* Fails the n-th call from now, counted from 1; 0 fails none. A call that releases or waits still
- * does so. cudaGetLastError, the errors' texts and the versions neither count nor fail.
- * GPUBENCH_EMULATOR_FAIL_CALL=n and GPUBENCH_EMULATOR_FAIL_STICKY=1 do the same. */
+ * does so. The last error, the capture mode, the errors' texts and the versions neither count
+ * nor fail. GPUBENCH_EMULATOR_FAIL_CALL=n and GPUBENCH_EMULATOR_FAIL_STICKY=1 do the same. */
 void emulator_fail_call(size_t n, enum emulator_failure failure);
 
 /* The name of the call that was made to fail, or null if it has not come yet. */
@@ -62,7 +64,7 @@ struct emulator_migrations {
 };
 
 struct emulator_counts {
-    size_t calls, launches;
+    size_t calls, launches, overlapping_launches;
     size_t alive[EMULATOR_OBJECT_KINDS];
     size_t pinned_bytes, peak_pinned_bytes; /* allocated or registered */
     size_t managed_allocations;             /* ever asked for */

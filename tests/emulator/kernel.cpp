@@ -68,14 +68,17 @@ static bool is_within(const dim3 &size, const dim3 &limit)
            size.z <= limit.z;
 }
 
-void queue_kernel(const Launch &launch, cudaStream_t stream)
+cudaError_t queue_launch(const Launch &launch, cudaStream_t stream)
 {
     const auto body = [&] {
         const dim3 &block = launch.block;
         if (!is_within(launch.grid, {INT32_MAX, 65535, 65535}) ||
             !is_within(block, {1024, 1024, 64}) || block.x * block.y * block.z > 1024)
             return cudaErrorInvalidConfiguration;
+        if (launch.overlaps && !settings.overlapping_launches)
+            misuse("a launch overlaps another, though the kernels were not built for that");
         counters.launches++;
+        counters.overlapping_launches += launch.overlaps;
         managed_kernel_queued();
         const char *bytes = (const char *)launch.closure;
         hold_work(stream,
@@ -84,7 +87,7 @@ void queue_kernel(const Launch &launch, cudaStream_t stream)
                   });
         return cudaSuccess;
     };
-    call(body, "cudaLaunchKernel");
+    return call(body, "cudaLaunchKernel");
 }
 
 unsigned long long clock_ns()

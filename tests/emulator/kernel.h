@@ -14,14 +14,15 @@ constexpr size_t most_argument_bytes = 4096;
 
 struct Launch {
     dim3 grid, block;
-    bool together;                       /* whether its threads may meet */
+    bool together; /* whether its threads may meet */
+    bool overlaps; /* whether it may start before the stream's last kernel has ended */
     void (*thread)(const void *closure); /* runs the kernel as the thread at threadIdx */
     const void *closure;
     size_t closure_bytes;
 };
 
-/* Copies the closure. An error is left for cudaGetLastError. */
-void queue_kernel(const Launch &launch, cudaStream_t stream);
+/* Copies the closure. */
+cudaError_t queue_launch(const Launch &launch, cudaStream_t stream);
 
 /* Runs the threads of the block at blockIdx. */
 void run_block(const Launch &launch);

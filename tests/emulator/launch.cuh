@@ -1,98 +1,20 @@
-/* Stands in for kernels/launch.cuh, and for what nvcc builds in, when kernels are compiled as C++.
- */
+/* Stands in front of kernels/launch.cuh. As after <<<>>>, the error is the thread's last. */
 #pragma once
 
-#include "tests/emulator/kernel.h"
-
-#include <type_traits>
-#include <vector_functions.h>
-
-// NOLINTBEGIN(bugprone-reserved-identifier): these are CUDA's names
-
-/* One block runs at a time, so a static array is shared by its threads alone. */
-#undef __shared__
-#define __shared__ static
-#undef __launch_bounds__
-#define __launch_bounds__(...)
-
-/* Binding a reference has UBSan check the alignment, which copying a whole struct may not. */
-template <typename Value>
-Value __ldg(const Value *address)
-{
-    const Value &value = *address;
-    return value;
-}
-
-template <typename Value>
-void __stcs(Value *address, std::common_type_t<Value> value)
-{
-    Value &place = *address;
-    place = value;
-}
-
-inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift)
-{
-    return (unsigned)(((uint64_t)high << 32 | low) >> (shift % 32));
-}
-
-inline void __syncthreads()
-{
-    emulator::meet_block();
-}
-
-template <typename Value>
-Value __shfl_down_sync(unsigned mask, Value value, unsigned delta, int width = 32)
-{
-    static_assert(sizeof value <= sizeof(uint64_t));
-    uint64_t bits = 0;
-    __builtin_memcpy(&bits, &value, sizeof value);
-    bits = emulator::shuffle_down(mask, bits, delta, (unsigned)width);
-    __builtin_memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
-// NOLINTEND(bugprone-reserved-identifier)
-
-inline unsigned long long atomicMin(unsigned long long *address, unsigned long long value)
-{
-    const unsigned long long old = *address;
-    *address = value < old ? value : old;
-    return old;
-}
-
-inline unsigned long long device_clock_ns()
-{
-    return emulator::clock_ns();
-}
-
-namespace emulator
-{
-
-template <typename... Parameters>
-cudaError_t start(bool together, void (*kernel)(Parameters...), dim3 grid, dim3 block,
-                  cudaStream_t stream, std::common_type_t<Parameters>... arguments)
-{
-    const auto closure = [=] { kernel(arguments...); };
-    using Closure = decltype(closure);
-    static_assert(sizeof closure <= most_argument_bytes);
-    static_assert((std::is_trivially_copyable_v<Parameters> && ...));
-    const auto thread = [](const void *copy) { (*static_cast<Closure *>(copy))(); };
-    queue_kernel({grid, block, together, thread, &closure, sizeof closure}, stream);
-    return cudaGetLastError();
-}
-
-} // namespace emulator
+#include "tests/emulator/builtins.cuh"
 
 template <typename... Parameters, typename... Arguments>
 cudaError_t launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, cudaStream_t stream,
                    Arguments... arguments)
 {
-    return emulator::start(false, kernel, grid, block, stream, arguments...);
+    emulator::start({grid, block, false}, kernel, stream, arguments...);
+    return cudaGetLastError();
 }
 
 template <typename... Parameters, typename... Arguments>
 cudaError_t launch_together(void (*kernel)(Parameters...), dim3 grid, dim3 block,
                             cudaStream_t stream, Arguments... arguments)
 {
-    return emulator::start(true, kernel, grid, block, stream, arguments...);
+    emulator::start({grid, block, true}, kernel, stream, arguments...);
+    return cudaGetLastError();
 }

@@ -11,7 +11,10 @@ namespace emulator
 
 enum class Zone { device, pinned, managed, pageable };
 
-constexpr size_t zone_bytes = 256 * GIB;
+#ifndef EMULATOR_ZONE_GIB
+#define EMULATOR_ZONE_GIB 256
+#endif
+constexpr size_t zone_bytes = EMULATOR_ZONE_GIB * GIB;
 constexpr size_t large_page_bytes = 2 * MIB;
 
 char *zone_start(Zone zone);

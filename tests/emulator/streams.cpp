@@ -8,10 +8,15 @@
 namespace emulator
 {
 
+static unsigned long long last_id;
+static thread_local cudaStreamCaptureMode thread_mode = cudaStreamCaptureModeGlobal;
+
 struct Stream {
     bool blocking = true; /* whether it takes turns with the legacy stream */
     std::deque<std::pair<size_t, Step>> held;
     std::unique_ptr<Capture> capture;
+    bool queried = false; /* as an event */
+    unsigned long long id = ++last_id;
 };
 
 static Handles<cudaStream_t, Stream, EMULATOR_STREAM> streams;
@@ -30,7 +35,10 @@ bool is_legacy(cudaStream_t stream)
 
 static std::shared_ptr<Stream> stream_of(cudaStream_t handle)
 {
-    return is_legacy(handle) ? legacy : streams[handle];
+    if (handle != cudaStreamPerThread) // NOLINT(performance-no-int-to-ptr): CUDA's own
+        return is_legacy(handle) ? legacy : streams[handle];
+    static thread_local const auto own = std::make_shared<Stream>();
+    return own;
 }
 
 static Mark append(const std::shared_ptr<Stream> &stream, Step step)
@@ -46,7 +54,7 @@ Mark hold(cudaStream_t stream, Step step)
 {
     const std::shared_ptr<Stream> own = stream_of(stream);
     if (own->capture)
-        misuse("only copies can be captured");
+        misuse("only copies, fills and kernels can be captured");
     std::vector<Mark> before;
     for (const auto &[number, other] : busy)
         if (own != other && own->blocking && other->blocking && (own == legacy || other == legacy))
@@ -58,6 +66,8 @@ Mark hold(cudaStream_t stream, Step step)
 
 void hold_work(cudaStream_t stream, Step work)
 {
+    if (const auto &capture = capture_of(stream))
+        return capture->graph.steps.push_back(std::move(work));
     held_work++;
     hold(stream, [work = std::move(work)] {
         if (!context_error())
@@ -123,6 +133,21 @@ bool capture_forbids()
     return any;
 }
 
+bool capture_mode_forbids()
+{
+    bool any = false;
+    for (const auto &[handle, stream] : streams.objects) {
+        Capture *capture = stream->capture.get();
+        if (!capture || capture->mode == cudaStreamCaptureModeRelaxed ||
+            thread_mode == cudaStreamCaptureModeRelaxed)
+            continue;
+        if (capture->thread == std::this_thread::get_id() ||
+            (capture->mode == cudaStreamCaptureModeGlobal && thread_mode == capture->mode))
+            any = capture->invalidated = true;
+    }
+    return any;
+}
+
 void reset_streams()
 {
     for (const auto &[number, stream] : std::exchange(busy, {}))
@@ -144,6 +169,56 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned flags)
         *pStream = streams.add(std::make_shared<Stream>());
         streams[*pStream]->blocking = flags == cudaStreamDefault;
         return cudaSuccess;
+    });
+}
+
+cudaError_t cudaDeviceGetStreamPriorityRange(int *leastPriority, int *greatestPriority)
+{
+    return call([&] {
+        if (leastPriority)
+            *leastPriority = 0;
+        if (greatestPriority)
+            *greatestPriority = -5;
+        return cudaSuccess;
+    });
+}
+
+/* A priority is only a hint. */
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t *pStream, unsigned flags, int)
+{
+    return cudaStreamCreateWithFlags(pStream, flags);
+}
+
+cudaError_t cudaStreamCreate(cudaStream_t *pStream)
+{
+    return cudaStreamCreateWithFlags(pStream, cudaStreamDefault);
+}
+
+cudaError_t cudaStreamGetId(cudaStream_t hStream, unsigned long long *streamId)
+{
+    return call([&] {
+        *streamId = stream_of(hStream)->id;
+        return cudaSuccess;
+    });
+}
+
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode *mode)
+{
+    std::swap(*mode, thread_mode);
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamQuery(cudaStream_t stream)
+{
+    return call([&] {
+        const std::shared_ptr<Stream> own = stream_of(stream);
+        if (own->capture && capture_forbids())
+            return cudaErrorStreamCaptureUnsupported;
+        own->queried = !own->queried && !own->held.empty();
+        if (own->queried)
+            return cudaErrorNotReady;
+        run_stream(stream);
+        return context_error();
     });
 }
 

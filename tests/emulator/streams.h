@@ -5,6 +5,7 @@
 #include "tests/emulator/core.h"
 
 #include <functional>
+#include <thread>
 #include <vector>
 
 namespace emulator
@@ -23,7 +24,7 @@ struct Mark {
 /* Queues a step that touches no allocation's bytes. */
 Mark hold(cudaStream_t stream, Step step);
 
-/* Queues a step that does. It is dropped if the context is lost by then. */
+/* Queues or captures a step that does. It is dropped if the context is lost by then. */
 void hold_work(cudaStream_t stream, Step work);
 
 /* Takes the step as soon as no such work is held, which may be now. */
@@ -39,8 +40,15 @@ cudaError_t synchronised();
 
 bool is_legacy(cudaStream_t stream);
 
-struct Capture {
+struct Graph {
     std::vector<Step> steps;
+    std::vector<std::shared_ptr<void>> user_objects;
+};
+
+struct Capture {
+    cudaStreamCaptureMode mode;
+    std::thread::id thread = std::this_thread::get_id();
+    Graph graph;
     bool invalidated = false;
 };
 
@@ -49,5 +57,8 @@ std::unique_ptr<Capture> &capture_of(cudaStream_t stream);
 
 /* For a call that is not allowed during a capture: whether there is one, which it then spoils. */
 bool capture_forbids();
+
+/* The same for a call that the modes of the capture and of the calling thread can allow. */
+bool capture_mode_forbids();
 
 } // namespace emulator

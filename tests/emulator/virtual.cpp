@@ -207,7 +207,8 @@ static cudaError_t find_entry(const char *symbol, void **function,
     for (const auto &[name, entry] :
          {ENTRY(cuDeviceGet), ENTRY(cuDeviceGetAttribute), ENTRY(cuMemGetAllocationGranularity),
           ENTRY(cuMemAddressReserve), ENTRY(cuMemAddressFree), ENTRY(cuMemCreate),
-          ENTRY(cuMemRelease), ENTRY(cuMemMap), ENTRY(cuMemSetAccess), ENTRY(cuMemUnmap)})
+          ENTRY(cuMemRelease), ENTRY(cuMemMap), ENTRY(cuMemSetAccess), ENTRY(cuMemUnmap),
+          ENTRY(cuPointerGetAttributes)})
         if (strcmp(name, symbol) == 0)
             *function = entry;
     if (status)
