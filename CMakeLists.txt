@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 
-include(cmake/architectures.cmake)
+include(lib/cmake/architectures.cmake)
 project(gpubench VERSION 1.0.0 LANGUAGES C CXX CUDA
         DESCRIPTION "Benchmarks for CUDA memory strategies")
 
@@ -40,6 +40,10 @@ target_link_libraries(settings INTERFACE
   CUDA::toolkit OpenMP::OpenMP_C SQLite::SQLite3 ZLIB::ZLIB gpubench::cjson gpubench::utf8proc
   ${ELF_LIBRARY} ${MD_LIBRARY} m ${CMAKE_DL_LIBS})
 
+set(GPUCOPY_INSTALL ON)
+add_subdirectory(lib)
+target_compile_options(gpucopy-objects PRIVATE $<TARGET_PROPERTY:settings,INTERFACE_COMPILE_OPTIONS>)
+
 file(GLOB_RECURSE bench_sources CONFIGURE_DEPENDS bench/*.c)
 file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*.cu)
 set(main_source ${PROJECT_SOURCE_DIR}/bench/cli/main.c)
@@ -47,7 +51,7 @@ list(REMOVE_ITEM bench_sources ${main_source})
 
 add_library(bench STATIC ${bench_sources} ${kernel_sources})
 target_include_directories(bench PRIVATE kernels)
-target_link_libraries(bench PUBLIC settings CUDA::cudart_static)
+target_link_libraries(bench PUBLIC settings gpucopy::static)
 
 add_executable(gpubench ${main_source})
 target_link_libraries(gpubench PRIVATE bench)

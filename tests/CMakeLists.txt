@@ -2,12 +2,21 @@ add_subdirectory(emulator)
 
 # The program's own sources again, under the sanitizers and on the emulated device.
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+file(GLOB gpucopy_sources CONFIGURE_DEPENDS ${gpucopy_SOURCE_DIR}/src/*.c)
+file(GLOB gpucopy_kernels CONFIGURE_DEPENDS ${gpucopy_SOURCE_DIR}/kernels/*.cu)
+add_library(gpucopy-emulated STATIC ${gpucopy_sources})
+target_emulated_kernels(gpucopy-emulated ${gpucopy_kernels})
+set_target_properties(gpucopy-emulated PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(gpucopy-emulated PUBLIC ${gpucopy_SOURCE_DIR}/include
+                                            PRIVATE ${gpucopy_SOURCE_DIR}/kernels)
+target_compile_options(gpucopy-emulated PUBLIC ${sanitizers} -O1 -g
+  $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>) # checked loops cannot be vectorised or unrolled
+target_link_options(gpucopy-emulated PUBLIC ${sanitizers})
+target_link_libraries(gpucopy-emulated PUBLIC CUDA::toolkit PRIVATE settings)
+
 add_library(bench-emulated STATIC ${bench_sources})
 target_emulated_kernels(bench-emulated ${kernel_sources})
-target_compile_options(bench-emulated PUBLIC ${sanitizers} -O1 -g
-  $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>) # checked loops cannot be vectorised or unrolled
-target_link_options(bench-emulated PUBLIC ${sanitizers})
-target_link_libraries(bench-emulated PUBLIC settings emulator)
+target_link_libraries(bench-emulated PUBLIC settings gpucopy-emulated emulator)
 
 add_executable(gpubench-emulated ${main_source})
 target_link_libraries(gpubench-emulated PRIVATE bench-emulated)
@@ -53,6 +62,7 @@ add_tests("" unit/test_*.c support)
 add_tests(cli_ cli/test_*.sh)
 add_tests(gpu_ gpu/test_*.c bench)
 add_tests(gpu_ gpu/test_*.sh)
+add_subdirectory(gpucopy)
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/CMakeLists.txt)
   add_subdirectory(fuzz)

@@ -1,0 +1,82 @@
+/* A team of threads copies one range of any alignment. */
+#pragma once
+
+#include "grid.cuh"
+
+constexpr int vector_bytes = sizeof(uint4);
+
+/* The 16 bytes that start `shift` bytes into `low`, and go on in `high`. */
+static __device__ uint4 splice(uint4 low, uint4 high, unsigned shift)
+{
+    if (shift & 8) {
+        low = {low.z, low.w, high.x, high.y};
+        high = {high.z, high.w, 0, 0};
+    }
+    if (shift & 4) {
+        low = {low.y, low.z, low.w, high.x};
+        high.x = high.y;
+    }
+    const unsigned bits = shift % 4 * 8;
+    return {__funnelshift_r(low.x, low.y, bits), __funnelshift_r(low.y, low.z, bits),
+            __funnelshift_r(low.z, low.w, bits), __funnelshift_r(low.w, high.x, bits)};
+}
+
+/* `lane` may be negative: such a thread sits out its first access. */
+template <bool shifted>
+static __device__ void copy_vectors(uint4 *to, const uint4 *from, int count, unsigned shift,
+                                    int lane, int team)
+{
+    for (int first = lane; first < count; first += loads_in_flight * team) {
+        uint4 low[loads_in_flight] = {}, high[loads_in_flight] = {};
+#pragma unroll
+        for (int k = 0; k < loads_in_flight; k++) {
+            const int i = first + k * team;
+            if (i >= 0 && i < count) {
+                low[k] = __ldg(from + i);
+                if (shifted)
+                    high[k] = __ldg(from + i + 1);
+            }
+        }
+#pragma unroll
+        for (int k = 0; k < loads_in_flight; k++) {
+            const int i = first + k * team;
+            if (i >= 0 && i < count)
+                to[i] = shifted ? splice(low[k], high[k], shift) : low[k];
+        }
+    }
+}
+
+static __device__ int offset_in(const void *address, int unit)
+{
+    return static_cast<int>(reinterpret_cast<uintptr_t>(address) % static_cast<unsigned>(unit));
+}
+
+/* Whole aligned vectors in the middle, single bytes at the ends; nothing outside is even read. */
+static __device__ void copy_bytes(unsigned char *to, const unsigned char *from, int bytes,
+                                  bool reads_host, int lane, int team)
+{
+    int head = (vector_bytes - offset_in(to, vector_bytes)) % vector_bytes;
+    const int shift = (offset_in(from, vector_bytes) + head) % vector_bytes;
+    if (head < shift)
+        head += vector_bytes;
+    const int overhang = shift ? vector_bytes - shift : 0;
+    const int vectors = bytes > head + overhang ? (bytes - head - overhang) / vector_bytes : 0;
+
+    if (vectors > 0) {
+        auto *wide_to = reinterpret_cast<uint4 *>(to + head);
+        const auto *wide_from = reinterpret_cast<const uint4 *>(from + head - shift);
+        /* An access that straddles two lines of host memory costs two requests on the link. */
+        const int skew = offset_in(reads_host ? wide_from : wide_to, LINE_BYTES) / vector_bytes;
+        if (shift)
+            copy_vectors<true>(wide_to, wide_from, vectors, static_cast<unsigned>(shift),
+                               lane - skew, team);
+        else
+            copy_vectors<false>(wide_to, wide_from, vectors, 0, lane - skew, team);
+    }
+
+    const int middle = vectors * vector_bytes;
+    for (int i = lane; i < bytes - middle; i += team) {
+        const int at = i < head ? i : i + middle;
+        to[at] = __ldg(from + at);
+    }
+}

@@ -1,0 +1,94 @@
+/* The library's two kernels, as its C code starts them. */
+#pragma once
+
+#include <cuda_runtime_api.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct launch {
+    cudaStream_t stream;
+    size_t gentle_blocks; /* 0 lets the kernel take the whole GPU */
+    bool
+        overlaps; /* the stream's last work is one of these kernels, which this need not wait for */
+};
+
+/* Whether the code that this device will run was compiled so that launches may overlap. */
+cudaError_t gcp_kernels_can_overlap(bool *can);
+
+/* ---- The gather/scatter kernel: many copies of any size and alignment ---- */
+
+enum {
+    LINE_BYTES = 128, /* of the GPU's caches */
+    MOVE_MAX_BYTES = 16384,
+    MOVE_ADDRESS_BITS = 56,
+    MOVES_AS_ARGUMENTS = 240, /* what fits in a kernel's 4 KiB of parameters */
+};
+
+/* One copy. The table crosses the link too, so the size rides in the addresses' top bytes. */
+struct move {
+    uint64_t to, from;
+};
+
+static inline struct move move_make(uint64_t to, uint64_t from, uint64_t bytes)
+{
+    const struct move move = {to | bytes << MOVE_ADDRESS_BITS,
+                              from | bytes >> 8 << MOVE_ADDRESS_BITS};
+    return move;
+}
+
+/* One side of moves whose rows the kernel looks up. In place of an address, such a move holds an
+ * offset into the call's rows laid end to end. */
+struct pool {
+    uint64_t base; /* 0 if this side's moves hold addresses */
+    uint64_t pitch, rows;
+    const void *indices; /* in device memory; null stands for 0, 1, 2, ... */
+    bool wide;           /* whether they have 64 bits */
+};
+
+struct lookup {
+    struct pool to, from;
+    uint64_t row_bytes;
+    unsigned *left_out; /* set to 1 for an index out of range */
+};
+
+enum move_source {
+    MOVES_IN_TABLE, /* pinned memory, from the start of a line that no earlier launch has read */
+    MOVES_COPIED,   /* any memory: they travel as the launch's arguments */
+    MOVES_IMPLIED,  /* no list: each row in turn, in parts of MOVE_MAX_BYTES */
+};
+
+struct moves {
+    enum move_source source;
+    const struct move *list;
+    size_t count, bytes; /* of all of them */
+    struct lookup lookup;
+    bool reads_host; /* accesses are then lined up with the source, and else with the destination */
+};
+
+cudaError_t gcp_launch_moves(const struct moves *moves, struct launch launch);
+
+/* ---- The box kernel: strided copies, a thread for each unit ---- */
+
+enum { MOST_SPANS = 32 };
+
+struct strided {
+    uint64_t start, pitch, slice_pitch;
+};
+
+/* Units `first` to `first + count` of a box, in the order of its rows. */
+struct span {
+    struct strided to, from;
+    uint64_t width, height; /* in units and in rows */
+    uint64_t first, count;
+    uint64_t unit_bytes; /* 1, 2, 4, 8 or 16: all addresses are multiples of it */
+};
+
+cudaError_t gcp_launch_spans(const struct span *spans, size_t count, struct launch launch);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,90 @@
+#include "alarm.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* It lies in the pinned memory itself. */
+struct alarm {
+    atomic_uint raised;
+    int device;
+    _Alignas(LINE_BYTES) atomic_size_t owners;
+};
+
+cudaError_t gpucopy_status(struct gpucopy *copier)
+{
+    if (!copier)
+        return cudaErrorInvalidValue;
+    copier->explanation[0] = '\0';
+    const bool raised = copier->alarm && atomic_exchange(&copier->alarm->raised, 0);
+    if (!raised && !copier->left_out)
+        return cudaSuccess;
+    copier->left_out = false;
+    return gcp_refuse(copier, cudaErrorInvalidValue,
+                      "an index in device memory was out of range, and its row was left out");
+}
+
+cudaError_t gcp_alarm_release(struct alarm *alarm)
+{
+    return alarm && --alarm->owners == 0 ? cudaFreeHost(alarm) : cudaSuccess;
+}
+
+static void *free_orphan(void *argument)
+{
+    struct alarm *alarm = argument;
+    enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    cudaSetDevice(alarm->device);
+    cudaFreeHost(alarm);
+    return NULL;
+}
+
+/* CUDA calls this when a graph is gone, and allows no call of its own in it. */
+static void release_for_graph(void *argument)
+{
+    struct alarm *alarm = argument;
+    pthread_t thread;
+    if (--alarm->owners == 0 && pthread_create(&thread, NULL, free_orphan, alarm) == 0)
+        pthread_detach(thread);
+}
+
+static cudaError_t share_with_graph(struct alarm *alarm, cudaStream_t stream)
+{
+    enum cudaStreamCaptureStatus capture;
+    cudaGraph_t graph;
+#if CUDART_VERSION >= 13000
+    TRY(cudaStreamGetCaptureInfo(stream, &capture, NULL, &graph, NULL, NULL, NULL));
+#else
+    TRY(cudaStreamGetCaptureInfo(stream, &capture, NULL, &graph, NULL, NULL));
+#endif
+    cudaUserObject_t share;
+    TRY(cudaUserObjectCreate(&share, alarm, release_for_graph, 1, cudaUserObjectNoDestructorSync));
+    alarm->owners++;
+    const cudaError_t status = cudaGraphRetainUserObject(graph, share, 1, cudaGraphUserObjectMove);
+    return status ? first_error(status, cudaUserObjectRelease(share, 1)) : cudaSuccess;
+}
+
+cudaError_t gcp_alarm_arm(struct call *call, unsigned **word)
+{
+    struct gpucopy *copier = call->copier;
+    if (!copier->alarm) {
+        void *memory;
+        TRY(cudaHostAlloc(&memory, sizeof *copier->alarm, cudaHostAllocMapped));
+        copier->alarm = memory;
+        *copier->alarm = (struct alarm){.device = copier->device, .owners = 1};
+    }
+    *word = (unsigned *)&copier->alarm->raised;
+    return call->capturing ? share_with_graph(copier->alarm, call->stream) : cudaSuccess;
+}
+
+cudaError_t gcp_alarm_guard(struct call *call)
+{
+    if (call->capturing)
+        return cudaSuccess;
+
+    /* gpucopy_destroy waits for a call that ends with a table open. */
+    struct table *table;
+    const cudaError_t status = gcp_tables_take(call, 0, &table);
+    if (status)
+        cudaStreamSynchronize(call->stream);
+    return status;
+}

@@ -1,0 +1,84 @@
+#include "call.h"
+
+/* Graphs have had edges that let kernels overlap since this version. */
+enum { OVERLAP_IN_GRAPHS_VERSION = 12030 };
+
+static cudaError_t check_method(struct call *call)
+{
+    if (call->options->method == GPUCOPY_KERNEL && !is_direct_route(call))
+        return gcp_refuse(
+            call->copier, cudaErrorNotSupported,
+            "the kernel copies only between device memory and pinned or device memory");
+    if (call->options->method == GPUCOPY_STAGED && is_within_device(call))
+        return gcp_refuse(call->copier, cudaErrorNotSupported,
+                          "a copy within the device cannot be staged");
+    return cudaSuccess;
+}
+
+static cudaError_t check_capture(struct call *call)
+{
+    enum cudaStreamCaptureStatus capture;
+    TRY(cudaStreamIsCapturing(call->stream, &capture));
+    if (capture == cudaStreamCaptureStatusInvalidated)
+        return cudaErrorStreamCaptureInvalidated;
+    call->capturing = capture == cudaStreamCaptureStatusActive;
+    if (call->capturing && !goes_direct(call))
+        return gcp_refuse(call->copier, cudaErrorStreamCaptureUnsupported,
+                          "the host takes part in this copy, so it cannot be captured");
+    return cudaSuccess;
+}
+
+cudaError_t gcp_call_begin(struct call *call, struct gpucopy *copier, struct gpucopy_route route,
+                           cudaStream_t stream)
+{
+    *call = (struct call){copier, &copier->options, route, stream};
+    copier->method = GPUCOPY_AUTO;
+    copier->transfers = 0;
+    copier->explanation[0] = '\0';
+
+    TRY(gcp_enter(copier, &call->visit));
+    if ((unsigned)route.to > GPUCOPY_DEVICE || (unsigned)route.from > GPUCOPY_DEVICE)
+        return MISTAKE(call, "the route names no kind of memory");
+    TRY(check_capture(call));
+    return check_method(call);
+}
+
+cudaError_t gcp_call_end(struct call *call, cudaError_t status)
+{
+    status = first_error(status, gcp_tables_seal(call));
+    status = first_error(status, gcp_leave(&call->visit));
+    if (status && !call->copier->explanation[0])
+        gcp_refuse(call->copier, status, "%s", cudaGetErrorString(status));
+    return status;
+}
+
+cudaError_t gcp_call_launch(struct call *call, struct launch *launch)
+{
+    struct gpucopy *copier = call->copier;
+
+    /* Within the device a copy is bound by memory, and would only disturb for longer. */
+    const bool gentle = call->options->aim == GPUCOPY_GENTLE && !is_within_device(call);
+    bool overlaps = call->follows_kernel && !gentle &&
+                    (!call->capturing || copier->cuda_version >= OVERLAP_IN_GRAPHS_VERSION);
+    if (overlaps && copier->can_overlap == UNASKED) {
+        TRY(gcp_kernels_can_overlap(&overlaps));
+        copier->can_overlap = overlaps ? YES : NO;
+    }
+    *launch = (struct launch){.stream = call->stream,
+                              .gentle_blocks = gentle ? call->options->gentle_blocks : 0,
+                              .overlaps = overlaps && copier->can_overlap == YES};
+
+    call->follows_kernel = true;
+    copier->transfers++;
+    if (copier->method != GPUCOPY_STAGED)
+        copier->method = GPUCOPY_KERNEL;
+    return cudaSuccess;
+}
+
+void gcp_call_copied(struct call *call, size_t copies)
+{
+    call->follows_kernel = false;
+    call->copier->transfers += copies;
+    if (call->copier->method == GPUCOPY_AUTO)
+        call->copier->method = GPUCOPY_ENGINE;
+}

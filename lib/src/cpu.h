@@ -1,0 +1,42 @@
+/* Copies in host memory that mind the processor's caches. Each has a portable path. */
+#pragma once
+
+#include "base.h"
+
+#include <string.h>
+
+enum { CPU_LINE_BYTES = 64 };
+
+/* memcpy, but past the cache where the processor can: it then does not read the lines that it is
+ * about to overwrite. Call gcp_cpu_fence before anyone else reads the bytes. */
+void gcp_cpu_stream(char *to, const char *from, size_t bytes);
+void gcp_cpu_fence(void);
+
+/* Drops the memory from every cache, by the next gcp_cpu_fence. */
+void gcp_cpu_evict(const char *memory, size_t bytes);
+
+/* A moment's rest for a thread that spins. */
+void gcp_cpu_relax(void);
+
+/* Starts loading the first lines, for a jump that the processor cannot foresee. */
+static inline void cpu_prefetch(const void *memory, size_t bytes)
+{
+    enum { PREFETCHED_BYTES = 512 };
+    for (size_t at = 0; at < size_min(bytes, PREFETCHED_BYTES); at += CPU_LINE_BYTES)
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): the pointer may not have been checked yet
+        __builtin_prefetch((const void *)((uintptr_t)memory + at));
+}
+
+/* Single elements of a strided box are not worth a call each. */
+static inline void cpu_copy(char *to, const char *from, size_t bytes, bool streams)
+{
+    enum { LEAST_STREAMED_BYTES = 256 };
+    if (bytes == 4)
+        memcpy(to, from, 4);
+    else if (bytes == 8)
+        memcpy(to, from, 8);
+    else if (streams && bytes >= LEAST_STREAMED_BYTES)
+        gcp_cpu_stream(to, from, bytes);
+    else
+        memcpy(to, from, bytes);
+}

@@ -1,0 +1,110 @@
+#include "handle.h"
+
+#include "alarm.h"
+#include "options.h"
+#include "workers.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static cudaError_t learn_device(struct gpucopy *copier)
+{
+    int driver_version, max_pitch;
+    TRY(cudaGetDevice(&copier->device));
+    TRY(cudaDriverGetVersion(&driver_version));
+    TRY(cudaDeviceGetAttribute(&max_pitch, cudaDevAttrMaxPitch, copier->device));
+    copier->cuda_version = driver_version < CUDART_VERSION ? driver_version : CUDART_VERSION;
+    copier->max_pitch = (size_t)max_pitch;
+    return gcp_find_pointer_query(&copier->query_pointer);
+}
+
+cudaError_t gpucopy_create(struct gpucopy **copier, const struct gpucopy_options *options)
+{
+    if (!copier)
+        return cudaErrorInvalidValue;
+    *copier = NULL;
+    struct gpucopy made = {0};
+    TRY(gcp_options_resolve(&made.options, options));
+    TRY(learn_device(&made));
+
+    *copier = malloc(sizeof made);
+    if (!*copier)
+        return cudaErrorMemoryAllocation;
+    **copier = made;
+    return cudaSuccess;
+}
+
+cudaError_t gpucopy_destroy(struct gpucopy *copier)
+{
+    if (!copier)
+        return cudaSuccess;
+    struct visit visit;
+    cudaError_t status = gcp_enter(copier, &visit);
+    gcp_workers_destroy(copier->workers);
+    status = first_error(status, gcp_tables_free(&copier->tables));
+    status = first_error(status, gcp_ring_free(&copier->small_ring));
+    status = first_error(status, gcp_ring_free(&copier->large_ring));
+    status = first_error(status, gcp_alarm_release(copier->alarm));
+    free(copier->row_buffer);
+    free(copier);
+    return first_error(status, gcp_leave(&visit));
+}
+
+cudaError_t gpucopy_set_aim(struct gpucopy *copier, enum gpucopy_aim aim)
+{
+    if (!copier)
+        return cudaErrorInvalidValue;
+    if ((unsigned)aim > GPUCOPY_GENTLE)
+        return gcp_refuse(copier, cudaErrorInvalidValue, "%d is not an aim", (int)aim);
+    copier->options.aim = aim;
+    return cudaSuccess;
+}
+
+const char *gpucopy_explain(const struct gpucopy *copier)
+{
+    return copier ? copier->explanation : "the handle is null";
+}
+
+cudaError_t gpucopy_last_call(const struct gpucopy *copier, enum gpucopy_method *method,
+                              size_t *transfers)
+{
+    if (!copier)
+        return cudaErrorInvalidValue;
+    if (method)
+        *method = copier->method;
+    if (transfers)
+        *transfers = copier->transfers;
+    return cudaSuccess;
+}
+
+cudaError_t gcp_enter(const struct gpucopy *copier, struct visit *visit)
+{
+    *visit = (struct visit){.device = -1, .capture_mode = cudaStreamCaptureModeRelaxed};
+    TRY(cudaThreadExchangeStreamCaptureMode(&visit->capture_mode));
+    visit->relaxed = true;
+
+    int device;
+    TRY(cudaGetDevice(&device));
+    if (device == copier->device)
+        return cudaSuccess;
+    visit->device = device;
+    return cudaSetDevice(copier->device);
+}
+
+cudaError_t gcp_leave(struct visit *visit)
+{
+    const cudaError_t status = visit->device < 0 ? cudaSuccess : cudaSetDevice(visit->device);
+    if (!visit->relaxed)
+        return status;
+    return first_error(status, cudaThreadExchangeStreamCaptureMode(&visit->capture_mode));
+}
+
+cudaError_t gcp_refuse(struct gpucopy *copier, cudaError_t error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(copier->explanation, sizeof copier->explanation, format, arguments);
+    va_end(arguments);
+    return error;
+}

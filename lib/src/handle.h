@@ -1,0 +1,48 @@
+/* What a handle keeps between calls. */
+#pragma once
+
+#include "addresses.h"
+#include "ring.h"
+#include "tables.h"
+
+enum answer { UNASKED, NO, YES };
+
+struct gpucopy {
+    struct gpucopy_options options; /* with every default filled in */
+
+    int device;
+    int cuda_version; /* the older of the runtime's and the driver's */
+    size_t max_pitch;
+    pointer_query *query_pointer;
+    enum answer can_overlap;
+
+    /* Each is empty until a call needs it. */
+    struct tables tables;
+    struct ring small_ring, large_ring;
+    struct workers *workers;
+    struct alarm *alarm;
+    struct row_buffer *row_buffer;
+
+    bool left_out; /* as the alarm, for indices that the host has fetched */
+
+    /* Of the latest call. */
+    enum gpucopy_method method;
+    size_t transfers;
+    char explanation[160];
+};
+
+/* The thread's state, while the library has changed it. */
+struct visit {
+    int device; /* to go back to, or -1 */
+    bool relaxed;
+    enum cudaStreamCaptureMode capture_mode;
+};
+
+/* Makes the handle's device current, and keeps the library's allocations and waits from spoiling
+ * captures that are under way on other streams. Leave even if it fails. */
+cudaError_t gcp_enter(const struct gpucopy *copier, struct visit *visit);
+cudaError_t gcp_leave(struct visit *visit);
+
+/* Keeps the text for gpucopy_explain, and returns the error. */
+__attribute__((format(printf, 3, 4))) cudaError_t
+gcp_refuse(struct gpucopy *copier, cudaError_t error, const char *format, ...);

@@ -1,0 +1,8 @@
+/* The caller's options, the tuning text and the defaults, made into one set. */
+#pragma once
+
+#include "base.h"
+
+/* `given` may be null, or from an older or a newer header. */
+cudaError_t gcp_options_resolve(struct gpucopy_options *options,
+                                const struct gpucopy_options *given);

@@ -1,0 +1,90 @@
+#include "pieces.h"
+
+#include "direct.h"
+
+#include <string.h>
+
+cudaError_t gcp_begin_host_copy(struct call *call)
+{
+    call->copier->method = GPUCOPY_STAGED;
+    return cudaStreamSynchronize(call->stream);
+}
+
+static cudaError_t copy_within_host(struct call *call, const struct gpucopy_piece *pieces,
+                                    size_t count)
+{
+    TRY(gcp_begin_host_copy(call));
+    for (size_t i = 0; i < count; i++) {
+        if (!needs_no_check(&pieces[i]))
+            TRY(gcp_check_piece(call, &pieces[i], i));
+        if (pieces[i].bytes)
+            memcpy(pieces[i].to, pieces[i].from, pieces[i].bytes);
+    }
+    return cudaSuccess;
+}
+
+/* The driver stages pageable memory too: sooner for one short run, and on one thread. */
+static bool is_for_staging(const struct call *call, const struct gpucopy_piece *pieces,
+                           size_t count)
+{
+    if (goes_direct(call) || call->options->method == GPUCOPY_ENGINE)
+        return false;
+    if (call->options->method == GPUCOPY_STAGED)
+        return true;
+    size_t bytes = 0;
+    for (size_t i = 0; i < count; i++) {
+        if ((uintptr_t)pieces[i].to != (uintptr_t)pieces->to + bytes ||
+            (uintptr_t)pieces[i].from != (uintptr_t)pieces->from + bytes ||
+            pieces[i].bytes >= call->options->staged_bytes - bytes)
+            return true;
+        bytes += pieces[i].bytes;
+    }
+    const struct allocation *found = &call->latest[is_upload(call) ? TO : FROM];
+    return (uintptr_t)(is_upload(call) ? pieces->to : pieces->from) < found->start;
+}
+
+cudaError_t gcp_copy_pieces(struct call *call, const struct gpucopy_piece *pieces, size_t count)
+{
+    if (is_within_host(call))
+        return copy_within_host(call, pieces, count);
+    if (is_for_staging(call, pieces, count))
+        return gcp_stage_pieces(call, pieces, count);
+
+    struct direct direct;
+    TRY(gcp_direct_start(&direct, call, count));
+    TRY(gcp_direct_add(&direct, pieces, count));
+    return gcp_direct_finish(&direct);
+}
+
+static cudaError_t check_and_copy(struct call *call, const struct gpucopy_piece *pieces,
+                                  size_t count)
+{
+    if (count && !pieces)
+        return MISTAKE(call, "the list of pieces is null");
+    if (count > PTRDIFF_MAX / sizeof *pieces)
+        return MISTAKE(call, "the count of pieces overflows");
+
+    size_t first = 0;
+    while (first < count && !pieces[first].bytes)
+        first++;
+    if (first == count)
+        return cudaSuccess;
+    while (!pieces[count - 1].bytes)
+        count--;
+
+    TRY(gcp_check_piece(call, &pieces[first], first));
+    for (size_t i = call->options->check ? first + 1 : size_max(count - 1, first + 1); i < count;
+         i++)
+        TRY(gcp_check_piece(call, &pieces[i], i));
+    return gcp_copy_pieces(call, pieces, count);
+}
+
+cudaError_t gpucopy_pieces(struct gpucopy *copier, struct gpucopy_route route,
+                           const struct gpucopy_piece *pieces, size_t count, cudaStream_t stream)
+{
+    if (!copier)
+        return cudaErrorInvalidValue;
+    struct call call;
+    const cudaError_t status = gcp_call_begin(&call, copier, route, stream);
+    return gcp_call_end(&call, status ? status : check_and_copy(&call, pieces, count));
+}

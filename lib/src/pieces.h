@@ -1,0 +1,12 @@
+/* Lists of pieces, on any route. */
+#pragma once
+
+#include "call.h"
+
+/* The list's ends have been checked. */
+cudaError_t gcp_copy_pieces(struct call *call, const struct gpucopy_piece *pieces, size_t count);
+
+cudaError_t gcp_stage_pieces(struct call *call, const struct gpucopy_piece *pieces, size_t count);
+
+/* Waits for the stream, so that the calling thread can copy from host to host. */
+cudaError_t gcp_begin_host_copy(struct call *call);

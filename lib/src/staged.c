@@ -1,0 +1,298 @@
+#include "staged.h"
+
+#include "engine.h"
+
+static const size_t most_in_flight = 3;
+static const size_t transfers_a_lap = 8;
+static const size_t tasks_a_thread = 4;
+static const size_t least_task_bytes = 32 * KIB;
+static const size_t most_task_bytes = 128 * KIB;
+static const size_t thread_bytes = 64 * KIB; /* the least work that is worth another thread */
+static const size_t row_cost_bytes = 128;    /* what a jump to another row costs, as bytes copied */
+static const size_t small_row_bytes = 1024;
+static const size_t small_ring_share = 16;
+static const size_t plans_a_turn = 8;
+static const size_t stream_up = 1;
+static const size_t stream_down = 1;
+static const size_t evict_bytes = 32 * MIB;
+static const size_t caller_helps = 1;
+static const size_t rewinds = 0;
+
+/* What the workers read. */
+struct job {
+    _Alignas(CPU_LINE_BYTES) const struct cargo *cargo;
+    bool streams, gathers, evicts;
+};
+
+struct staging {
+    struct job job;
+    struct cargo *cargo;
+    struct call *call;
+    struct ring *ring;
+    struct workers *workers;
+    bool uploads;
+    size_t threads, task_bytes;
+
+    /* An upload's tasks are planned, released, finished and sent; a download's are planned, sent,
+     * released and finished. Each count is the number of the next task to get there. */
+    struct cursor cursor;
+    size_t first, planned, released, finished, sent;
+    size_t first_flight;
+};
+
+/* Small rows are gathered in the cache first, so that whole lines can be streamed to the ring. */
+static void gather(const struct cargo *cargo, struct cursor *cursor, const struct task *task)
+{
+    _Alignas(CPU_LINE_BYTES) char gathered[8 * KIB];
+    for (size_t at = 0; at < task->bytes; at += sizeof gathered) {
+        const size_t bytes = size_min(task->bytes - at, sizeof gathered);
+        cargo->exchange(cargo, cursor, gathered, bytes, false);
+        gcp_cpu_stream(task->staged + at, gathered, bytes);
+    }
+}
+
+static void do_task(const void *argument, const struct task *task)
+{
+    const struct job *job = argument;
+    struct cursor cursor = task->start;
+    if (job->gathers)
+        gather(job->cargo, &cursor, task);
+    else
+        job->cargo->exchange(job->cargo, &cursor, task->staged, task->bytes, job->streams);
+    if (job->evicts)
+        gcp_cpu_evict(task->staged, task->bytes);
+    if (job->streams)
+        gcp_cpu_fence();
+}
+
+static struct task *task_at(const struct staging *staging, size_t number)
+{
+    return gcp_workers_task(staging->workers, number);
+}
+
+static bool is_all_planned(const struct staging *staging)
+{
+    return staging->cursor.item == staging->cargo->count;
+}
+
+/* The size of the next task, or 0 if there is no room for it yet. */
+static size_t room_for_task(const struct staging *staging)
+{
+    const struct ring *ring = staging->ring;
+    const size_t bytes = size_min(staging->task_bytes, ring->bytes - ring->head % ring->bytes);
+    const bool has_room =
+        ring->head + bytes - ring->tail <= ring->bytes &&
+        staging->planned - size_min(staging->finished, staging->sent) < MOST_TASKS;
+    return has_room && !is_all_planned(staging) ? bytes : 0;
+}
+
+static cudaError_t plan(struct staging *staging)
+{
+    struct ring *ring = staging->ring;
+    for (size_t i = 0, most; i < plans_a_turn && (most = room_for_task(staging)); i++) {
+        struct task *task = task_at(staging, staging->planned);
+        task->start = staging->cursor;
+        TRY(staging->cargo->measure(staging->cargo, &staging->cursor, most, task));
+        if (!task->bytes)
+            break;
+        task->staged = ring->memory + ring->head % ring->bytes;
+        task->end_position = ring->head += size_round_up(task->bytes, LINE_BYTES);
+        staging->planned++;
+        if (staging->uploads)
+            gcp_workers_release(staging->workers, staging->released = staging->planned);
+    }
+    return cudaSuccess;
+}
+
+static void collect(struct staging *staging)
+{
+    while (staging->finished < staging->released &&
+           task_at(staging, staging->finished)->finished == staging->finished + 1) {
+        if (!staging->uploads)
+            staging->ring->tail = task_at(staging, staging->finished)->end_position;
+        staging->finished++;
+    }
+}
+
+static cudaError_t land(struct staging *staging, bool waits)
+{
+    TRY(gcp_ring_land(staging->ring, waits));
+    if (!staging->uploads && staging->ring->landed_tasks > staging->released)
+        gcp_workers_release(staging->workers, staging->released = staging->ring->landed_tasks);
+    return cudaSuccess;
+}
+
+/* How many tasks to send now. */
+static size_t next_transfer(const struct staging *staging)
+{
+    const struct ring *ring = staging->ring;
+    const size_t in_flight = ring->takeoffs - size_max(ring->landings, staging->first_flight);
+    if (in_flight == most_in_flight || ring->takeoffs - ring->landings == MOST_FLIGHTS)
+        return 0;
+
+    const size_t ready = (staging->uploads ? staging->finished : staging->planned) - staging->sent;
+    size_t full = size_max(ring->bytes / transfers_a_lap / staging->task_bytes, 1);
+    if (is_all_planned(staging))
+        full = size_min(full, staging->planned - staging->sent);
+
+    /* The workers wait for a download's first transfer, and the caller for its last's unpacking. */
+    if (!staging->uploads) {
+        const size_t from_an_end = size_min(staging->sent - staging->first,
+                                            is_all_planned(staging) ? ready / 2 : SIZE_MAX);
+        full = size_min(full, size_max(from_an_end, staging->threads));
+    }
+
+    /* Each transfer costs the link a pause, so a short one leaves only to keep it from idling. */
+    return ready < full && in_flight + 1 == most_in_flight ? 0 : size_min(ready, full);
+}
+
+/* How many of the next tasks one plain copy can take: they touch in the ring, and within one
+ * allocation on the device. */
+static cudaError_t count_touching(struct staging *staging, size_t most, size_t *tasks,
+                                  size_t *bytes)
+{
+    const struct task *first = task_at(staging, staging->sent);
+    struct allocation *found = &staging->call->latest[staging->uploads ? TO : FROM];
+    *tasks = *bytes = 0;
+    if (!first->on_device)
+        return cudaSuccess;
+    TRY(gcp_locate(staging->call, first->on_device, found));
+    for (; *tasks < most; ++*tasks) {
+        const struct task *task = task_at(staging, staging->sent + *tasks);
+        if (task->on_device != first->on_device + *bytes ||
+            task->staged != first->staged + *bytes ||
+            (uintptr_t)task->on_device + task->bytes > found->end)
+            break;
+        *bytes += task->bytes;
+    }
+    return cudaSuccess;
+}
+
+static cudaError_t send(struct staging *staging)
+{
+    const size_t most = next_transfer(staging);
+    if (!most)
+        return cudaSuccess;
+    size_t tasks, bytes;
+    TRY(count_touching(staging, most, &tasks, &bytes));
+
+    const struct task *first = task_at(staging, staging->sent);
+    if (tasks == most || bytes >= staging->call->options->engine_bytes) {
+        const struct gpucopy_piece up = {first->on_device, first->staged, bytes};
+        const struct gpucopy_piece down = {first->staged, first->on_device, bytes};
+        TRY(gcp_engine_copy(staging->call, staging->uploads ? up : down));
+    } else {
+        for (tasks = 0; tasks < most; tasks++)
+            TRY(staging->cargo->scatter(staging->cargo, task_at(staging, staging->sent + tasks)));
+        TRY(staging->cargo->launch(staging->cargo));
+    }
+
+    staging->sent += tasks;
+    staging->call->follows_kernel = false;
+    TRY(gcp_tables_seal(staging->call));
+    return gcp_ring_take_off(staging->ring, staging->call->stream, staging->sent,
+                             staging->uploads ? task_at(staging, staging->sent - 1)->end_position
+                                              : 0);
+}
+
+static cudaError_t run(struct staging *staging)
+{
+    for (;;) {
+        const size_t before = staging->planned + staging->sent;
+        TRY(plan(staging));
+        collect(staging);
+        TRY(send(staging));
+        if (is_all_planned(staging) && staging->sent == staging->planned &&
+            staging->finished == staging->planned)
+            return cudaSuccess;
+
+        const bool stuck = staging->planned + staging->sent == before && !room_for_task(staging);
+        TRY(land(staging, stuck && staging->finished == staging->released));
+        if (stuck &&
+            !((caller_helps || staging->threads < 4) && gcp_workers_help(staging->workers)))
+            gcp_cpu_relax();
+    }
+}
+
+/* After an error, nothing may go on touching the caller's memory or the ring. */
+static void abandon(struct staging *staging)
+{
+    for (collect(staging); staging->finished < staging->released; collect(staging))
+        if (!gcp_workers_help(staging->workers))
+            gcp_cpu_relax();
+    cudaStreamSynchronize(staging->call->stream);
+    gcp_ring_drain(staging->ring);
+}
+
+/* Pinning the whole ring takes milliseconds, so a part of the allowance is kept for small calls. */
+static cudaError_t choose_ring(struct staging *staging)
+{
+    struct gpucopy *copier = staging->call->copier;
+    const size_t allowed = copier->options.staging_bytes / (16 * KIB) * (16 * KIB);
+    const size_t small = allowed / small_ring_share;
+    const bool is_small = staging->cargo->rough_bytes <= small;
+    struct ring *ring = staging->ring = is_small ? &copier->small_ring : &copier->large_ring;
+    TRY(gcp_ring_open(ring, is_small ? small : allowed - small));
+
+    for (size_t landings = SIZE_MAX; landings != ring->landings;) {
+        landings = ring->landings;
+        TRY(gcp_ring_land(ring, false));
+    }
+    staging->first_flight = ring->takeoffs;
+    const bool wraps = ring->head % ring->bytes + staging->cargo->rough_bytes > ring->bytes;
+    return ring->landings == ring->takeoffs && (wraps || rewinds || staging->threads == 1)
+               ? gcp_ring_drain(ring)
+               : cudaSuccess;
+}
+
+static void size_tasks(struct staging *staging)
+{
+    const struct cargo *cargo = staging->cargo;
+    staging->task_bytes = least_task_bytes;
+    while (staging->task_bytes < most_task_bytes &&
+           staging->task_bytes * tasks_a_thread * staging->threads < cargo->rough_bytes)
+        staging->task_bytes *= 2;
+    while (staging->task_bytes > staging->ring->bytes / 2)
+        staging->task_bytes /= 2;
+
+    /* The link is slow to reach lines that are still in a worker's cache. A long download pushes
+     * them out by itself. */
+    const bool shared = staging->threads > 1;
+    staging->job.streams = shared && (staging->uploads ? stream_up : stream_down);
+    staging->job.gathers = staging->job.streams && staging->uploads &&
+                           cargo->rough_bytes < cargo->rough_rows * small_row_bytes;
+    staging->job.evicts = shared && !staging->uploads && cargo->rough_bytes < evict_bytes;
+}
+
+cudaError_t gcp_staged_copy(struct cargo *cargo)
+{
+    struct call *call = cargo->call;
+    struct gpucopy *copier = call->copier;
+    const size_t most_threads = (size_t)copier->options.threads;
+    const size_t work = cargo->rough_bytes + cargo->rough_rows * row_cost_bytes;
+    struct staging staging = {
+        .job.cargo = cargo,
+        .cargo = cargo,
+        .call = call,
+        .uploads = is_upload(call),
+        .threads = size_min(size_max(work / thread_bytes, 1), most_threads),
+    };
+    copier->method = GPUCOPY_STAGED;
+
+    /* The stream's earlier work may still be writing a pinned source. */
+    if (call->route.from == GPUCOPY_PINNED)
+        TRY(cudaStreamSynchronize(call->stream));
+    if (!copier->workers)
+        TRY(gcp_workers_create(&copier->workers, most_threads - 1));
+    staging.workers = copier->workers;
+    TRY(choose_ring(&staging));
+    size_tasks(&staging);
+    TRY(gcp_workers_begin(staging.workers, staging.threads - 1, do_task, &staging.job,
+                          &staging.first));
+    staging.planned = staging.released = staging.finished = staging.sent = staging.first;
+
+    const cudaError_t status = run(&staging);
+    if (status)
+        abandon(&staging);
+    return status;
+}

@@ -1,0 +1,33 @@
+# The library's tests. Each runs on the emulated device, and those that can also on a GPU.
+add_library(harness-emulated STATIC harness.c)
+target_compile_definitions(harness-emulated PUBLIC EMULATED)
+target_link_libraries(harness-emulated PUBLIC settings gpucopy-emulated)
+add_tests(gpucopy_ test_*.c harness-emulated emulator)
+foreach(function malloc calloc aligned_alloc pthread_create)
+  target_link_options(gpucopy_test_failures PRIVATE LINKER:--wrap=${function})
+endforeach()
+
+# The C sources under ThreadSanitizer. It leaves a program less address space, and cannot follow the
+# stacks that the emulated kernels switch between.
+file(GLOB emulator_sources CONFIGURE_DEPENDS ../emulator/*.cpp)
+add_executable(gpucopy_test_races test_order.c harness.c without_asan.c
+               ${gpucopy_sources} ${gpucopy_kernels} ${emulator_sources})
+set_source_files_properties(${gpucopy_kernels} PROPERTIES LANGUAGE CXX
+                            COMPILE_OPTIONS "-fno-strict-aliasing;-Wno-unknown-pragmas")
+target_include_directories(gpucopy_test_races PRIVATE
+                           ../emulator ${gpucopy_SOURCE_DIR}/include ${gpucopy_SOURCE_DIR}/kernels)
+target_compile_definitions(gpucopy_test_races PRIVATE EMULATED EMULATOR_ZONE_GIB=8)
+target_compile_options(gpucopy_test_races PRIVATE -O1 -g1 $<$<COMPILE_LANGUAGE:C>:-fsanitize=thread>
+                       $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
+target_link_options(gpucopy_test_races PRIVATE -fsanitize=thread)
+target_link_libraries(gpucopy_test_races PRIVATE settings)
+add_test(NAME gpucopy_test_races COMMAND gpucopy_test_races handles_on_their_own_threads)
+
+add_library(harness STATIC harness.c)
+target_link_libraries(harness PUBLIC settings gpucopy::static)
+foreach(name bytes order guest)
+  add_executable(gpu_gpucopy_test_${name} test_${name}.c)
+  target_link_libraries(gpu_gpucopy_test_${name} PRIVATE harness)
+  add_test(NAME gpu_gpucopy_test_${name} COMMAND gpu_gpucopy_test_${name})
+  set_tests_properties(gpu_gpucopy_test_${name} PROPERTIES SKIP_RETURN_CODE 77 RUN_SERIAL ON)
+endforeach()

@@ -1,0 +1,333 @@
+/* Seeded random calls against memcpy. Every byte around a destination is a guard. */
+#include "tests/gpucopy/harness.h"
+
+#include <stdlib.h>
+
+enum { ROUNDS = SIZED(250, 500), MOST_PIECES = SIZED(1500, 100000) };
+
+struct round {
+    struct gpucopy *copier;
+    struct gpucopy_route route;
+    struct buffer to, from;
+    cudaStream_t stream;
+    cudaError_t expected;
+};
+
+static struct gpucopy_options random_options(void)
+{
+    return (struct gpucopy_options){
+        .aim = below(3) ? GPUCOPY_SOONEST : GPUCOPY_GENTLE,
+        .method = below(2) ? GPUCOPY_AUTO : (enum gpucopy_method)(1 + below(3)),
+        .check = !below(4),
+        .threads = (int)below(5),
+        .table_bytes = below(2) ? 64 * KIB + below(KIB) : 0,
+        .staging_bytes = below(4) ? 256 * KIB + any_size(4 * MIB) : SIZED(MIB, 0),
+        .engine_bytes = below(2) ? any_size(64 * KIB) : 0,
+        .staged_bytes = any_size(MIB),
+        .gentle_blocks = below(4),
+    };
+}
+
+static struct gpucopy_route random_route(void)
+{
+    const enum gpucopy_memory other = (enum gpucopy_memory)below(3);
+    if (!below(12))
+        return (struct gpucopy_route){(enum gpucopy_memory)below(2), (enum gpucopy_memory)below(2)};
+    return below(2) ? (struct gpucopy_route){GPUCOPY_DEVICE, other}
+                    : (struct gpucopy_route){other, GPUCOPY_DEVICE};
+}
+
+static struct round begin_round(const char *kind, size_t number)
+{
+    seed(number);
+    const struct gpucopy_options options = random_options();
+    const struct gpucopy_route route = random_route();
+    const size_t most = number % 16 ? SIZED(256 * KIB, 4 * MIB) : SIZED(2 * MIB, 48 * MIB);
+    describe("%s, round %zu: to %d from %d, method %d, aim %d", kind, number, route.to, route.from,
+             options.method, options.aim);
+
+    const bool on_host = route.to != GPUCOPY_DEVICE && route.from != GPUCOPY_DEVICE;
+    const bool pageable = route.to == GPUCOPY_PAGEABLE || route.from == GPUCOPY_PAGEABLE;
+    const bool on_device = route.to == GPUCOPY_DEVICE && route.from == GPUCOPY_DEVICE;
+    const bool unsupported = (options.method == GPUCOPY_KERNEL && (on_host || pageable)) ||
+                             (options.method == GPUCOPY_STAGED && on_device);
+    return (struct round){
+        .copier = new_copier(options),
+        .route = route,
+        .to = new_buffer(route.to, 4 * KIB + below(most)),
+        .from = new_buffer(route.from, 4 * KIB + below(most)),
+        .stream = below(4) ? new_stream() : NULL,
+        .expected = unsupported ? cudaErrorNotSupported : cudaSuccess,
+    };
+}
+
+/* Holds the call to its promises about when pageable memory is read and written. */
+static void end_round(struct round round, cudaError_t status)
+{
+    EXPECT_STATUS(status, round.expected);
+    if (!status && round.route.to == GPUCOPY_PAGEABLE)
+        expect_buffer(round.to);
+    if (round.route.from == GPUCOPY_PAGEABLE)
+        memset(round.from.start, 0, round.from.bytes);
+    OK(gpucopy_destroy(round.copier));
+    OK(cudaStreamSynchronize(round.stream));
+    if (!status)
+        expect_buffer(round.to);
+    if (round.route.from != GPUCOPY_PAGEABLE)
+        expect_buffer(round.from);
+
+    OK(cudaGetLastError());
+    if (round.stream)
+        OK(cudaStreamDestroy(round.stream));
+    free_buffer(round.to);
+    free_buffer(round.from);
+}
+
+static void pieces_match_memcpy(void)
+{
+    struct gpucopy_piece *pieces = malloc(MOST_PIECES * sizeof *pieces);
+    for (size_t number = 0; number < ROUNDS; number++) {
+        const struct round round = begin_round("pieces", number);
+        const size_t most = below(2) ? any_size(MOST_PIECES) : below(MOST_PIECES);
+        const size_t share = round.to.bytes / (most + 1);
+        const size_t count = random_pieces(pieces, most, below(2) ? share : any_size(share * 4),
+                                           round.to, below(300), round.to.bytes, round.from);
+        const cudaError_t status =
+            gpucopy_pieces(round.copier, round.route, pieces, count, round.stream);
+        memset(pieces, 0xFF, count * sizeof *pieces);
+        end_round(round, status);
+    }
+    free(pieces);
+}
+
+/* Sets up one side's index list, in a buffer for the caller to free. */
+static struct buffer random_index(struct gpucopy_index *index, size_t *rows, size_t pool,
+                                  size_t count)
+{
+    *index = (struct gpucopy_index){NULL, (enum gpucopy_index_type)below(2),
+                                    (enum gpucopy_memory)size_min(below(4), GPUCOPY_DEVICE)};
+    const struct buffer list = new_buffer(index->memory, (count + 1) * sizeof(int64_t));
+    index->list = below(5) ? list.start : NULL;
+    shuffle(rows, pool);
+    for (size_t i = 0; i < count; i++) {
+        rows[i] = index->list ? rows[i] : i;
+        if (index->type == GPUCOPY_INT64)
+            ((int64_t *)list.model)[i] = (int64_t)rows[i];
+        else
+            ((int32_t *)list.model)[i] = (int32_t)rows[i];
+    }
+    write_buffer(list);
+    return list;
+}
+
+static void rows_match_memcpy(void)
+{
+    size_t *to_rows = malloc(MOST_PIECES * sizeof *to_rows);
+    size_t *from_rows = malloc(MOST_PIECES * sizeof *from_rows);
+    for (size_t number = 0; number < ROUNDS; number++) {
+        const struct round round = begin_round("rows", number);
+        const size_t room = size_min(round.to.bytes, round.from.bytes) - KIB;
+        const size_t unit = below(2) ? 16 : 1, bytes = (unit + any_size(room / 2)) & -unit;
+        const size_t to_pitch = bytes + below(3) * unit, from_pitch = bytes + below(3) * unit;
+        const size_t to_start = below(16) * unit, from_start = below(16) * unit;
+        struct gpucopy_row_copy rows = {
+            .to = round.to.start + to_start,
+            .from = round.from.start + from_start,
+            .to_rows = size_min(room / to_pitch, MOST_PIECES),
+            .from_rows = size_min(room / from_pitch, MOST_PIECES),
+            .to_pitch = to_pitch == bytes ? 0 : to_pitch,
+            .from_pitch = from_pitch,
+            .bytes = bytes,
+        };
+        rows.count = below(size_min(rows.to_rows, rows.from_rows) + 1);
+        const struct buffer lists[] = {
+            random_index(&rows.to_index, to_rows, rows.to_rows, rows.count),
+            random_index(&rows.from_index, from_rows, rows.from_rows, rows.count)};
+        for (size_t i = 0; i < rows.count; i++)
+            memcpy(round.to.model + to_start + to_rows[i] * to_pitch,
+                   round.from.model + from_start + from_rows[i] * from_pitch, bytes);
+
+        const cudaError_t status = gpucopy_rows(round.copier, round.route, &rows, round.stream);
+        FOR_EACH (list, lists, 2)
+            if (list->memory != GPUCOPY_DEVICE)
+                memset(list->start, 0xFF, list->bytes);
+        OK(gpucopy_status(round.copier));
+        end_round(round, status);
+        FOR_EACH (list, lists, 2)
+            free_buffer(*list);
+    }
+    free(to_rows);
+    free(from_rows);
+}
+
+/* Sets one side's pitches, at times with the slices inside the rows, and returns its extent. */
+static size_t random_pitches(const struct gpucopy_box *box, size_t unit, size_t *pitch,
+                             size_t *slice_pitch)
+{
+    const bool swapped = !below(6);
+    const size_t inner = swapped ? box->depth : box->height;
+    const size_t outer = swapped ? box->height : box->depth;
+    const size_t small = box->width + (below(2) ? any_size(40) * unit : 0);
+    const size_t large = small * (inner + below(2)) + (below(3) ? 0 : below(9) * unit);
+    *pitch = swapped ? large : small;
+    *slice_pitch = swapped ? small : large;
+    return large * outer;
+}
+
+/* False if it does not fit from `*at` on. */
+static bool random_box(struct gpucopy_box *box, const struct round *round, size_t *at)
+{
+    const size_t unit = (size_t)1 << below(5), room = round->to.bytes / 2;
+    *box = (struct gpucopy_box){.width = any_size(room / 16) & -unit};
+    box->height = any_size(room / (box->width + 16) / 2);
+    box->depth = any_size(room / (box->width + 16) / (box->height + 1));
+    const size_t to_extent = random_pitches(box, unit, &box->to_pitch, &box->to_slice_pitch);
+    const size_t from_extent = random_pitches(box, unit, &box->from_pitch, &box->from_slice_pitch);
+    const size_t start = (*at + unit - 1) & -unit;
+    if (start + to_extent > round->to.bytes || from_extent > round->from.bytes)
+        return false;
+    char *to = box->to = round->to.start + start;
+    const char *from = box->from =
+        round->from.start + (below(round->from.bytes - from_extent + 1) & -unit);
+    *at = start + to_extent;
+
+    for (size_t z = 0; z < box->depth; z++)
+        for (size_t y = 0; y < box->height; y++)
+            model_copy(round->to, round->from,
+                       (struct gpucopy_piece){
+                           to + z * box->to_slice_pitch + y * box->to_pitch,
+                           from + z * box->from_slice_pitch + y * box->from_pitch, box->width});
+    if (box->to_slice_pitch == box->to_pitch * box->height)
+        box->to_slice_pitch = 0;
+    if (box->from_pitch == box->width)
+        box->from_pitch = 0;
+    return true;
+}
+
+static void boxes_match_memcpy(void)
+{
+    enum { MOST_BOXES = 150 };
+    for (size_t number = 0; number < ROUNDS; number++) {
+        const struct round round = begin_round("boxes", number);
+        struct gpucopy_box boxes[MOST_BOXES];
+        size_t count = 0;
+        for (size_t tries = 1 + any_size(MOST_BOXES - 1), at = 0; tries > 0; tries--)
+            count += random_box(&boxes[count], &round, &at);
+        const cudaError_t status =
+            gpucopy_boxes(round.copier, round.route, boxes, count, round.stream);
+        memset(boxes, 0xFF, sizeof boxes);
+        end_round(round, status);
+    }
+}
+
+/* Small allocations lie side by side, and one copy of the driver's over two of them fails. */
+static void pieces_may_touch_across_allocations(void)
+{
+    enum { COUNT = 24, BYTES = 8192 };
+    const struct gpucopy_route routes[] = {up, down, within_device, pageable_up, pageable_down};
+    FOR_EACH (route, routes, COUNT_OF(routes))
+        for (size_t way = 0; way < 4; way++) {
+            describe("to %d from %d, way %zu", route->to, route->from, way);
+            struct gpucopy *copier = new_copier((struct gpucopy_options){
+                .method = way == 3 ? GPUCOPY_ENGINE : GPUCOPY_AUTO,
+                .engine_bytes = (size_t[]){0, BYTES / 8, 2 * (size_t)BYTES, 0}[way],
+                .staged_bytes = way ? MIB : 1});
+            const bool apart_to = route->to == GPUCOPY_DEVICE;
+            const struct buffer whole =
+                new_buffer(apart_to ? route->from : route->to, (size_t)COUNT * BYTES);
+            struct buffer parts[COUNT];
+            struct gpucopy_piece pieces[COUNT];
+            size_t touching = 0;
+            for (size_t i = 0; i < COUNT; i++) {
+                parts[i] = new_buffer(GPUCOPY_DEVICE, BYTES);
+                touching += i && parts[i].start == parts[i - 1].start + BYTES;
+                pieces[i] = apart_to
+                                ? (struct gpucopy_piece){parts[i].start, whole.start + i * BYTES}
+                                : (struct gpucopy_piece){whole.start + i * BYTES, parts[i].start};
+                pieces[i].bytes = BYTES;
+                model_copy(apart_to ? parts[i] : whole, apart_to ? whole : parts[i], pieces[i]);
+            }
+            EXPECT(touching > 0);
+
+            cudaStream_t stream = new_stream();
+            OK(gpucopy_pieces(copier, *route, pieces, COUNT, stream));
+            OK(cudaStreamSynchronize(stream));
+            OK(cudaGetLastError());
+            expect_buffer(whole);
+            free_buffer(whole);
+            FOR_EACH (part, parts, COUNT) {
+                expect_buffer(*part);
+                free_buffer(*part);
+            }
+            OK(cudaStreamDestroy(stream));
+            OK(gpucopy_destroy(copier));
+        }
+}
+
+static void a_pool_may_be_registered_in_parts(void)
+{
+    const size_t half = 512 * KIB;
+    struct buffer host = new_buffer(GPUCOPY_PAGEABLE, 2 * half + 4 * KIB);
+    char *pool = host.start + -(uintptr_t)host.start % (4 * KIB);
+    OK(cudaHostRegister(pool, half, cudaHostRegisterMapped));
+    OK(cudaHostRegister(pool + half, half, cudaHostRegisterMapped));
+    for (enum gpucopy_method method = GPUCOPY_AUTO; method <= GPUCOPY_STAGED; method++) {
+        describe("method %d", method);
+        struct gpucopy *copier =
+            new_copier((struct gpucopy_options){.method = method, .engine_bytes = 4 * KIB});
+        const struct buffer device = new_buffer(GPUCOPY_DEVICE, 2 * half);
+        const struct gpucopy_piece piece = {device.start, pool, 2 * half};
+        model_copy(device, host, piece);
+        OK(gpucopy_pieces(copier, up, &piece, 1, NULL));
+        expect_buffer(device);
+        free_buffer(device);
+        OK(gpucopy_destroy(copier));
+    }
+    OK(cudaHostUnregister(pool));
+    OK(cudaHostUnregister(pool + half));
+    free_buffer(host);
+}
+
+#ifndef EMULATED
+/* There and back, by each method. */
+static void one_piece_over_4_gib(void)
+{
+    const size_t words = (4 * GIB + 3 * MIB) / sizeof(uint64_t), bytes = words * sizeof(uint64_t);
+    uint64_t *host;
+    char *device;
+    OK(cudaMallocHost((void **)&host, bytes));
+    OK(cudaMalloc((void **)&device, bytes + 3));
+    for (size_t i = 0; i < words; i++)
+        host[i] = i;
+    for (enum gpucopy_method method = GPUCOPY_ENGINE; method <= GPUCOPY_STAGED; method++) {
+        describe("method %d", method);
+        struct gpucopy *copier = new_copier((struct gpucopy_options){.method = method});
+        OK(cudaMemset(device, 0, bytes + 3));
+        OK(gpucopy_pieces(copier, up, &(struct gpucopy_piece){device + 3, host, bytes}, 1, NULL));
+        OK(cudaStreamSynchronize(NULL));
+        memset(host, 0, bytes);
+        OK(gpucopy_pieces(copier, down, &(struct gpucopy_piece){host, device + 3, bytes}, 1, NULL));
+        OK(cudaStreamSynchronize(NULL));
+        for (size_t i = 0; i < words; i++)
+            EXPECT(host[i] == i);
+        OK(gpucopy_destroy(copier));
+    }
+    OK(cudaFree(device));
+    OK(cudaFreeHost(host));
+}
+#endif
+
+int main(int argc, char **argv)
+{
+    const struct test tests[] = {
+        {TEST(pieces_match_memcpy)},
+        {TEST(rows_match_memcpy)},
+        {TEST(boxes_match_memcpy)},
+        {TEST(pieces_may_touch_across_allocations)},
+        {TEST(a_pool_may_be_registered_in_parts)},
+#ifndef EMULATED
+        {TEST(one_piece_over_4_gib)},
+#endif
+    };
+    return run_tests(tests, COUNT_OF(tests), argc, argv);
+}

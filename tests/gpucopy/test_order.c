@@ -1,0 +1,285 @@
+/* Calls that follow each other without a wait, on several streams and threads, and in graphs. */
+#include "tests/gpucopy/harness.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { STREAMS = 3, LONG_LIST = 700, SHORT_LIST = 12, PIECE_BYTES = 48 };
+
+static const struct gpucopy_route *const routes[] = {&up, &down, &within_device, &pageable_up,
+                                                     &pageable_down};
+
+/* Each call has its own part of a destination. The tables are few, so that they are used again. */
+static void call_without_waiting(size_t calls)
+{
+    const size_t long_share = SIZED(25, 2), call_bytes = (size_t)LONG_LIST * PIECE_BYTES;
+    struct gpucopy *copier = new_copier((struct gpucopy_options){
+        .threads = 3, .table_bytes = 64 * KIB, .staging_bytes = 256 * KIB});
+    struct buffer to[3], from[3];
+    size_t used[3] = {0};
+    for (enum gpucopy_memory memory = 0; memory < 3; memory++) {
+        to[memory] = new_buffer(memory, calls * (call_bytes / long_share + 2 * KIB));
+        from[memory] = new_buffer(memory, MIB);
+    }
+    cudaStream_t streams[STREAMS] = {new_stream(), new_stream(), new_stream()};
+
+    struct gpucopy_piece pieces[LONG_LIST];
+    for (size_t call = 0; call < calls; call++) {
+        const struct gpucopy_route route = *routes[below(20) ? below(3) : 3 + below(2)];
+        const bool is_long = call % long_share == 0;
+        const size_t start = used[route.to];
+        used[route.to] += is_long ? call_bytes : 2 * KIB;
+        const size_t count = random_pieces(pieces, is_long ? LONG_LIST : SHORT_LIST, PIECE_BYTES,
+                                           to[route.to], start, used[route.to], from[route.from]);
+        OK(gpucopy_pieces(copier, route, pieces, count, streams[below(STREAMS)]));
+    }
+
+    FOR_EACH (stream, streams, STREAMS) {
+        OK(cudaStreamSynchronize(*stream));
+        OK(cudaStreamDestroy(*stream));
+    }
+    for (size_t memory = 0; memory < 3; memory++) {
+        expect_buffer(to[memory]);
+        free_buffer(to[memory]);
+        free_buffer(from[memory]);
+    }
+    OK(gpucopy_destroy(copier));
+}
+
+static void ten_thousand_calls_without_a_wait(void)
+{
+    call_without_waiting(10000);
+}
+
+/* Large enough for the workers, who are woken and left to fall asleep again. */
+static void stage_there_and_back(size_t times)
+{
+    enum { MOST = 200 };
+    struct gpucopy *copier =
+        new_copier((struct gpucopy_options){.threads = 4, .staging_bytes = 512 * KIB});
+    const struct buffer host = new_buffer(GPUCOPY_PAGEABLE, MIB);
+    const struct buffer device = new_buffer(GPUCOPY_DEVICE, MIB);
+    cudaStream_t stream = new_stream();
+    struct gpucopy_piece pieces[MOST];
+    for (size_t time = 0; time < 2 * times; time++) {
+        const struct buffer to = time % 2 ? host : device, from = time % 2 ? device : host;
+        const size_t count = random_pieces(pieces, MOST, 1 + below(64 * KIB), to, 0, MIB, from);
+        OK(gpucopy_pieces(copier, time % 2 ? pageable_down : pageable_up, pieces, count, stream));
+        expect_buffer(host);
+    }
+    OK(cudaStreamDestroy(stream));
+    OK(gpucopy_destroy(copier));
+    free_buffer(host);
+    free_buffer(device);
+}
+
+static void *use_own_handle(void *number)
+{
+    seed(*(size_t *)number);
+    describe("thread %zu", *(size_t *)number);
+    call_without_waiting(SIZED(250, 2500));
+    stage_there_and_back(SIZED(4, 100));
+    return NULL;
+}
+
+static void handles_on_their_own_threads(void)
+{
+    size_t numbers[] = {1, 2, 3, 4};
+    pthread_t threads[COUNT_OF(numbers)];
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        EXPECT(pthread_create(&threads[i], NULL, use_own_handle, &numbers[i]) == 0);
+    FOR_EACH (thread, threads, COUNT_OF(threads))
+        pthread_join(*thread, NULL);
+}
+
+static void spread_out(struct gpucopy_piece *pieces, size_t count, struct buffer to,
+                       struct buffer from)
+{
+    const size_t step = to.bytes / count;
+    for (size_t i = 0; i < count; i++) {
+        pieces[i] =
+            (struct gpucopy_piece){to.start + i * step, from.start + (count - 1 - i) * step, step};
+        model_copy(to, from, pieces[i]);
+    }
+}
+
+/* Each call reads what the one before wrote, through launches that overlap within a call. */
+static void calls_on_a_stream_keep_their_order(void)
+{
+    enum { COUNT = SIZED(2048, 65536), STEPS = SIZED(4, 200) };
+    struct gpucopy_piece *pieces = malloc(COUNT * sizeof *pieces);
+    const struct buffer sides[] = {new_buffer(GPUCOPY_PINNED, 32 * (size_t)COUNT),
+                                   new_buffer(GPUCOPY_DEVICE, 32 * (size_t)COUNT)};
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): CUDA's own constant
+    cudaStream_t stream = cudaStreamPerThread;
+    for (enum gpucopy_method method = GPUCOPY_AUTO; method <= GPUCOPY_STAGED; method += 3) {
+        struct gpucopy *plain = new_copier((struct gpucopy_options){0});
+        struct gpucopy *other = new_copier((struct gpucopy_options){.method = method});
+        for (size_t step = 0; step < STEPS; step++) {
+            const size_t count = COUNT >> step % 3;
+            spread_out(pieces, count, sides[step % 2], sides[1 - step % 2]);
+            OK(gpucopy_pieces(step % 2 ? other : plain, step % 2 ? up : down, pieces, count,
+                              stream));
+        }
+        OK(cudaStreamSynchronize(stream));
+        expect_buffer(sides[0]);
+        expect_buffer(sides[1]);
+        OK(gpucopy_destroy(plain));
+        OK(gpucopy_destroy(other));
+    }
+    free_buffer(sides[0]);
+    free_buffer(sides[1]);
+    free(pieces);
+}
+
+static cudaGraphExec_t end_capture(cudaStream_t stream)
+{
+    cudaGraph_t graph;
+    cudaGraphExec_t executable;
+    OK(cudaStreamEndCapture(stream, &graph));
+    OK(cudaGraphInstantiate(&executable, graph, 0));
+    OK(cudaGraphDestroy(graph));
+    return executable;
+}
+
+static void graphs_outlive_later_calls_and_the_handle(void)
+{
+    enum { MOST = 900 };
+    struct gpucopy_piece pieces[MOST];
+    cudaStream_t stream = new_stream();
+    for (size_t round = 0; round < 18; round++) {
+        const struct gpucopy_route route = *routes[round % 3];
+        const enum gpucopy_method method = (enum gpucopy_method)(round / 3 % 3);
+        describe("graph %zu", round);
+        struct gpucopy *copier = new_copier((struct gpucopy_options){
+            .method = method, .aim = round < 9 ? GPUCOPY_SOONEST : GPUCOPY_GENTLE});
+        const struct buffer to = new_buffer(route.to, 256 * KIB);
+        const struct buffer from = new_buffer(route.from, 256 * KIB);
+        const struct buffer other = new_buffer(route.to, 256 * KIB);
+
+        OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+        const size_t count = random_pieces(pieces, MOST, 200, to, 4 * KIB, to.bytes, from);
+        OK(gpucopy_pieces(copier, route, pieces, count, stream));
+        const struct gpucopy_box box = {to.start, from.start, 4, 50, 2, .from_pitch = 64};
+        OK(gpucopy_boxes(copier, route, &box, 1, stream));
+        for (size_t row = 0; row < 100; row++)
+            memcpy(to.model + row * 4, from.model + row * 64, 4);
+        cudaGraphExec_t graph = end_capture(stream);
+
+        const size_t later = random_pieces(pieces, MOST, 200, other, 0, other.bytes, from);
+        OK(gpucopy_pieces(copier, route, pieces, later, stream));
+        OK(gpucopy_destroy(copier));
+        OK(cudaGraphLaunch(graph, stream));
+        OK(cudaStreamSynchronize(stream));
+        expect_buffer(to);
+        expect_buffer(other);
+
+        OK(cudaGraphExecDestroy(graph));
+        free_buffer(to);
+        free_buffer(from);
+        free_buffer(other);
+    }
+    OK(cudaStreamDestroy(stream));
+}
+
+/* A graph that outlives its handle has its pinned word freed by a thread of its own. */
+static void await_orphans(void)
+{
+#ifdef EMULATED
+    for (int tries = 0; emulator_alive(); tries++) {
+        EXPECT(tries < 10000);
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    }
+#endif
+}
+
+static void a_replay_reads_device_indices_anew(void)
+{
+    enum { ROWS = 300, BYTES = 100 };
+    struct gpucopy *copier = new_copier((struct gpucopy_options){0});
+    const struct buffer to = new_buffer(GPUCOPY_DEVICE, (size_t)ROWS * BYTES);
+    const struct buffer from = new_buffer(GPUCOPY_PINNED, (size_t)ROWS * BYTES);
+    const struct buffer list = new_buffer(GPUCOPY_DEVICE, ROWS * sizeof(size_t));
+    const struct gpucopy_row_copy rows = {to.start,
+                                          from.start,
+                                          ROWS,
+                                          ROWS,
+                                          .from_index = {list.start, GPUCOPY_INT64, GPUCOPY_DEVICE},
+                                          .bytes = BYTES,
+                                          .count = ROWS};
+    cudaStream_t stream = new_stream();
+    OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    OK(gpucopy_rows(copier, up, &rows, stream));
+    cudaGraphExec_t graph = end_capture(stream);
+
+    for (size_t replay = 0; replay < 3; replay++) {
+        size_t *indices = (size_t *)list.model;
+        shuffle(indices, ROWS);
+        indices[7] = replay ? ROWS : indices[7];
+        write_buffer(list);
+        for (size_t i = 0; i < ROWS; i++)
+            if (indices[i] < ROWS)
+                memcpy(to.model + i * BYTES, from.model + indices[i] * BYTES, BYTES);
+        if (replay == 2)
+            OK(gpucopy_destroy(copier));
+        OK(cudaGraphLaunch(graph, stream));
+        OK(cudaStreamSynchronize(stream));
+        expect_buffer(to);
+        if (replay < 2)
+            EXPECT_STATUS(gpucopy_status(copier), replay ? cudaErrorInvalidValue : cudaSuccess);
+    }
+    OK(cudaGraphExecDestroy(graph));
+    OK(cudaStreamDestroy(stream));
+    free_buffer(to);
+    free_buffer(from);
+    free_buffer(list);
+    await_orphans();
+}
+
+/* Neither a refused call nor the first allocations for another stream spoil it. */
+static void a_capture_stays_intact(void)
+{
+    enum { COUNT = 512 };
+    struct gpucopy_piece pieces[COUNT];
+    const struct buffer pinned = new_buffer(GPUCOPY_PINNED, 16 * KIB);
+    const struct buffer pageable = new_buffer(GPUCOPY_PAGEABLE, 16 * KIB);
+    const struct buffer device = new_buffer(GPUCOPY_DEVICE, 16 * KIB);
+    const struct buffer captured = new_buffer(GPUCOPY_DEVICE, 16 * KIB);
+    cudaStream_t stream = new_stream(), other = new_stream();
+
+    OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    struct gpucopy *copier = new_copier((struct gpucopy_options){0});
+    spread_out(pieces, COUNT, device, pageable);
+    EXPECT_STATUS(gpucopy_pieces(copier, pageable_up, pieces, COUNT, stream),
+                  cudaErrorStreamCaptureUnsupported);
+    OK(gpucopy_pieces(copier, pageable_up, pieces, COUNT, other));
+    spread_out(pieces, COUNT, captured, pinned);
+    EXPECT_STATUS(gpucopy_pieces(copier, down, pieces, COUNT, stream), cudaErrorInvalidValue);
+    OK(gpucopy_pieces(copier, up, pieces, COUNT, stream));
+    OK(gpucopy_destroy(copier));
+    cudaGraphExec_t graph = end_capture(stream);
+
+    OK(cudaGraphLaunch(graph, stream));
+    OK(cudaDeviceSynchronize());
+    expect_buffer(captured);
+    expect_buffer(device);
+    OK(cudaGraphExecDestroy(graph));
+    OK(cudaStreamDestroy(stream));
+    OK(cudaStreamDestroy(other));
+    const struct buffer buffers[] = {pinned, pageable, device, captured};
+    FOR_EACH (buffer, buffers, COUNT_OF(buffers))
+        free_buffer(*buffer);
+}
+
+int main(int argc, char **argv)
+{
+    const struct test tests[] = {
+        {TEST(ten_thousand_calls_without_a_wait)},
+        {TEST(handles_on_their_own_threads)},
+        {TEST(calls_on_a_stream_keep_their_order)},
+        {TEST(graphs_outlive_later_calls_and_the_handle)},
+        {TEST(a_replay_reads_device_indices_anew)},
+        {TEST(a_capture_stays_intact)},
+    };
+    return run_tests(tests, COUNT_OF(tests), argc, argv);
+}
