@@ -86,6 +86,17 @@ need_nvcc() {
     export CUDACXX=$PWD/.toolkit/$version/bin/nvcc
 }
 
+# need_python: makes .toolkit/python, an environment with what the Python tests and linters need.
+need_python() {
+    local folder=.toolkit/python
+    cmp --silent python/requirements.txt $folder/requirements.txt && [[ -x $folder/bin/python ]] && return
+    need_packages python3-dev python3-venv
+    say "installing python/requirements.txt into $folder"
+    quietly python3 -m venv --clear $folder
+    quietly $folder/bin/python -m pip install --requirement python/requirements.txt
+    cp python/requirements.txt $folder
+}
+
 # quietly COMMAND...: shows what the command printed only if it fails.
 quietly() {
     local output

@@ -63,6 +63,7 @@ add_tests(cli_ cli/test_*.sh)
 add_tests(gpu_ gpu/test_*.c bench)
 add_tests(gpu_ gpu/test_*.sh)
 add_subdirectory(gpucopy)
+add_subdirectory(../python/tests python)
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/CMakeLists.txt)
   add_subdirectory(fuzz)

@@ -11,8 +11,10 @@
 uint3 threadIdx, blockIdx;
 dim3 blockDim, gridDim;
 
-/* The linker's marks around the program, where constants, shared arrays and fibers are. */
-extern "C" char __executable_start[], _end[]; // NOLINT(bugprone-reserved-identifier)
+/* The linker's marks around the program or module, where constants, shared arrays and fibers are.
+ */
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" __attribute__((visibility("hidden"))) char __ehdr_start[], _end[];
 
 namespace emulator
 {
@@ -25,7 +27,7 @@ static bool touched_pageable;
 static void check_access(const void *address, size_t bytes)
 {
     if (!stack_top || (address >= stack_top - kernel_stack_bytes && address < stack_top) ||
-        zone_of(address) != Zone::pageable || (address >= __executable_start && address < _end))
+        zone_of(address) != Zone::pageable || (address >= __ehdr_start && address < _end))
         return;
     const Block *registered = block_at(address);
     touched_pageable |= !registered || !block_holds(*registered, address, bytes);

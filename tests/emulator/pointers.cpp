@@ -1,5 +1,6 @@
 /* What the runtime and the driver say about an address. */
 #include "tests/emulator/blocks.h"
+#include "tests/emulator/managed.h"
 
 #include <cuda.h>
 
@@ -27,6 +28,16 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attributes, const vo
     });
 }
 
+/* The pages behind a block, which small ones share. */
+static std::pair<uintptr_t, size_t> mapping_of(const Block *block)
+{
+    if (!block)
+        return {};
+    const size_t unit = block->kind == EMULATOR_REGISTRATION ? page_bytes : large_page_bytes;
+    const size_t offset = (uintptr_t)block->start % unit;
+    return {(uintptr_t)block->start - offset, size_round_up(offset + block->bytes, unit)};
+}
+
 static void answer(CUpointer_attribute attribute, void *value, const char *address)
 {
     const Block *block = block_at(address);
@@ -51,6 +62,12 @@ static void answer(CUpointer_attribute attribute, void *value, const char *addre
         break;
     case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
         *(size_t *)value = block ? block->bytes : 0;
+        break;
+    case CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR:
+        *(CUdeviceptr *)value = mapping_of(block).first;
+        break;
+    case CU_POINTER_ATTRIBUTE_MAPPING_SIZE:
+        *(size_t *)value = mapping_of(block).second;
         break;
     default:
         misuse("this pointer attribute is not emulated");

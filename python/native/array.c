@@ -1,0 +1,275 @@
+#include "array.h"
+
+#include "module.h"
+
+#include <stdarg.h>
+
+static PyObject *item_name(const struct reader *reader, Py_ssize_t item)
+{
+    if (!reader->keys)
+        return PyUnicode_FromString(reader->name);
+    PyObject *key = PySequence_GetItem(reader->keys, item);
+    PyObject *name = key ? PyUnicode_FromFormat("%s[%R]", reader->name, key) : NULL;
+    Py_XDECREF(key);
+    return name;
+}
+
+bool array_fail(const struct reader *reader, Py_ssize_t item, PyObject *exception,
+                const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    PyObject *text = PyUnicode_FromFormatV(format, values);
+    va_end(values);
+    PyObject *name = text ? item_name(reader, item) : NULL;
+    if (name)
+        PyErr_Format(exception, "%U %U", name, text);
+    Py_XDECREF(name);
+    Py_XDECREF(text);
+    return false;
+}
+
+/* Puts the item's name before what its framework raised. */
+static bool fail_to_export(const struct reader *reader, Py_ssize_t item)
+{
+    if (!PyErr_ExceptionMatches(PyExc_Exception) || PyErr_ExceptionMatches(PyExc_MemoryError))
+        return false;
+    PyObject *class, *reason, *trace;
+    PyErr_Fetch(&class, &reason, &trace);
+    PyErr_NormalizeException(&class, &reason, &trace);
+    PyObject *line = PyObject_CallFunctionObjArgs(helpers.first_line, reason, NULL);
+    if (line)
+        array_fail(reader, item, PyExc_TypeError, "cannot be copied: %U", line);
+    Py_XDECREF(line);
+    Py_XDECREF(class);
+    Py_XDECREF(reason);
+    Py_XDECREF(trace);
+    return false;
+}
+
+/* Takes over a new reference, or the failure to make one. */
+static bool hold(const struct reader *reader, PyObject *object)
+{
+    const bool held = object && PyList_Append(reader->held, object) == 0;
+    Py_XDECREF(object);
+    return held;
+}
+
+static bool learn_class(struct reader *reader, PyTypeObject *class)
+{
+    PyObject *traits = PyObject_CallFunctionObjArgs(helpers.traits, class, NULL), *capsule;
+    const bool known =
+        traits && PyArg_ParseTuple(traits, "Opp", &capsule, &reader->is_torch, &reader->rebinds);
+    reader->table = NULL;
+    if (known && PyCapsule_IsValid(capsule, "dlpack_exchange_api")) {
+        const DLPackExchangeAPIHeader *header =
+            PyCapsule_GetPointer(capsule, "dlpack_exchange_api");
+        while (header && header->version.major != DLPACK_MAJOR_VERSION)
+            header = header->prev_api;
+        reader->table = (const DLPackExchangeAPI *)header;
+    }
+    /* A borrowed description has no read-only flag. PyTorch needs none. */
+    reader->borrowed = reader->table && reader->table->dltensor_from_py_object_no_sync &&
+                       (reader->is_torch || !reader->written);
+    reader->class = class;
+    Py_XDECREF(traits);
+    return known;
+}
+
+static bool from_tensor(const DLTensor *tensor, struct array *array)
+{
+    const DLDeviceType place = tensor->device.device_type;
+    const bool on_gpu = place == kDLCUDA || place == kDLCUDAManaged;
+    const size_t bits = (size_t)tensor->dtype.bits * tensor->dtype.lanes;
+    *array =
+        (struct array){.data = tensor->data ? (char *)tensor->data + tensor->byte_offset : NULL,
+                       .device = on_gpu ? tensor->device.device_id : ON_HOST,
+                       .type = tensor->dtype,
+                       .item_bytes = bits / CHAR_BIT,
+                       .axes = tensor->ndim,
+                       .shape = tensor->shape,
+                       .strides = tensor->strides,
+                       .stride_bytes = bits / CHAR_BIT};
+    const char *fault = NULL;
+    if (!on_gpu && place != kDLCPU && place != kDLCUDAHost)
+        fault = "it is neither on the host nor on a CUDA device";
+    else if (bits % CHAR_BIT)
+        fault = "its elements are not whole bytes";
+    if (fault)
+        PyErr_SetString(PyExc_TypeError, fault);
+    return !fault;
+}
+
+/* The capsule is left unused, so it goes on owning the tensor. */
+static bool from_capsule(PyObject *capsule, struct array *array)
+{
+    if (PyCapsule_IsValid(capsule, "dltensor")) {
+        const DLManagedTensor *old = PyCapsule_GetPointer(capsule, "dltensor");
+        return from_tensor(&old->dl_tensor, array);
+    }
+    const DLManagedTensorVersioned *managed = PyCapsule_GetPointer(capsule, "dltensor_versioned");
+    if (managed && managed->version.major != DLPACK_MAJOR_VERSION) {
+        PyErr_Format(PyExc_TypeError, "it is of DLPack %u", managed->version.major);
+        return false;
+    }
+    if (!managed || !from_tensor(&managed->dl_tensor, array))
+        return false;
+    /* What is written to a copy would be lost. */
+    array->read_only =
+        managed->flags & (DLPACK_FLAG_BITMASK_READ_ONLY | DLPACK_FLAG_BITMASK_IS_COPIED);
+    return true;
+}
+
+/* See Layout in _arrays.py. */
+static bool from_layout(PyObject *layout, struct array *array)
+{
+    PyObject *address, *shape, *strides;
+    Py_ssize_t item_bytes;
+    int read_only;
+    *array = (struct array){.stride_bytes = 1};
+    if (!PyArg_ParseTuple(layout, "OipUnSS", &address, &array->device, &read_only,
+                          &array->type_name, &item_bytes, &shape, &strides))
+        return false;
+    array->data = PyLong_AsVoidPtr(address);
+    array->read_only = read_only;
+    array->item_bytes = (size_t)item_bytes;
+    array->axes = (int)((size_t)PyBytes_Size(shape) / sizeof(int64_t));
+    array->shape = (const int64_t *)PyBytes_AsString(shape);
+    array->strides = (const int64_t *)PyBytes_AsString(strides);
+    return !PyErr_Occurred();
+}
+
+static bool export(const struct reader *reader, PyObject *object, struct array *array)
+{
+    if (reader->borrowed) {
+        DLTensor tensor;
+        return reader->table->dltensor_from_py_object_no_sync(object, &tensor) == 0 &&
+               from_tensor(&tensor, array);
+    }
+    PyObject *exported = PyObject_CallFunctionObjArgs(helpers.export, object, NULL);
+    if (!hold(reader, exported))
+        return false;
+    return PyTuple_Check(exported) ? from_layout(exported, array) : from_capsule(exported, array);
+}
+
+/* PyTorch conjugates and negates lazily, by a flag that DLPack drops. Asking costs more than all
+ * else here, so it is asked only where the flag can be: on a complex tensor, and on the imaginary
+ * part of one, whose elements never touch. */
+static bool may_be_lazy(const struct array *array)
+{
+    if (array->type.code != kDLFloat)
+        return array->type.code == kDLComplex;
+    for (int axis = array->axes; axis-- > 0;)
+        if (!array->strides || array->strides[axis] == 1)
+            return false;
+    return true;
+}
+
+static bool check_resolved(const struct reader *reader, Py_ssize_t item, PyObject *object)
+{
+    PyObject *lazy = PyObject_CallFunctionObjArgs(helpers.is_lazy, object, NULL);
+    if (lazy == Py_True)
+        array_fail(reader, item, PyExc_ValueError,
+                   "is a conjugate or negative view: call resolve_conj() or resolve_neg() on it");
+    Py_XDECREF(lazy);
+    return lazy == Py_False;
+}
+
+bool array_read(struct reader *reader, Py_ssize_t item, PyObject *object, struct array *array)
+{
+    if (Py_TYPE(object) != reader->class && !learn_class(reader, Py_TYPE(object)))
+        return fail_to_export(reader, item);
+    if (!export(reader, object, array))
+        return fail_to_export(reader, item);
+    if (!array->data && !array_is_empty(array, 0))
+        return array_fail(reader, item, PyExc_TypeError, "has no memory of its own");
+    if (array->axes > ARRAY_MAX_AXES)
+        return array_fail(reader, item, PyExc_ValueError, "has over %d axes", ARRAY_MAX_AXES);
+    if (reader->is_torch && may_be_lazy(array) && !check_resolved(reader, item, object))
+        return false;
+    return !reader->rebinds || hold(reader, PyObject_CallMethod(object, "untyped_storage", NULL));
+}
+
+/* A long list of tensors is seldom in the cache, and PyTorch's atomic counts keep the processor
+ * from looking ahead. A tensor's first member points to its description; were that to change, a
+ * prefetch of any other value would do no harm. */
+void array_prefetch(const struct reader *reader, PyObject *object)
+{
+    enum { LINE_BYTES = 64, DESCRIPTION_BYTES = 256 };
+    if (Py_TYPE(object) != reader->class || !reader->is_torch)
+        return;
+    const char *description = *(const char **)(object + 1);
+    for (int offset = 0; offset < DESCRIPTION_BYTES; offset += LINE_BYTES)
+        __builtin_prefetch(description + offset);
+}
+
+bool array_stream(const struct reader *reader, PyObject *object, int device, void **stream)
+{
+    if (reader->table)
+        return reader->table->current_work_stream(kDLCUDA, device, stream) == 0;
+    PyObject *handle = PyObject_CallFunction(helpers.current_stream, "Oi", object, device);
+    *stream = handle ? PyLong_AsVoidPtr(handle) : NULL;
+    Py_XDECREF(handle);
+    return !PyErr_Occurred();
+}
+
+static PyObject *type_name(const struct array *array)
+{
+    if (array->type_name)
+        return Py_NewRef(array->type_name);
+    return PyObject_CallFunction(helpers.type_name, "iii", array->type.code, array->type.bits,
+                                 array->type.lanes);
+}
+
+static PyObject *shape_of(const struct array *array, int first_axis)
+{
+    PyObject *shape = PyTuple_New(array->axes - first_axis);
+    for (int axis = first_axis; shape && axis < array->axes; axis++) {
+        PyObject *length = PyLong_FromLongLong(array->shape[axis]);
+        if (!length || PyTuple_SetItem(shape, axis - first_axis, length))
+            Py_CLEAR(shape);
+    }
+    return shape;
+}
+
+/* Raises unless the two sides' values, which it takes over, are equal. */
+static bool require_equal(const struct reader *to_reader, const struct reader *from_reader,
+                          Py_ssize_t item, PyObject *exception, const char *what, PyObject *to,
+                          PyObject *from)
+{
+    const int equal = to && from ? PyObject_RichCompareBool(to, from, Py_EQ) : -1;
+    PyObject *other = equal == 0 ? item_name(from_reader, item) : NULL;
+    if (other)
+        array_fail(to_reader, item, exception, "has %s %S, but %U has %s %S", what, to, other, what,
+                   from);
+    Py_XDECREF(other);
+    Py_XDECREF(to);
+    Py_XDECREF(from);
+    return equal == 1;
+}
+
+bool arrays_match(const struct reader *to_reader, const struct reader *from_reader, Py_ssize_t item,
+                  const struct array *to, const struct array *from, int first_axis)
+{
+    if (to->read_only)
+        return array_fail(to_reader, item, PyExc_ValueError, "is read-only");
+
+    const bool same_type = !to->type_name && !from->type_name && to->type.code == from->type.code &&
+                           to->type.bits == from->type.bits && to->type.lanes == from->type.lanes;
+    if (!same_type) {
+        PyObject *name = type_name(to);
+        if (!require_equal(to_reader, from_reader, item, PyExc_TypeError, "type", name,
+                           name ? type_name(from) : NULL))
+            return false;
+    }
+
+    bool same_shape = to->axes == from->axes;
+    for (int axis = first_axis; same_shape && axis < to->axes; axis++)
+        same_shape = to->shape[axis] == from->shape[axis];
+    if (same_shape)
+        return true;
+    PyObject *shape = shape_of(to, first_axis);
+    return require_equal(to_reader, from_reader, item, PyExc_ValueError,
+                         first_axis ? "rows of shape" : "shape", shape,
+                         shape ? shape_of(from, first_axis) : NULL);
+}

@@ -1,0 +1,74 @@
+/* Reading an array of any framework: where its elements lie, and what they are. */
+#pragma once
+
+#include <Python.h>
+#include <dlpack/dlpack.h>
+#include <stdbool.h>
+
+enum { ON_HOST = -1, ARRAY_MAX_AXES = 64 };
+
+/* What it points to lasts as long as the reader's `held`. */
+struct array {
+    char *data;
+    int device; /* or ON_HOST */
+    bool read_only;
+
+    DLDataType type;
+    PyObject *type_name; /* stands in for `type` where DLPack has no code for it */
+    size_t item_bytes;
+
+    int axes;
+    const int64_t *shape;
+    const int64_t *strides; /* null if there are no gaps */
+    size_t stride_bytes;    /* their unit */
+};
+
+/* Reads the arrays of one argument. Only the members above the gap are the caller's to set. */
+struct reader {
+    const char *name;
+    PyObject *keys; /* a sequence of the items' keys, or null if the argument is one array */
+    PyObject *held; /* a list that takes whatever must outlive the copy */
+    bool written;
+
+    /* About the class of the latest array: see Traits in _arrays.py. */
+    PyTypeObject *class;
+    const DLPackExchangeAPI *table;
+    int borrowed, is_torch, rebinds;
+};
+
+/* The caller keeps `object` alive. */
+bool array_read(struct reader *reader, Py_ssize_t item, PyObject *object, struct array *array);
+
+/* Hints that `object` will be read soon. */
+void array_prefetch(const struct reader *reader, PyObject *object);
+
+/* The current stream of the framework of `object`, which is the latest array read. */
+bool array_stream(const struct reader *reader, PyObject *object, int device, void **stream);
+
+/* Whether the two have one type, and one shape from an axis on, and `to` may be written. */
+bool arrays_match(const struct reader *to_reader, const struct reader *from_reader, Py_ssize_t item,
+                  const struct array *to, const struct array *from, int first_axis);
+
+/* Raises an exception whose text starts with the item's name. Returns false. */
+bool array_fail(const struct reader *reader, Py_ssize_t item, PyObject *exception,
+                const char *format, ...);
+
+/* The bytes from one element to the next along an axis. */
+static inline int64_t array_step(const struct array *array, int axis)
+{
+    if (array->strides) /* unsigned, since CuPy divides a negative stride as such */
+        return (int64_t)((size_t)array->strides[axis] * array->stride_bytes);
+    int64_t step = (int64_t)array->item_bytes;
+    while (++axis < array->axes)
+        step *= array->shape[axis];
+    return step;
+}
+
+/* Whether the axes from `first_axis` on hold no bytes. */
+static inline bool array_is_empty(const struct array *array, int first_axis)
+{
+    for (int axis = first_axis; axis < array->axes; axis++)
+        if (array->shape[axis] == 0)
+            return true;
+    return array->item_bytes == 0;
+}
