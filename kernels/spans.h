@@ -15,6 +15,7 @@ struct span {
 
 /* Positions from here up are guards, which poison leaves as they must stay. */
 #define SPAN_GUARDS (UINT64_C(1) << 62)
+#define SPAN_ZEROS (3 * SPAN_GUARDS) /* and from here up they are all zeros */
 #define SPAN_INTACT UINT64_MAX
 
 /* Poison is the complement of the right byte, so that no unwritten byte can pass by chance. */
@@ -28,7 +29,7 @@ HOST_AND_DEVICE static inline uint64_t span_visit(struct span span, enum span_ta
     const uint64_t end = span.position + span.bytes;
     const uint64_t flip = task == SPAN_POISON && span.position < SPAN_GUARDS ? UINT64_MAX : 0;
     for (uint64_t word = span.position / 8 + first; word * 8 < end; word += step) {
-        const uint64_t bits = random_at(seed, word) ^ flip;
+        const uint64_t bits = span.position < SPAN_ZEROS ? random_at(seed, word) ^ flip : 0;
         const uint64_t low = word * 8 > span.position ? word * 8 : span.position;
         const uint64_t high = word * 8 + 8 < end ? word * 8 + 8 : end;
         unsigned char *bytes = span.address + (low - span.position);

@@ -43,6 +43,8 @@ static double ratio(double a, double b)
 
 double ranking_share_of_ceiling(const struct result_case *c, const struct row *row)
 {
+    if (text_equal(c->rank_by, "cpu")) /* a plain copy sets no limit to that */
+        return NAN;
     const double share = verdict_speedup(c, row, c->ceiling, USE_REPEATED).median;
     return share > 0 ? share : NAN;
 }
@@ -54,7 +56,8 @@ double ranking_overhead(const struct row *row)
 
 static bool is_phase(const char *name)
 {
-    static const char *const clocks[] = {"time", "event", "submit", "first", "setup", "teardown"};
+    static const char *const clocks[] = {"time",  "event",    "submit", "first",
+                                         "setup", "teardown", "stall",  "cpu"};
     for (size_t i = 0; i < COUNT_OF(clocks); i++)
         if (text_equal(clocks[i], name))
             return false;

@@ -25,9 +25,40 @@ static void add_series(struct costs *costs, const struct series *series)
         costs->us[i] += series->rounds[i];
 }
 
-static struct costs costs_of(const struct result_case *c, const struct row *row, enum use use)
+static const char *series_of(const struct result_case *c, enum use use)
 {
-    const struct series *series = row_series(row, use == USE_ONCE ? "first" : c->rank_by);
+    return use == USE_ONCE ? "first" : use == USE_GENTLE ? "stall" : c->rank_by;
+}
+
+static double median_time(const struct row *row)
+{
+    const struct series *time = row_series(row, "time");
+    return time ? stats_median(time->rounds, time->round_count) : NAN;
+}
+
+static double best_time(const struct result_case *c)
+{
+    double us = NAN;
+    FOR_EACH (row, c->rows, c->row_count)
+        us = fmin(us, median_time(row));
+    return us;
+}
+
+double verdict_offset_us(const struct result_case *c, const char *series)
+{
+    if (!series_is_signed(series))
+        return 0;
+    return row_series(c->ceiling, "time") ? median_time(c->ceiling) : best_time(c);
+}
+
+bool verdict_keeps_up(const struct result_case *c, const struct row *row)
+{
+    return median_time(row) <= VERDICT_GENTLE_SLACK * best_time(c);
+}
+
+static struct costs measured_costs(const struct result_case *c, const struct row *row, enum use use)
+{
+    const struct series *series = row_series(row, series_of(c, use));
     const size_t count = series ? series->round_count : 0;
     struct costs costs = {memory_new(count, sizeof(double)), count};
     add_series(&costs, series);
@@ -38,12 +69,32 @@ static struct costs costs_of(const struct result_case *c, const struct row *row,
     return costs;
 }
 
-struct estimate verdict_cost(const struct result_case *c, const struct row *row, enum use use)
+/* As they are compared. */
+static struct costs costs_of(const struct result_case *c, const struct row *row, enum use use)
 {
-    const struct costs costs = costs_of(c, row, use);
+    const struct costs costs = measured_costs(c, row, use);
+    const double offset_us = verdict_offset_us(c, series_of(c, use));
+    for (size_t i = 0; i < costs.count; i++)
+        costs.us[i] = fmax(costs.us[i] + offset_us, 0);
+    return costs;
+}
+
+static struct estimate estimate_and_free(struct costs costs)
+{
     const struct estimate cost = stats_estimate(costs.us, costs.count);
     free(costs.us);
     return cost;
+}
+
+static struct estimate compared_cost(const struct result_case *c, const struct row *row,
+                                     enum use use)
+{
+    return estimate_and_free(costs_of(c, row, use));
+}
+
+struct estimate verdict_cost(const struct result_case *c, const struct row *row, enum use use)
+{
+    return estimate_and_free(measured_costs(c, row, use));
 }
 
 static struct estimate paired_ratio(const struct result_case *c, const struct row *row,
@@ -60,7 +111,7 @@ struct estimate verdict_speedup(const struct result_case *c, const struct row *r
                                 const struct row *other, enum use use)
 {
     const struct estimate ratio = paired_ratio(c, row, other, use);
-    if (isinf(ratio.median))
+    if (isinf(ratio.median) || series_is_signed(series_of(c, use)))
         return ESTIMATE_UNKNOWN;
     return isinf(ratio.high) ? (struct estimate){ratio.median, NAN, NAN} : ratio;
 }
@@ -71,8 +122,8 @@ bool verdict_beats(const struct result_case *c, const struct row *row, const str
     const struct estimate ratio = paired_ratio(c, row, other, use);
     if (ratio.low > 1 && ratio.median >= least_gain)
         return true;
-    return other->outpaced && verdict_cost(c, other, use).median >
-                                  far_behind_factor * verdict_cost(c, row, use).median;
+    return other->outpaced && compared_cost(c, other, use).median >
+                                  far_behind_factor * compared_cost(c, row, use).median;
 }
 
 /* A row, and its cost. */
@@ -86,8 +137,8 @@ static size_t rank(const struct result_case *c, enum use use, struct entrant *ra
 {
     size_t count = 0;
     for (size_t i = 0; i < c->row_count; i++) {
-        const struct entrant entrant = {&c->rows[i], verdict_cost(c, &c->rows[i], use)};
-        if (isnan(entrant.cost.median))
+        const struct entrant entrant = {&c->rows[i], compared_cost(c, &c->rows[i], use)};
+        if (isnan(entrant.cost.median) || (use == USE_GENTLE && !verdict_keeps_up(c, entrant.row)))
             continue;
         size_t place = count++;
         for (; place > 0 && ranking[place - 1].cost.median > entrant.cost.median; place--)
@@ -123,7 +174,7 @@ static bool far_behind(const struct result_case *c, const struct row *row, enum 
     for (size_t i = 0; i < costs.count; i++)
         best_round = fmin(best_round, costs.us[i]);
     for (size_t i = 0; i < c->row_count; i++)
-        best_row = fmin(best_row, verdict_cost(c, &c->rows[i], use).median);
+        best_row = fmin(best_row, compared_cost(c, &c->rows[i], use).median);
     free(costs.us);
     return best_round > hopeless_factor * best_row;
 }
@@ -198,6 +249,7 @@ void verdict_decide(struct result_case *c, const char *baseline, double precisio
     free(verdict->baseline);
     winners_free(&verdict->repeated);
     winners_free(&verdict->once);
+    winners_free(&verdict->gentle);
     verdict->baseline = base ? text_copy(base->name) : NULL;
     verdict->precise = verdict_precise(c, precision);
     verdict->speedup = ESTIMATE_UNKNOWN;
@@ -205,6 +257,7 @@ void verdict_decide(struct result_case *c, const char *baseline, double precisio
         return;
     name_winners(&verdict->repeated, c, USE_REPEATED);
     name_winners(&verdict->once, c, USE_ONCE);
+    name_winners(&verdict->gentle, c, USE_GENTLE);
     if (verdict->repeated.count > 0)
         verdict->speedup =
             verdict_speedup(c, case_row(c, verdict->repeated.names[0]), base, USE_REPEATED);

@@ -6,15 +6,23 @@
 /* A case that is still not precise ends here. */
 enum { VERDICT_MOST_ROUNDS = 300 };
 
-/* Repeated use is judged on the case's rank_by, a single use on setup + first + teardown. */
-enum use { USE_REPEATED, USE_ONCE };
+/* Repeated use is judged on the case's rank_by, and a single use on setup + first + teardown.
+ * Beside a neighbour, gentle use is judged on `stall`, among the rows whose `time` is within this
+ * factor of the best. */
+enum use { USE_REPEATED, USE_ONCE, USE_GENTLE };
+#define VERDICT_GENTLE_SLACK 1.25
+
+/* A stall may be zero or less, so a ratio of two says nothing. Stalls are compared with this added
+ * to each: the time of a plain copy, or without a ceiling that of the fastest row. It is 0 for any
+ * other series. */
+double verdict_offset_us(const struct result_case *c, const char *series);
 
 /* What the use costs with a row that ran, in microseconds. NaN if the row lacks the phase that the
  * case is ranked by: such a row neither wins nor loses. */
 struct estimate verdict_cost(const struct result_case *c, const struct row *row, enum use use);
 
 /* How many times faster `row` is than `other`, over the rounds that both ran. NaN if either has
- * no cost, or `row` took no time at all. */
+ * no cost, `row` took no time at all, or the costs are stalls. */
 struct estimate verdict_speedup(const struct result_case *c, const struct row *row,
                                 const struct row *other, enum use use);
 
@@ -22,6 +30,9 @@ struct estimate verdict_speedup(const struct result_case *c, const struct row *r
  * still far behind. */
 bool verdict_beats(const struct result_case *c, const struct row *row, const struct row *other,
                    enum use use);
+
+/* Whether the row is fast enough to be judged on gentle use. */
+bool verdict_keeps_up(const struct result_case *c, const struct row *row);
 
 /* Whether the row is more than five times behind the best on both verdicts, even in its own best
  * round: one disturbed round must not end it. */

@@ -105,6 +105,11 @@ static void write_suite(const struct suite *suite, bool markdown)
         add_row(&table, row->name, row->help, row->on_device ? " (CUDA events)" : " (host clock)");
     write_and_free(&table, markdown);
 
+    table = table_of((const char *[]){"Series", "What it times", NULL});
+    for (const struct extra_series *row = suite->series; row && row->name; row++)
+        add_row(&table, row->name, row->help, "");
+    write_and_free(&table, markdown);
+
     table = table_of((const char *[]){"Counter", "What it counts", NULL});
     for (const struct counter *row = suite->counters; row && row->name; row++)
         add_row(&table, row->name, row->help, "");
@@ -123,7 +128,7 @@ static int run(const struct arguments *arguments)
         puts(
             "# Suites\n\n"
             "What a [config](configs.md) can ask of each suite. An opt-in strategy runs only where "
-            "`strategies`\nnames it, and any phase can be a benchmark's `rank_by`. "
+            "`strategies`\nnames it, and any phase or series can be a benchmark's `rank_by`. "
             "`gpubench list --markdown` writes this page\nfrom the tables in the source.\n");
     for (const struct suite *const *suite = *chosen ? chosen : suites; *suite; suite++) {
         write_suite(*suite, markdown);

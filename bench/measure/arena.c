@@ -20,6 +20,7 @@ bool arena_open(struct arena *arena, struct device *device, const struct suite *
     *arena = (struct arena){
         .device = device, .suite = suite, .values = values, .input_seed = seed, .owner = t};
     t->arena = arena;
+    arena->stream = device->stream;
     arena->job = trial_memory(t, 1, suite->workload->job_bytes);
     trial_defer(t, timeline_release, &arena->timeline);
     const struct footprint footprint = suite->footprint(values);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "measure/workload.h"
+#include "plan/value.h"
 
 static struct setting setting_of(const struct param *param, const struct value *value)
 {
@@ -30,18 +31,11 @@ static struct setting setting_of(const struct param *param, const struct value *
     return setting;
 }
 
-/* Lists that the config does not give are left out, and so is what a given list replaces. */
 static void add_params(struct result_case *c, const struct param *params,
                        const struct value *values)
 {
-    bool has_list = false;
-    for (size_t i = 0; params[i].name; i++)
-        has_list = has_list || values[i].list;
-
     for (size_t i = 0; params[i].name; i++) {
-        const bool replaceable =
-            text_equal(params[i].name, "count") || text_equal(params[i].name, "size");
-        if ((!params[i].fallback && !values[i].list) || (has_list && replaceable))
+        if (!param_applies(params, values, i))
             continue;
         c->params = memory_extend(c->params, c->param_count, sizeof *c->params);
         c->params[c->param_count++] = setting_of(&params[i], &values[i]);

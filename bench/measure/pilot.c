@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/units.h"
 #include "measure/arena.h"
+#include "plan/value.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -24,7 +25,7 @@ static size_t limit_pieces(const struct suite *suite, struct value *values, size
 
     size_t pieces = 1;
     for (size_t i = 0; suite->params[i].name; i++) {
-        if (suite->params[i].counts_pieces) {
+        if (suite->params[i].counts_pieces && param_applies(suite->params, values, i)) {
             const size_t room = most / size_max(pieces, 1);
             values[i].number = (int64_t)size_min((size_t)values[i].number, room);
             pieces *= (size_t)values[i].number;

@@ -29,6 +29,7 @@ enum { PAIR_LEAST_ROUNDS = 16, PAIR_ROUNDS_A_LOOK = 4, PAIR_MOST_ROUNDS = 4000 }
 static const char *const clock_names[METRIC_PHASES] = {
     [METRIC_TIME] = "time",   [METRIC_EVENT] = "event", [METRIC_SUBMIT] = "submit",
     [METRIC_FIRST] = "first", [METRIC_SETUP] = "setup", [METRIC_TEARDOWN] = "teardown",
+    [METRIC_STALL] = "stall", [METRIC_CPU] = "cpu",
 };
 
 struct entrant {
@@ -291,6 +292,7 @@ static void keep_only_failures(struct result_case *c, cudaError_t loss)
     free(c->verdict.baseline);
     winners_free(&c->verdict.repeated);
     winners_free(&c->verdict.once);
+    winners_free(&c->verdict.gentle);
     c->verdict = (struct verdict){.speedup = ESTIMATE_UNKNOWN, .note = c->verdict.note};
 }
 

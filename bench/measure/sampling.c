@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "kernels/basics.h"
+#include "measure/duplex.h"
+#include "measure/neighbour.h"
 #include "measure/trial_state.h"
 
 #include <math.h>
@@ -23,7 +25,8 @@ _Static_assert(STAGE_MOST_SAMPLES + AUDIT_MOST_EXTRA_USES <= TRIAL_MAX_SAMPLES, 
 
 static void keep(struct trial *t, size_t metric, double us)
 {
-    t->samples[metric].us[t->samples[metric].count++] = us;
+    if (!isnan(us))
+        t->samples[metric].us[t->samples[metric].count++] = us;
 }
 
 double trial_median(const struct trial *t, size_t metric)
@@ -75,39 +78,63 @@ void trial_phase(struct trial *t, size_t phase)
 static void keep_phases(struct trial *t, const double *phase_us, bool device_phases)
 {
     for (size_t i = 0; t->arena->suite->phases[i].name; i++)
-        if (on_device(t, i) == device_phases && !isnan(phase_us[i]))
+        if (on_device(t, i) == device_phases)
             keep(t, METRIC_PHASES + i, phase_us[i]);
 }
 
-static bool end_event_use(struct trial *t)
+static bool end_event_use(struct trial *t, double submitted_us)
 {
-    double total_us, phase_us[SUITE_MAX_PHASES];
+    double total_us, phase_us[SUITE_MAX_PHASES], stall_us;
+    if (!duplex_join(t, &submitted_us))
+        return false;
     CHECK(timeline_mark(&t->arena->timeline, PHASE_NONE, trial_stream(t)));
     CHECK(cudaStreamSynchronize(trial_stream(t)));
     t->last_use_us = clock_us() - t->use_began_us;
+    if (!neighbour_stop(t, &stall_us))
+        return false;
     CHECK(timeline_read(&t->arena->timeline, &total_us, phase_us));
-    keep(t, METRIC_EVENT, total_us);
-    keep_phases(t, phase_us, true);
+    if (!t->outlasted) {
+        keep(t, METRIC_EVENT, total_us);
+        keep_phases(t, phase_us, true);
+    }
     return true;
+}
+
+/* New inputs leave the caches as no warm use finds them, so the last use counts only where a use is
+ * too long for that to matter. */
+static bool gives_time(const struct trial *t)
+{
+    return t->stage == STAGE_WARM || (t->stage == STAGE_LAST && t->samples[METRIC_TIME].count == 0);
+}
+
+static bool gives_cpu(const struct trial *t)
+{
+    return t->arena->suite->workload->times_cpu && gives_time(t);
 }
 
 static bool end_host_use(struct trial *t, double submitted_us)
 {
-    double done_us = submitted_us;
-    if (!t->leaves_no_work) {
+    if (t->stage == STAGE_SETUP && !duplex_begin(t))
+        return false;
+    if (!t->leaves_no_work)
         CHECK(cudaStreamSynchronize(trial_stream(t)));
-        done_us = clock_us();
-    }
+    if (!duplex_join(t, &submitted_us))
+        return false;
+    const double done_us = t->leaves_no_work && !t->arena->duplex ? submitted_us : clock_us();
+    const double cpu_us = gives_cpu(t) ? cpu_time_us(&t->cpu) : NAN;
     end_phase(t, done_us);
     t->last_use_us = done_us - t->use_began_us;
 
+    double stall_us;
+    if (!neighbour_stop(t, &stall_us))
+        return false;
     if (t->stage == STAGE_SETUP || t->stage == STAGE_FIRST) {
-        keep(t, t->stage == STAGE_SETUP ? METRIC_SETUP : METRIC_FIRST, done_us - t->use_began_us);
-    } else if (t->stage == STAGE_WARM || t->samples[METRIC_TIME].count == 0) {
-        /* New inputs leave the caches as no warm use finds them, so the last use counts only where
-         * a use is too long for that to matter. */
-        keep(t, METRIC_TIME, done_us - t->use_began_us);
+        keep(t, t->stage == STAGE_SETUP ? METRIC_SETUP : METRIC_FIRST, t->last_use_us);
+    } else if (gives_time(t) && !t->outlasted) {
+        keep(t, METRIC_TIME, t->last_use_us);
         keep(t, METRIC_SUBMIT, submitted_us - t->use_began_us);
+        keep(t, METRIC_STALL, stall_us);
+        keep(t, METRIC_CPU, cpu_us);
         keep_phases(t, t->phase_us, false);
     }
     return true;
@@ -141,19 +168,30 @@ static bool stage_is_over(const struct trial *t)
     return progress(t, 0) >= 1 && !audit_wants_more(&t->audit, t->stage == ranked_one(t));
 }
 
+static enum stage first_timed_stage(const struct trial *t)
+{
+    if (t->kind == TRIAL_PILOT)
+        return STAGE_TEARDOWN;
+    if (t->kind == TRIAL_BRIEF)
+        return ranked_one(t);
+    return t->kind == TRIAL_CENSUS ? STAGE_LAST : STAGE_EVENTS;
+}
+
 static enum stage next_stage(const struct trial *t)
 {
+    /* Only another trial has another first use. */
+    if (t->outlasted)
+        return t->stage == STAGE_FIRST ? STAGE_TEARDOWN : t->stage;
     if ((t->stage == STAGE_EVENTS || t->stage == STAGE_WARM) && !stage_is_over(t))
         return t->stage;
     switch (t->stage) {
     case STAGE_SETUP:
         return STAGE_FIRST;
     case STAGE_FIRST:
-        if (t->kind == TRIAL_PILOT)
-            return STAGE_TEARDOWN;
-        if (t->kind == TRIAL_BRIEF)
-            return ranked_one(t);
-        return t->kind == TRIAL_CENSUS ? STAGE_LAST : STAGE_EVENTS;
+        return t->arena->neighbour && t->audit.watches_streams ? STAGE_WATCHED
+                                                               : first_timed_stage(t);
+    case STAGE_WATCHED:
+        return audit_wants_more(&t->audit, false) ? STAGE_WATCHED : first_timed_stage(t);
     case STAGE_EVENTS:
         if (t->kind == TRIAL_BRIEF)
             return STAGE_TEARDOWN;
@@ -196,7 +234,20 @@ static bool begin_use(struct trial *t)
 
     for (size_t i = 0; i < SUITE_MAX_PHASES; i++)
         t->phase_us[i] = NAN;
-    return !trial_uses_events(t) || start_events(t);
+    return true;
+}
+
+/* What runs beside the use is under way before any of its clocks starts. */
+static bool start_use(struct trial *t)
+{
+    if (gives_cpu(t) && t->samples[METRIC_CPU].count == 0)
+        cpu_time_find_threads(&t->cpu);
+    duplex_ready(t);
+    if (!neighbour_start(t, gives_time(t)) || (trial_uses_events(t) && !start_events(t)))
+        return false;
+    if (gives_cpu(t))
+        cpu_time_start(&t->cpu);
+    return true;
 }
 
 /* The outputs come first: a wait for the whole device would let stray work put them right. The
@@ -220,7 +271,9 @@ static bool check_use(struct trial *t)
 bool trial_next(struct trial *t)
 {
     const double submitted_us = clock_us();
-    if (!(trial_uses_events(t) ? end_event_use(t) : end_host_use(t, submitted_us)))
+    if (duplex_follows(t))
+        return duplex_next(t);
+    if (!(trial_uses_events(t) ? end_event_use(t, submitted_us) : end_host_use(t, submitted_us)))
         return false;
     end_phase(t, submitted_us);
     if (!check_use(t))
@@ -233,8 +286,10 @@ bool trial_next(struct trial *t)
     if (stage != t->stage)
         t->stage_began_us = clock_us();
     t->stage = stage;
-    const bool more = stage != STAGE_TEARDOWN && begin_use(t);
+    const bool more = stage != STAGE_TEARDOWN && begin_use(t) && start_use(t);
     t->use_began_us = clock_us();
+    if (more)
+        duplex_go(t);
     return more;
 }
 
@@ -248,24 +303,26 @@ static void let_device_settle(const struct arena *arena)
         continue;
 }
 
-void trial_run(struct trial *t, struct arena *arena, enum trial_kind kind,
-               const struct strategy *strategy)
+static void run_once(struct trial *t, struct arena *arena, enum trial_kind kind,
+                     const struct strategy *strategy)
 {
     const struct workload *workload = arena->suite->workload;
     *t = (struct trial){.arena = arena, .strategy = strategy, .kind = kind, .phase = PHASE_NONE};
     audit_plan(&t->audit, random_at(arena->input_seed, ++arena->trials), kind == TRIAL_TIMED,
                kind != TRIAL_CEILING && workload->spot);
 
-    if (!workload->begin || workload->begin(t)) {
+    if (neighbour_begin(t) && (!workload->begin || workload->begin(t))) {
         const size_t held_by_workload = t->deferred_count;
         t->use_began_us = clock_us();
         if (!strategy->run(t) || t->stage != STAGE_TEARDOWN)
             trial_fail(t, "the strategy returned before its last use");
         end_phase(t, 0);
+        duplex_end(t);
         trial_release(t, held_by_workload);
         keep(t, METRIC_TEARDOWN, clock_us() - t->use_began_us);
     }
-    if (t->status == ROW_OK && workload->end && kind != TRIAL_CEILING)
+    cpu_time_free(&t->cpu);
+    if (t->status == ROW_OK && neighbour_end(t) && workload->end && kind != TRIAL_CEILING)
         workload->end(t);
     trial_release(t, 0);
     if (t->status == ROW_OK)
@@ -274,4 +331,12 @@ void trial_run(struct trial *t, struct arena *arena, enum trial_kind kind,
     /* It may have damaged the inputs, and the next strategy must not be blamed. */
     if (t->status == ROW_FAILED)
         arena->input_seed = random_at(arena->input_seed, 0);
+}
+
+void trial_run(struct trial *t, struct arena *arena, enum trial_kind kind,
+               const struct strategy *strategy)
+{
+    do
+        run_once(t, arena, kind, strategy);
+    while (t->status == ROW_OK && t->outlasted);
 }

@@ -21,7 +21,12 @@ const struct device *trial_device(const struct trial *t)
 
 cudaStream_t trial_stream(const struct trial *t)
 {
-    return t->arena->device->stream;
+    return t->arena->stream;
+}
+
+cudaError_t trial_new_stream(const struct trial *t, cudaStream_t *stream)
+{
+    return cudaStreamCreateWithPriority(stream, cudaStreamNonBlocking, t->arena->priority);
 }
 
 const struct strategy *trial_strategy(const struct trial *t)

@@ -34,6 +34,9 @@ const struct device *trial_device(const struct trial *t);
 cudaStream_t trial_stream(const struct trial *t);
 const struct strategy *trial_strategy(const struct trial *t);
 
+/* Another stream of the same priority, which does not wait for the legacy one. */
+cudaError_t trial_new_stream(const struct trial *t, cudaStream_t *stream);
+
 /* The case's parameters, and a value for each. */
 const struct param *trial_params(const struct trial *t);
 const struct value *trial_values(const struct trial *t);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "measure/audit.h"
+#include "measure/cpu_time.h"
 #include "measure/timeline.h"
 #include "measure/workload.h"
 
@@ -17,6 +18,8 @@ enum metric {
     METRIC_FIRST,
     METRIC_SETUP,
     METRIC_TEARDOWN,
+    METRIC_STALL,
+    METRIC_CPU,
     METRIC_PHASES,
     METRIC_COUNT = METRIC_PHASES + SUITE_MAX_PHASES,
 };
@@ -31,7 +34,15 @@ enum trial_kind {
 
 /* A trial's uses come in this order. The first and the last are checked, and some
  * between them are audited. */
-enum stage { STAGE_SETUP, STAGE_FIRST, STAGE_EVENTS, STAGE_WARM, STAGE_LAST, STAGE_TEARDOWN };
+enum stage {
+    STAGE_SETUP,
+    STAGE_FIRST,
+    STAGE_WATCHED, /* untimed and without the neighbour, which would hide work on other streams */
+    STAGE_EVENTS,
+    STAGE_WARM,
+    STAGE_LAST,
+    STAGE_TEARDOWN,
+};
 
 /* What the trials of one case share. */
 struct arena {
@@ -39,6 +50,10 @@ struct arena {
     const struct suite *suite;
     const struct value *values;
     void *job;
+    cudaStream_t stream;
+    int priority;
+    struct neighbour *neighbour; /* or null, and so may the next be */
+    struct duplex *duplex;
     size_t device_bytes; /* the most that a trial may take */
     uint64_t input_seed, trials;
     bool ranks_by_events;
@@ -70,6 +85,8 @@ struct trial {
     enum stage stage;
     struct audit audit;
     bool leaves_no_work;
+    bool outlasted; /* the last use went on after the neighbour had ended, and does not count */
+    struct cpu_time cpu;
     double stage_began_us, use_began_us, last_use_us;
     size_t phase; /* of the current use, on the host's clock */
     double phase_began_us, phase_us[SUITE_MAX_PHASES];

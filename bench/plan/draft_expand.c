@@ -27,6 +27,16 @@ static void exclusions_add(struct exclusions *exclusions, const char *reason)
     exclusions->rows[row].cases++;
 }
 
+static const char *why_excluded(const struct benchmark *benchmark, const struct value *values)
+{
+    const struct suite *suite = benchmark->suite;
+    const char *reason = suite->excluded ? suite->excluded(values) : NULL;
+    for (const struct extra_series *row = suite->series; !reason && row && row->name; row++)
+        if (row->absent && text_equal(row->name, benchmark->rank_by))
+            reason = row->absent(values);
+    return reason;
+}
+
 static void expand_grid(struct plan_storage *storage, const struct entry *entry,
                         const struct grid *grid, struct exclusions *exclusions)
 {
@@ -44,7 +54,7 @@ static void expand_grid(struct plan_storage *storage, const struct entry *entry,
 
     for (size_t i = 0, count = grid_case_count(grid); i < count; i++) {
         grid_values(grid, i, values);
-        const char *reason = suite->excluded ? suite->excluded(values) : NULL;
+        const char *reason = why_excluded(&entry->benchmark, values);
         if (reason) {
             exclusions_add(exclusions, reason);
             continue;

@@ -9,7 +9,8 @@
 struct override {
     char *key;
     const char *values;
-    size_t applied, displaced; /* grids that took it, and those whose list stood in its way */
+    size_t applied, displaced; /* grids that took it, and those in which it would mean nothing */
+    struct error reason;       /* of the last of those */
     struct load load;
 };
 
@@ -22,7 +23,7 @@ static bool override_entry(struct override *override, struct entry *entry, struc
     bool done = !param->name || axis_parse(&axis, param, override->values, error) ||
                 error_locate(error, "in the %s suite", suite->name);
     for (size_t i = 0; done && i < entry->grid_count; i++) {
-        if (param->name && grid_override(&entry->grids[i], index, &axis))
+        if (param->name && grid_override(&entry->grids[i], index, &axis, &override->reason))
             override->applied++;
         else if (param->name)
             override->displaced++;
@@ -47,17 +48,16 @@ static bool reject_key(const struct config *config, const char *key, struct erro
 
 static bool override_all(struct plan *plan, struct override *override, struct error *error)
 {
-    static const char displaced[] = "a list of sizes or a replay stands in its place";
     struct config *config = &plan->storage->config;
     for (size_t i = 0; i < config->entry_count; i++)
         if (!override_entry(override, &config->entries[i], error))
             return false;
     config->load = override->load;
     if (override->applied == 0)
-        return override->displaced ? error_set(error, "%s", displaced)
+        return override->displaced ? error_set(error, "%s", override->reason.text)
                                    : reject_key(config, override->key, error);
     if (override->displaced)
-        draft_note(plan, "--set %s has no effect where %s", override->key, displaced);
+        draft_note(plan, "--set %s has no effect where %s", override->key, override->reason.text);
     return true;
 }
 
@@ -82,18 +82,20 @@ static bool is_set_before(const char *const *sets, size_t index, const char *key
     return found;
 }
 
-/* A list would undo a `count` or `size` that was set before it, so lists go first. */
-static bool sets_a_list(const struct config *config, const char *key)
+/* A list would undo a `count` or `size` that was set before it, and `faces` decides what `width`
+ * means. So the parameters without a default, which are those, go first. */
+static bool goes_first(const struct config *config, const char *key)
 {
     for (size_t i = 0; i < config->entry_count; i++) {
         const struct param *params = config->entries[i].benchmark.suite->params;
-        if (param_is_list(&params[keyword_index(KEYWORDS(params), key)]))
+        const struct param *param = &params[keyword_index(KEYWORDS(params), key)];
+        if (param->name && !param->fallback)
             return true;
     }
     return false;
 }
 
-static bool override_some(struct plan *plan, const char *const *sets, bool lists,
+static bool override_some(struct plan *plan, const char *const *sets, bool first,
                           struct error *error)
 {
     for (size_t i = 0; sets && sets[i]; i++) {
@@ -103,7 +105,7 @@ static bool override_some(struct plan *plan, const char *const *sets, bool lists
         struct override override = {key_of(sets[i]), equals + 1};
         bool done = !is_set_before(sets, i, override.key) ||
                     error_set(error, "set twice; list the values with commas");
-        if (done && sets_a_list(&plan->storage->config, override.key) == lists)
+        if (done && goes_first(&plan->storage->config, override.key) == first)
             done = override_all(plan, &override, error);
         free(override.key);
         if (!done)

@@ -30,7 +30,7 @@ static bool shrink(struct draft_case *draft)
         cut_list(draft, &suite->params[list], &values[list]);
     for (size_t i = 0; i < count; i++) {
         const int64_t number = lowered(&suite->params[i], values[i].number);
-        if (number == values[i].number || (list < count && param_yields_to_list(&suite->params[i])))
+        if (number == values[i].number || !param_applies(suite->params, values, i))
             continue;
         values[i].number = number;
         draft->named |= 1U << i;

@@ -155,6 +155,21 @@ static bool gives_pieces(const struct grid *grid, size_t param)
            (param_is_list(&grid->params[param]) || param_yields_to_list(&grid->params[param]));
 }
 
+static bool gives(const struct grid *grid, const char *name)
+{
+    return grid->axes[keyword_index(KEYWORDS(grid->params), name)].count > 0;
+}
+
+/* False, with the reason, if the parameter would mean nothing beside those that the grid gives. */
+static bool has_room_for(const struct grid *grid, const struct param *param, struct error *error)
+{
+    if (param->needs && !gives(grid, param->needs))
+        return error_set(error, "\"%s\" means nothing without \"%s\"", param->name, param->needs);
+    if (param->yields_to && gives(grid, param->yields_to))
+        return error_set(error, "\"%s\" replaces \"%s\"", param->yields_to, param->name);
+    return true;
+}
+
 bool grid_read(struct grid *grid, const struct param *params, const struct reader *reader,
                const cJSON *object)
 {
@@ -166,6 +181,11 @@ bool grid_read(struct grid *grid, const struct param *params, const struct reade
     for (size_t i = 0; i < grid->axis_count; i++)
         if (members[i] && !read_axis(&grid->axes[i], &params[i], reader, members[i]))
             return false;
+
+    struct error reason;
+    for (size_t i = 0; i < grid->axis_count; i++)
+        if (members[i] && !has_room_for(grid, &params[i], &reason))
+            return reader_reject(reader, object, "%s", reason.text);
 
     const size_t list = grid_list(grid);
     for (size_t i = 0; list < grid->axis_count && i < grid->axis_count; i++)
@@ -182,12 +202,17 @@ void grid_free(struct grid *grid)
     free(grid->axes);
 }
 
-bool grid_override(struct grid *grid, size_t param, const struct axis *axis)
+bool grid_override(struct grid *grid, size_t param, const struct axis *axis, struct error *reason)
 {
-    if (param_yields_to_list(&grid->params[param]) && grid_list(grid) < grid->axis_count)
+    const struct param *own = &grid->params[param];
+    if (param_yields_to_list(own) && grid_list(grid) < grid->axis_count)
+        return error_set(reason, "a list of sizes or a replay stands in its place");
+    if (!has_room_for(grid, own, reason))
         return false;
     for (size_t i = 0; i < grid->axis_count; i++) {
-        if (i == param || (param_is_list(&grid->params[param]) && gives_pieces(grid, i))) {
+        const char *yields_to = grid->params[i].yields_to;
+        if (i == param || (param_is_list(own) && gives_pieces(grid, i)) ||
+            (yields_to && text_equal(yields_to, own->name))) {
             free(grid->axes[i].numbers);
             grid->axes[i] = (struct axis){0};
         }
@@ -228,5 +253,6 @@ void grid_values(const struct grid *grid, size_t case_index, struct value *value
             values[i].number = axis->numbers[case_index % axis->count];
             case_index /= axis->count;
         }
+        values[i].given = true;
     }
 }

@@ -25,9 +25,9 @@ void grid_free(struct grid *grid);
 bool axis_parse(struct axis *axis, const struct param *param, const char *text,
                 struct error *error);
 
-/* Copies the axis in. A list displaces `count`, `size` and any other list; those two cannot
- * displace a list, and then the answer is false. */
-bool grid_override(struct grid *grid, size_t param, const struct axis *axis);
+/* Copies the axis in, and drops the parameters that yield to it: a list displaces `count`, `size`
+ * and any other list. False, with the reason, if it would itself mean nothing in this grid. */
+bool grid_override(struct grid *grid, size_t param, const struct axis *axis, struct error *reason);
 
 /* The index of the parameter that is given as one list, or `axis_count`. */
 size_t grid_list(const struct grid *grid);

@@ -45,9 +45,11 @@ const struct param measure_params[] = {
 struct rankings suite_rankings(const struct suite *suite)
 {
     struct rankings rankings = {{"time", "event", "submit"}};
-    const size_t clocks = keyword_count(KEYWORDS(rankings.names));
+    size_t count = keyword_count(KEYWORDS(rankings.names));
     for (size_t i = 0; i < keyword_count(KEYWORDS(suite->phases)); i++)
-        rankings.names[clocks + i] = suite->phases[i].name;
+        rankings.names[count++] = suite->phases[i].name;
+    for (size_t i = 0; i < keyword_count(KEYWORDS(suite->series)); i++)
+        rankings.names[count++] = suite->series[i].name;
     return rankings;
 }
 

@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { SUITE_MAX_PARAMS = 16, SUITE_MAX_PHASES = 6 };
+enum { SUITE_MAX_PARAMS = 32, SUITE_MAX_PHASES = 6, SUITE_MAX_SERIES = 2 };
 
 /* 100% as a PARAM_SHARE holds it. */
 enum { SHARE_WHOLE = 1000000 };
@@ -28,13 +28,16 @@ enum param_kind {
 struct param {
     const char *name;
     enum param_kind kind;
-    const char *fallback; /* the default, as a user would write it; null for a list */
+    const char *fallback; /* the default, as a user would write it; null if it has none */
     const char *help;
     int64_t min, max;
     const char *const *words; /* ends with null */
     int64_t smoke;      /* --smoke lowers the value, or each size in a list, to this; 0: never */
     bool counts_pieces; /* some strategies make a call for each, so a pilot run lowers it */
     const char *label; /* in words, for an axis; that of a count reads after its number: "pieces" */
+
+    /* Names of others, or null. It means nothing unless the first is given, or if the second is. */
+    const char *needs, *yields_to;
 };
 
 /* A parameter's value in one case. `list` is null unless the config gives that list. */
@@ -42,6 +45,7 @@ struct value {
     int64_t number;
     const int64_t *list;
     size_t length;
+    bool given; /* by the config or by --set, and not by default */
 };
 
 struct plugged;
@@ -70,6 +74,15 @@ struct phase {
     const char *rate; /* the counter that holds its GB/s, if one does */
 };
 
+/* A time that this suite takes beyond the clocks and its phases. A benchmark can be ranked by it.
+ */
+struct extra_series {
+    const char *name;
+    const char *help;
+    const char *(*absent)(
+        const struct value *values); /* why a case lacks it, or null; may be null */
+};
+
 struct counter {
     const char *name;
     const char *help;
@@ -88,6 +101,7 @@ struct suite {
     const struct strategy *strategies;
     const struct phase *phases;
     const struct counter *counters;
+    const struct extra_series *series; /* may be null */
 
     /* Why these values make no case, or null. A sweep leaves such cases out. May itself be null. */
     const char *(*excluded)(const struct value *values);

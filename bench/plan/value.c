@@ -62,6 +62,24 @@ bool param_yields_to_list(const struct param *param)
     return text_equal(param->name, "count") || text_equal(param->name, "size");
 }
 
+static bool is_given(const struct param *params, const struct value *values, const char *name)
+{
+    return values[keyword_index(KEYWORDS(params), name)].given;
+}
+
+bool param_applies(const struct param *params, const struct value *values, size_t index)
+{
+    const struct param *param = &params[index];
+    if ((!param->fallback && !values[index].given) ||
+        (param->needs && !is_given(params, values, param->needs)) ||
+        (param->yields_to && is_given(params, values, param->yields_to)))
+        return false;
+    for (size_t i = 0; param_yields_to_list(param) && params[i].name; i++)
+        if (values[i].list)
+            return false;
+    return true;
+}
+
 int64_t value_least(const struct param *param)
 {
     return param->kind == PARAM_REPLAY ? -PLAN_MAX_LIST_ENTRIES : param->min;

@@ -24,6 +24,9 @@ static inline bool param_is_list(const struct param *param)
 /* Whether a list, where one is given, takes this parameter's place. */
 bool param_yields_to_list(const struct param *param);
 
+/* Whether the parameter has a value in this case, and any bearing on it. */
+bool param_applies(const struct param *params, const struct value *values, size_t index);
+
 /* The bounds of a number, or of an entry of a list. */
 int64_t value_least(const struct param *param);
 int64_t value_most(const struct param *param);

@@ -2,6 +2,7 @@
 
 #include "plan/keyword.h"
 #include "plan/plan.h"
+#include "plan/value.h"
 #include "plugin/crash.h"
 #include "plugin/library.h"
 #include "suites/alloc/loop.h"
@@ -42,7 +43,7 @@ static void describe_params(struct trial *t, struct gpubench_case *job)
     const struct value *values = trial_values(t);
     struct gpubench_param *given = trial_memory(t, keyword_count(KEYWORDS(params)), sizeof *given);
     for (size_t i = 0; params[i].name; i++) {
-        if (!params[i].fallback && !values[i].list)
+        if (!param_applies(params, values, i))
             continue;
         char *text = plan_value_text(&params[i], &values[i]);
         trial_defer(t, trial_free, text);
@@ -90,14 +91,17 @@ static enum gpubench_memory memory_of(enum memory_kind kind)
     return kind == MEMORY_PINNED ? GPUBENCH_PINNED : GPUBENCH_PAGEABLE;
 }
 
+#define SAME_PLACE(member)                                                                         \
+    (offsetof(struct piece, member) == offsetof(struct gpubench_piece, member))
+_Static_assert(sizeof(struct piece) == sizeof(struct gpubench_piece) && SAME_PLACE(to) &&
+                   SAME_PLACE(from) && SAME_PLACE(bytes),
+               "a plug-in is handed the job's own list, which may change before each use");
+
 bool adapter_copy(struct trial *t)
 {
     const struct copy_job *job = trial_job(t);
     const struct gpubench_copy_strategy *strategy = &trial_strategy(t)->plugged->copy;
-    struct gpubench_piece *pieces = trial_memory(t, job->count, sizeof *pieces);
-    for (size_t i = 0; i < job->count; i++)
-        pieces[i] =
-            (struct gpubench_piece){job->pieces[i].to, job->pieces[i].from, job->pieces[i].bytes};
+    const struct gpubench_piece *pieces = (const void *)job->pieces;
     const struct gpubench_case told = {.from = memory_of(job->from.kind),
                                        .to = memory_of(job->to.kind),
                                        .count = job->count,

@@ -47,10 +47,10 @@ static bool read_word(const char *word, const char *const *words, const char *wh
     return nearest_reject(&nearest, what, error);
 }
 
-static bool read_estimate(struct estimate *estimate, const cJSON *json, struct error *error)
+static bool read_estimate(struct estimate *estimate, const cJSON *json, enum shape shape,
+                          struct error *error)
 {
-    static const struct member members[] = {
-        {"median", SHAPE_AMOUNT}, {"low", SHAPE_AMOUNT}, {"high", SHAPE_AMOUNT}, {NULL}};
+    const struct member members[] = {{"median", shape}, {"low", shape}, {"high", shape}, {NULL}};
     *estimate = (struct estimate){number_at(json, "median"), number_at(json, "low"),
                                   number_at(json, "high")};
     return shape_check_members(json, members, error);
@@ -58,8 +58,8 @@ static bool read_estimate(struct estimate *estimate, const cJSON *json, struct e
 
 static bool read_series(void *owner, const cJSON *json, struct error *error)
 {
-    static const struct member members[] = {
-        {"median", SHAPE_AMOUNT, true}, {"rounds", SHAPE_LIST, true}, {NULL}};
+    const enum shape shape = series_is_signed(json->string) ? SHAPE_NUMBER : SHAPE_AMOUNT;
+    const struct member members[] = {{"median", shape, true}, {"rounds", SHAPE_LIST, true}, {NULL}};
     struct row *row = owner;
     if (!shape_check_members(json, members, error))
         return false;
@@ -68,11 +68,11 @@ static bool read_series(void *owner, const cJSON *json, struct error *error)
     if (!rounds->child)
         return error_set(error, "has no rounds");
     cJSON_ArrayForEach (round, rounds) {
-        if (!shape_check(round, SHAPE_AMOUNT, error))
+        if (!shape_check(round, shape, error))
             return error_locate(error, "every round");
         row_add_round(row, json->string, round->valuedouble);
     }
-    return read_estimate(&row->series[row->series_count - 1].us, json, error);
+    return read_estimate(&row->series[row->series_count - 1].us, json, shape, error);
 }
 
 static bool read_counter(void *row, const cJSON *json, struct error *error)
@@ -190,9 +190,13 @@ static bool read_winners(struct winners *winners, const struct result_case *c, c
 
 static bool read_verdict(struct result_case *c, const cJSON *json, struct error *error)
 {
-    static const struct member members[] = {{"baseline", SHAPE_TEXT}, {"speedup", SHAPE_OBJECT},
-                                            {"once", SHAPE_OBJECT},   {"precise", SHAPE_FLAG},
-                                            {"note", SHAPE_TEXT},     {NULL}};
+    static const struct member members[] = {{"baseline", SHAPE_TEXT},
+                                            {"speedup", SHAPE_OBJECT},
+                                            {"once", SHAPE_OBJECT},
+                                            {"gentle", SHAPE_OBJECT},
+                                            {"precise", SHAPE_FLAG},
+                                            {"note", SHAPE_TEXT},
+                                            {NULL}};
     struct verdict *verdict = &c->verdict;
     if (cJSON_IsObject(json) && !shape_check_members(json, members, error))
         return false;
@@ -206,12 +210,14 @@ static bool read_verdict(struct result_case *c, const cJSON *json, struct error 
     verdict->precise = cJSON_IsTrue(json_member(json, "precise"));
 
     const cJSON *speedup = json_member(json, "speedup");
-    if (cJSON_IsObject(speedup) && !read_estimate(&verdict->speedup, speedup, error))
+    if (cJSON_IsObject(speedup) && !read_estimate(&verdict->speedup, speedup, SHAPE_AMOUNT, error))
         return error_locate(error, "speedup");
     if (!read_winners(&verdict->repeated, c, json, error))
         return false;
     if (!cJSON_IsObject(speedup) || !baseline_ran || verdict->repeated.count == 0)
         verdict->speedup = ESTIMATE_UNKNOWN;
+    if (!read_winners(&verdict->gentle, c, json_member(json, "gentle"), error))
+        return error_locate(error, "gentle");
     return read_winners(&verdict->once, c, json_member(json, "once"), error) ||
            error_locate(error, "once");
 }

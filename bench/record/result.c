@@ -27,6 +27,11 @@ const struct setting *case_param(const struct result_case *c, const char *name)
     return NULL;
 }
 
+bool series_is_signed(const char *name)
+{
+    return text_equal(name, "stall");
+}
+
 static struct series *find_series(const struct row *row, const char *name)
 {
     for (size_t i = 0; row && i < row->series_count; i++)
@@ -174,6 +179,7 @@ void case_free(struct result_case *c)
         row_free(c->ceiling);
     winners_free(&c->verdict.repeated);
     winners_free(&c->verdict.once);
+    winners_free(&c->verdict.gentle);
     free(c->verdict.baseline);
     free(c->verdict.note);
     free(c->ceiling);

@@ -22,11 +22,14 @@ struct estimate {
 
 /* One clock or phase of one row, in microseconds. */
 struct series {
-    char *name; /* time, event, submit, first, setup, teardown, or a phase */
+    char *name; /* time, event, submit, first, setup, teardown, stall, cpu, or a phase */
     struct estimate us;
     double *rounds; /* a median a round; an index means the same round in every row of the case */
     size_t round_count;
 };
+
+/* Whether the series is a difference of times, which may be negative. */
+bool series_is_signed(const char *name);
 
 struct count {
     char *name;
@@ -72,6 +75,7 @@ struct verdict {
     struct winners repeated; /* on rank_by */
     struct estimate speedup; /* of the first of those over the baseline */
     struct winners once;     /* on setup + first + teardown */
+    struct winners gentle;   /* on stall, of those that are nearly the fastest */
     bool precise;            /* the contenders reached the precision asked for */
     char *note;              /* what a reader of the verdict must know, or null */
 };
@@ -139,8 +143,8 @@ void result_free(struct result *result);
 
 /* Refuses a truncated, foreign or newer file, naming it and the cause. Then nothing is left to
  * free. In what is read, ids and names differ, members have the types given above, a row that ran
- * has a `time`, every series has a median and a round, no time is negative, and a verdict names
- * only rows that ran. Any other series may be absent, `rank_by` too, and a time may be 0. */
+ * has a `time`, every series has a median and a round, only a stall is negative, and a verdict
+ * names only rows that ran. Any other series may be absent, `rank_by` too, and a time may be 0. */
 bool result_read(struct result *result, const char *path, struct error *error);
 
 /* Replaces the file whole or not at all. */

@@ -56,6 +56,8 @@ static cJSON *verdict_json(const struct verdict *verdict)
     emit_estimate(object, "speedup", verdict->speedup, PLACES_RATIO);
     emit_texts(cJSON_AddObjectToObject(object, "once"), "winners", verdict->once.names,
                verdict->once.count);
+    emit_texts(cJSON_AddObjectToObject(object, "gentle"), "winners", verdict->gentle.names,
+               verdict->gentle.count);
     cJSON_AddBoolToObject(object, "precise", verdict->precise);
     emit_text(object, "note", verdict->note);
     return object;

@@ -78,7 +78,9 @@ struct gpubench_copy_strategy {
 
     /* One use. The bytes must have arrived once `stream` is idle, so work on any other stream must
      * be joined to it. The list may differ from use to use. Two pieces can touch and yet lie in two
-     * allocations, which one copy cannot span. */
+     * allocations, which one copy cannot span. Faces of a grid overlap, and bring the same bytes
+     * where they do. Under `duplex`, a second state is opened for the other way, and two threads
+     * make their uses at once. */
     cudaError_t (*copy)(void *state, const struct gpubench_piece *pieces, size_t count,
                         cudaStream_t stream);
 

@@ -51,7 +51,7 @@ done <<'END'
 "suite": "copy", "baseline": "pool"
 "suite": "copy", "rank_by": "free"
 "suite": "copy", "measure": {"max_time": 2}
-"suite": "copy", "params": {"width": 1}
+"suite": "copy", "params": {"passes": 1}
 "suite": "copy", "params": [{"from": ["pinned", "disk"]}]
 "suite": "copy", "params": {"count": 1.5}
 "suite": "copy", "params": {"count": 10000001}

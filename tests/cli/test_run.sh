@@ -125,4 +125,4 @@ done < <(find "$root/configs" -name '*.json')
 
 exits 0 gpubench -c "$root/tests/configs/awkward.json" -o r.json
 holds r.json '.complete and all(.cases[].strategies[]; .verified or (.reason |
-    test("^(only for|neither side is in|the pieces are not equal rows|needs CUDA 12.8)|cannot reach")))'
+    test("^(only for|neither side is in|the pieces are not|needs CUDA 12.8)|cannot reach|one list|be pinned")))'

@@ -14,7 +14,8 @@ static const struct {
                    " {'replay': [100, 2100000, -1, 50]}]"},
     {&copy_suite,
      "[{'count': 2, 'size': 100, 'from': 'pinned', 'from_layout': 'strided'},"
-     " {'count': 2, 'size': 100, 'from': 'device', 'to': 'pageable', 'cache': 'cold'}]"},
+     " {'count': 2, 'size': 100, 'from': 'device', 'to': 'pageable', 'cache': 'cold'},"
+     " {'faces': 'z', 'width': 2, 'height': 2, 'depth': 2, 'size': 4, 'from': 'file'}]"},
     {&layout_suite, "{'width': 3, 'height': 1, 'depth': 2, 'kernel': 'stencil'}"},
     {&managed_suite, "{'width': 3, 'kernel': 'table', 'chunks': 1, 'readback': '50%'}"},
 };
@@ -70,7 +71,7 @@ static void fail_everything(enum emulator_failure failure)
             if (failure == EMULATOR_STICKY && s != suites[i]->strategies)
                 break;
             assert_true(fail_each_call(suites[i], s->name, cases[i].params, failure, &ran) > 10);
-            const bool absent = CUDART_VERSION < 12080 && text_equal(s->name, "batch");
+            const bool absent = CUDART_VERSION < 12080 && strstr(s->name, "batch");
             if (ran == absent)
                 fail_msg("%s %s", s->name, ran ? "should be absent" : "ran in no case here");
         }
@@ -82,6 +83,16 @@ TEST(a_failed_call_is_reported_and_leaks_nothing)
     fail_everything(EMULATOR_PLAIN);
 }
 
+TEST(so_is_one_for_a_neighbour_or_a_reverse_job)
+{
+    static const char params[] =
+        "[{'count': 2, 'size': 100, 'beside': 'memory'},"
+        " {'count': 2, 'size': 100, 'duplex': 'yes', 'pieces': 'changing'}]";
+    bool ran = false;
+    assert_true(fail_each_call(&copy_suite, "split", params, EMULATOR_PLAIN, &ran) > 100);
+    assert_true(ran);
+}
+
 TEST(a_lost_context_is_reported)
 {
     fail_everything(EMULATOR_STICKY);
@@ -91,6 +102,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_failed_call_is_reported_and_leaks_nothing),
+        cmocka_unit_test(so_is_one_for_a_neighbour_or_a_reverse_job),
         cmocka_unit_test(a_lost_context_is_reported),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,9 +10,10 @@ static char source[SIDE_BYTES], target[SIDE_BYTES];
 struct list {
     struct piece pieces[MOST_PIECES];
     size_t count, bytes;
+    size_t offsets[MOST_PIECES];
 };
 
-/* On each side a piece follows the last one or leaves a gap, and may start a new allocation. */
+/* On each side a piece follows the last one or leaves a gap. */
 static struct list random_list(struct random *random)
 {
     struct list list = {.count = 1 + random_below(random, MOST_PIECES)};
@@ -20,17 +21,16 @@ static struct list random_list(struct random *random)
     for (size_t i = 0; i < list.count; i++) {
         piece.to += piece.bytes + (random_below(random, 4) ? 0 : random_below(random, 9));
         piece.from += piece.bytes + (random_below(random, 4) ? 0 : random_below(random, 9));
-        piece.to_block += random_below(random, 5) == 0;
-        piece.from_block += random_below(random, 5) == 0;
         piece.bytes = random_below(random, 4) ? random_below(random, 20) : 0;
-        piece.offset = list.bytes;
         list.bytes += piece.bytes;
         list.pieces[i] = piece;
     }
+    pieces_sum_up(list.pieces, list.count, list.offsets);
     return list;
 }
 
-/* The model: the byte at this offset, as a piece of its own. */
+/* The model: the byte at this offset, as a piece of its own whose size is its place in its piece.
+ */
 static struct piece byte_at(const struct list *list, size_t offset)
 {
     assert_true(offset < list->bytes);
@@ -40,28 +40,29 @@ static struct piece byte_at(const struct list *list, size_t offset)
     struct piece byte = list->pieces[i];
     byte.to += offset;
     byte.from += offset;
+    byte.bytes = offset;
     return byte;
 }
 
-static bool continues(const struct piece *run, size_t at, struct piece byte, bool blind)
+static bool continues(const struct piece *run, size_t at, struct piece byte, bool separate)
 {
     return byte.to == run->to + at && byte.from == run->from + at &&
-           (blind || (byte.to_block == run->to_block && byte.from_block == run->from_block));
+           (!separate || byte.bytes > 0 || at == 0);
 }
 
 TEST(merging_covers_every_byte_in_the_fewest_copies_that_cross_no_allocation)
 {
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         const struct list list = random_list(&(struct random){.seed = seed});
-        const bool blind = seed % 3 == 0;
+        const bool separate = seed % 3 == 0;
         size_t offset = 0;
         for (size_t next = 0; next < list.count;) {
-            const struct piece run = pieces_merge(list.pieces, list.count, &next, blind);
+            const struct piece run = pieces_merge(list.pieces, list.count, &next, separate);
             assert_true(run.bytes > 0 || list.bytes == 0);
             for (size_t at = 0; at < run.bytes; at++)
-                assert_true(continues(&run, at, byte_at(&list, offset++), blind));
+                assert_true(continues(&run, at, byte_at(&list, offset++), separate));
             assert_false(offset < list.bytes &&
-                         continues(&run, run.bytes, byte_at(&list, offset), blind));
+                         continues(&run, run.bytes, byte_at(&list, offset), separate));
         }
         assert_int_equal(offset, list.bytes);
     }
@@ -74,12 +75,12 @@ TEST(a_slice_gives_exactly_its_bytes)
         const struct list list = random_list(&random);
         size_t offset = random_below(&random, list.bytes + 1);
         const size_t end = offset + random_below(&random, list.bytes - offset + 1);
-        struct slice slice = slice_start(list.pieces, list.count, offset, end - offset);
+        struct slice slice =
+            slice_start(list.pieces, list.offsets, list.count, offset, end - offset);
         for (struct piece part; slice_next(&slice, &part);) {
             assert_true(part.bytes > 0);
-            assert_int_equal(part.offset, offset);
             for (size_t at = 0; at < part.bytes; at++)
-                assert_true(continues(&part, at, byte_at(&list, offset++), false));
+                assert_true(continues(&part, at, byte_at(&list, offset++), true));
         }
         assert_int_equal(offset, end);
     }
@@ -90,8 +91,6 @@ static void spoil(struct piece *row, size_t how)
     row->bytes += how == 0;
     row->to += how == 1;
     row->from += how == 2;
-    row->to_block += how == 3;
-    row->from_block += how == 4;
 }
 
 TEST(rows_are_found_only_where_every_piece_fits)
@@ -109,9 +108,11 @@ TEST(rows_are_found_only_where_every_piece_fits)
         assert_true(pieces_form_rows(rows, count, &to_pitch, &from_pitch));
         assert_int_equal(to_pitch, to_step);
         assert_int_equal(from_pitch, from_step);
+        assert_int_equal(pieces_are_packed(rows, count, true), to_step == bytes);
+        assert_int_equal(pieces_are_packed(rows, count, false), from_step == bytes);
         const struct piece backwards[] = {rows[1], rows[0]};
         assert_false(pieces_form_rows(backwards, 2, &to_pitch, &from_pitch));
-        spoil(&rows[random_below(&random, count)], seed % 5);
+        spoil(&rows[random_below(&random, count)], seed % 3);
         assert_false(pieces_form_rows(rows, count, &to_pitch, &from_pitch));
     }
 }

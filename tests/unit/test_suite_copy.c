@@ -61,7 +61,8 @@ TEST(random_cases_are_right_in_every_strategy)
             if (row->status != ROW_SKIPPED)
                 verified |= (uint32_t)rig_expect(&rig, row->name, ROW_OK, NULL)->verified << i;
         }
-        planned = (1U << rig.c.row_count) - 1;
+        /* A list is no grid. */
+        planned = ((1U << rig.c.row_count) - 1) & ~(1U << (case_row(&rig.c, "3d") - rig.c.rows));
         rig_close(&rig);
     }
     assert_int_equal(verified, planned);

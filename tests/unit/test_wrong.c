@@ -50,13 +50,13 @@ static bool copy_through_a_buffer(struct trial *t)
     while (trial_next(t) && mistake != RETURNS_EARLY) {
         for (size_t i = 0; i < job->count; i++) {
             const struct piece *piece = &job->pieces[i];
-            char *staged = buffer + (mistake == OMITS_WAIT ? 0 : piece->offset);
+            char *staged = buffer + (mistake == OMITS_WAIT ? 0 : job->offsets[i]);
             memcpy(staged, piece->from, piece->bytes);
             if (!deliver(t, piece->to, staged, piece->bytes, i + 1 == job->count))
                 return false;
         }
         if (mistake == CHANGES_SOURCE)
-            job->from.packed[0] ^= 1;
+            *(char *)job->pieces->from ^= 1;
     }
     return true;
 }

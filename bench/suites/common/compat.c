@@ -2,10 +2,13 @@
 
 // NOLINTNEXTLINE(readability-non-const-parameter): CUDA 12.8 takes the sizes without const
 cudaError_t compat_memcpy_batch(void **to, const void **from, size_t *bytes, size_t count,
-                                cudaStream_t stream)
+                                bool beside_kernels, cudaStream_t stream)
 {
 #if CUDART_VERSION >= 12080
-    struct cudaMemcpyAttributes attributes = {.srcAccessOrder = cudaMemcpySrcAccessOrderStream};
+    struct cudaMemcpyAttributes attributes = {
+        .srcAccessOrder = cudaMemcpySrcAccessOrderStream,
+        .flags = beside_kernels ? cudaMemcpyFlagPreferOverlapWithCompute : cudaMemcpyFlagDefault,
+    };
     size_t first = 0;
 #endif
 #if CUDART_VERSION >= 13000
@@ -15,7 +18,7 @@ cudaError_t compat_memcpy_batch(void **to, const void **from, size_t *bytes, siz
     return cudaMemcpyBatchAsync(to, (void *)from, bytes, count, &attributes, &first, 1, &failed,
                                 stream);
 #else
-    (void)to, (void)from, (void)bytes, (void)count, (void)stream;
+    (void)to, (void)from, (void)bytes, (void)count, (void)beside_kernels, (void)stream;
     return cudaErrorNotSupported;
 #endif
 }

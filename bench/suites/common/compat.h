@@ -2,10 +2,11 @@
 #pragma once
 
 #include <cuda_runtime_api.h>
+#include <stdbool.h>
 
 /* cudaErrorNotSupported before CUDA 12.8. */
 cudaError_t compat_memcpy_batch(void **to, const void **from, size_t *bytes, size_t count,
-                                cudaStream_t stream);
+                                bool beside_kernels, cudaStream_t stream);
 
 /* `device` may be cudaCpuDeviceId. */
 cudaError_t compat_prefetch(const void *memory, size_t bytes, int device, cudaStream_t stream);

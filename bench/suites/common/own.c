@@ -35,7 +35,7 @@ static cudaError_t release_stream(void *stream)
 
 bool own_stream(struct trial *t, cudaStream_t *stream)
 {
-    CHECK(cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking));
+    CHECK(trial_new_stream(t, stream));
     trial_defer(t, release_stream, *stream);
     return true;
 }

@@ -14,6 +14,14 @@ size_t pattern_table_bytes(size_t buffers, size_t bytes)
     return size_multiply(size_add(buffers, bytes / longest_span), sizeof(struct span));
 }
 
+void pattern_clear(struct pattern *pattern)
+{
+    free(pattern->spans);
+    pattern->spans = NULL;
+    pattern->count = pattern->bytes = 0;
+    pattern->uploaded = false;
+}
+
 void pattern_add(struct pattern *pattern, void *address, uint64_t position, size_t bytes)
 {
     for (size_t at = 0; at < bytes; at += longest_span) {
@@ -45,14 +53,12 @@ static bool apply_on_device(struct trial *t, struct pattern *pattern, enum span_
     if (!pattern->device_table) {
         void *table;
         CHECK(cudaMalloc(&table, table_bytes + sizeof *wrong));
-        const cudaError_t uploaded =
-            cudaMemcpyAsync(table, pattern->spans, table_bytes, cudaMemcpyHostToDevice, stream);
-        if (!ACCEPT("cudaMemcpyAsync", uploaded)) {
-            cudaFree(table);
-            return false;
-        }
         pattern->device_table = table;
     }
+    if (!pattern->uploaded)
+        CHECK(cudaMemcpyAsync(pattern->device_table, pattern->spans, table_bytes,
+                              cudaMemcpyHostToDevice, stream));
+    pattern->uploaded = true;
 
     void *answer = (char *)pattern->device_table + table_bytes;
     CHECK(cudaMemsetAsync(answer, 0xFF, sizeof *wrong, stream));

@@ -12,11 +12,14 @@ struct pattern {
     struct span *spans;
     size_t count, bytes;
     void *device_table; /* made at the first task */
+    bool uploaded;
 };
 
 /* What the table of spans takes, for footprints. */
 size_t pattern_table_bytes(size_t buffers, size_t bytes);
 
+/* Forgets every buffer. After a task, only buffers of the same sizes may be added again. */
+void pattern_clear(struct pattern *pattern);
 void pattern_add(struct pattern *pattern, void *address, uint64_t position, size_t bytes);
 
 /* Does the task and waits for it. `*wrong` is the least wrong position, or SPAN_INTACT. */

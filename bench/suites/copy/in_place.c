@@ -11,6 +11,20 @@ static int by_address(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+static bool register_range(struct trial *t, const struct copy_side *side, char *first, size_t bytes)
+{
+    const bool read_only = side->backing == SIDE_FILE;
+    const cudaError_t status = cudaHostRegister(
+        first, bytes, cudaHostRegisterMapped | (read_only ? cudaHostRegisterReadOnly : 0));
+    if (read_only && (status == cudaErrorNotSupported || status == cudaErrorInvalidValue))
+        return trial_skip(t, "the driver refuses to register a read-only file: %s (%s)",
+                          cudaGetErrorString(status), cudaGetErrorName(status));
+    if (!ACCEPT("cudaHostRegister", status))
+        return false;
+    trial_defer(t, cudaHostUnregister, first);
+    return true;
+}
+
 /* No page may be registered twice, so blocks that share one are registered together. */
 static bool register_blocks(struct trial *t, const struct copy_side *side)
 {
@@ -24,34 +38,51 @@ static bool register_blocks(struct trial *t, const struct copy_side *side)
         uintptr_t last = (uintptr_t)first;
         for (; i < side->block_count && (uintptr_t)sorted[i].base / page <= last / page; i++)
             last = (uintptr_t)sorted[i].base + size_max(sorted[i].bytes, 1) - 1;
-        CHECK(cudaHostRegister(first, last - (uintptr_t)first + 1, cudaHostRegisterMapped));
-        trial_defer(t, cudaHostUnregister, first);
+        if (!register_range(t, side, first, last - (uintptr_t)first + 1))
+            return false;
     }
     return true;
 }
 
-static bool translate(struct trial *t, const struct copy_job *job, struct piece *pieces)
-{
-    const struct copy_side *side = copy_host_side(job);
-    char **mapped = trial_memory(t, side->block_count, sizeof *mapped);
-    for (size_t i = 0; i < side->block_count; i++)
-        CHECK(cudaHostGetDevicePointer((void **)&mapped[i], side->blocks[i].base, 0));
-
-    for (size_t i = 0; i < job->count; i++) {
-        struct piece *piece = &pieces[i];
-        *piece = job->pieces[i];
-        if (copy_is_upload(job))
-            piece->from =
-                mapped[piece->from_block] + (piece->from - side->blocks[piece->from_block].base);
-        else
-            piece->to = mapped[piece->to_block] + (piece->to - side->blocks[piece->to_block].base);
-    }
-    return true;
-}
-
-const struct piece *in_place_register(struct trial *t)
+bool in_place_register(struct trial *t, struct in_place *in_place)
 {
     const struct copy_job *job = trial_job(t);
-    struct piece *pieces = trial_memory(t, job->count, sizeof *pieces);
-    return register_blocks(t, copy_host_side(job)) && translate(t, job, pieces) ? pieces : NULL;
+    const struct copy_side *side = copy_host_side(job);
+    *in_place = (struct in_place){job};
+    if (!side || side->kind != MEMORY_PAGEABLE)
+        return trial_skip(t, "neither side is in pageable memory");
+    if (side->backing == SIDE_FRESH)
+        return trial_skip(t, "pages that are new for each use cannot be pinned beforehand");
+    if (!trial_device(t)->can_register)
+        return trial_skip(t, "this device cannot register host memory");
+    if (!register_blocks(t, side))
+        return false;
+
+    char **mapped = trial_memory(t, side->block_count, sizeof *mapped);
+    for (size_t i = 0; i < side->block_count; i++) {
+        CHECK(cudaHostGetDevicePointer((void **)&mapped[i], side->blocks[i].base, 0));
+        if (mapped[i] != side->blocks[i].base)
+            in_place->mapped = mapped;
+    }
+    if (in_place->mapped)
+        in_place->pieces = trial_memory(t, job->count, sizeof *in_place->pieces);
+    return true;
+}
+
+const struct piece *in_place_pieces(const struct in_place *in_place)
+{
+    const struct copy_job *job = in_place->job;
+    const struct copy_side *side = copy_host_side(job);
+    if (!in_place->mapped)
+        return job->pieces;
+    for (size_t i = 0; i < job->count; i++) {
+        const size_t block = side->block_count > 1 ? i : 0;
+        struct piece *piece = &in_place->pieces[i];
+        *piece = job->pieces[i];
+        if (copy_is_upload(job))
+            piece->from = in_place->mapped[block] + (piece->from - side->blocks[block].base);
+        else
+            piece->to = in_place->mapped[block] + (piece->to - side->blocks[block].base);
+    }
+    return in_place->pieces;
 }

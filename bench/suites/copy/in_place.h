@@ -3,6 +3,14 @@
 
 #include "suites/copy/job.h"
 
-/* The job's pieces with the addresses that a kernel must use, or null on failure. The trial undoes
- * it. */
-const struct piece *in_place_register(struct trial *t);
+struct in_place {
+    const struct copy_job *job;
+    char **mapped;        /* each block, for a kernel; null if its addresses are the host's */
+    struct piece *pieces; /* room for the list in those addresses */
+};
+
+/* Skips the trial where it cannot be done. The trial undoes it. */
+bool in_place_register(struct trial *t, struct in_place *in_place);
+
+/* The pieces of this use, with the addresses that a kernel must use. */
+const struct piece *in_place_pieces(const struct in_place *in_place);

@@ -3,10 +3,8 @@
 
 #include "measure/workload.h"
 #include "suites/common/l2.h"
-#include "suites/common/own.h"
-#include "suites/common/pattern.h"
 #include "suites/copy/pieces.h"
-#include "suites/copy/stores.h"
+#include "suites/copy/side.h"
 
 enum copy_param {
     COPY_COUNT,
@@ -21,36 +19,41 @@ enum copy_param {
     COPY_GAP,
     COPY_THREADS,
     COPY_CACHE,
+    COPY_BESIDE,
+    COPY_DUPLEX,
+    COPY_PIECES,
+    COPY_TO_PAGES,
+    COPY_WIDTH,
+    COPY_HEIGHT,
+    COPY_DEPTH,
+    COPY_HALO,
+    COPY_FACES,
     COPY_PARAMS,
 };
 
-enum copy_layout { COPY_SHUFFLED, COPY_CONTIGUOUS, COPY_STRIDED, COPY_SEPARATE };
+enum { COPY_FROM_FILE = MEMORY_DEVICE + 1 }; /* `from` is this, or a kind of memory */
 enum copy_cache { COPY_WARM, COPY_COLD };
+enum copy_pieces { COPY_FIXED, COPY_CHANGING };
+enum copy_pages { COPY_TOUCHED, COPY_FRESH };
+enum copy_faces { COPY_FACE_X, COPY_FACE_Y, COPY_FACE_Z, COPY_ALL_FACES };
 enum copy_counter { COPY_COPIES };
-
-/* One allocation. */
-struct block {
-    char *base;
-    size_t bytes;
-};
-
-struct copy_side {
-    enum memory_kind kind;
-    struct block *blocks;
-    size_t block_count;
-    char *packed; /* where the pieces start if they lie in order with no gaps, or else null */
-    char *ceiling_buffer;
-    struct pattern pattern;
-};
+enum { COPY_MOST_BOXES = 6 };
 
 struct copy_job {
-    struct piece *pieces;
+    struct piece *pieces; /* if `changing`, trial_next rewrites them before each use */
     size_t count, bytes;
+    bool changing;
+    struct box boxes[COPY_MOST_BOXES]; /* the same bytes again, if they are a grid's faces */
+    size_t box_count;
     struct copy_side from, to;
     int threads;
 
-    struct store_trials store_trials; /* what `pipeline` has learnt of this host */
-
+    /* The rest is the workload's own: a strategy that used it would get work done off the clock. */
+    struct copy_job *reverse; /* under `duplex` */
+    size_t run, gap;
+    size_t *offsets;
+    struct random dealer;
+    bool dealt; /* the coming use has its list */
     bool cold;
     struct l2_flusher l2;
     bool filled; /* the source holds the bytes of `seed` */
@@ -59,11 +62,6 @@ struct copy_job {
 
 extern const struct workload copy_workload;
 extern const struct strategy copy_strategies[];
-
-struct footprint copy_footprint(const struct value *values);
-
-/* Allocates both sides and lays the pieces out in them. */
-bool copy_place(struct trial *t, struct copy_job *job, const struct value *values, uint64_t seed);
 
 /* The side in host memory, or null between two device buffers. */
 static inline const struct copy_side *copy_host_side(const struct copy_job *job)
@@ -76,4 +74,10 @@ static inline const struct copy_side *copy_host_side(const struct copy_job *job)
 static inline bool copy_is_upload(const struct copy_job *job)
 {
     return job->from.kind != MEMORY_DEVICE;
+}
+
+/* Whether each piece is an allocation of its own, on either side. No copy may then span two. */
+static inline bool copy_is_separate(const struct copy_job *job)
+{
+    return job->from.block_count > 1 || job->to.block_count > 1;
 }

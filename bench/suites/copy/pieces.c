@@ -1,11 +1,6 @@
 #include "suites/copy/pieces.h"
 
-static bool same_blocks(const struct piece *a, const struct piece *b)
-{
-    return a->to_block == b->to_block && a->from_block == b->from_block;
-}
-
-struct piece pieces_merge(const struct piece *pieces, size_t count, size_t *next, bool blind)
+struct piece pieces_merge(const struct piece *pieces, size_t count, size_t *next, bool separate)
 {
     struct piece merged = {0};
     for (; *next < count; ++*next) {
@@ -13,8 +8,7 @@ struct piece pieces_merge(const struct piece *pieces, size_t count, size_t *next
         if (merged.bytes == 0)
             merged = *piece;
         else if (piece->to == merged.to + merged.bytes &&
-                 piece->from == merged.from + merged.bytes &&
-                 (blind || same_blocks(piece, &merged)))
+                 piece->from == merged.from + merged.bytes && !separate)
             merged.bytes += piece->bytes;
         else if (piece->bytes > 0)
             break;
@@ -28,8 +22,8 @@ bool pieces_form_rows(const struct piece *pieces, size_t count, size_t *to_pitch
     *to_pitch = *from_pitch = pieces[0].bytes;
     for (size_t i = 1; i < count; i++) {
         const struct piece *row = &pieces[i], *above = row - 1;
-        if (row->bytes != above->bytes || !same_blocks(row, above) ||
-            row->to < above->to + row->bytes || row->from < above->from + row->bytes)
+        if (row->bytes != above->bytes || row->to < above->to + row->bytes ||
+            row->from < above->from + row->bytes)
             return false;
         const size_t to_step = (size_t)(row->to - above->to);
         const size_t from_step = (size_t)(row->from - above->from);
@@ -41,16 +35,39 @@ bool pieces_form_rows(const struct piece *pieces, size_t count, size_t *to_pitch
     return true;
 }
 
-struct slice slice_start(const struct piece *pieces, size_t count, size_t offset, size_t bytes)
+bool pieces_are_packed(const struct piece *pieces, size_t count, bool destinations)
 {
-    /* The last piece that starts at or before the offset. */
+    for (size_t i = 1; i < count; i++) {
+        const struct piece *piece = &pieces[i], *last = piece - 1;
+        if (destinations ? piece->to != last->to + last->bytes
+                         : piece->from != last->from + last->bytes)
+            return false;
+    }
+    return true;
+}
+
+void pieces_sum_up(const struct piece *pieces, size_t count, size_t *offsets)
+{
+    for (size_t i = 0, offset = 0; i < count; offset += pieces[i++].bytes)
+        offsets[i] = offset;
+}
+
+size_t pieces_find(const size_t *offsets, size_t count, size_t offset)
+{
     size_t low = 0;
     for (size_t high = count; high - low > 1;) {
         const size_t middle = low + (high - low) / 2;
-        if (pieces[middle].offset <= offset)
+        if (offsets[middle] <= offset)
             low = middle;
         else
             high = middle;
     }
-    return (struct slice){pieces + low, offset, offset + bytes};
+    return low;
+}
+
+struct slice slice_start(const struct piece *pieces, const size_t *offsets, size_t count,
+                         size_t offset, size_t bytes)
+{
+    const size_t first = pieces_find(offsets, count, offset);
+    return (struct slice){pieces + first, offset - offsets[first], bytes};
 }

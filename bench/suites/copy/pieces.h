@@ -6,44 +6,61 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* All that a strategy is told of a piece. */
 struct piece {
     char *to;
     const char *from;
     size_t bytes;
-    size_t offset;                 /* the bytes in all earlier pieces */
-    uint32_t to_block, from_block; /* which allocation it lies in */
+};
+
+/* Rows of `width` bytes, in slices. `to` and `from` are the first byte of each side. */
+struct box {
+    char *to;
+    const char *from;
+    size_t width, height, depth;
+    size_t to_pitch, to_slice_pitch;
+    size_t from_pitch, from_slice_pitch;
 };
 
 /* Takes the pieces from `*next` on that follow each other on both sides, and returns them as one.
- * Unless `blind`, it never joins two allocations. It is empty only if all that were left are. */
-struct piece pieces_merge(const struct piece *pieces, size_t count, size_t *next, bool blind);
+ * If they are `separate` allocations on either side, it joins none. It is empty only if all that
+ * were left are. */
+struct piece pieces_merge(const struct piece *pieces, size_t count, size_t *next, bool separate);
 
-/* Whether the pieces are equal rows at a fixed distance, in one allocation on each side. */
+/* Whether the pieces are equal rows at a fixed distance. */
 bool pieces_form_rows(const struct piece *pieces, size_t count, size_t *to_pitch,
                       size_t *from_pitch);
 
-/* A walk over bytes `at` to `end` of the pieces laid end to end. */
+/* Whether their destinations, or else their sources, lie end to end. */
+bool pieces_are_packed(const struct piece *pieces, size_t count, bool destinations);
+
+/* Sets each piece's offset: the bytes in all earlier ones. */
+void pieces_sum_up(const struct piece *pieces, size_t count, size_t *offsets);
+
+/* The last piece that starts at or before the offset. */
+size_t pieces_find(const size_t *offsets, size_t count, size_t offset);
+
+/* A walk over `bytes` bytes of the pieces laid end to end. */
 struct slice {
     const struct piece *piece;
-    size_t at, end;
+    size_t skipped; /* of that piece's bytes */
+    size_t bytes;
 };
 
-struct slice slice_start(const struct piece *pieces, size_t count, size_t offset, size_t bytes);
+struct slice slice_start(const struct piece *pieces, const size_t *offsets, size_t count,
+                         size_t offset, size_t bytes);
 
 /* Gives the next part, which lies in one piece and is never empty. False at the end. */
 static inline bool slice_next(struct slice *slice, struct piece *part)
 {
-    if (slice->at == slice->end)
+    if (slice->bytes == 0)
         return false;
-    while (slice->piece->offset + slice->piece->bytes <= slice->at)
+    for (; slice->skipped == slice->piece->bytes; slice->skipped = 0)
         slice->piece++;
 
-    const size_t skipped = slice->at - slice->piece->offset;
-    *part = *slice->piece;
-    part->to += skipped;
-    part->from += skipped;
-    part->offset += skipped;
-    part->bytes = size_min(part->bytes - skipped, slice->end - slice->at);
-    slice->at += part->bytes;
+    *part = (struct piece){slice->piece->to + slice->skipped, slice->piece->from + slice->skipped,
+                           size_min(slice->piece->bytes - slice->skipped, slice->bytes)};
+    slice->skipped += part->bytes;
+    slice->bytes -= part->bytes;
     return true;
 }

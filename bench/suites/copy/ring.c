@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "suites/common/cpu.h"
 #include "suites/common/pages.h"
+#include "suites/copy/stores.h"
 
 #include <omp.h>
 #include <stdatomic.h>
@@ -30,6 +31,7 @@ struct ring {
     size_t slot_bytes, slots, tasks;
     int threads;
     bool downloads;
+    struct store_trials store_trials;
     atomic_bool failed;
 
     /* How far each side may run ahead of the other: the whole ring for the one that fills it. */
@@ -77,8 +79,9 @@ struct ring *ring_open(struct trial *t)
             return NULL;
     char *host;
     const size_t bytes = ring->slots * ring->slot_bytes;
-    if (!pin(t, ring, &host, bytes) || !staging_open(t, &ring->staging, host, bytes, ring->tasks))
+    if (!pin(t, ring, &host, bytes))
         return NULL;
+    staging_open(t, &ring->staging, host, bytes, ring->tasks);
 
     /* The link is slow to reach lines that are still in a worker's cache. A long download pushes
      * them out by itself. */
@@ -173,7 +176,8 @@ static bool drive(struct trial *t, struct ring *ring, bool also_works)
 
 static bool run(struct trial *t, struct ring *ring)
 {
-    staging_start(&ring->staging);
+    if (!staging_start(t, &ring->staging))
+        return false;
     ring->claimed.tasks = ring->landed.tasks = 0;
     ring->exchanged = ring->issued = ring->takeoffs = ring->landings = 0;
     for (size_t i = 0; i < ring->slots; i++)
@@ -197,10 +201,9 @@ bool ring_run(struct trial *t, struct ring *ring)
     if (ring->downloads || ring->tasks < LAPS_TO_GET_AHEAD * ring->slots)
         return run(t, ring);
 
-    struct copy_job *job = trial_job(t);
-    ring->staging.bypass_cache = stores_stream(&job->store_trials);
+    ring->staging.bypass_cache = stores_stream(&ring->store_trials);
     const double began_us = clock_us();
     const bool ran = run(t, ring);
-    stores_note(&job->store_trials, clock_us() - began_us);
+    stores_note(&ring->store_trials, clock_us() - began_us);
     return ran;
 }

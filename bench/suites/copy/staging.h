@@ -11,14 +11,21 @@ struct staging {
     size_t bytes;
     bool bypass_cache;    /* fill and empty it with streaming stores */
     bool evict_when_read; /* so that the link need not fetch the lines back to overwrite them */
-    struct mover mover;   /* only where the device's side is scattered */
-    size_t copies;        /* issued in this use */
+    struct mover mover;   /* opened by the first use whose device side is scattered */
+    size_t transfers;
+
+    /* Worked out anew in each use. */
+    size_t *offsets;
+    char *packed; /* where the device's pieces start if they lie end to end, or else null */
+    size_t copies;
 };
 
 /* Over `bytes` of pinned memory at `host`, for uses of up to `transfers` transfers. */
-bool staging_open(struct trial *t, struct staging *staging, char *host, size_t bytes,
+void staging_open(struct trial *t, struct staging *staging, char *host, size_t bytes,
                   size_t transfers);
-void staging_start(struct staging *staging);
+
+/* Starts a use, by reading the job's list. */
+bool staging_start(struct trial *t, struct staging *staging);
 
 /* Each moves a stretch of the job, in the job's direction, that does not pass the ring's end.
  * This one, between the host's pieces and the staging buffer, is safe in several threads at once.

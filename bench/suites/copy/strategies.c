@@ -1,9 +1,10 @@
-#include "suites/common/compat.h"
 #include "suites/common/fan.h"
+#include "suites/copy/batch.h"
 #include "suites/copy/in_place.h"
 #include "suites/copy/ring.h"
 
 static const char *const no_host_side = "neither side is in host memory";
+static const char *const too_wide = "the stride is beyond the device's largest pitch";
 
 static bool copy_each(struct trial *t, const cudaStream_t *streams, size_t stream_count)
 {
@@ -55,15 +56,16 @@ static bool streams(struct trial *t)
 static bool merge_and_copy(struct trial *t, bool blind)
 {
     const struct copy_job *job = trial_job(t);
+    const bool separate = copy_is_separate(job);
     while (trial_next(t)) {
         size_t copies = 0;
         for (size_t next = 0; next < job->count; copies++) {
-            const struct piece run = pieces_merge(job->pieces, job->count, &next, blind);
+            const size_t first = next;
+            const struct piece run =
+                pieces_merge(job->pieces, job->count, &next, separate && !blind);
             const cudaError_t status =
                 cudaMemcpyAsync(run.to, run.from, run.bytes, cudaMemcpyDefault, trial_stream(t));
-            const struct piece *last = &job->pieces[next - 1];
-            const bool crosses =
-                last->from_block != run.from_block || last->to_block != run.to_block;
+            const bool crosses = separate && next > first + 1;
             if (status == cudaErrorInvalidValue && blind && crosses)
                 return trial_skip(t, "the driver refuses a copy across two allocations: %s (%s)",
                                   cudaGetErrorString(status), cudaGetErrorName(status));
@@ -92,14 +94,15 @@ static bool pack(struct trial *t)
         return trial_skip(t, "%s", no_host_side);
     char *buffer;
     struct staging staging;
-    if (!own_memory(t, MEMORY_PINNED, &buffer, job->bytes) ||
-        !staging_open(t, &staging, buffer, job->bytes, 1))
+    if (!own_memory(t, MEMORY_PINNED, &buffer, job->bytes))
         return false;
+    staging_open(t, &staging, buffer, job->bytes, 1);
     if (!copy_is_upload(job))
         trial_leaves_no_work(t);
 
     while (trial_next(t)) {
-        staging_start(&staging);
+        if (!staging_start(t, &staging))
+            return false;
         if (copy_is_upload(job))
             staging_exchange(&staging, 0, job->bytes);
         if (!staging_transfer(t, &staging, 0, job->bytes))
@@ -126,7 +129,7 @@ static bool pipeline(struct trial *t)
     return true;
 }
 
-static bool move_by_kernel(struct trial *t, const struct piece *pieces)
+static bool move_by_kernel(struct trial *t, const struct in_place *in_place)
 {
     const struct copy_job *job = trial_job(t);
     struct mover mover;
@@ -134,6 +137,7 @@ static bool move_by_kernel(struct trial *t, const struct piece *pieces)
         return false;
 
     while (trial_next(t)) {
+        const struct piece *pieces = in_place ? in_place_pieces(in_place) : job->pieces;
         mover_start(&mover);
         if (!mover_add(t, &mover, pieces, job->count) || !mover_launch(t, &mover))
             return false;
@@ -142,64 +146,18 @@ static bool move_by_kernel(struct trial *t, const struct piece *pieces)
     return true;
 }
 
-static bool has_pageable_side(const struct copy_job *job)
-{
-    return job->from.kind == MEMORY_PAGEABLE || job->to.kind == MEMORY_PAGEABLE;
-}
-
 static bool kernel(struct trial *t)
 {
     const struct copy_job *job = trial_job(t);
-    if (has_pageable_side(job))
+    if (job->from.kind == MEMORY_PAGEABLE || job->to.kind == MEMORY_PAGEABLE)
         return trial_skip(t, "a kernel cannot reach pageable memory");
-    return move_by_kernel(t, job->pieces);
+    return move_by_kernel(t, NULL);
 }
 
 static bool register_then_kernel(struct trial *t)
 {
-    if (!has_pageable_side(trial_job(t)))
-        return trial_skip(t, "neither side is in pageable memory");
-    if (!trial_device(t)->can_register)
-        return trial_skip(t, "this device cannot register host memory");
-    const struct piece *pieces = in_place_register(t);
-    return pieces && move_by_kernel(t, pieces);
-}
-
-/* Driver 580 crashes inside the call on 20,000 pinned pieces of mixed sizes. A call for this many
- * already takes long enough that making several costs nothing. */
-enum { MOST_IN_A_BATCH = 1024 };
-
-static bool copy_batch(struct trial *t, const struct piece *pieces, size_t count, size_t *copies)
-{
-    void *to[MOST_IN_A_BATCH];
-    const void *from[MOST_IN_A_BATCH];
-    size_t bytes[MOST_IN_A_BATCH], filled = 0;
-    FOR_EACH (piece, pieces, count) {
-        to[filled] = piece->to;
-        from[filled] = piece->from;
-        bytes[filled] = piece->bytes;
-        filled += piece->bytes > 0;
-    }
-    *copies += filled;
-
-    const cudaError_t status =
-        filled ? compat_memcpy_batch(to, from, bytes, filled, trial_stream(t)) : cudaSuccess;
-    if (status == cudaErrorNotSupported || status == cudaErrorCallRequiresNewerDriver)
-        return trial_skip(t, "needs CUDA 12.8 or later, in the build and in the driver");
-    return ACCEPT("cudaMemcpyBatchAsync", status);
-}
-
-static bool batch(struct trial *t)
-{
-    const struct copy_job *job = trial_job(t);
-    while (trial_next(t)) {
-        size_t copies = 0;
-        for (size_t i = 0; i < job->count; i += MOST_IN_A_BATCH)
-            if (!copy_batch(t, job->pieces + i, size_min(job->count - i, MOST_IN_A_BATCH), &copies))
-                return false;
-        trial_count(t, COPY_COPIES, (double)copies);
-    }
-    return true;
+    struct in_place in_place;
+    return in_place_register(t, &in_place) && move_by_kernel(t, &in_place);
 }
 
 static cudaError_t release_graph(void *graph)
@@ -214,6 +172,9 @@ static cudaError_t release_executable(void *executable)
 
 static bool graph(struct trial *t)
 {
+    const struct copy_job *job = trial_job(t);
+    if (job->changing)
+        return trial_skip(t, "a graph holds one list, and each use brings another");
     cudaStream_t stream = trial_stream(t);
     cudaGraph_t captured = NULL;
     CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));
@@ -236,15 +197,41 @@ static bool two_d(struct trial *t)
     const struct copy_job *job = trial_job(t);
     const struct piece *first = job->pieces;
     size_t to_pitch, from_pitch;
-    if (!pieces_form_rows(first, job->count, &to_pitch, &from_pitch) || first->bytes == 0)
+    if (job->changing || copy_is_separate(job) || first->bytes == 0 ||
+        !pieces_form_rows(first, job->count, &to_pitch, &from_pitch))
         return trial_skip(t, "the pieces are not equal rows at a fixed stride");
     if (size_max(to_pitch, from_pitch) > trial_device(t)->max_pitch)
-        return trial_skip(t, "the stride is beyond the device's largest pitch");
+        return trial_skip(t, "%s", too_wide);
     trial_count(t, COPY_COPIES, 1);
 
     while (trial_next(t))
         CHECK(cudaMemcpy2DAsync(first->to, to_pitch, first->from, from_pitch, first->bytes,
                                 job->count, cudaMemcpyDefault, trial_stream(t)));
+    return true;
+}
+
+static bool three_d(struct trial *t)
+{
+    const struct copy_job *job = trial_job(t);
+    if (job->box_count == 0)
+        return trial_skip(t, "the pieces are not the faces of a grid");
+    FOR_EACH (box, job->boxes, job->box_count)
+        if (size_max(box->to_pitch, box->from_pitch) > trial_device(t)->max_pitch)
+            return trial_skip(t, "%s", too_wide);
+    trial_count(t, COPY_COPIES, (double)job->box_count);
+
+    while (trial_next(t)) {
+        FOR_EACH (box, job->boxes, job->box_count) {
+            const struct cudaMemcpy3DParms copy = {
+                .dstPtr = {box->to, box->to_pitch, box->width, box->to_slice_pitch / box->to_pitch},
+                .srcPtr = {(char *)box->from, box->from_pitch, box->width,
+                           box->from_slice_pitch / box->from_pitch},
+                .extent = {box->width, box->height, box->depth},
+                .kind = cudaMemcpyDefault,
+            };
+            CHECK(cudaMemcpy3DAsync(&copy, trial_stream(t)));
+        }
+    }
     return true;
 }
 
@@ -262,12 +249,17 @@ const struct strategy copy_strategies[] = {
      .look = {HUE_GREEN, MARKER_TRIANGLE}},
     {"kernel", "A gather/scatter kernel over pinned or device memory", kernel,
      .look = {HUE_VERMILION, MARKER_SQUARE}},
-    {"batch", "One cudaMemcpyBatchAsync for every 1,024 pieces", batch,
+    {"batch", "One cudaMemcpyBatchAsync for every 1,024 pieces", batch_plain,
      .look = {HUE_WINE, MARKER_PENTAGON}},
+    {"merged-batch", "Join pieces that touch, then one cudaMemcpyBatchAsync for every 1,024",
+     batch_merged},
+    {"batch-overlap", "cudaMemcpyBatchAsync, with its flag to prefer overlap with kernels",
+     batch_overlapping},
     {"graph", "Capture the split copies once, and launch that graph", graph,
      .look = {HUE_GREY, MARKER_OPEN_TRIANGLE}},
     {"2d", "One cudaMemcpy2DAsync, for equal pieces at a fixed stride", two_d,
      .look = {HUE_OLIVE, MARKER_OPEN_WEDGE}},
+    {"3d", "One cudaMemcpy3DAsync for each face of a grid", three_d},
     {"register", "Pin pageable memory where it lies, then use the kernel", register_then_kernel,
      .look = {HUE_PINE, MARKER_OPEN_DIAMOND}},
     {"merged-blind", "Join pieces by address alone, even across allocations", merged_blind,

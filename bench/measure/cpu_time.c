@@ -1,0 +1,72 @@
+#include "measure/cpu_time.h"
+
+#include "base/memory.h"
+
+#include <dirent.h>
+#include <math.h>
+#include <omp.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static double read_us(clockid_t clock)
+{
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
+}
+
+/* What pthread_getcpuclockid gives, for threads whose handles other libraries hold. */
+static clockid_t clock_of(long thread)
+{
+    enum { PER_THREAD = 4, SCHEDULER = 2 };
+    return (clockid_t)(~thread * 8 + PER_THREAD + SCHEDULER);
+}
+
+void cpu_time_find_threads(struct cpu_time *cpu)
+{
+    cpu_time_free(cpu);
+    DIR *tasks = opendir("/proc/self/task");
+    if (!tasks)
+        return;
+    for (const struct dirent *task; (task = readdir(tasks));) {
+        const long thread = strtol(task->d_name, NULL, 10);
+        if (thread > 0 && thread != gettid()) {
+            cpu->threads = memory_extend(cpu->threads, cpu->count, sizeof *cpu->threads);
+            cpu->threads[cpu->count++] = clock_of(thread);
+        }
+    }
+    closedir(tasks);
+}
+
+/* The process's clock lags by up to a tick, some milliseconds, for each other thread that is
+ * running. Reading a thread's own clock brings its account up to date. */
+static double process_us(const struct cpu_time *cpu)
+{
+    FOR_EACH (thread, cpu->threads, cpu->count)
+        read_us(*thread);
+    return read_us(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+void cpu_time_start(struct cpu_time *cpu)
+{
+    cpu->began_us = process_us(cpu);
+}
+
+double cpu_time_us(const struct cpu_time *cpu)
+{
+    const double own_us = read_us(CLOCK_THREAD_CPUTIME_ID),
+                 spent_us = process_us(cpu) - cpu->began_us;
+    const double reading_us = read_us(CLOCK_THREAD_CPUTIME_ID) - own_us;
+    return fmax(spent_us - reading_us, 0);
+}
+
+void cpu_time_dismiss_openmp(void)
+{
+    omp_pause_resource(omp_pause_soft, omp_get_initial_device());
+}
+
+void cpu_time_free(struct cpu_time *cpu)
+{
+    free(cpu->threads);
+    *cpu = (struct cpu_time){0};
+}
