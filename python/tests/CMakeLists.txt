@@ -11,6 +11,7 @@ include(../extension.cmake)
 # The extension on the emulated device, whose calls it exports for the tests to make too.
 add_extension(python-emulated)
 target_link_libraries(python-emulated PRIVATE gpucopy-emulated emulator settings)
+target_link_options(python-emulated PRIVATE LINKER:-Bsymbolic-functions) # not a framework's runtime
 set_target_properties(python-emulated PROPERTIES LIBRARY_OUTPUT_DIRECTORY gpucopy)
 file(GLOB modules CONFIGURE_DEPENDS ../gpucopy/*.py)
 foreach(module IN LISTS modules)
