@@ -97,7 +97,7 @@ static cudaError_t run_with_copier(struct call *call, struct run *run)
     return error;
 }
 
-static cudaError_t run_on_device(struct call *call, struct run *run)
+static cudaError_t run_and_lend(struct call *call, struct run *run)
 {
     enum cudaStreamCaptureStatus capture;
     cudaError_t error = cudaStreamIsCapturing(call->stream, &capture);
@@ -108,32 +108,42 @@ static cudaError_t run_on_device(struct call *call, struct run *run)
 
     /* Work that failed may have queued some of its copies. */
     if (!call->uncapturable.reader && (error || !call->ended)) {
-        const cudaError_t lending = call->capturing ? loan_to_graph(run->loan, call->stream)
-                                                    : loan_until_done(run->loan, call->stream);
+        const cudaError_t lending = call->capturing
+                                        ? loan_to_graph(run->loan, call->stream)
+                                        : loan_until_done(run->loan, call->device, call->stream);
         run->loan = NULL;
         error = error ? error : lending;
     }
     return error;
 }
 
-static cudaError_t run_as_guest(struct call *call, struct run *run)
+/* In any other mode, asking about an event spoils a capture, even another thread's. */
+static cudaError_t run_relaxed(struct call *call, struct run *run)
+{
+    enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+    cudaError_t error = cudaThreadExchangeStreamCaptureMode(&mode);
+    if (error)
+        return error;
+    error = run_and_lend(call, run);
+    loans_poll(); /* last, so that it passes while the bytes move */
+    cudaThreadExchangeStreamCaptureMode(&mode);
+    return error;
+}
+
+static cudaError_t run_on_device(struct call *call, struct run *run)
 {
     int before;
     cudaError_t error = cudaGetDevice(&before);
-    /* In any other mode, asking about an event spoils a capture, even another thread's. */
-    enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
-    if (error || (error = cudaThreadExchangeStreamCaptureMode(&mode)))
+    if (error)
         return error;
     if (call->device == ON_HOST)
         call->device = before;
-    if (call->device == before) {
-        error = run_on_device(call, run);
-    } else if (!(error = cudaSetDevice(call->device))) {
-        error = run_on_device(call, run);
+    if (call->device == before)
+        return run_relaxed(call, run);
+    if (!(error = cudaSetDevice(call->device))) {
+        error = run_relaxed(call, run);
         cudaSetDevice(before);
     }
-    loans_poll(); /* last, so that it passes while the bytes move */
-    cudaThreadExchangeStreamCaptureMode(&mode);
     return error;
 }
 
@@ -143,7 +153,7 @@ bool call_run(struct call *call, cudaError_t (*work)(struct call *call, void *jo
     if (!run.loan)
         return false;
     PyThreadState *thread = PyEval_SaveThread();
-    const cudaError_t error = run_as_guest(call, &run);
+    const cudaError_t error = run_on_device(call, &run);
     if (run.loan)
         loan_end(run.loan);
     PyEval_RestoreThread(thread);

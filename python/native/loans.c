@@ -27,7 +27,8 @@ static struct {
     pthread_t thread;
     sem_t wake;
     atomic_bool started, stopped;
-} collector;
+    atomic_int device; /* of the latest loan */
+} collector = {.device = -1};
 
 static void wake_collector(void)
 {
@@ -82,6 +83,15 @@ void loans_poll(void)
     sweep(false);
 }
 
+/* Left as it starts, a thread would make a context on GPU 0, which the process may not be using,
+ * and its questions would spoil another thread's capture. */
+static bool sweep_as_guest(void)
+{
+    enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+    return collector.device >= 0 && !cudaSetDevice(collector.device) &&
+           !cudaThreadExchangeStreamCaptureMode(&mode) && sweep(true);
+}
+
 /* Returns whether there was anything to do. */
 static bool tick(void)
 {
@@ -89,7 +99,7 @@ static bool tick(void)
     bool busy = false;
     while (sem_trywait(&collector.wake) == 0)
         busy = true;
-    busy |= sweep(true);
+    busy |= sweep_as_guest();
     if (ended) {
         const PyGILState_STATE state = PyGILState_Ensure();
         loans_release();
@@ -100,9 +110,6 @@ static bool tick(void)
 
 static void *collect(void *unused)
 {
-    /* Or its questions would spoil another thread's capture. */
-    cudaThreadExchangeStreamCaptureMode(
-        &(enum cudaStreamCaptureMode){cudaStreamCaptureModeRelaxed});
     while (!collector.stopped) {
         sem_wait(&collector.wake);
         for (int idle = 0; idle < IDLE_TICKS && !collector.stopped;)
@@ -133,7 +140,7 @@ void loans_stop(void)
     pthread_join(collector.thread, NULL);
 }
 
-cudaError_t loan_until_done(struct loan *loan, cudaStream_t stream)
+cudaError_t loan_until_done(struct loan *loan, int device, cudaStream_t stream)
 {
     cudaError_t error = cudaEventCreateWithFlags(&loan->event, cudaEventDisableTiming);
     if (!error && (error = cudaEventRecord(loan->event, stream)))
@@ -147,6 +154,7 @@ cudaError_t loan_until_done(struct loan *loan, cudaStream_t stream)
     *running_end = loan;
     running_end = &loan->next;
     pthread_mutex_unlock(&lock);
+    collector.device = device;
     wake_collector();
     return cudaSuccess;
 }

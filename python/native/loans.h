@@ -21,7 +21,7 @@ void loans_release(void);
  */
 
 void loan_end(struct loan *loan);
-cudaError_t loan_until_done(struct loan *loan, cudaStream_t stream);
+cudaError_t loan_until_done(struct loan *loan, int device, cudaStream_t stream);
 cudaError_t loan_to_graph(struct loan *loan, cudaStream_t capturing);
 
 /* Ends the oldest loans if their copies have. */

@@ -79,6 +79,14 @@ def test_mappings_are_matched_by_key(rng):
     assert all(same(dst[name], src[name]) for name in src)
 
 
+@pytest.mark.parametrize("source", KINDS)
+def test_tied_weights(rng, source):
+    values = noise(rng, 5000)
+    dst, src = put("device", np.zeros_like(values)), put(source, values)
+    gpucopy.copy([dst, dst], [src, src])
+    assert same(dst, values)
+
+
 def test_any_iterable_is_a_list(rng):
     src = {name: noise(rng, 9) for name in "abc"}
     dst = [put("device", np.zeros(9, np.uint8)) for _ in src]
