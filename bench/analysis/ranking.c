@@ -49,6 +49,13 @@ double ranking_share_of_ceiling(const struct result_case *c, const struct row *r
     return share > 0 ? share : NAN;
 }
 
+double ranking_many_cores(const struct row *row)
+{
+    static const double many = 2.5; /* waiting spins one core, and two under `duplex` */
+    const double cores = ratio(row_median(row, "cpu"), row_median(row, "time"));
+    return cores >= many ? cores : NAN;
+}
+
 double ranking_overhead(const struct row *row)
 {
     return ratio(row_counter(row, "reserved_bytes"), row_counter(row, "requested_bytes"));

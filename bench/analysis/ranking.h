@@ -22,6 +22,9 @@ struct estimate ranking_time(const struct result_case *c, const struct row *row)
 /* The ceiling's time over the row's, from ratios within the rounds that both ran. */
 double ranking_share_of_ceiling(const struct result_case *c, const struct row *row);
 
+/* The cores that a use keeps busy, where that is more than waiting for it takes. */
+double ranking_many_cores(const struct row *row);
+
 /* Memory reserved over memory requested. */
 double ranking_overhead(const struct row *row);
 

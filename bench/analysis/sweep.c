@@ -209,6 +209,8 @@ struct winners sweep_winners(const struct sweep *sweep, const struct result_case
 {
     if (!sweep->judged || case_ranked_count(c) < 2)
         return (struct winners){0};
+    if (use == USE_GENTLE)
+        return c->verdict.gentle;
     return use == USE_ONCE ? c->verdict.once : c->verdict.repeated;
 }
 

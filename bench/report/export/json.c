@@ -3,12 +3,14 @@
 #include "base/text.h"
 #include "record/emit.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 
 /* A row that ran, under the name that it is exported by. */
 struct measure {
     const char *name, *rank_by;
     const struct series *series;
+    const struct row *row;
 };
 
 static void add_each(cJSON *json, const struct result *result,
@@ -23,15 +25,26 @@ static void add_each(cJSON *json, const struct result *result,
             char *name = text_format("%s%s/%s", prefix, c->id, c->rows[r].name);
             const struct series *series = row_series(&c->rows[r], c->rank_by);
             if (series)
-                add(json, &(struct measure){name, c->rank_by, series});
+                add(json, &(struct measure){name, c->rank_by, series, &c->rows[r]});
             free(name);
         }
     }
 }
 
-static cJSON *add_gbench_time(cJSON *list, const struct measure *measure, const char *name,
-                              const char *run_type, double us)
+/* One round of the series, or its median if `round` is past the last. NaN without the series. */
+static double figure_of(const struct series *series, size_t round)
 {
+    if (!series)
+        return NAN;
+    return round < series->round_count ? series->rounds[round] : series->us.median;
+}
+
+static cJSON *add_gbench_time(cJSON *list, const struct measure *measure, const char *name,
+                              const char *run_type, size_t round)
+{
+    const double us = figure_of(measure->series, round);
+    const double cpu_us = figure_of(row_series(measure->row, "cpu"), round);
+    const double stall_us = figure_of(row_series(measure->row, "stall"), round);
     cJSON *item = emit_item(list);
     emit_text(item, "name", name);
     emit_text(item, "run_name", measure->name);
@@ -40,8 +53,10 @@ static cJSON *add_gbench_time(cJSON *list, const struct measure *measure, const 
     emit_number(item, "threads", 1, 0);
     emit_number(item, "iterations", 1, 0);
     emit_number(item, "real_time", us, PLACES_US);
-    /* CPU time is not measured, but compare.py cannot do without it. */
-    emit_number(item, "cpu_time", us, PLACES_US);
+    /* Not every suite measures it, but compare.py cannot do without it. */
+    emit_number(item, "cpu_time", isnan(cpu_us) ? us : cpu_us, PLACES_US);
+    if (!isnan(stall_us))
+        emit_number(item, "stall", stall_us, PLACES_US);
     emit_text(item, "time_unit", "us");
     return item;
 }
@@ -51,10 +66,10 @@ static void add_gbench(cJSON *list, const struct measure *measure)
 {
     const struct series *series = measure->series;
     for (size_t i = 0; i < series->round_count; i++)
-        emit_number(add_gbench_time(list, measure, measure->name, "iteration", series->rounds[i]),
+        emit_number(add_gbench_time(list, measure, measure->name, "iteration", i),
                     "repetition_index", (double)i, 0);
     char *name = text_format("%s_median", measure->name);
-    cJSON *median = add_gbench_time(list, measure, name, "aggregate", series->us.median);
+    cJSON *median = add_gbench_time(list, measure, name, "aggregate", SIZE_MAX);
     emit_text(median, "aggregate_name", "median");
     emit_text(median, "aggregate_unit", "time");
     free(name);

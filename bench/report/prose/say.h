@@ -10,6 +10,10 @@ char *say_verdict(const struct sweep *sweep, const struct result_case *c);
 /* The benchmark in brief: a single case's verdict, or who wins how much of a sweep. */
 char *say_summary(const struct sweep *sweep);
 
+/* Adds to either of those who stalls a neighbour least, and which winners keep many cores busy: in
+ * one case, or in the whole sweep if `c` is null. */
+void say_side_effects(char **text, const struct sweep *sweep, const struct result_case *c);
+
 /* At most `limit` sentences, and one that counts the rest unless `leads_only` is set. */
 void say_crossovers(struct sentences *sentences, const struct sweep *sweep, bool leads_only,
                     size_t limit);

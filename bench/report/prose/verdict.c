@@ -121,6 +121,7 @@ char *say_verdict(const struct sweep *sweep, const struct result_case *c)
                     pairing(c, best, c->ceiling));
     text_append(&text, ".");
     append_single_use(&text, sweep, c, best);
+    say_side_effects(&text, sweep, c);
     return text;
 }
 
@@ -255,8 +256,10 @@ char *say_summary(const struct sweep *sweep)
 
     char *text = contests(sweep);
     append_unopposed(&text, sweep);
-    if (text)
+    if (text) {
+        say_side_effects(&text, sweep, NULL);
         return text;
+    }
     size_t ranked = 0;
     FOR_EACH (c, sweep->cases, sweep->count)
         ranked += case_ranked_count(c);

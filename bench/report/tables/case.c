@@ -29,6 +29,7 @@ static void ranking_row(struct table *table, const struct sweep *sweep, const st
     cells_time(table, tone, c, row);
     cells_figure(table, TONE_PLAIN, units_time,
                  row_median(row, text_equal(c->rank_by, "time") ? "event" : "time"));
+    cells_side_effects(table, tone_of(sweep, c, row, USE_GENTLE), c, row);
     cells_merit(table, c, sweep->judged ? row : NULL);
     cells_figure(table, TONE_PLAIN, units_bytes, row_counter(row, "reserved_bytes"));
     cells_figure(table, tone_of(sweep, c, row, USE_ONCE), units_time,
@@ -41,6 +42,7 @@ void tables_ranking(struct page page, const struct sweep *sweep, const struct re
     table_column(&table, "strategy", ALIGN_LEFT, 0);
     cells_time_columns(&table, c);
     table_column(&table, text_equal(c->rank_by, "time") ? "event" : "time", ALIGN_RIGHT, 1);
+    cells_side_effect_columns(&table);
     cells_merit_columns(&table, c->verdict.baseline);
     table_column(&table, "reserved", ALIGN_RIGHT, 3);
     table_column(&table, "single use", ALIGN_RIGHT, 5);
@@ -57,7 +59,7 @@ void tables_ranking(struct page page, const struct sweep *sweep, const struct re
 static void costs(struct page page, const struct sweep *sweep, const struct result_case *c,
                   struct ranking ranking)
 {
-    static const char *const clocks[] = {"submit", "setup", "first", "teardown"};
+    static const char *const clocks[] = {"submit", "cpu", "setup", "first", "teardown"};
     struct table table = {0};
     table_column(&table, "strategy", ALIGN_LEFT, 0);
     for (size_t i = 0; i < COUNT_OF(clocks); i++)

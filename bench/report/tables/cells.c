@@ -24,7 +24,27 @@ void cells_time(struct table *table, enum tone tone, const struct result_case *c
 {
     const struct estimate us = ranking_time(c, row);
     cells_figure(table, tone, units_time, us.median);
-    table_cell(table, TONE_FAINT, "%s", row && row->outpaced ? "*" : phrase_spread(us).text);
+    const double spread_us = fmax(us.high - us.median, us.median - us.low);
+    if (row && row->outpaced)
+        table_cell(table, TONE_FAINT, "*");
+    else if (series_is_signed(c->rank_by) && !isnan(spread_us)) /* no share of 0 means anything */
+        table_cell(table, TONE_FAINT, "±%s", units_time(spread_us).text);
+    else
+        table_cell(table, TONE_FAINT, "%s", phrase_spread(us).text);
+}
+
+void cells_side_effect_columns(struct table *table)
+{
+    table_column(table, "stall", ALIGN_RIGHT, 0);
+    table_column(table, "cores", ALIGN_RIGHT, 0);
+}
+
+void cells_side_effects(struct table *table, enum tone stall_tone, const struct result_case *c,
+                        const struct row *row)
+{
+    cells_figure(table, stall_tone, units_time,
+                 text_equal(c->rank_by, "stall") ? NAN : row_median(row, "stall"));
+    cells_figure(table, TONE_PLAIN, units_number, ranking_many_cores(row));
 }
 
 void cells_merit_columns(struct table *table, const char *baseline)

@@ -13,6 +13,11 @@ void cells_time_columns(struct table *table, const struct result_case *c);
 void cells_time(struct table *table, enum tone tone, const struct result_case *c,
                 const struct row *row);
 
+/* Two columns: the stall, unless the case is ranked on it, and the cores where they are many. */
+void cells_side_effect_columns(struct table *table);
+void cells_side_effects(struct table *table, enum tone stall_tone, const struct result_case *c,
+                        const struct row *row);
+
 /* Three columns: the speed-up over the baseline, which may be null if it has no one name, GB/s,
  * and the share of the ceiling. */
 void cells_merit_columns(struct table *table, const char *baseline);

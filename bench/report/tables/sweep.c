@@ -52,6 +52,17 @@ static void runner_up_cell(struct table *table, const struct sweep *sweep,
     free(ranking.rows);
 }
 
+static void gentlest_cell(struct table *table, const struct sweep *sweep,
+                          const struct result_case *c)
+{
+    const struct row *row = sweep_winner(sweep, c, USE_GENTLE);
+    if (row)
+        table_cell(table, TONE_PLAIN, "%s %s", row->name,
+                   units_time(row_median(row, "stall")).text);
+    else
+        table_skip(table, 1);
+}
+
 static void winners_row(struct table *table, const struct sweep *sweep, const struct result_case *c)
 {
     const size_t end = table->cell_count + table->column_count;
@@ -61,12 +72,15 @@ static void winners_row(struct table *table, const struct sweep *sweep, const st
     if (winner) {
         winners_cell(table, TONE_GOOD, c->verdict.repeated);
         cells_time(table, TONE_PLAIN, c, winner);
+        cells_side_effects(table, TONE_PLAIN, c, winner);
         cells_merit(table, c, winner);
         runner_up_cell(table, sweep, c, winner);
         table_cell(table, TONE_PLAIN, "%s", once ? once->name : "");
+        gentlest_cell(table, sweep, c);
     } else if (alone) {
         table_cell(table, TONE_PLAIN, "only %s", alone->name);
         cells_time(table, TONE_PLAIN, c, alone);
+        cells_side_effects(table, TONE_PLAIN, c, alone);
         cells_merit(table, c, alone);
     } else {
         table_cell(table, TONE_FAINT, "%s", c->verdict.baseline ? "no verdict" : "nothing ran");
@@ -100,9 +114,11 @@ void tables_winners(struct page page, const struct sweep *sweep)
     place_columns(&table, sweep);
     table_column(&table, "winner", ALIGN_LEFT, 0);
     cells_time_columns(&table, sweep->cases);
+    cells_side_effect_columns(&table);
     cells_merit_columns(&table, common_baseline(sweep));
     table_column(&table, "ahead of", ALIGN_LEFT, 5);
     table_column(&table, "single use", ALIGN_LEFT, 3);
+    table_column(&table, "gentlest", ALIGN_LEFT, 0);
     for (size_t i = 0; i < sweep->count; i++)
         winners_row(&table, sweep, &sweep->cases[i]);
     cells_write(page, &table);
