@@ -117,6 +117,7 @@ imports "{\"pinned-to-device\": $uploads, $rest}" \
     "$(edited nvprof.csv -e 's/"Name"/&,"SrcMemType"/' -e 's/HtoD]"/&,"Pinned"/')"
 imports '{"pageable-to-device": [24]}' "$(edited nvprof.csv -e 's/KB/GB/' -e '5s/0.023438/0.000000/' -e "6,\$d")"
 refuses "line 4: expected nvprof's row of units" "$(edited nvprof.csv 4d)"
+refuses "line 5: the row has a size" "$(edited nvprof.csv '5s/\[CUDA//')"
 refuses "--print-gpu-trace --csv" "$(edited nvprof.csv 's/[",]/ /g')"
 
 for snapshot in snapshot.pickle snapshot-2.pickle; do

@@ -117,8 +117,11 @@ static bool read_cells(struct reader *r, struct error *error)
     if (*text_of(r, FIELD_SOURCE) && *text_of(r, FIELD_DESTINATION) && !strcasestr(name, "memset"))
         return error_set(error, "the row has a source and a destination, but \"%.100s\" is no copy",
                          name);
-    if (*name != '[')
-        read_kernel(r);
+    if (*name == '[')
+        return true;
+    if (number_or_nan(r, FIELD_BYTES) > 0)
+        return error_set(error, "the row has a size, but \"%.100s\" is no copy", name);
+    read_kernel(r);
     return true;
 }
 
