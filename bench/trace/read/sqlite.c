@@ -32,19 +32,6 @@ static size_t promised_bytes(const struct source *source)
     return pages * (header[17] == 1 ? 65536 : (size_t)header[16] << 8);
 }
 
-static bool spool(struct database *database, struct source *source, struct error *error)
-{
-    const char *folder = getenv("TMPDIR");
-    database->spool = text_format("%s/gpubench-XXXXXX", folder && *folder ? folder : P_tmpdir);
-    const int descriptor = mkstemp(database->spool);
-    FILE *stream = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
-    bool written = stream != NULL;
-    for (; written && source_peek(source) != EOF; source->at = source->end)
-        written = fwrite(source->at, (size_t)(source->end - source->at), 1, stream) == 1;
-    return (stream && fclose(stream) == 0 && written) ||
-           error_set(error, "cannot unpack it to %s: %s", database->spool, strerror(errno));
-}
-
 static bool reject(const struct database *database, struct error *error)
 {
     const int code = sqlite3_errcode(database->handle);
@@ -79,6 +66,26 @@ static bool open_file(struct database *database, const char *path, size_t promis
            reject(database, error);
 }
 
+/* SQLite reads only files. This one has no name left once it is open. */
+static bool open_copy(struct database *database, struct source *source, size_t promised,
+                      struct error *error)
+{
+    const char *folder = getenv("TMPDIR");
+    char *path = text_format("%s/gpubench-XXXXXX", folder && *folder ? folder : P_tmpdir);
+    const int descriptor = mkstemp(path);
+    FILE *stream = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
+    bool written = stream != NULL;
+    for (; written && source_peek(source) != EOF; source->at = source->end)
+        written = fwrite(source->at, (size_t)(source->end - source->at), 1, stream) == 1;
+    const bool opened = stream && fclose(stream) == 0 && written
+                            ? open_file(database, path, promised, error)
+                            : error_set(error, "cannot unpack it to %s: %s", path, strerror(errno));
+    if (descriptor >= 0)
+        unlink(path);
+    free(path);
+    return opened;
+}
+
 bool database_open(struct database *database, struct source *source, struct error *error)
 {
     *database = (struct database){0};
@@ -88,8 +95,8 @@ bool database_open(struct database *database, struct source *source, struct erro
     struct stat status;
     const bool in_place =
         path && gzdirect(source->file) && stat(path, &status) == 0 && S_ISREG(status.st_mode);
-    const bool opened = (in_place || spool(database, source, error)) &&
-                        open_file(database, in_place ? path : database->spool, promised, error);
+    const bool opened = in_place ? open_file(database, path, promised, error)
+                                 : open_copy(database, source, promised, error);
     free(path);
     return opened;
 }
@@ -97,9 +104,6 @@ bool database_open(struct database *database, struct source *source, struct erro
 void database_close(struct database *database)
 {
     sqlite3_close(database->handle);
-    if (database->spool)
-        unlink(database->spool);
-    free(database->spool);
 }
 
 bool database_has(const struct database *database, const char *table, const char *column)

@@ -8,7 +8,6 @@
 
 struct database {
     sqlite3 *handle;
-    char *spool; /* a temporary copy, where the source is gzipped or no file */
     size_t steps_left;
 };
 
