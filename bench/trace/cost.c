@@ -57,10 +57,11 @@ struct backdrop backdrop_of(const struct trace *trace, const struct scope *scope
     /* Only whole steps count, or the mean would be too low. */
     FOR_EACH (step, trace->steps, trace->step_count) {
         const struct span span = span_of(scope, step->time_us, step->duration_us);
-        if (span.from_us >= b.extent.from_us && span.to_us <= b.extent.to_us)
-            spans_add(&b.steps, span);
+        if (span.from_us < b.extent.from_us || span.to_us > b.extent.to_us)
+            continue;
+        spans_add(&b.steps, span);
+        b.step_count++;
     }
-    b.step_count = b.steps.count;
     spans_close(&b.steps);
     return b;
 }

@@ -9,6 +9,12 @@ void spans_add(struct spans *spans, struct span span)
 {
     if (span.to_us <= span.from_us)
         return;
+    /* Most come nearly in order, and many touch the last. */
+    struct span *last = spans->count ? &spans->items[spans->count - 1] : NULL;
+    if (last && span.from_us <= last->to_us && span.to_us >= last->from_us) {
+        *last = (struct span){fmin(last->from_us, span.from_us), fmax(last->to_us, span.to_us)};
+        return;
+    }
     spans->items = memory_extend(spans->items, spans->count, sizeof span);
     spans->items[spans->count++] = span;
 }

@@ -65,6 +65,8 @@ static void join_waits(struct trace *trace)
         }
     }
     trace->call_count = kept;
+    if (kept > 0)
+        trace->calls = memory_require(realloc(trace->calls, kept * sizeof *trace->calls));
     sort(trace->calls, trace->call_count, sizeof *trace->calls, by_correlation);
 }
 
