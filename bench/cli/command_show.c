@@ -24,7 +24,7 @@ static int run(const struct arguments *arguments)
         else
             terminal_benchmark(stdout, &result, first, count);
     }
-    terminal_warnings(stdout, &result);
+    terminal_ending(stdout, &result);
     result_free(&result);
     return EXIT_DONE;
 }

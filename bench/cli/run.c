@@ -195,7 +195,7 @@ static bool finish(struct run *run, bool quiet)
     refresh_environment(run);
     run->result.findings = findings_to_json(&run->result);
     if (run->tables)
-        terminal_warnings(run->tables, &run->result);
+        terminal_ending(run->tables, &run->result);
 
     if (run->result.case_count == 0) {
         command_say("stopped before any case was finished; nothing is saved");

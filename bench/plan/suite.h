@@ -52,12 +52,20 @@ struct plugged;
 struct trial;
 struct workload;
 
+/* How an application adopts a strategy, for the advice that follows an imported trace. */
+struct change {
+    const char *text; /* in the user's terms, with no full stop; null if there is no ready way */
+    bool one_call;    /* it takes the place of the application's loop */
+};
+
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rows are written in reading order */
 struct strategy {
     const char *name;
     const char *help;
     bool (*run)(struct trial *t);
     bool opt_in; /* runs only where a config names it */
     struct look look;
+    struct change change;
 
     /* For those that a plug-in brings. */
     const char *plugin; /* the same pointer in all of one plug-in */

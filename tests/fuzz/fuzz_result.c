@@ -14,7 +14,7 @@ static void show(FILE *stream, const struct result *result)
         terminal_benchmark(stream, result, first, count);
         terminal_benchmark_in_full(stream, result, first, count);
     }
-    terminal_warnings(stream, result);
+    terminal_ending(stream, result);
     cJSON_Delete(findings_to_json(result));
 }
 

@@ -38,7 +38,14 @@ def numbered(step):
 def kineto_events(step, rocm, old):
     def event(category, name, period, **args):
         start, length = at(step, period)
-        return dict(ph="X", cat=category, name=name, ts=1.7e15 + start, dur=length, args=args)
+        return {
+            "ph": "X",
+            "cat": category,
+            "name": name,
+            "ts": 1.7e15 + start,
+            "dur": length,
+            "args": args,
+        }
 
     device, runtime = (2 if rocm else 0), ("Runtime" if old else "cuda_runtime")
     yield event("Operator" if old else "user_annotation", f"ProfilerStep#{step}", (0, STEP_US))
@@ -58,7 +65,7 @@ def kineto_events(step, rocm, old):
             calls = [event(runtime, call, period, correlation=number, kind=kind)]
         elif copy.wait:
             calls.append(event(runtime, "cudaStreamSynchronize", copy.wait))
-        args = dict(device=device, correlation=number, bytes=copy.size)
+        args = {"device": device, "correlation": number, "bytes": copy.size}
         events = [event("Memcpy" if old else "gpu_memcpy", name, copy.run, **args), *calls]
         yield from events if number % 2 else reversed(events)
     for time, address, size in HEAP:
@@ -148,7 +155,10 @@ def write_nsys_columns(path, steps):
         file.write("\n ** CUDA GPU Trace (cuda_gpu_trace):\n\n")
         for number, row in enumerate(nsys_rows(steps, ",")):
             aligns = ">>>><<<<" if number else "^" * len(widths)
-            cells = (f"{cell:{align}{width}}" for cell, align, width in zip(row, aligns, widths))
+            cells = (
+                f"{cell:{align}{width}}"
+                for cell, align, width in zip(row, aligns, widths, strict=True)
+            )
             file.write(" " + "  ".join(cells) + "\n")
             if number == 0:
                 file.write(" " + "  ".join("-" * width for width in widths) + "\n")
@@ -171,7 +181,7 @@ def write_snapshot(path, steps, protocol=4):
         for time, addr, size in HEAP:
             for action in ["alloc"] if size > 0 else ["free_requested", "free_completed"]:
                 time_us = 17 * 10**14 + step * STEP_US + time
-                event = dict(action=action, addr=addr, size=abs(size), time_us=time_us)
+                event = {"action": action, "addr": addr, "size": abs(size), "time_us": time_us}
                 events.append({**event, "frames": frames[:]})
     segments = [{"segment_pool_id": (0, 0), "is_expandable": False, "share": 0.5, "blocks": []}]
     with path.open("wb") as file:

@@ -20,7 +20,7 @@ static char *shown(struct result result, bool full)
     for (size_t first = 0; first < result.case_count; first += sweep_length(&result, first))
         (full ? terminal_benchmark_in_full : terminal_benchmark)(stream, &result, first,
                                                                  sweep_length(&result, first));
-    terminal_warnings(stream, &result);
+    terminal_ending(stream, &result);
     fclose(stream);
     result_free(&result);
 

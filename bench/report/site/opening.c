@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "report/prose/advice.h"
 #include "report/prose/phrase.h"
 #include "report/prose/say.h"
 #include "report/site/machines.h"
@@ -82,6 +83,17 @@ static void add_alerts(struct opening *opening, bool warned)
         opening->letters += letters_of(sentence);
 }
 
+static void advise(const struct writer *writer)
+{
+    FOR_EACH (run, writer->report->runs, writer->report->run_count) {
+        char *title = writer->shown > 1 ? text_format("What to change: %s", run->file)
+                                        : text_copy("What to change");
+        if (run->shown)
+            advice_write(writer->page, title, &run->result);
+        free(title);
+    }
+}
+
 void opening_write(const struct writer *writer, bool warned)
 {
     struct opening opening = {writer};
@@ -92,6 +104,7 @@ void opening_write(const struct writer *writer, bool warned)
     if (!writer->chapters)
         sentences_add(&opening.open, TONE_PLAIN, text_copy("There are no cases."));
 
+    advise(writer);
     page_heading(writer->page, 2, NULL, "Findings");
     page_list(writer->page, &opening.open);
     if (opening.folded.count) {

@@ -1,5 +1,6 @@
 #include "report/tables/terminal.h"
 
+#include "report/prose/advice.h"
 #include "report/prose/phrase.h"
 #include "report/prose/provenance.h"
 #include "report/prose/say.h"
@@ -52,7 +53,7 @@ void terminal_benchmark_in_full(FILE *stream, const struct result *result, size_
     benchmark(stream, result, first, count, true);
 }
 
-void terminal_warnings(FILE *stream, const struct result *result)
+void terminal_ending(FILE *stream, const struct result *result)
 {
     const struct page page = {stream, MARKUP_TERMINAL};
     struct sentences warnings = {0};
@@ -60,4 +61,5 @@ void terminal_warnings(FILE *stream, const struct result *result)
     if (warnings.count)
         page_heading(page, 2, NULL, "Warnings");
     page_list(page, &warnings);
+    advice_write(page, "What to change", result);
 }

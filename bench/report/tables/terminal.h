@@ -16,5 +16,6 @@ void terminal_benchmark(FILE *stream, const struct result *result, size_t first,
 void terminal_benchmark_in_full(FILE *stream, const struct result *result, size_t first,
                                 size_t count);
 
-/* Throttling, other processes, a precision not reached, an incomplete run. */
-void terminal_warnings(FILE *stream, const struct result *result);
+/* Throttling, other processes, a precision not reached, an incomplete run. Then, where the config
+ * came from a trace, what to change. */
+void terminal_ending(FILE *stream, const struct result *result);

@@ -154,6 +154,12 @@ static bool kernel(struct trial *t)
     return move_by_kernel(t, NULL);
 }
 
+static bool register_then_split(struct trial *t)
+{
+    struct in_place in_place;
+    return in_place_register(t, &in_place) && split(t);
+}
+
 static bool register_then_kernel(struct trial *t)
 {
     struct in_place in_place;
@@ -236,7 +242,8 @@ static bool three_d(struct trial *t)
 }
 
 const struct strategy copy_strategies[] = {
-    {"split", "One cudaMemcpyAsync for each piece", split, .look = {HUE_BLUE, MARKER_CIRCLE}},
+    {"split", "One cudaMemcpyAsync for each piece", split, .look = {HUE_BLUE, MARKER_CIRCLE},
+     .change = {"Pass `non_blocking=True`, or call `cudaMemcpyAsync`, and wait once at the end"}},
     {"split-sync", "One cudaMemcpy for each piece", split_sync,
      .look = {HUE_SKY, MARKER_OPEN_CIRCLE}},
     {"streams", "One cudaMemcpyAsync for each piece, dealt out over four streams", streams,
@@ -250,7 +257,8 @@ const struct strategy copy_strategies[] = {
     {"kernel", "A gather/scatter kernel over pinned or device memory", kernel,
      .look = {HUE_VERMILION, MARKER_SQUARE}},
     {"batch", "One cudaMemcpyBatchAsync for every 1,024 pieces", batch_plain,
-     .look = {HUE_WINE, MARKER_PENTAGON}},
+     .look = {HUE_WINE, MARKER_PENTAGON},
+     .change = {"In C or C++, replace the loop with `cudaMemcpyBatchAsync`", .one_call = true}},
     {"merged-batch", "Join pieces that touch, then one cudaMemcpyBatchAsync for every 1,024",
      batch_merged},
     {"batch-overlap", "cudaMemcpyBatchAsync, with its flag to prefer overlap with kernels",
@@ -262,6 +270,10 @@ const struct strategy copy_strategies[] = {
     {"3d", "One cudaMemcpy3DAsync for each face of a grid", three_d},
     {"register", "Pin pageable memory where it lies, then use the kernel", register_then_kernel,
      .look = {HUE_PINE, MARKER_OPEN_DIAMOND}},
+    {"register-split", "Pin pageable memory where it lies, then one cudaMemcpyAsync for each piece",
+     register_then_split, .look = {HUE_TEAL, MARKER_OPEN_SQUARE},
+     .change = {"Keep the host's side pinned (`pin_memory=True`, or `cudaMallocHost`), and copy "
+                "with `non_blocking=True`"}},
     {"merged-blind", "Join pieces by address alone, even across allocations", merged_blind,
      .opt_in = true, .look = {HUE_SAND, MARKER_DIAMOND}},
     {NULL},
