@@ -42,13 +42,16 @@ static bool time_step(struct trial *t, struct chain *chain)
 
 static bool size_products(struct trial *t, struct chain *chain)
 {
-    for (chain->passes = 1; time_step(t, chain) && chain->step_us < multiply_us / 2;)
-        chain->passes *= 2;
+    do {
+        chain->passes = 2 * chain->passes + 1;
+        if (!time_step(t, chain))
+            return false;
+    } while (chain->step_us < multiply_us / 2);
     chain->passes = (uint32_t)fmax(round(chain->passes * multiply_us / chain->step_us), 1);
     for (uint32_t i = 0; i < chain->threads; i++)
         chain->shares[i] =
             i < LANES ? neighbour_product(i, chain->passes) : chain->shares[i - LANES];
-    return trial_goes_on(t);
+    return true;
 }
 
 static void sum_weights(struct chain *chain)

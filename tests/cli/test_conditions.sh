@@ -39,6 +39,16 @@ holds "$result" '.cases[0] | .id == "copy/size=4/width=5/height=5/depth=4/faces=
 jq .config "$result" >"$config"
 exits 0 gpubench -c "$config" --dry-run
 
+# Release 1.0 recorded none of the new parameters and series. Its results still compare.
+write_config '"strategies": ["split"], "params": {"count": 2}'
+exits 0 gpubench -c "$config" -o "$result"
+jq '.environment.emulated = false' "$result" >"$scratch/new.json"
+jq '.environment.date = "2020-01-01T00:00:00Z" | .cases[] |= (del(.params["beside", "duplex", "pieces", "to_pages"],
+    .verdict.gentle, .strategies[].us.cpu) | .strategies[].us.time |= (.median = 1e9 | .rounds = [1e9]))' \
+    "$scratch/new.json" >"$scratch/old.json"
+exits 0 gpubench compare "$scratch/old.json" "$scratch/new.json"
+prints faster
+
 # A grid beyond any memory is skipped.
 write_config '"params": {"faces": "all", "width": 1e12, "height": 1e12, "depth": 1e12, "size": "1TiB"}'
 exits 0 gpubench -c "$config" -o "$result"

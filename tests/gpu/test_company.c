@@ -22,7 +22,7 @@ static bool idle(struct trial *t)
 /* Takes every multiprocessor for some milliseconds, so the neighbour must wait all that time. */
 static bool hog(struct trial *t)
 {
-    enum { BLOCKS = 8192, PASSES = 40 };
+    enum { BLOCKS = 8192, PASSES = 160 };
     uint32_t *sums;
     if (!own_memory(t, MEMORY_DEVICE, &sums, sizeof *sums * BLOCKS * MULTIPLY_THREADS))
         return false;

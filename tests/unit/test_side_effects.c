@@ -130,15 +130,15 @@ TEST(no_other_series_may_be_negative_in_a_file)
 
 TEST(tables_and_sentences_tell_of_stalls_and_cores)
 {
-    expect_text("time", 1, NULL,
-                PARTS("stall cores", "5.00 ms 15.0", "-30.0 us",
-                      "Of those within 1.25x of the fastest, `kernel` stalls the neighbour least, "
-                      "by 900 us against 5.00 ms for `pipeline`.",
-                      "`batch` stalls it by 0 ns, but takes 1.03x as long.",
-                      "`pipeline` keeps 15 cores busy."));
+    expect_text(
+        "time", 1, NULL,
+        PARTS("stall cores", "5.00 ms 15.0", "-30.0 us", "Of those within 1.25x of the fastest",
+              "the least stall comes from `kernel`: 900 us, against 5.00 ms for `pipeline`.",
+              "`batch` stalls by only 0 ns, but takes 1.03x as long.",
+              "`pipeline` keeps 15 cores busy."));
     expect_text("time", 2, NULL,
                 PARTS("gentlest", "kernel 900 us",
-                      "`kernel` stalls the neighbour least, by up to 900 us in every case.",
+                      "comes from `kernel` in every case (up to 900 us).",
                       "`pipeline` keeps up to 15 cores busy where it wins."));
     expect_text("stall", 1, NULL,
                 PARTS("split -30.0 us ±120 ns 20.0 ms", "`split` and `batch` tie."));

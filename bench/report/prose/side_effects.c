@@ -23,21 +23,23 @@ static size_t count_keeping_up(const struct result_case *c)
     return count;
 }
 
-/* The third verdict without its figures, or null if the case has none. */
-static char *gentle_clause(const struct sweep *sweep, const struct result_case *c)
+/* In the suite's order, so that the same tie reads the same in every case. */
+static char *gentlest(const struct sweep *sweep, const struct result_case *c)
 {
-    const struct winners winners = sweep_winners(sweep, c, USE_GENTLE);
-    if (isnan(stall_us(sweep_winner(sweep, c, USE_GENTLE))))
-        return NULL;
-    const struct label slack = phrase_factor(VERDICT_GENTLE_SLACK);
-    if (count_keeping_up(c) == 1)
-        return text_format("No other is within %s of the time of `%s`, which stalls the neighbour",
-                           slack.text, winners.names[0]);
-    char *names = phrase_names((const char *const *)winners.names, winners.count);
-    char *clause = text_format("Of those within %s of the fastest, %s %s the neighbour least,",
-                               slack.text, names, winners.count > 1 ? "stall" : "stalls");
-    free(names);
-    return clause;
+    struct names names = {0};
+    FOR_EACH (row, c->rows, c->row_count)
+        if (!isnan(stall_us(row)) &&
+            winners_include(sweep_winners(sweep, c, USE_GENTLE), row->name))
+            names_add(&names, row->name);
+    char *text = names.count ? phrase_names(names.items, names.count) : NULL;
+    free(names.items);
+    return text;
+}
+
+static void append_opening(char **text)
+{
+    text_append(text, " Of those within %s of the fastest, the least stall comes",
+                phrase_factor(VERDICT_GENTLE_SLACK).text);
 }
 
 /* The fastest of those too slow for the verdict that would at least halve the stall, or null. */
@@ -54,20 +56,27 @@ static const struct row *gentler_but_slower(const struct result_case *c, const s
 
 static void append_gentle_case(char **text, const struct sweep *sweep, const struct result_case *c)
 {
-    char *clause = gentle_clause(sweep, c);
-    if (!clause)
+    char *names = gentlest(sweep, c);
+    if (!names)
         return;
     const struct row *gentle = sweep_winner(sweep, c, USE_GENTLE);
     const struct row *winner = sweep_winner(sweep, c, USE_REPEATED);
-    text_append(text, " %s by %s", clause, units_time(stall_us(gentle)).text);
+    const struct label stall = units_time(stall_us(gentle));
+    if (count_keeping_up(c) == 1) {
+        text_append(text, " %s stalls the neighbour by %s, and no other is within %s of its time",
+                    names, stall.text, phrase_factor(VERDICT_GENTLE_SLACK).text);
+    } else {
+        append_opening(text);
+        text_append(text, " from %s: %s", names, stall.text);
+    }
     if (stall_us(winner) > stall_us(gentle) && !winners_include(c->verdict.gentle, winner->name))
-        text_append(text, " against %s for `%s`", units_time(stall_us(winner)).text, winner->name);
+        text_append(text, ", against %s for `%s`", units_time(stall_us(winner)).text, winner->name);
     text_append(text, ".");
-    free(clause);
+    free(names);
 
     const struct row *slower = gentler_but_slower(c, gentle);
     if (slower)
-        text_append(text, " `%s` stalls it by %s, but takes %s as long.", slower->name,
+        text_append(text, " `%s` stalls by only %s, but takes %s as long.", slower->name,
                     units_time(stall_us(slower)).text,
                     phrase_factor(row_median(slower, "time") / row_median(gentle, "time")).text);
 }
@@ -76,21 +85,27 @@ static void append_gentle_sweep(char **text, const struct sweep *sweep)
 {
     struct group_by clauses = {0};
     for (size_t i = 0; i < sweep->count; i++) {
-        char *clause = gentle_clause(sweep, &sweep->cases[i]);
-        if (clause)
-            group_by_add(&clauses, i, "%s", clause);
-        free(clause);
+        char *names = gentlest(sweep, &sweep->cases[i]);
+        if (names)
+            group_by_add(&clauses, i, "%s", names);
+        free(names);
     }
     group_by_close(&clauses);
     group_by_rank(&clauses);
-    FOR_EACH (clause, clauses.groups, size_min(clauses.count, MOST_GENTLE_CLAUSES)) {
+
+    const size_t shown = size_min(clauses.count, MOST_GENTLE_CLAUSES);
+    for (size_t i = 0; i < shown; i++) {
+        const struct group *clause = &clauses.groups[i];
         double most_us = NAN;
         FOR_EACH (item, clause->items, clause->count)
             most_us =
                 fmax(most_us, stall_us(sweep_winner(sweep, &sweep->cases[*item], USE_GENTLE)));
         char *where = say_where(sweep, clause, " in every case");
-        text_append(text, " %s by %s%s%s.", clause->key, clause->count > 1 ? "up to " : "",
-                    units_time(most_us).text, where);
+        if (i == 0)
+            append_opening(text);
+        text_append(text, " from %s%s (%s%s)%s", clause->key, where,
+                    clause->count > 1 ? "up to " : "", units_time(most_us).text,
+                    i + 1 < shown ? ";" : ".");
         free(where);
     }
     group_by_free(&clauses);
