@@ -38,7 +38,7 @@ static struct result_case *add_case(struct result *result, const char *id, const
 /* As it is after a round trip through a file. */
 static struct result result_of(const char *rank_by, size_t cases)
 {
-    struct result made = made_up_result(), read;
+    struct result made = made_up_result(), read = {0};
     struct error error;
     for (size_t i = 0; i < cases; i++)
         add_case(&made, i ? "kv/count=2" : "kv/count=1", rank_by);
