@@ -1,4 +1,4 @@
-/* The order of a trial's uses, and the clocks around each. */
+/* A trial's uses, and the clocks and checks around each. */
 #include "analysis/stats.h"
 #include "base/clock.h"
 #include "base/memory.h"
@@ -6,22 +6,10 @@
 #include "kernels/basics.h"
 #include "measure/duplex.h"
 #include "measure/neighbour.h"
-#include "measure/trial_state.h"
+#include "measure/stage.h"
 
 #include <math.h>
 #include <nvtx3/nvToolsExt.h>
-
-/* A stage ends once it has a few samples and has lasted a while, or else when its time is up.
- * Rounds differ more than the samples within one, so many short rounds beat a few long ones. */
-struct stage_length {
-    size_t few_samples;
-    double a_while_us, most_us;
-};
-static const struct stage_length ranked_stage = {5, 1000, 12000}, other_stage = {3, 300, 3000};
-
-/* The rest of a trial's room is for the uses that audits add. */
-enum { STAGE_MOST_SAMPLES = 51 };
-_Static_assert(STAGE_MOST_SAMPLES + AUDIT_MOST_EXTRA_USES <= TRIAL_MAX_SAMPLES, "no room");
 
 static void keep(struct trial *t, size_t metric, double us)
 {
@@ -100,16 +88,9 @@ static bool end_event_use(struct trial *t, double submitted_us)
     return true;
 }
 
-/* New inputs leave the caches as no warm use finds them, so the last use counts only where a use is
- * too long for that to matter. */
-static bool gives_time(const struct trial *t)
-{
-    return t->stage == STAGE_WARM || (t->stage == STAGE_LAST && t->samples[METRIC_TIME].count == 0);
-}
-
 static bool gives_cpu(const struct trial *t)
 {
-    return t->arena->suite->workload->times_cpu && gives_time(t);
+    return t->arena->suite->workload->times_cpu && stage_gives_time(t);
 }
 
 static bool end_host_use(struct trial *t, double submitted_us)
@@ -130,7 +111,7 @@ static bool end_host_use(struct trial *t, double submitted_us)
         return false;
     if (t->stage == STAGE_SETUP || t->stage == STAGE_FIRST) {
         keep(t, t->stage == STAGE_SETUP ? METRIC_SETUP : METRIC_FIRST, t->last_use_us);
-    } else if (gives_time(t) && !t->outlasted) {
+    } else if (stage_gives_time(t) && !t->outlasted) {
         keep(t, METRIC_TIME, t->last_use_us);
         keep(t, METRIC_SUBMIT, submitted_us - t->use_began_us);
         keep(t, METRIC_STALL, stall_us);
@@ -138,69 +119,6 @@ static bool end_host_use(struct trial *t, double submitted_us)
         keep_phases(t, t->phase_us, false);
     }
     return true;
-}
-
-static bool is_checked(const struct trial *t)
-{
-    return t->kind != TRIAL_CEILING &&
-           (t->stage == STAGE_FIRST || t->stage == STAGE_LAST || t->audit.current == AUDIT_WHOLE);
-}
-
-static enum stage ranked_one(const struct trial *t)
-{
-    return t->arena->ranks_by_events ? STAGE_EVENTS : STAGE_WARM;
-}
-
-/* The share of the stage that will have passed after some more uses. */
-static double progress(const struct trial *t, size_t more_uses)
-{
-    const size_t metric = t->stage == STAGE_EVENTS ? METRIC_EVENT : METRIC_TIME;
-    const double count = (double)(t->samples[metric].count + more_uses);
-    const double spent_us = clock_us() - t->stage_began_us + (double)more_uses * t->last_use_us;
-    const struct stage_length *length = t->stage == ranked_one(t) ? &ranked_stage : &other_stage;
-    const double enough = fmin(count / (double)length->few_samples, spent_us / length->a_while_us);
-    const double limit = fmax(count / STAGE_MOST_SAMPLES, spent_us / length->most_us);
-    return t->arena->hurried ? count : fmax(enough, limit);
-}
-
-static bool stage_is_over(const struct trial *t)
-{
-    return progress(t, 0) >= 1 && !audit_wants_more(&t->audit, t->stage == ranked_one(t));
-}
-
-static enum stage first_timed_stage(const struct trial *t)
-{
-    if (t->kind == TRIAL_PILOT)
-        return STAGE_TEARDOWN;
-    if (t->kind == TRIAL_BRIEF)
-        return ranked_one(t);
-    return t->kind == TRIAL_CENSUS ? STAGE_LAST : STAGE_EVENTS;
-}
-
-static enum stage next_stage(const struct trial *t)
-{
-    /* Only another trial has another first use. */
-    if (t->outlasted)
-        return t->stage == STAGE_FIRST ? STAGE_TEARDOWN : t->stage;
-    if ((t->stage == STAGE_EVENTS || t->stage == STAGE_WARM) && !stage_is_over(t))
-        return t->stage;
-    switch (t->stage) {
-    case STAGE_SETUP:
-        return STAGE_FIRST;
-    case STAGE_FIRST:
-        return t->arena->neighbour && t->audit.watches_streams ? STAGE_WATCHED
-                                                               : first_timed_stage(t);
-    case STAGE_WATCHED:
-        return audit_wants_more(&t->audit, false) ? STAGE_WATCHED : first_timed_stage(t);
-    case STAGE_EVENTS:
-        if (t->kind == TRIAL_BRIEF)
-            return STAGE_TEARDOWN;
-        return t->last_use_us < ranked_stage.most_us ? STAGE_WARM : STAGE_LAST;
-    case STAGE_WARM:
-        return t->kind == TRIAL_TIMED ? STAGE_LAST : STAGE_TEARDOWN;
-    default:
-        return STAGE_TEARDOWN;
-    }
 }
 
 /* An idle GPU stamps the first event at once, and then waits for the host to submit the work. A
@@ -220,11 +138,11 @@ static bool begin_use(struct trial *t)
     const struct workload *workload = arena->suite->workload;
     if (t->stage == STAGE_LAST && t->kind != TRIAL_CEILING)
         arena->input_seed = random_at(arena->input_seed, 0);
-    if (t->stage == ranked_one(t))
-        audit_choose(&t->audit, progress(t, 1));
+    if (t->stage == stage_ranked(t))
+        audit_choose(&t->audit, stage_progress(t, 1));
 
     const double began_us = clock_us();
-    if (is_checked(t) && !workload->reset(t, arena->input_seed))
+    if (stage_is_checked(t) && !workload->reset(t, arena->input_seed))
         return false;
     t->stage_began_us += clock_us() - began_us;
     if (workload->settle && !workload->settle(t))
@@ -243,7 +161,7 @@ static bool start_use(struct trial *t)
     if (gives_cpu(t) && t->samples[METRIC_CPU].count == 0)
         cpu_time_find_threads(&t->cpu);
     duplex_ready(t);
-    if (!neighbour_start(t, gives_time(t)) || (trial_uses_events(t) && !start_events(t)))
+    if (!neighbour_start(t, stage_gives_time(t)) || (trial_uses_events(t) && !start_events(t)))
         return false;
     if (gives_cpu(t))
         cpu_time_start(&t->cpu);
@@ -257,7 +175,7 @@ static bool check_use(struct trial *t)
     const struct workload *workload = t->arena->suite->workload;
     const double began_us = clock_us();
     bool sound = true;
-    if (is_checked(t))
+    if (stage_is_checked(t))
         sound = workload->check(t);
     else if (t->audit.current == AUDIT_SPOT)
         sound = workload->check_spot(t);
@@ -282,7 +200,7 @@ bool trial_next(struct trial *t)
     if (!trial_goes_on(t))
         return false;
 
-    const enum stage stage = next_stage(t);
+    const enum stage stage = stage_next(t);
     if (stage != t->stage)
         t->stage_began_us = clock_us();
     t->stage = stage;

@@ -1,0 +1,86 @@
+#include "measure/stage.h"
+
+#include "base/clock.h"
+
+#include <math.h>
+
+/* A stage ends once it has a few samples and has lasted a while, or else when its time is up.
+ * Rounds differ more than the samples within one, so many short rounds beat a few long ones. */
+struct stage_length {
+    size_t few_samples;
+    double a_while_us, most_us;
+};
+static const struct stage_length ranked_stage = {5, 1000, 12000}, other_stage = {3, 300, 3000};
+
+/* The rest of a trial's room is for the uses that audits add. */
+enum { STAGE_MOST_SAMPLES = 51 };
+_Static_assert(STAGE_MOST_SAMPLES + AUDIT_MOST_EXTRA_USES <= TRIAL_MAX_SAMPLES, "no room");
+
+/* New inputs leave the caches as no warm use finds them, so the last use counts only where a use is
+ * too long for that to matter. */
+bool stage_gives_time(const struct trial *t)
+{
+    return t->stage == STAGE_WARM || (t->stage == STAGE_LAST && t->samples[METRIC_TIME].count == 0);
+}
+
+bool stage_is_checked(const struct trial *t)
+{
+    return t->kind != TRIAL_CEILING &&
+           (t->stage == STAGE_FIRST || t->stage == STAGE_LAST || t->audit.current == AUDIT_WHOLE);
+}
+
+enum stage stage_ranked(const struct trial *t)
+{
+    return t->arena->ranks_by_events ? STAGE_EVENTS : STAGE_WARM;
+}
+
+double stage_progress(const struct trial *t, size_t more_uses)
+{
+    const size_t metric = t->stage == STAGE_EVENTS ? METRIC_EVENT : METRIC_TIME;
+    const double count = (double)(t->samples[metric].count + more_uses);
+    const double spent_us = clock_us() - t->stage_began_us + (double)more_uses * t->last_use_us;
+    const struct stage_length *length = t->stage == stage_ranked(t) ? &ranked_stage : &other_stage;
+    const double enough = fmin(count / (double)length->few_samples, spent_us / length->a_while_us);
+    const double limit = fmax(count / STAGE_MOST_SAMPLES, spent_us / length->most_us);
+    return t->arena->hurried ? count : fmax(enough, limit);
+}
+
+static bool stage_is_over(const struct trial *t)
+{
+    return stage_progress(t, 0) >= 1 && !audit_wants_more(&t->audit, t->stage == stage_ranked(t));
+}
+
+static enum stage first_timed_stage(const struct trial *t)
+{
+    if (t->kind == TRIAL_PILOT)
+        return STAGE_TEARDOWN;
+    if (t->kind == TRIAL_BRIEF)
+        return stage_ranked(t);
+    return t->kind == TRIAL_CENSUS ? STAGE_LAST : STAGE_EVENTS;
+}
+
+enum stage stage_next(const struct trial *t)
+{
+    /* Only another trial has another first use. */
+    if (t->outlasted)
+        return t->stage == STAGE_FIRST ? STAGE_TEARDOWN : t->stage;
+    if ((t->stage == STAGE_EVENTS || t->stage == STAGE_WARM) && !stage_is_over(t))
+        return t->stage;
+    switch (t->stage) {
+    case STAGE_SETUP:
+        return STAGE_FIRST;
+    case STAGE_FIRST:
+        return t->arena->neighbour && t->audit.watches_streams ? STAGE_WATCHED
+                                                               : first_timed_stage(t);
+    case STAGE_WATCHED:
+        return audit_wants_more(&t->audit, false) ? STAGE_WATCHED : first_timed_stage(t);
+    case STAGE_EVENTS:
+        if (t->kind == TRIAL_BRIEF)
+            return STAGE_TEARDOWN;
+        return t->last_use_us < ranked_stage.most_us ? STAGE_WARM : STAGE_LAST;
+    case STAGE_WARM:
+        return t->kind == TRIAL_TIMED ? STAGE_LAST : STAGE_TEARDOWN;
+    default:
+        return STAGE_TEARDOWN;
+    }
+}
