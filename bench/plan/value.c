@@ -165,10 +165,20 @@ static bool parse_quantity(const struct param *param, const char *text, int64_t 
     return take_quantity(param, amount, keyword_trim(end, &length), number, error);
 }
 
+/* Where the words are "no" and "yes", JSON's own two will do. */
+static bool takes_truth(const struct param *param)
+{
+    return param->kind == PARAM_WORD && text_equal(param->words[0], "no");
+}
+
 bool value_parse(const struct param *param, const char *text, int64_t *number, struct error *error)
 {
     size_t length, index;
     text = keyword_trim(text, &length);
+    static const char *const truths[] = {"false", "true", NULL};
+    index = keyword_index(KEYWORDS(truths), text);
+    if (takes_truth(param) && truths[index])
+        text = param->words[index];
     if (param->kind == PARAM_WORD || (param->words && !strchr("-0123456789", *text))) {
         const bool found = keyword_find(KEYWORDS(param->words), text, "value", &index, error);
         *number = (int64_t)index;
@@ -183,6 +193,8 @@ bool value_read(const struct param *param, const cJSON *item, int64_t *number, s
 {
     if (cJSON_IsString(item))
         return value_parse(param, item->valuestring, number, error);
+    if (cJSON_IsBool(item) && takes_truth(param))
+        return value_parse(param, param->words[cJSON_IsTrue(item)], number, error);
     if (param->kind == PARAM_WORD)
         return error_set(error, "expected a word such as \"%s\"", param->words[0]);
     if (!cJSON_IsNumber(item))

@@ -29,6 +29,10 @@ done <<'END'
 "params": {"faces": "all", "depth": 2, "halo": 3}|thicker than the grid
 END
 
+write_config '"strategies": ["split"], "params": {"duplex": [true, "False"]}'
+exits 0 gpubench -c "$config" --dry-run
+[[ $(grep -o 'duplex=[a-z]*' "$scratch/out" | xargs) == "duplex=yes duplex=no" ]] || fail "true is not yes"
+
 # --set gives a grid's size only to a grid, and `faces` makes one of a list.
 exits 0 gpubench -c quick --set width=77 --dry-run
 prints "pieces/count=1000/size=1024/from=pinned/split"
