@@ -1,6 +1,7 @@
 #include "analysis/pair.h"
 
 #include "analysis/stats.h"
+#include "analysis/verdict.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -8,6 +9,8 @@
 
 /* Wider than a verdict's interval, since a run looks at it again and again until it decides. */
 static const double confidence = 0.99;
+
+static const double least_us = 0.001;
 
 bool pair_is_base(const struct row *row)
 {
@@ -30,9 +33,11 @@ struct estimate pair_ratio(const struct result_case *c, const struct row *row,
     if (!now || !before)
         return ESTIMATE_UNKNOWN;
     const size_t count = size_min(now->round_count, before->round_count);
+    const double offset_us = verdict_offset_us(c, c->rank_by);
     double *ratios = memory_new(count, sizeof *ratios);
     for (size_t i = 0; i < count; i++)
-        ratios[i] = fmax(now->rounds[i], 0.001) / fmax(before->rounds[i], 0.001);
+        ratios[i] = fmax(now->rounds[i] + offset_us, least_us) /
+                    fmax(before->rounds[i] + offset_us, least_us);
     const struct estimate ratio = stats_estimate_with(confidence, ratios, count);
     free(ratios);
     return ratio;

@@ -12,7 +12,8 @@ bool pair_is_base(const struct row *row);
 /* The row's older build, or null. */
 const struct row *pair_base(const struct result_case *c, const struct row *row);
 
-/* The row's time over its base's: the median of the rounds' ratios, with a 99% interval. */
+/* The row's time over its base's: the median of the rounds' ratios, with a 99% interval. Stalls
+ * have verdict_offset_us added. */
 struct estimate pair_ratio(const struct result_case *c, const struct row *row,
                            const struct row *base);
 

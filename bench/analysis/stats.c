@@ -84,26 +84,19 @@ static double quantile(const double *sorted, size_t count, double share)
     return sorted[below] + (place - (double)below) * (sorted[above] - sorted[below]);
 }
 
-double stats_median_error(const double *values, size_t count)
+double stats_quartile_range(const double *values, size_t count)
 {
-    static const double normal_quartile_range = 1.3489795, median_over_mean_error = 1.2533141;
     if (count < 2)
         return NAN;
     double *sorted = sorted_copy(values, count);
     const double range = quantile(sorted, count, 0.75) - quantile(sorted, count, 0.25);
     free(sorted);
-    return median_over_mean_error * range / normal_quartile_range / sqrt((double)count - 1);
+    return range;
 }
 
-double stats_normal_bound(double chance)
+double stats_median_error(const double *values, size_t count)
 {
-    double low = 0, high = 40;
-    while (high - low > 1e-9) {
-        const double bound = (low + high) / 2;
-        if (erfc(bound * M_SQRT1_2) / 2 > chance)
-            low = bound;
-        else
-            high = bound;
-    }
-    return high;
+    static const double normal_quartile_range = 1.3489795, median_over_mean_error = 1.2533141;
+    return median_over_mean_error * stats_quartile_range(values, count) / normal_quartile_range /
+           sqrt((double)count - 1);
 }

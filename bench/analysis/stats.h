@@ -19,9 +19,9 @@ struct estimate stats_estimate_with(double confidence, const double *values, siz
  * division by 0 as infinite. */
 struct estimate stats_ratio(const double *a, const double *b, size_t count);
 
+/* The width of the middle half. NaN under two values. */
+double stats_quartile_range(const double *values, size_t count);
+
 /* The median's standard error, were the values normal with the quartiles that they have. Outliers
  * do not move it. NaN under two values. */
 double stats_median_error(const double *values, size_t count);
-
-/* How many standard deviations a normal value exceeds with this chance, which is under a half. */
-double stats_normal_bound(double chance);

@@ -1,11 +1,13 @@
 #include "cli/command.h"
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
@@ -155,6 +157,17 @@ static bool parse(const struct command *command, int argc, char **argv, struct a
     return true;
 }
 
+/* A reader of standard output that leaves, as `head` does, must not cost the file of -o. */
+static int run_command(const struct command *command, const struct arguments *arguments)
+{
+    for (size_t i = 0; i < option_count(command); i++) {
+        const char *path = command->options[i].letter == 'o' ? argument(arguments, i) : NULL;
+        if (path && file_standard_stream(path) != stdout)
+            signal(SIGPIPE, SIG_IGN);
+    }
+    return command->run(arguments);
+}
+
 int command_execute(const struct command *command, int argc, char **argv)
 {
     struct arguments arguments = {0};
@@ -172,7 +185,7 @@ int command_execute(const struct command *command, int argc, char **argv)
     else if (wants_help)
         print_help(command);
     else
-        code = command->run(&arguments);
+        code = run_command(command, &arguments);
 
     for (size_t i = 0; i < COMMAND_MAX_OPTIONS; i++)
         free(arguments.values[i]);

@@ -1,5 +1,6 @@
 #include "base/file.h"
 #include "cli/option.h"
+#include "compare/paired.h"
 #include "report/runs/comparison.h"
 
 enum { THRESHOLD, THRESHOLDS, ABSOLUTE, FORCE, FORMAT, OUTPUT };
@@ -9,7 +10,7 @@ static const struct command_option options[] = {
     [THRESHOLDS] = {"thresholds", 0, "FILE",
                     "thresholds by row: {\"GLOB\": \"10%\" or \"ignore\"}"},
     [ABSOLUTE] = {"absolute", 0, NULL,
-                  "fail a row even if it only followed its ceiling or the CPU"},
+                  "exit 1 for a slower row even where the machine may be to blame"},
     [FORCE] = {"force", 0, NULL, "accept other GPU models and emulated, smoke or incomplete runs"},
     [FORMAT] = {"format", 0, "text|markdown|json|junit", "what to write; text by default"},
     [OUTPUT] = {"output", 'o', "FILE", "write that to a file, and text to standard output"},
@@ -41,6 +42,19 @@ static int print(const struct comparison *comparison, size_t format, const char 
     return comparison->gate == GATE_REGRESSION ? EXIT_REGRESSION : code;
 }
 
+static bool read_runs(struct run_set *run_set, const struct arguments *arguments,
+                      struct error *error)
+{
+    if (!run_set_read(run_set, arguments->operands, arguments->operand_count, error))
+        return false;
+    run_set_sort(run_set, run_set->run_count - 1);
+    return run_set->run_count > 1 || paired_has_pairs(run_set) ||
+           error_set(
+               error,
+               "%s has no baseline: give earlier results before it, or make it with --against",
+               run_set->runs->name);
+}
+
 static int run(const struct arguments *arguments)
 {
     struct compare_options asked = {.force = argument(arguments, FORCE) != NULL,
@@ -55,7 +69,7 @@ static int run(const struct arguments *arguments)
         option_spares(path, arguments->values[THRESHOLDS], "a file of thresholds", &error) &&
         thresholds_read(&asked.thresholds, argument(arguments, THRESHOLD),
                         argument(arguments, THRESHOLDS), &error) &&
-        run_set_read(&run_set, arguments->operands, arguments->operand_count, &error)) {
+        read_runs(&run_set, arguments, &error)) {
         struct comparison comparison = compare_runs(&run_set, &asked);
         code = print(&comparison, format, path);
         comparison_free(&comparison);
@@ -69,11 +83,11 @@ static int run(const struct arguments *arguments)
 
 const struct command command_compare = {
     .name = "compare",
-    .usage = "BASE... NEW",
-    .help = "Compare a new run with earlier ones, and exit 1 if a row is slower",
+    .usage = "[BASE...] NEW",
+    .help = "Exit 1 if a row is slower than in earlier runs, or than its build --against",
     .example = "gpubench compare baseline/*.json new.json --format junit -o gate.xml",
     .options = options,
-    .least_operands = 2,
+    .least_operands = 1,
     .most_operands = SIZE_MAX,
     .run = run,
 };

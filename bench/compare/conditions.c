@@ -1,6 +1,5 @@
 #include "compare/conditions.h"
 
-#include "analysis/stats.h"
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -104,36 +103,6 @@ void differences_emit(cJSON *object, const struct differences *differences)
         emit_text(item, "before", differences->items[i].before);
         emit_text(item, "after", differences->items[i].after);
     }
-}
-
-static double cpu_ratio(const struct run_set *run_set)
-{
-    const size_t last = run_set->run_count - 1;
-    double *before = memory_new(last, sizeof *before);
-    size_t count = 0;
-    FOR_EACH (run, run_set->runs, last) {
-        const double us = result_number(&run->result, "cpu_loop_us");
-        if (us > 0)
-            before[count++] = us;
-    }
-    const double ratio =
-        result_number(&run_set->runs[last].result, "cpu_loop_us") / stats_median(before, count);
-    free(before);
-    return ratio > 0 && isfinite(ratio) ? ratio : 1;
-}
-
-struct host_change conditions_host_change(const struct run_set *run_set)
-{
-    static const char *const software_keys[] = {"driver",   "cuda_driver", "cuda_runtime",
-                                                "gpubench", "os",          "cpu_threads"};
-    const size_t last = run_set->run_count - 1;
-    struct differences differences = {0};
-    for (size_t i = 0; i < COUNT_OF(software_keys); i++)
-        compare_key(&differences, run_set->runs, last, &run_set->runs[last], software_keys[i],
-                    false);
-    const struct host_change change = {cpu_ratio(run_set), differences.count == 0};
-    differences_free(&differences);
-    return change;
 }
 
 const char *conditions_unreal(const struct result *result)

@@ -26,14 +26,6 @@ char *differences_text(const struct differences *differences);
 /* Adds them to the object as its list "environment". */
 void differences_emit(cJSON *object, const struct differences *differences);
 
-/* What the last run's host has in common with those of the runs before it. */
-struct host_change {
-    double cpu_ratio;   /* of the fixed loop's time to the middle one before; 1 if not known */
-    bool same_software; /* driver, toolkit, gpubench, system and threads */
-};
-
-struct host_change conditions_host_change(const struct run_set *run_set);
-
 /* "an emulated run" or "a smoke run" if its times are no measure of a GPU, and otherwise null. */
 const char *conditions_unreal(const struct result *result);
 

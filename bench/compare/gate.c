@@ -1,9 +1,10 @@
 #include "compare/gate.h"
 
-#include "analysis/stats.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "compare/noise.h"
+#include "base/units.h"
+#include "compare/paired.h"
+#include "compare/stored.h"
 
 #include <stdlib.h>
 
@@ -11,13 +12,19 @@ const char *const change_names[CHANGE_COUNT] = {"slower",    "failed",    "missi
                                                 "redefined", "undecided", "faster",  "new",
                                                 "unchanged", "ignored"};
 
-enum gate change_gate(enum change change)
+static enum gate change_gate(enum change change)
 {
     if (change == CHANGE_SLOWER)
         return GATE_REGRESSION;
     if (change == CHANGE_FAILED)
         return GATE_STRATEGY_FAILED;
     return change <= CHANGE_REDEFINED ? GATE_NOT_COMPARABLE : GATE_PASSED;
+}
+
+void row_conclude(struct compared_row *row, enum change change)
+{
+    row->change = change;
+    row->gate = change_gate(change);
 }
 
 static void worsen(struct comparison *comparison, enum gate gate)
@@ -62,53 +69,31 @@ static bool obstruct(struct comparison *comparison, char *cause, bool force)
     return stands;
 }
 
-/* Says what became of the row, or leaves it undecided if there are times to judge. Returns false
- * for a row with nothing to say: it never ran, and does not fail now. */
-static bool match(struct compared_row *row, size_t new_run)
-{
-    const struct track *track = row->track;
-    const struct track_entry *last = &track->entries[track->entry_count - 1];
-    const struct track_entry *now = last->run == new_run ? last : NULL;
-    bool measured_before = false;
-    for (const struct track_entry *entry = track->entries; entry <= last && entry != now; entry++) {
-        if (entry->summary.status != ROW_OK)
-            continue;
-        measured_before = true;
-        row->base_us = entry->summary.us;
-        if (now && now->summary.status == ROW_OK && !row->note)
-            row->note = entry_difference(entry, now);
-    }
-    if (!now) {
-        row->change = CHANGE_MISSING;
-        return measured_before;
-    }
-    row->new_us = now->summary.us;
-    if (now->summary.status != ROW_OK) {
-        row->change = now->summary.status == ROW_FAILED ? CHANGE_FAILED : CHANGE_SKIPPED;
-        row->note = text_copy(now->summary.reason);
-        return measured_before || row->change == CHANGE_FAILED;
-    }
-    row->change = !measured_before ? CHANGE_NEW : row->note ? CHANGE_REDEFINED : CHANGE_UNDECIDED;
-    return true;
-}
-
-static void match_rows(struct comparison *comparison, const struct thresholds *thresholds)
+static void judge_rows(struct comparison *comparison, const struct compare_options *options)
 {
     const struct run_set *run_set = comparison->run_set;
     comparison->rows = memory_new(run_set->track_count, sizeof *comparison->rows);
-    for (size_t i = 0; i < run_set->track_count; i++) {
-        struct compared_row row = {.track = run_set->tracks[i],
-                                   .threshold = thresholds_for(thresholds, run_set->tracks[i]->id),
+    FOR_EACH (track, run_set->tracks, run_set->track_count) {
+        struct compared_row row = {.track = *track,
+                                   .threshold = thresholds_for(&options->thresholds, (*track)->id),
+                                   .least_seen = NAN,
                                    .base_us = NAN,
                                    .new_us = NAN,
                                    .ratio = ESTIMATE_UNKNOWN,
                                    .ceiling_ratio = NAN};
-        if (!match(&row, run_set->run_count - 1)) {
+        if (comparison->paired ? paired_judge(&row, run_set) : stored_judge(&row, run_set))
+            comparison->rows[comparison->row_count++] = row;
+        else
             free(row.note);
-            continue;
+    }
+    if (!comparison->paired && !options->absolute)
+        stored_doubt_the_machine(comparison->rows, comparison->row_count);
+    for (size_t i = 0; i < comparison->row_count; i++) {
+        struct compared_row *row = &comparison->rows[i];
+        if (isinf(row->threshold)) {
+            row_conclude(row, CHANGE_IGNORED);
+            row->least_seen = NAN;
         }
-        row.change = isinf(row.threshold) ? CHANGE_IGNORED : row.change;
-        comparison->rows[comparison->row_count++] = row;
     }
 }
 
@@ -117,36 +102,35 @@ static int worst_first(const void *a, const void *b)
     const struct compared_row *x = a, *y = b;
     if (x->change != y->change)
         return x->change < y->change ? -1 : 1;
+    if (x->gate != y->gate)
+        return x->gate > y->gate ? -1 : 1;
     if (islessgreater(x->ratio.median, y->ratio.median))
         return x->ratio.median > y->ratio.median ? -1 : 1;
     return strcmp(x->track->id, y->track->id);
 }
 
-static void note_ceilings(struct comparison *comparison, bool on_device)
+static void note_doubts(struct comparison *comparison)
 {
-    double *ratios = memory_new(comparison->row_count, sizeof *ratios);
-    size_t count = 0;
-    for (size_t i = 0; i < comparison->row_count; i++) {
-        const struct compared_row *row = &comparison->rows[i];
-        if (row->followed_ceiling && (row->bound == BOUND_DEVICE) == on_device)
-            ratios[count++] = row->ceiling_ratio;
-    }
-    if (count > 0)
-        add_note(comparison,
-                 text_format("The %s changed: a plain copy takes %.2f times as long, and %zu %s "
-                             "followed it. --absolute gates on raw times.",
-                             on_device ? "device's memory speed" : "link",
-                             stats_median(ratios, count), count, count == 1 ? "row" : "rows"));
-    free(ratios);
-}
-
-static void note_cpu(struct comparison *comparison, double ratio)
-{
-    static const double notable_ratio = 1.05;
-    if (fmax(ratio, 1 / ratio) > notable_ratio)
+    size_t doubted = 0;
+    FOR_EACH (row, comparison->rows, comparison->row_count)
+        doubted += row->change == CHANGE_UNDECIDED && row->gate != GATE_PASSED;
+    if (doubted && !comparison->paired)
         add_note(
             comparison,
-            text_format("The CPU's speed changed: a fixed loop takes %.2f times as long.", ratio));
+            text_format("%s slowed along with others that wait for the host or the link, so the "
+                        "machine may be to blame. Run it again; --absolute blames the rows.",
+                        units_count_of(doubted, "row").text));
+}
+
+static void note_repeats(struct comparison *comparison)
+{
+    const struct run_set *run_set = comparison->run_set;
+    for (size_t i = 0; i + 1 < run_set->run_count; i++)
+        if (stored_is_repeat(run_set, i))
+            add_note(comparison, text_format(stored_is_baseline(run_set, i)
+                                                 ? "%s is the new run itself, so nothing is tested."
+                                                 : "%s is the new run itself, and is left out.",
+                                             run_set->runs[i].name));
 }
 
 static void note_idle_globs(struct comparison *comparison, const struct thresholds *thresholds)
@@ -168,29 +152,29 @@ struct comparison compare_runs(const struct run_set *run_set, const struct compa
     const size_t base_count = run_set->run_count - 1;
     struct comparison comparison = {
         .run_set = run_set,
+        .paired = base_count == 0,
         .differences =
             conditions_compare(run_set->runs, base_count, &run_set->runs[base_count], true)};
     if (obstruct(&comparison, find_unlike_runs(run_set), options->force))
         return comparison;
     obstruct(&comparison, find_incomplete_run(run_set), options->force);
 
-    match_rows(&comparison, &options->thresholds);
-    const struct host_change host = conditions_host_change(run_set);
-    judge_rows(comparison.rows, comparison.row_count, run_set->run_count, host, options->absolute);
+    judge_rows(&comparison, options);
     qsort(comparison.rows, comparison.row_count, sizeof *comparison.rows, worst_first);
     bool any_judged = false;
-    for (size_t i = 0; i < comparison.row_count; i++) {
-        comparison.counts[comparison.rows[i].change]++;
-        worsen(&comparison, change_gate(comparison.rows[i].change));
-        any_judged |= !isnan(comparison.rows[i].ratio.median);
+    FOR_EACH (row, comparison.rows, comparison.row_count) {
+        comparison.counts[row->change]++;
+        comparison.blind_count += row->gate == GATE_PASSED && row->least_seen > row->threshold;
+        worsen(&comparison, row->gate);
+        any_judged |= !isnan(row->ratio.median);
     }
     if (!any_judged && !comparison.obstacle) {
-        comparison.obstacle = text_copy("no row has times to compare in both runs");
+        comparison.obstacle = text_format("no row has times to compare in both %s",
+                                          comparison.paired ? "builds" : "runs");
         worsen(&comparison, GATE_NOT_COMPARABLE);
     }
-    note_ceilings(&comparison, false);
-    note_ceilings(&comparison, true);
-    note_cpu(&comparison, host.cpu_ratio);
+    note_doubts(&comparison);
+    note_repeats(&comparison);
     note_idle_globs(&comparison, &options->thresholds);
     return comparison;
 }

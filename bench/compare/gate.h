@@ -1,4 +1,4 @@
-/* The gate: the last run of a set against all the runs before it. */
+/* The gates: one run's pairs, or the last run of a set against the runs before it. */
 #pragma once
 
 #include "compare/conditions.h"
@@ -26,21 +26,26 @@ enum gate { GATE_PASSED, GATE_NOT_COMPARABLE, GATE_STRATEGY_FAILED, GATE_REGRESS
 struct compared_row {
     const struct track *track;
     enum change change;
+    enum gate gate; /* what it does to the whole */
     enum bound bound;
     double threshold;
+    double
+        least_seen; /* the smallest slowdown that would have been caught; NaN if none was judged */
     double base_us, new_us;
     struct estimate ratio; /* new over base; the bounds are the noise that the gate allows */
     double ceiling_ratio;
-    bool followed_ceiling; /* and would otherwise be beyond its threshold */
+    bool followed_ceiling; /* and is slower only if the link is not to blame */
     char *note;            /* or null */
 };
 
 struct comparison {
     const struct run_set *run_set;
+    bool paired;
     enum gate gate;
     struct compared_row *rows; /* worst first; none if the runs are of different kinds */
     size_t row_count;
     size_t counts[CHANGE_COUNT];
+    size_t blind_count; /* of the rows that passed without being able to see their threshold */
     struct differences differences;
     char *obstacle; /* what is wrong with the runs as a whole, or null */
     char **notes;
@@ -50,13 +55,14 @@ struct comparison {
 struct compare_options {
     struct thresholds thresholds;
     bool force;    /* compare other GPU models, and emulated, smoke or incomplete runs */
-    bool absolute; /* a row is not excused by its ceiling or by the CPU's speed */
+    bool absolute; /* the machine is never taken to be to blame */
 };
 
-/* The set has two runs or more, and must outlive the comparison. */
+/* A set of one run is judged on its pairs. In a larger one, the baselines are in order of date. The
+ * set must outlive the comparison. */
 struct comparison compare_runs(const struct run_set *run_set,
                                const struct compare_options *options);
 void comparison_free(struct comparison *comparison);
 
-/* What a row of this kind does to the gate. */
-enum gate change_gate(enum change change);
+/* Sets the change, and what a row of that kind does to the gate. */
+void row_conclude(struct compared_row *row, enum change change);

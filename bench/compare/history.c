@@ -97,7 +97,7 @@ struct history history_of(const struct run_set *run_set, const struct thresholds
         const double threshold = thresholds_for(thresholds, run_set->tracks[i]->id);
         *trend = (struct trend){run_set->tracks[i]};
         gather_points(trend);
-        if (trend->point_count == 0 || isinf(threshold)) {
+        if (trend->point_count == 0 || isinf(threshold) || trend->points[0]->summary.is_base) {
             free(trend->points);
             continue;
         }

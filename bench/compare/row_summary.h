@@ -1,11 +1,11 @@
-/* One row of one run, reduced to what is needed to set it against other runs. Changes between runs
- * are reckoned in natural logarithms, where 0.05 is about 5%. */
+/* One row of one run, reduced to what is needed to set it against other runs. Changes are reckoned
+ * in natural logarithms, where 0.05 is about 5%. */
 #pragma once
 
 #include "record/result.h"
 
-/* What limits a row, and so how far it moves between runs of the same code. */
-enum bound { BOUND_DEVICE, BOUND_LINK, BOUND_HOST, BOUND_LATENCY, BOUND_ALLOCATOR, BOUND_COUNT };
+/* What holds a row back, and so what else moves when the machine does. */
+enum bound { BOUND_DEVICE, BOUND_LINK, BOUND_HOST, BOUND_COUNT };
 extern const char *const bound_names[BOUND_COUNT];
 
 struct row_summary {
@@ -13,12 +13,25 @@ struct row_summary {
     char *reason;           /* if it is not ROW_OK */
     enum bound bound;
     double us;         /* the median of rank_by's rounds, at least a nanosecond */
-    double error;      /* the standard error of its logarithm */
+    double offset_us;  /* what is added to those rounds, if they are stalls, so that ratios hold */
+    double scatter;    /* the interquartile range of their logarithms; infinite for too few */
     double ceiling_us; /* the same median for the case's ceiling, or NaN */
+
+    bool is_plugged, is_base;  /* a plug-in's row; the older build of one */
+    struct estimate over_base; /* its ratio to that build in the same run, or NaN */
 };
 
 /* `reason` is the caller's to free. */
 struct row_summary row_summary_of(const struct result_case *c, const struct row *row);
+
+/* Its `us` with another offset. */
+double row_summary_us(const struct row_summary *summary, double offset_us);
+
+/* As it was measured. */
+static inline double row_summary_raw_us(const struct row_summary *summary)
+{
+    return summary->us - summary->offset_us;
+}
 
 /* The part of the change from `before` to `after` that the ceiling's own change can account for.
  * It is 0 if they moved apart, and next to nothing for a row that is far from its ceiling. */

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/memory.h"
+#include "base/random.h"
 #include "base/text.h"
 
 #include <search.h>
@@ -61,8 +62,22 @@ static const cJSON *define(struct run_set *run_set, const struct result_case *c,
     return definition;
 }
 
+const struct track *run_set_track(const struct run_set *run_set, const char *id)
+{
+    struct track *const *found = tfind(&(struct track){(char *)id}, &run_set->tracks_by_id, by_id);
+    return found ? *found : NULL;
+}
+
+static uint64_t mix(uint64_t fingerprint, double number)
+{
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return random_at(fingerprint, bits);
+}
+
 void run_set_add(struct run_set *run_set, const struct result *result, const char *name)
 {
+    uint64_t fingerprint = mix(0, result_seconds(result));
     for (size_t i = 0; i < result->case_count; i++) {
         const struct result_case *c = &result->cases[i];
         const cJSON *definition = NULL;
@@ -72,13 +87,15 @@ void run_set_add(struct run_set *run_set, const struct result *result, const cha
             track->entries =
                 memory_extend(track->entries, track->entry_count, sizeof *track->entries);
             track->entries[track->entry_count++] = (struct track_entry){
-                run_set->run_count, definition, row_summary_of(c, &c->rows[r])};
+                run_set->run_count, i, definition, row_summary_of(c, &c->rows[r])};
+            fingerprint = mix(fingerprint, track->entries[track->entry_count - 1].summary.us);
         }
     }
     run_set->runs = memory_extend(run_set->runs, run_set->run_count, sizeof *run_set->runs);
     run_set->runs[run_set->run_count++] = (struct stored_run){
         text_copy(name),
-        {result->complete, memory_require(cJSON_Duplicate(result->environment, true))}};
+        {result->complete, memory_require(cJSON_Duplicate(result->environment, true))},
+        fingerprint};
 }
 
 /* Parsing is nearly all of the work, so a few threads share it. Each holds one file at a time. */
@@ -124,14 +141,14 @@ static int by_run(const void *a, const void *b)
     return (x->run > y->run) - (x->run < y->run);
 }
 
-void run_set_sort(struct run_set *run_set)
+void run_set_sort(struct run_set *run_set, size_t count)
 {
     struct dated_run *dated = memory_new(run_set->run_count, sizeof *dated);
     size_t *new_index = memory_new(run_set->run_count, sizeof *new_index);
     for (size_t i = 0; i < run_set->run_count; i++)
         dated[i] =
             (struct dated_run){result_seconds(&run_set->runs[i].result), i, run_set->runs[i]};
-    qsort(dated, run_set->run_count, sizeof *dated, by_date);
+    qsort(dated, count, sizeof *dated, by_date);
     for (size_t i = 0; i < run_set->run_count; i++) {
         run_set->runs[i] = dated[i].run;
         new_index[dated[i].index] = i;

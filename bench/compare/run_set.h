@@ -4,13 +4,17 @@
 
 #include "compare/row_summary.h"
 
+#include <stdint.h>
+
 struct stored_run {
     char *name;
     struct result result; /* only `complete` and `environment` */
+    uint64_t fingerprint; /* of its date and its times: the same for a run that is given twice */
 };
 
 struct track_entry {
     size_t run;
+    size_t case_index;       /* in that run */
     const cJSON *definition; /* the case's suite, rank_by and parameters */
     struct row_summary summary;
 };
@@ -37,8 +41,11 @@ void run_set_add(struct run_set *run_set, const struct result *result, const cha
 bool run_set_read(struct run_set *run_set, const char *const *paths, size_t count,
                   struct error *error);
 
-/* Puts the runs in order of date. Those of one date keep their order. */
-void run_set_sort(struct run_set *run_set);
+/* Null if no run has that row. */
+const struct track *run_set_track(const struct run_set *run_set, const char *id);
+
+/* Puts the first `count` runs in order of date. Those of one date keep their order. */
+void run_set_sort(struct run_set *run_set, size_t count);
 
 void run_set_free(struct run_set *run_set);
 

@@ -9,20 +9,33 @@
 #include <math.h>
 #include <stdlib.h>
 
+static const char *past_spaces(const char *text)
+{
+    return text + strspn(text, " \t\r\n");
+}
+
+/* Whether the text is that word, in any letter case and with spaces around it. */
+static bool is_word(const char *text, const char *word)
+{
+    text = past_spaces(text);
+    return strncasecmp(text, word, strlen(word)) == 0 && !*past_spaces(text + strlen(word));
+}
+
 /* NaN if the text is no share. */
 static double parse_share(const char *text)
 {
     char *end;
+    text = past_spaces(text);
     const double percent = strtod(text, &end);
     const bool plain = end > text && end == text + strspn(text, "0123456789.") && isfinite(percent);
-    return plain && (text_equal(end, "%") || (percent == 0 && !*end)) ? percent / 100 : NAN;
+    return plain && (is_word(end, "%") || (percent == 0 && is_word(end, ""))) ? percent / 100 : NAN;
 }
 
 static double parse_rule(const cJSON *rule)
 {
     if (!cJSON_IsString(rule))
         return cJSON_GetNumberValue(rule) == 0 ? 0 : NAN;
-    return text_equal(rule->valuestring, "ignore") ? INFINITY : parse_share(rule->valuestring);
+    return is_word(rule->valuestring, "ignore") ? INFINITY : parse_share(rule->valuestring);
 }
 
 static bool check_rules(const cJSON *rules, struct error *error)

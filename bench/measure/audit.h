@@ -12,7 +12,7 @@ enum audit_kind {
     AUDIT_KINDS,
 };
 
-enum { AUDIT_MOST_EXTRA_USES = 4 };
+enum { AUDIT_MOST_EXTRA_USES = 5 };
 
 struct audit {
     struct random random;

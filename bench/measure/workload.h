@@ -26,7 +26,7 @@ struct workload {
     bool (*check)(struct trial *t);
 
     /* After `settle`: changes one byte of the inputs, which `chance` picks. The second, after the
-     * use, sees that the outputs followed, and puts both back. */
+     * use, sees that the outputs followed, and puts it back. */
     bool (*spot)(struct trial *t, uint64_t chance);
     bool (*check_spot)(struct trial *t);
 

@@ -12,8 +12,14 @@ gate() {
 }
 
 slow='row("pool") |= scale(1.3)'
-gate 0 .
+gate 0 '.environment.date = "2026-01-02T00:00:00Z"'
+prints 'Passed in part: 4 unchanged; 4 rows could not see a slowdown as small as their threshold.'
+exits 0 gpubench compare base.json new.json --threshold ' 15 %'
 prints 'No regression: 4 unchanged.'
+exits 0 gpubench compare base.json base.json
+prints 'base.json is the new run itself, so nothing is tested'
+exits 2 gpubench compare base.json
+says 'has no baseline'
 gate 0 'row("pool") |= scale(0.5)'
 prints '1 faster'
 gate 1 "$slow | .environment.driver = \"580.2\""
@@ -49,12 +55,12 @@ done
 gate 5 "$slow | .environment.gpu = \"Other\""
 
 link='(row("kernel"), .cases[0].ceiling) |= scale(1.3)'
-gate 0 "$link"
-prints 'The link changed'
+gate 5 "$link"
+prints 'its ceiling slowed too'
 gate 1 "$link" --absolute
 
 gate 0 "$slow" --threshold 35%
-echo '{"*": "1%", "buffers/*": "35%", "*/split": "ignore", "typo/*": 0}' >limits.json
+echo '{"*": "1%", "buffers/*": "35%", "*/split": " Ignore", "typo/*": 0}' >limits.json
 gate 0 "$slow | del(row(\"split\"))" --thresholds limits.json
 prints '1 ignored'
 prints '"typo/*" matches no row'
@@ -74,9 +80,14 @@ gate 2 '.version = 2'
 says 'new.json: written by a newer gpubench'
 
 gate 1 "$slow | del(row(\"split\"))" --format json -o gate.json
-prints 'Regression: 1 slower, 1 missing, 2 unchanged.'
+prints 'Regression: 1 slower, 1 missing, 2 unchanged;'
 holds gate.json '.outcome == "regression" and [.rows[].change] == ["slower", "missing", "unchanged", "unchanged"]'
-holds gate.json '.rows[0] | .id == "buffers/pool" and .ratio.median == 1.3 and .ratio.low > 1'
+holds gate.json '.rows[0] | .id == "buffers/pool" and .ratio.median == 1.3 and .ratio.low > 1 and .least_seen == 0.12'
+
+# A reader that leaves costs neither the file nor the exit code.
+unread() { (exec > >(:) && wait $! && gpubench "$@"); }
+exits 1 unread compare base.json new.json --format json -o piped.json
+holds piped.json '.outcome == "regression"'
 
 hostile='row("split") += {status: "failed", reason: "<b>a|b\u001b[2J&\""}'
 gate 1 "$slow | $hostile" --format junit

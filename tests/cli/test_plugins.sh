@@ -44,6 +44,7 @@ caught() {
     done
 }
 caught remembers "wrong data"
+caught peeks "wrong data: a byte that changed"
 caught strays "wrong data"
 caught lingers "it leaves"
 caught forgets "wrong data: at offset 0 of piece 2"

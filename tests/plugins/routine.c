@@ -11,7 +11,8 @@ static cudaError_t copy(void *state, const struct gpubench_piece *pieces, size_t
     (void)state;
     cudaError_t status = cudaSuccess;
     for (size_t i = 0; i < count + count * EXTRA / 100 && !status; i++) {
-        const struct gpubench_piece *piece = &pieces[i % count];
+        /* Repeats come from the middle: those near an end would be found in the cache. */
+        const struct gpubench_piece *piece = &pieces[i < count ? i : (i + count / 2) % count];
         status = cudaMemcpyAsync(piece->to, piece->from, piece->bytes, cudaMemcpyDefault, stream);
     }
     return status;

@@ -47,11 +47,10 @@ TEST(a_ratio_cancels_shared_drift)
     assert_near(ratio.high, 3, 0);
 }
 
-/* From SciPy 1.17: stats.norm.isf, and stats.iqr with scale="normal", interpolation="hazen". */
+/* From SciPy 1.17: stats.iqr with interpolation="hazen", and with scale="normal" too. */
 TEST(errors_and_bounds_agree_with_scipy)
 {
-    assert_near(stats_normal_bound(0.025), 1.959964, 1e-6);
-    assert_near(stats_normal_bound(0.000125), 3.662260, 1e-6);
+    assert_near(stats_quartile_range((double[]){9, 1, 700, 4, 2, 5, 7}, 7), 6, 1e-12);
     assert_near(stats_median_error((double[]){9, 1, 700, 4, 2, 5, 7}, 7),
                 4.447807 * sqrt(M_PI / 2 / 6), 1e-5);
 }

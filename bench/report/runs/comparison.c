@@ -6,13 +6,13 @@
 
 #include <stdlib.h>
 
-static enum tone tone_of(enum change change)
+static enum tone tone_of(const struct compared_row *row)
 {
-    if (change_gate(change) != GATE_PASSED)
+    if (row->gate != GATE_PASSED)
         return TONE_BAD;
-    if (change == CHANGE_UNDECIDED)
+    if (row->change == CHANGE_UNDECIDED)
         return TONE_WARNING;
-    return change == CHANGE_FASTER ? TONE_GOOD : TONE_PLAIN;
+    return row->change == CHANGE_FASTER ? TONE_GOOD : TONE_PLAIN;
 }
 
 static void write_differences(struct page page, const struct differences *differences)
@@ -34,18 +34,27 @@ static void add_time(struct table *table, double us)
     table_cell(table, TONE_PLAIN, "%s", isnan(us) ? "" : units_time(us).text);
 }
 
-static void add_row(struct table *table, const struct compared_row *row)
+static void add_row(struct table *table, const struct compared_row *row, bool paired)
 {
+    const int places = paired ? 3 : 2;
     table_cell(table, TONE_PLAIN, "%s", row->track->id);
-    table_cell(table, tone_of(row->change), "%s", change_names[row->change]);
+    table_cell(table, tone_of(row), "%s", change_names[row->change]);
     add_time(table, row->base_us);
     add_time(table, row->new_us);
-    if (isnan(row->ratio.median)) {
-        table_skip(table, 2);
+    if (isnan(row->ratio.median))
+        table_skip(table, 1);
+    else
+        table_cell(table, tone_of(row), "%.*fx", places, row->ratio.median);
+    if (isnan(row->ratio.low) || isinf(row->ratio.high)) {
+        table_skip(table, 1);
     } else {
-        table_cell(table, tone_of(row->change), "%.2fx", row->ratio.median);
-        table_cell(table, TONE_FAINT, "%.2f-%.2f", row->ratio.low, row->ratio.high);
+        table_cell(table, TONE_FAINT, "%.*f-%.*f", places, row->ratio.low, places, row->ratio.high);
     }
+    if (isnan(row->least_seen) || paired)
+        table_skip(table, 1);
+    else
+        table_cell(table, row->least_seen > row->threshold ? TONE_WARNING : TONE_FAINT, "%.*f%%",
+                   row->least_seen < 0.0995, 100 * row->least_seen);
     table_cell(table, TONE_FAINT, "%s", row->note ? row->note : "");
 }
 
@@ -59,11 +68,12 @@ static void write_rows(struct page page, const struct comparison *comparison, bo
     table_column(&table, "new", ALIGN_RIGHT, 1);
     table_column(&table, "ratio", ALIGN_RIGHT, 0);
     table_column(&table, "interval", ALIGN_RIGHT, 0);
+    table_column(&table, "sees", ALIGN_RIGHT, 0);
     table_column(&table, "note", ALIGN_LEFT, 0);
     for (size_t i = 0; i < comparison->row_count; i++) {
         const struct compared_row *row = &comparison->rows[i];
         if (notable == (row->change < CHANGE_UNCHANGED || row->note))
-            add_row(&table, row);
+            add_row(&table, row, comparison->paired);
     }
     const bool folded = !notable && table.cell_count > 0;
     if (folded)
@@ -84,12 +94,24 @@ static void write_outcome(struct page page, const struct comparison *comparison)
         if (comparison->counts[change])
             text_append(&counts, "%s%zu %s", counts ? ", " : ": ", comparison->counts[change],
                         change_names[change]);
-    char *text = text_format("%s%s%s%s.", outcomes[comparison->gate], counts ? counts : "",
+    const bool blind = comparison->blind_count > 0;
+    if (blind)
+        text_append(&counts, "; %s could not see a slowdown as small as %s threshold",
+                    units_count_of(comparison->blind_count, "row").text,
+                    comparison->blind_count == 1 ? "its" : "their");
+    char *text = text_format("%s%s%s%s.",
+                             blind && comparison->gate == GATE_PASSED ? "Passed in part"
+                                                                      : outcomes[comparison->gate],
+                             counts ? counts : "",
                              !comparison->obstacle ? ""
                              : counts              ? "; "
                                                    : ": ",
                              comparison->obstacle ? comparison->obstacle : "");
-    page_paragraph(page, comparison->gate == GATE_PASSED ? TONE_GOOD : TONE_BAD, text);
+    page_paragraph(page,
+                   comparison->gate != GATE_PASSED ? TONE_BAD
+                   : blind                         ? TONE_WARNING
+                                                   : TONE_GOOD,
+                   text);
     free(text);
     free(counts);
 }
@@ -98,8 +120,9 @@ static void write_comparison(struct page page, const struct comparison *comparis
 {
     const struct run_set *run_set = comparison->run_set;
     const struct stored_run *last = &run_set->runs[run_set->run_count - 1];
-    char *base = run_set->run_count > 2 ? text_format("%zu baselines", run_set->run_count - 1)
-                                        : text_copy(run_set->runs[0].name);
+    char *base = run_set->run_count > 2
+                     ? text_format("%zu baselines", run_set->run_count - 1)
+                     : text_copy(comparison->paired ? "its older build" : run_set->runs[0].name);
     char *title =
         text_format("%s against %s, on %s", last->name, base, result_text(&last->result, "gpu"));
     page_heading(page, 1, NULL, title);

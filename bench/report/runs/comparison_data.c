@@ -14,6 +14,7 @@ static void add_row(cJSON *list, const struct compared_row *row)
     emit_number(item, "new_us", row->new_us, PLACES_US);
     emit_estimate(item, "ratio", row->ratio, PLACES_RATIO);
     emit_number(item, "threshold", row->threshold, PLACES_RATIO);
+    emit_number(item, "least_seen", row->least_seen, PLACES_RATIO);
     emit_text(item, "bound_by", isnan(row->ratio.median) ? NULL : bound_names[row->bound]);
     emit_number(item, "ceiling_ratio", row->ceiling_ratio, PLACES_RATIO);
     cJSON_AddBoolToObject(item, "followed_ceiling", row->followed_ceiling);
@@ -32,6 +33,7 @@ void comparison_json(FILE *stream, const struct comparison *comparison)
     emit_number(json, "version", 1, 0);
     emit_text(json, "outcome", outcomes[comparison->gate]);
     emit_text(json, "obstacle", comparison->obstacle);
+    cJSON_AddBoolToObject(json, "paired", comparison->paired);
     cJSON *baselines = cJSON_AddArrayToObject(json, "baselines");
     for (size_t i = 0; i + 1 < run_set->run_count; i++)
         cJSON_AddItemToArray(baselines, cJSON_CreateString(run_set->runs[i].name));
@@ -41,6 +43,7 @@ void comparison_json(FILE *stream, const struct comparison *comparison)
     cJSON *counts = cJSON_AddObjectToObject(json, "counts");
     for (size_t change = 0; change < CHANGE_COUNT; change++)
         emit_number(counts, change_names[change], (double)comparison->counts[change], 0);
+    emit_number(json, "blind_rows", (double)comparison->blind_count, 0);
     cJSON *rows = cJSON_AddArrayToObject(json, "rows");
     for (size_t i = 0; i < comparison->row_count; i++)
         add_row(rows, &comparison->rows[i]);
@@ -49,9 +52,10 @@ void comparison_json(FILE *stream, const struct comparison *comparison)
 
 enum junit_kind { JUNIT_PASSED, JUNIT_FAILURE, JUNIT_ERROR, JUNIT_SKIPPED, JUNIT_KIND_COUNT };
 
-static enum junit_kind junit_kind_of(enum change change)
+static enum junit_kind junit_kind_of(const struct compared_row *row)
 {
-    if (change_gate(change) != GATE_PASSED)
+    const enum change change = row->change;
+    if (row->gate != GATE_PASSED)
         return change == CHANGE_SLOWER ? JUNIT_FAILURE : JUNIT_ERROR;
     return change == CHANGE_UNDECIDED || change == CHANGE_IGNORED ? JUNIT_SKIPPED : JUNIT_PASSED;
 }
@@ -59,14 +63,18 @@ static enum junit_kind junit_kind_of(enum change change)
 static void junit_row(FILE *stream, const struct compared_row *row)
 {
     static const char *const elements[] = {"system-out", "failure", "error", "skipped"};
-    const enum junit_kind kind = junit_kind_of(row->change);
+    const enum junit_kind kind = junit_kind_of(row);
     fputs("    <testcase classname=\"gpubench\" name=\"", stream);
     escape_xml(stream, row->track->id);
     fprintf(stream, "\"><%s%s%s", elements[kind], kind == JUNIT_PASSED ? ">" : " message=\"",
             change_names[row->change]);
     if (!isnan(row->ratio.median))
-        fprintf(stream, ": %.2fx (%.2f-%.2f), from %.3f to %.3f us", row->ratio.median,
-                row->ratio.low, row->ratio.high, row->base_us, row->new_us);
+        fprintf(stream, ": %.2fx, from %.3f to %.3f us", row->ratio.median, row->base_us,
+                row->new_us);
+    if (isfinite(row->ratio.high))
+        fprintf(stream, "; interval %.2f-%.2f", row->ratio.low, row->ratio.high);
+    if (isfinite(row->least_seen))
+        fprintf(stream, "; sees %.1f%%", 100 * row->least_seen);
     if (row->note) {
         fputs("; ", stream);
         escape_xml(stream, row->note);
@@ -97,7 +105,7 @@ void comparison_junit(FILE *stream, const struct comparison *comparison)
 {
     size_t counts[JUNIT_KIND_COUNT] = {[JUNIT_ERROR] = comparison->obstacle != NULL};
     for (size_t i = 0; i < comparison->row_count; i++)
-        counts[junit_kind_of(comparison->rows[i].change)]++;
+        counts[junit_kind_of(&comparison->rows[i])]++;
     fprintf(stream,
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
             "  <testsuite name=\"gpubench\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" "

@@ -5,6 +5,7 @@
 #include "suites/common/l2.h"
 #include "suites/copy/pieces.h"
 #include "suites/copy/side.h"
+#include "suites/copy/spot.h"
 
 enum copy_param {
     COPY_COUNT,
@@ -56,6 +57,7 @@ struct copy_job {
     bool dealt; /* the coming use has its list */
     bool cold;
     struct l2_flusher l2;
+    struct spot spot;
     bool filled; /* the source holds the bytes of `seed` */
     uint64_t seed;
 };

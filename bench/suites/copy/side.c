@@ -83,7 +83,7 @@ bool side_remap(struct trial *t, const struct copy_side *side)
     return true;
 }
 
-static char *writable(const struct copy_side *side, char *at)
+char *side_writable(const struct copy_side *side, char *at)
 {
     return side->backing == SIDE_FILE ? side->writable.base + (at - side->blocks->base) : at;
 }
@@ -99,7 +99,7 @@ void side_forget(struct copy_side *side)
 
 char *side_holds(struct copy_side *side, char *at, uint64_t position, size_t bytes)
 {
-    pattern_add(&side->pattern, writable(side, at), position, bytes);
+    pattern_add(&side->pattern, side_writable(side, at), position, bytes);
     return at + bytes;
 }
 
@@ -112,7 +112,7 @@ char *side_guards(struct copy_side *side, char *at, size_t bytes)
 void side_evict(const struct copy_side *side)
 {
     FOR_EACH (block, side->blocks, side->block_count)
-        cpu_evict(writable(side, block->base), block->bytes);
+        cpu_evict(side_writable(side, block->base), block->bytes);
 }
 
 void side_footprint(struct footprint *footprint, const struct copy_side *side, size_t bytes,

@@ -45,6 +45,9 @@ bool side_allocate(struct trial *t, struct copy_side *side, size_t block, size_t
 /* Maps a file or fresh pages anew, at the same addresses: the next access to each page faults. */
 bool side_remap(struct trial *t, const struct copy_side *side);
 
+/* Where the workload can write the byte that strategies see at `at`. */
+char *side_writable(const struct copy_side *side, char *at);
+
 /* What the side must hold is told stretch by stretch: the seeded bytes from `position` on, or
  * guards that no copy may touch. Both return the stretch's end. */
 void side_forget(struct copy_side *side);

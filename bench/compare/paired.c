@@ -1,0 +1,76 @@
+#include "compare/paired.h"
+
+#include "analysis/pair.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+
+bool paired_has_pairs(const struct run_set *run_set)
+{
+    FOR_EACH (track, run_set->tracks, run_set->track_count)
+        if ((*track)->entries[(*track)->entry_count - 1].summary.is_base)
+            return true;
+    return false;
+}
+
+/* The row's other build, or null. */
+static const struct row_summary *partner_of(const struct track *track,
+                                            const struct run_set *run_set)
+{
+    char *id = track->entries->summary.is_base
+                   ? text_format("%.*s", (int)(strlen(track->id) - strlen(PAIR_SUFFIX)), track->id)
+                   : text_format("%s" PAIR_SUFFIX, track->id);
+    const struct track *partner = run_set_track(run_set, id);
+    free(id);
+    return partner ? &partner->entries->summary : NULL;
+}
+
+static void judge_times(struct compared_row *row, const struct row_summary *now)
+{
+    const struct estimate ratio = row->ratio = now->over_base;
+    row->bound = now->bound;
+
+    /* A pair that is decided has seen its threshold, and any other has seen the interval's top. */
+    row->least_seen = pair_is_decided(ratio, row->threshold) ? row->threshold : ratio.high - 1;
+
+    if (!pair_is_decided(ratio, row->threshold)) {
+        row->change = CHANGE_UNDECIDED;
+        row->gate = GATE_NOT_COMPARABLE;
+        row->note = text_copy(isnan(ratio.low) ? "too few rounds"
+                                               : "not clear of the threshold: run with the same "
+                                                 "--threshold, or a larger max_time");
+    } else if (ratio.low > 1 + row->threshold) {
+        row_conclude(row, CHANGE_SLOWER);
+    } else {
+        row_conclude(row, ratio.high < 1 / (1 + row->threshold) ? CHANGE_FASTER : CHANGE_UNCHANGED);
+    }
+}
+
+bool paired_judge(struct compared_row *row, const struct run_set *run_set)
+{
+    const struct row_summary *now = &row->track->entries->summary;
+    const struct row_summary *base = partner_of(row->track, run_set);
+    if (now->is_base) {
+        row->base_us = row_summary_raw_us(now);
+        row_conclude(row, CHANGE_MISSING);
+        return !base && now->status == ROW_OK;
+    }
+    row->new_us = row_summary_raw_us(now);
+    row->base_us = base ? row_summary_raw_us(base) : NAN;
+    const bool ran_before = base && base->status == ROW_OK;
+    if (now->status != ROW_OK) {
+        row_conclude(row, now->status == ROW_FAILED ? CHANGE_FAILED : CHANGE_SKIPPED);
+        row->note = text_copy(now->reason);
+        return ran_before || now->status == ROW_FAILED;
+    }
+    if (ran_before) {
+        judge_times(row, now);
+    } else if (base && base->status == ROW_FAILED) {
+        row_conclude(row, CHANGE_FAILED);
+        row->note = text_format("its base failed: %s", base->reason);
+    } else {
+        row_conclude(row, CHANGE_NEW);
+    }
+    return now->is_plugged || base;
+}

@@ -1,0 +1,198 @@
+#include "compare/stored.h"
+
+#include "analysis/stats.h"
+#include "base/group_by.h"
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+
+/* No noise excuses a row that takes this many times as long. */
+static const double gross_factor = 2;
+
+/* Noise is this many times the scatter of a row's rounds, or of its baselines. */
+static const double scatters_in_noise = 2;
+
+/* A row that waits for the host or the link moves this much between runs that look steady. */
+static const double least_host_noise = 0.12;
+
+enum { RECENT_BASELINES = 5 };
+
+bool stored_is_repeat(const struct run_set *run_set, size_t run)
+{
+    return run_set->runs[run].fingerprint == run_set->runs[run_set->run_count - 1].fingerprint;
+}
+
+bool stored_is_baseline(const struct run_set *run_set, size_t run)
+{
+    for (size_t other = 0; stored_is_repeat(run_set, run) && other + 1 < run_set->run_count;
+         other++)
+        if (!stored_is_repeat(run_set, other))
+            return false;
+    return run + 1 < run_set->run_count;
+}
+
+/* A row in the baselines that measured it, the latest first. */
+struct past {
+    const struct track_entry **entries;
+    size_t count;
+    double offset_us; /* the latest's, for them all and for the new run */
+};
+
+static struct past past_of(const struct track *track, const struct run_set *run_set)
+{
+    struct past past = {memory_new(track->entry_count, sizeof *past.entries)};
+    for (size_t i = track->entry_count; i-- > 0;)
+        if (track->entries[i].summary.status == ROW_OK &&
+            stored_is_baseline(run_set, track->entries[i].run))
+            past.entries[past.count++] = &track->entries[i];
+    past.offset_us = past.count ? past.entries[0]->summary.offset_us : 0;
+    return past;
+}
+
+/* The median of each figure over the first `count`. */
+static struct row_summary middle_of(struct past past, size_t count)
+{
+    double *times = memory_new(3 * count, sizeof *times);
+    double *scatters = times + count, *ceilings = scatters + count;
+    size_t ceiling_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct row_summary *summary = &past.entries[i]->summary;
+        times[i] = row_summary_us(summary, past.offset_us);
+        scatters[i] = summary->scatter;
+        if (!isnan(summary->ceiling_us))
+            ceilings[ceiling_count++] = summary->ceiling_us;
+    }
+    const struct row_summary middle = {.bound = past.entries[0]->summary.bound,
+                                       .us = stats_median(times, count),
+                                       .scatter = stats_median(scatters, count),
+                                       .ceiling_us = stats_median(ceilings, ceiling_count)};
+    free(times);
+    return middle;
+}
+
+static double scatter_between_runs(struct past past, size_t count)
+{
+    double logs[RECENT_BASELINES];
+    for (size_t i = 0; i < count; i++)
+        logs[i] = log(row_summary_us(&past.entries[i]->summary, past.offset_us));
+    return stats_quartile_range(logs, count);
+}
+
+static void judge_times(struct compared_row *row, struct past past, const struct row_summary *now)
+{
+    const size_t recent = size_min(past.count, RECENT_BASELINES);
+    const struct row_summary base = middle_of(past, recent);
+    const double scatter =
+        fmax(fmax(base.scatter, now->scatter), scatter_between_runs(past, recent));
+    const double noise = fmax(exp(scatters_in_noise * scatter),
+                              base.bound == BOUND_DEVICE ? 1 : 1 + least_host_noise);
+    const double ratio = row_summary_us(now, past.offset_us) / base.us,
+                 allowed = 1 + row->threshold;
+    const double gross_ratio = gross_factor * middle_of(past, past.count).us / base.us;
+    const double limit = fmin(noise, gross_ratio);
+
+    row->bound = base.bound;
+    row->base_us = base.us - past.offset_us;
+    row->ratio = (struct estimate){ratio, ratio / noise, ratio * noise};
+    row->ceiling_ratio = now->ceiling_us / base.ceiling_us;
+    row->least_seen = fmax(row->threshold, limit - 1);
+    if (ratio > allowed && ratio >= limit)
+        row_conclude(row, CHANGE_SLOWER);
+    else if (1 / ratio > allowed && 1 / ratio >= fmin(noise, gross_factor))
+        row_conclude(row, CHANGE_FASTER);
+    else
+        row_conclude(row, fmax(ratio, 1 / ratio) > allowed ? CHANGE_UNDECIDED : CHANGE_UNCHANGED);
+}
+
+bool stored_judge(struct compared_row *row, const struct run_set *run_set)
+{
+    const struct track_entry *last = &row->track->entries[row->track->entry_count - 1];
+    const struct row_summary *now = last->run + 1 == run_set->run_count ? &last->summary : NULL;
+    const struct past past = past_of(row->track, run_set);
+    row->base_us = past.count ? row_summary_raw_us(&past.entries[0]->summary) : NAN;
+    row->new_us = now ? row_summary_raw_us(now) : NAN;
+    if (!now) {
+        row_conclude(row, CHANGE_MISSING);
+    } else if (now->status != ROW_OK) {
+        row_conclude(row, now->status == ROW_FAILED ? CHANGE_FAILED : CHANGE_SKIPPED);
+        row->note = text_copy(now->reason);
+    } else {
+        for (size_t i = 0; i < past.count && !row->note; i++)
+            row->note = entry_difference(past.entries[i], last);
+        if (past.count == 0 || row->note)
+            row_conclude(row, row->note ? CHANGE_REDEFINED : CHANGE_NEW);
+        else
+            judge_times(row, past, now);
+    }
+    free(past.entries);
+    return !last->summary.is_base &&
+           (past.count > 0 || row->change == CHANGE_FAILED || row->change == CHANGE_NEW);
+}
+
+static bool waits_for_machine(const struct compared_row *row)
+{
+    return !isnan(row->ratio.median) && row->bound != BOUND_DEVICE;
+}
+
+/* For each row, the median ratio of the rows that wait for the machine and share its key. NaN where
+ * they are fewer than three, since one slow row would then pass for a slow machine. */
+static double *common_ratios(const struct compared_row *rows, size_t count,
+                             size_t (*key)(const struct compared_row *))
+{
+    struct group_by peers = {0};
+    double *common = memory_new(2 * count, sizeof *common), *ratios = common + count;
+    for (size_t i = 0; i < count; i++)
+        if (waits_for_machine(&rows[i]))
+            group_by_add(&peers, i, "%zu", key(&rows[i]));
+    group_by_close(&peers);
+    FOR_EACH (group, peers.groups, peers.count) {
+        for (size_t i = 0; i < group->count; i++)
+            ratios[i] = rows[group->items[i]].ratio.median;
+        const double ratio = group->count >= 3 ? stats_median(ratios, group->count) : NAN;
+        FOR_EACH (item, group->items, group->count)
+            common[*item] = ratio;
+    }
+    group_by_free(&peers);
+    return common;
+}
+
+static size_t bound_key(const struct compared_row *row)
+{
+    return row->bound;
+}
+
+/* The rows of a case take turns, so they meet the same moments of a busy host. */
+static size_t case_key(const struct compared_row *row)
+{
+    return row->track->entries[row->track->entry_count - 1].case_index * BOUND_COUNT + row->bound;
+}
+
+/* Whether something else slowed by more than the row's threshold, and by so much that the row does
+ * not stand out from it. */
+static bool explains(double ratio, const struct compared_row *row)
+{
+    return ratio > 1 + row->threshold && row->ratio.median / ratio <= 1 + row->least_seen;
+}
+
+void stored_doubt_the_machine(struct compared_row *rows, size_t count)
+{
+    double *by_bound = common_ratios(rows, count, bound_key);
+    double *by_case = common_ratios(rows, count, case_key);
+    for (size_t i = 0; i < count; i++) {
+        struct compared_row *row = &rows[i];
+        if (row->change != CHANGE_SLOWER || !waits_for_machine(row))
+            continue;
+        const double peers = fmax(by_bound[i], by_case[i]);
+        row->followed_ceiling = row->bound == BOUND_LINK && explains(row->ceiling_ratio, row);
+        if (!row->followed_ceiling && !explains(peers, row))
+            continue;
+        row->change = CHANGE_UNDECIDED;
+        row->gate = GATE_NOT_COMPARABLE;
+        row->note = row->followed_ceiling
+                        ? text_format("its ceiling slowed too, %.2fx", row->ceiling_ratio)
+                        : text_format("its peers slowed too, %.2fx", peers);
+    }
+    free(by_bound);
+    free(by_case);
+}

@@ -1,0 +1,17 @@
+/* The gate on stored baselines: the last run of a set against those before it. docs/ci.md gives the
+ * rule. */
+#pragma once
+
+#include "compare/gate.h"
+
+/* Whether an earlier run is the last one again. It is then no baseline, unless there is no other.
+ */
+bool stored_is_repeat(const struct run_set *run_set, size_t run);
+bool stored_is_baseline(const struct run_set *run_set, size_t run);
+
+/* Says what became of the row, whose track and threshold are set. False if there is nothing to say
+ * of it: it never ran and does not fail now, or it is some strategy's older build. */
+bool stored_judge(struct compared_row *row, const struct run_set *run_set);
+
+/* Makes a slower row undecided where others that the host or the link holds back moved with it. */
+void stored_doubt_the_machine(struct compared_row *rows, size_t count);

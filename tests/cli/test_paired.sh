@@ -1,0 +1,61 @@
+#!/usr/bin/env bash
+# The paired gate: real turns on the emulated device, and then files with made-up times.
+# shellcheck source=tests/cli/plugging.sh
+source "$(dirname "$0")/plugging.sh"
+# shellcheck source=tests/cli/made_up.sh
+source "$checkout/tests/cli/made_up.sh"
+
+uploads '"split", "mine"' 200 '"max_time": "20s"'
+exits 0 gpubench -c c.json --plugin slower.so --against routine.so --threshold 50% -o run.json
+says "gpubench compare run.json --threshold 50%"
+holds run.json '[.cases[0].strategies[] | .name, .verified] == ["split", true, "mine", true, "mine@base", true]'
+holds run.json '[.cases[0].strategies[].us.time.rounds | length] | .[0] == 6 and .[1] >= 16 and .[1] == .[2]'
+holds run.json '[.environment.plugins[].base] == [false, true] and .config.benchmarks[0].strategies == ["split", "mine"]'
+exits 5 gpubench compare run.json
+says "emulated"
+exits 1 gpubench compare run.json --force --threshold 50%
+prints "Regression: 1 slower."
+exits 0 gpubench report run.json -o report
+
+# pair CODE FILTER [OPTION...]: the filter changes two builds that take the same time.
+pair() {
+    made_up pair.json 'def build($name): ran($name; 100) + {summary: ""} | .us.time.rounds |= . + .;
+        .cases[0].strategies += [build("mine"), build("mine@base")] | '"$2"
+    exits "$1" gpubench compare pair.json "${@:3}"
+}
+pair 0 .
+prints "No regression: 1 unchanged."
+pair 0 'row("mine") |= scale(0.5)'
+prints "1 faster"
+pair 0 'row("mine") |= scale(1.03)'
+pair 1 'row("mine") |= scale(1.03)' --threshold 1% --format json
+holds out '.paired and (.rows[0] | .id == "rows/count=1000/mine" and .ratio.median == 1.03)'
+echo '{"*/mine": "ignore"}' >limits.json
+pair 0 'row("mine") |= scale(3)' --thresholds limits.json
+
+# What both builds meet cancels, and what scatters between them decides nothing.
+# shellcheck disable=SC2016 # the variable is jq's
+drift='.us.time.rounds |= [range(length) as $i | .[$i] * (1 + $i % 3)]'
+pair 1 "(row(\"mine\"), row(\"mine@base\")) |= ($drift) | row(\"mine\") |= scale(1.1)"
+pair 5 "row(\"mine\") |= ($drift)" --format junit
+prints 'errors="1"'
+pair 5 'row("mine").us.time.rounds |= .[:7]'
+prints "too few rounds"
+
+# Stalls may be zero or less, and are set against a plain copy's 1,000 us.
+stalls() { echo ".cases[0].rank_by = \"stall\" | row(\"mine@base\") |= (.us.stall = .us.time | .us.stall.rounds[] = -3)
+    | row(\"mine\") |= (.us.stall = .us.time | .us.stall.rounds[] = $1)"; }
+pair 0 "$(stalls 20)"
+cp pair.json gentle.json
+pair 1 "$(stalls 300)"
+exits 1 gpubench compare gentle.json pair.json --format json
+holds out '[.rows[] | select(.change == "slower") | .base_us, .new_us] == [20, 300]'
+
+pair 3 'row("mine") += {status: "failed", reason: "wrong data"}'
+pair 3 'row("mine@base") += {status: "failed", reason: "wrong data"}'
+prints "its base failed"
+pair 5 'row("mine") += {status: "skipped", reason: "declined"}'
+pair 5 'del(row("mine"))'
+prints "1 missing"
+pair 5 '.complete = false'
+pair 2 'del(row("mine@base"))'
