@@ -16,7 +16,7 @@ box = '(start($6)):7:(row(p) - half):(row(p) + half)'
 solid = 'data using 7:(row(p)):' . box . ':3 \
     with boxxyerror linecolor rgb variable fillstyle solid 1 noborder'
 hatched = ', for [h in hatches] data using 7:($4 == h ? row(p) : NaN):' . box . ' \
-    with boxxyerror linecolor rgb faint linewidth 0.6 fillstyle transparent pattern int(h) border'
+    with boxxyerror linecolor rgb hatching linewidth 0.6 fillstyle transparent pattern int(h) border'
 bars = logarithmic ? dots : solid . (hatches eq "" ? "" : hatched)
 
 # The ceiling's line is broken where it would cross text.

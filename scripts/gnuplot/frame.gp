@@ -6,9 +6,10 @@ do for [i = 1:entries] {
     left = entry_x[i]
     middle = entry_y[i]
     if (weight[i] > 0) {
+        # In an SVG, gnuplot 5.4 keeps the last arrow's dashes unless the width changes.
         set arrow from screen across(left), down(middle) \
             to screen across(left + line_sample), down(middle) nohead \
-            linecolor rgb colour[i] linewidth weight[i] dashtype dashes(dash[i])
+            linecolor rgb colour[i] linewidth weight[i] + 0.01 * (i % 2) dashtype dashes(dash[i])
     }
     if (marker[i]) {
         centre = left + (weight[i] > 0 ? line_sample : fill_sample) / 2.0
@@ -19,9 +20,9 @@ do for [i = 1:entries] {
         swatch = 'set object rectangle from screen across(left), down(middle - 6) \
             to screen across(left + fill_sample), down(middle + 6) noclip linewidth 0.6'
         evaluate swatch . ' fillcolor rgb colour[i] fillstyle solid 1 ' \
-            . (in_grey ? 'border rgb faint' : 'noborder')
+            . (in_grey ? 'border rgb hatching' : 'noborder')
         if (hatch[i]) {
-            evaluate swatch . ' fillcolor rgb faint fillstyle transparent pattern hatch[i] noborder'
+            evaluate swatch . ' fillcolor rgb hatching fillstyle transparent pattern hatch[i] noborder'
         }
     }
 }

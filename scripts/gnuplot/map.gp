@@ -17,7 +17,7 @@ cells = 'data using ($4 == 1 ? row(p) : NaN):3:(edge($2, 0)):(edge($2, 1)):(bott
     data using (row(p)):3:' . part . ':6 \
         with boxxyerror linecolor rgb variable fillstyle solid 1 noborder'
 hatched = ', for [h in hatches] data using ($7 == h ? row(p) : NaN):3:' . part . ' \
-    with boxxyerror linecolor rgb faint linewidth 0.6 fillstyle transparent pattern int(h) border'
+    with boxxyerror linecolor rgb hatching linewidth 0.6 fillstyle transparent pattern int(h) border'
 if (hatches ne "") { cells = cells . hatched }
 
 set multiplot

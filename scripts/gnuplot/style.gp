@@ -6,6 +6,7 @@ if (!exists("picture")) { picture = "./" . name . "." . format }
 
 ink = in_grey ? "#000000" : "#1f2328"
 faint = in_grey ? "#555555" : "#59636e"
+hatching = in_grey ? "#333333" : "#ffffff"
 rule = "#e6e6e6"
 face = "Arial"
 
@@ -16,18 +17,18 @@ strong = 'font face . " Bold,12" textcolor rgb ink'
 heading = 'font face . " Bold,14" textcolor rgb ink'
 
 # The scales make text, lines and markers the same size in every format. A PNG has 288 dots an inch.
-point_size = zoom * (format eq "png" ? 2.5 : 0.87)
+point_size = zoom * (format eq "png" ? 3.7 : format eq "pdf" ? 0.95 : 0.85)
 if (format eq "svg") {
     set terminal svg size zoom * width, zoom * height font face . ",12" fontscale zoom \
-        linewidth zoom noenhanced background "white" rounded
+        linewidth zoom noenhanced background "white" butt
 }
 if (format eq "png") {
     set terminal pngcairo size 3 * zoom * width, 3 * zoom * height font face . ",12" \
-        fontscale 2.25 * zoom linewidth 3 * zoom dashlength 0.6 noenhanced background "white" rounded
+        fontscale 2.25 * zoom linewidth 3 * zoom dashlength 2.2 noenhanced background "white" butt
 }
 if (format eq "pdf") {
     set terminal pdfcairo size zoom * width / 96.0, zoom * height / 96.0 font face . ",12" \
-        fontscale 0.5625 * zoom linewidth 1.5 * zoom dashlength 1.3 noenhanced background "white" rounded
+        fontscale 0.5625 * zoom linewidth 1.5 * zoom dashlength 1.7 noenhanced background "white" butt
 }
 set output picture
 
@@ -35,16 +36,16 @@ across(x) = x / real(width)
 down(y) = 1 - y / real(height)
 
 set border 3 linecolor rgb faint linewidth 0.8
-set tics nomirror out scale 0.5, 0 textcolor rgb ink
+set tics nomirror out scale (format eq "svg" ? 0.4 * zoom : 0.5), 0 textcolor rgb ink
 set style line 100 linecolor rgb rule linewidth 0.8
 set grid back linestyle 100
 
 # Dash 0 is a solid line.
 dashes(dash) = dash ? 10 + dash : 1
-set dashtype 11 (9, 5)
-set dashtype 12 (1, 4)
-set dashtype 13 (4, 5)
-set dashtype 14 (9, 4, 1, 4)
-set dashtype 15 (18, 5)
-set dashtype 16 (7, 4, 1, 4, 1, 4)
-set dashtype 17 (1, 3, 1, 9)
+set dashtype 11 (12, 5)
+set dashtype 12 (2, 4)
+set dashtype 13 (6, 6)
+set dashtype 14 (12, 4, 2, 4)
+set dashtype 15 (26, 5)
+set dashtype 16 (9, 4, 2, 4, 2, 4)
+set dashtype 17 (2, 3, 2, 10)

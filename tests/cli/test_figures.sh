@@ -21,6 +21,8 @@ grep -oh 'font-size="[0-9.]*"' column/figures/*.svg | awk -F'"' '$2 < 9.33 { exi
     fail "a grey figure has a colour"
 ! grep -qE "<use [^>]*color='(#FFFFFF|white|rgb\(255, 255, 255\))'" usual/figures/*.svg ||
     fail "a white disc lies over an error bar"
+[[ $(grep -o "dasharray='[^']*'" column/figures/copy-runs-up-time.svg | sort | uniq -c |
+    awk '{ print $1 }' | xargs) == "2 2" ]] || fail "the legend's dashes are not those of the lines"
 
 # The checks can fail.
 mkdir spoilt

@@ -51,7 +51,7 @@ TEST(figures_follow_from_the_shape_of_the_sweep)
         {"one-time", "39.3 µs, 77.1x"},
         {"one-time", "9.03 ms, 2.98x slower"},
         {"line-time", "line: time by number of pieces"},
-        {"line-time", "kernel leads"},
+        {"line-time", "→ kernel"},
         {"line-time", "100 µs"},
         {"line-time", "Not measured: 2d"},
         {"line-bandwidth", "ceiling"},

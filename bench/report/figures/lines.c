@@ -163,7 +163,7 @@ static void write_bands(struct lines *lines, size_t panel)
             continue;
         text_append(&frame->axes[panel], "; evaluate band(%.5f, %.5f)", band->from + gap,
                     band->to - gap);
-        char *text = text_format("%s leads", band->winner);
+        char *text = text_format("→ %s", band->winner);
         const double width = typeset_width(text, FACE_FAINT);
         const double middle = box.width * ruler_share(ruler, (band->from + band->to) / 2);
         const double left = fmax(fmin(middle - width / 2, box.width - width), taken);
@@ -185,7 +185,7 @@ static char *key_of(const struct lines *lines, const struct ruler *values)
     if (lines->measure->timed && lines->has_reference)
         text_append(&key, " " FIGURE_CEILING_KEY);
     if (lines->band_count)
-        text_append(&key, " The fastest strategy changes within each grey band.");
+        text_append(&key, " Within each grey band the lead passes to the strategy named above it.");
     if (lines->measure->stagger > 0)
         text_append(&key, " The lines are moved a little sideways, so that none hides another.");
     if (values->logarithmic)
@@ -193,7 +193,7 @@ static char *key_of(const struct lines *lines, const struct ruler *values)
 
     bool uneven = false, thinned = false, apart = false;
     FOR_EACH (places, lines->places, frame->panels.count) {
-        uneven |= places->ruler.irregular && places->shown > 2;
+        uneven |= places->even && places->shown > 2;
         thinned |= places->shown < places->swept;
         apart |= places->swept < frame->subject->sweep->axes[frame->panels.along].levels.count;
     }

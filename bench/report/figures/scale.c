@@ -180,13 +180,14 @@ struct places scale_places(const struct sweep *sweep, size_t axis, const struct 
         levels[places.shown++] = levels[i];
 
     double *at = memory_new(places.shown, sizeof *at);
-    const bool even = !logarithmic || !space_by_logarithm(at, sweep, axis, levels, places.shown);
+    places.even = !logarithmic || !space_by_logarithm(at, sweep, axis, levels, places.shown);
     /* Half a step stays free at either end. */
     const double last = (double)places.shown - 1, slack = last > 0 ? 0.5 / last : 0;
-    places.ruler = (struct ruler){-slack, 1 + slack, .irregular = even,
-                                  .title = phrase_axis_title(sweep, axis)};
+    places.ruler =
+        (struct ruler){-slack, 1 + slack, .irregular = places.even || along->params.count > 1,
+                       .title = phrase_axis_title(sweep, axis)};
     for (size_t i = 0; i < places.shown; i++) {
-        const double place = !even ? at[i] : last > 0 ? (double)i / last : 0.5;
+        const double place = !places.even ? at[i] : last > 0 ? (double)i / last : 0.5;
         places.of_level[levels[i]] = place;
         ruler_add(&places.ruler, place, level_label(sweep, axis, levels[i]));
     }

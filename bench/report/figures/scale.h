@@ -27,7 +27,8 @@ char *scale_time(double us);
 struct places {
     double *of_level;
     size_t shown, swept;
-    struct ruler ruler; /* irregular unless the levels are spaced by their logarithms */
+    bool even; /* or else spaced by their logarithms */
+    struct ruler ruler;
 };
 
 /* The levels of those cases, or with null all: at most `most`, taken at even steps. They are

@@ -44,13 +44,13 @@ double typeset_width(const char *text, enum face face)
     return width * faces[face].stretch;
 }
 
-/* How good a place the start of `at` is for a line to end: best at a space, unless a number would
- * lose its unit there, then at a joint of a name. */
+/* How good a place the start of `at` is for a line to end: best at a space, unless that would part
+ * a quantity, then between the parts of an id, then at a joint of a name. */
 static int break_merit(const char *at)
 {
     if (*at == ' ')
-        return isdigit((unsigned char)at[-1]) ? 1 : 2;
-    return strchr("-_/", at[-1]) || *at == '@';
+        return isdigit((unsigned char)at[-1]) || at[-1] == '+' ? 1 : 3;
+    return at[-1] == '/' ? 2 : strchr("-_", at[-1]) || *at == '@';
 }
 
 /* Where the line that starts here ends. It has one character at least. */

@@ -20,7 +20,7 @@ static const char style[] =
     "code { display: inline-block; padding: 0 .3em }\n"
     "pre { padding: .75em; white-space: pre-wrap }\n"
     "figure { margin: 1.25rem 0 }\n"
-    "nav > ul { columns: 20rem; margin: 0 }\n"
+    "nav > ul { columns: 20rem; column-gap: 2.5rem; margin: 0 }\n"
     "nav li { margin: 0; padding: .15em 0; break-inside: avoid }\n"
     "nav ul ul { font-size: .875rem }\n"
     ".table { overflow-x: auto }\n"

@@ -17,7 +17,7 @@ static const char *const hosts[] = {
 
 static const struct param params[LAYOUT_PARAMS + 1] = {
     [LAYOUT_WIDTH] = {"width", PARAM_COUNT, "1000", "Elements in a row", 1, LIMIT_EXTENT,
-                      .smoke = 70, .label = "elements in a row"},
+                      .smoke = 70, .label = "columns"},
     [LAYOUT_HEIGHT] = {"height", PARAM_COUNT, "1000", "Rows in a slice", 1, LIMIT_EXTENT,
                        .smoke = 19, .counts_pieces = true, .label = "rows"},
     [LAYOUT_DEPTH] = {"depth", PARAM_COUNT, "1", "Slices", 1, LIMIT_EXTENT, .smoke = 2,
