@@ -194,7 +194,8 @@ bool output_commit(struct output *output, struct error *error)
 {
     bool written = fflush(output->stream) == 0 && !ferror(output->stream);
     if (written && output->draft)
-        written = fsync(fileno(output->stream)) == 0 && rename(output->draft, output->path) == 0;
+        written = (output->derived || fsync(fileno(output->stream)) == 0) &&
+                  rename(output->draft, output->path) == 0;
     if (written) {
         free(output->draft);
         output->draft = NULL;

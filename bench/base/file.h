@@ -30,7 +30,8 @@ char *file_shipped(const char *name);
 struct output {
     FILE *stream;
     char *path;
-    char *draft; /* null where the path is no plain file, and is written directly */
+    char *draft;  /* null where the path is no plain file, and is written directly */
+    bool derived; /* the caller may set this: it can be made again, so the disk is not waited for */
 };
 
 bool output_open(struct output *output, const char *path, struct error *error);

@@ -9,7 +9,7 @@ do for [i = 1:entries] {
         # In an SVG, gnuplot 5.4 keeps the last arrow's dashes unless the width changes.
         set arrow from screen across(left), down(middle) \
             to screen across(left + line_sample), down(middle) nohead \
-            linecolor rgb colour[i] linewidth weight[i] + 0.01 * (i % 2) dashtype dashes(dash[i])
+            linecolor rgb colour[i] linewidth weight[i] + 0.001 * (i % 2) dashtype dashes(dash[i])
     }
     if (marker[i]) {
         centre = left + (weight[i] > 0 ? line_sample : fill_sample) / 2.0

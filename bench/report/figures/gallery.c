@@ -108,6 +108,7 @@ static void save(struct saving *saving, const char *name, const char *ending, co
     struct output output;
     struct error error;
     const bool opened = output_open(&output, path, &error);
+    output.derived = true;
     if (opened)
         fwrite(bytes, 1, length, output.stream);
     if (!opened || !output_commit(&output, &error))

@@ -11,7 +11,7 @@
 
 /* Starting gnuplot takes longer than drawing a picture, so one process draws several. Each takes a
  * file descriptor. */
-enum { BATCH = 16, MOST_PROCESSES = 16 };
+enum { BATCH = 64, MOST_PROCESSES = 16, MOST_DESCRIPTORS = 384 };
 
 static FILE *memory_file(void)
 {
@@ -115,7 +115,8 @@ static bool draw_batch(struct picture *pictures, size_t count)
 void gnuplot_draw(struct picture *pictures, size_t count)
 {
     const size_t processes = size_min((size_t)sysconf(_SC_NPROCESSORS_ONLN), MOST_PROCESSES);
-    const size_t size = size_min(size_divide_up(size_max(count, 1), processes), BATCH);
+    const size_t share = size_divide_up(size_max(count, 1), processes);
+    const size_t size = size_min(share, size_min(BATCH, MOST_DESCRIPTORS / processes));
 #pragma omp parallel for schedule(dynamic) num_threads((int)processes)
     for (size_t first = 0; first < count; first += size) {
         const size_t batch = size_min(count - first, size);
