@@ -11,7 +11,7 @@ do for [p = 1:panel_count] {
             @whiskers linecolor rgb colour[i], \
          for [i = 1:point_count] data using ($1 == p && $2 == i ? $3 : NaN):7:(0):($8 - $7) \
             @whiskers linecolor rgb colour[i], \
-         for [i = 1:point_count] data using ($1 == p && $2 == i ? $3 : NaN):6 \
+         for [i = point_count:1:-1] data using ($1 == p && $2 == i ? $3 : NaN):6 \
             with points linecolor rgb colour[i] linewidth 1.3 pointtype marker[i] \
             pointsize 1.15 * point_size
     evaluate close_panel

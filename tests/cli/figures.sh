@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # common.sh sets scratch and build
 # Checks of a report's figures, as they are really drawn. Source this after common.sh.
 
 # Only DejaVu Sans, the widest font that a figure is likely to get.

@@ -38,6 +38,7 @@ for fault in "overprinted" "off the page: b" "lost letters" $'not named: copy-up
 done
 
 # Forty strategies of plug-ins with long names, in every kind of figure.
+# shellcheck disable=SC2016 # the dollars are jq's
 made_up crowd.json '.config.benchmarks = [{name: "crowd",
         title: "A title that is long enough to need a second line, even at the usual width of a figure"}]
     | [range(20) | "Mine.\(.)" + ("-with-a-long-name" * (. % 3) // "") | ., "\(.)@base"] as $names
@@ -45,8 +46,10 @@ made_up crowd.json '.config.benchmarks = [{name: "crowd",
         | . + {id: "crowd/count=\($n)/size=\($size)", benchmark: "crowd", params: {count: $n, size: $size},
                units: {size: "bytes"}, verdict: {baseline: "Mine.0", winners: $names[$n % 7:][:$n % 9 + 1]},
                strategies: [$names | to_entries[] | ran(.value; 100 + .key * $n) + {summary: "Does its best"}
-                            | .us += {pack: .us.time, send: .us.time}]}]
-    | .cases += [.cases[0] + {id: "alone", benchmark: "alone"}]'
+                            | .us += {pack: .us.time, send: .us.time,
+                                      stall: (.us.time | walk((numbers | . - 120) // .))}]}]
+    | .cases += [.cases[0] + {id: "alone", benchmark: "alone"}]
+    | .cases += [.cases[] | . + {id: "by-stall/\(.id)", benchmark: "by-stall-\(.benchmark)", rank_by: "stall"}]'
 for options in "" "--width 85mm --grey" "--width 60mm"; do
     figures_hold crowd "$options" crowd.json
     rm -r crowd

@@ -118,6 +118,23 @@ TEST(a_panel_has_only_its_own_levels)
     report_free(&report);
 }
 
+TEST(a_stall_is_named_where_the_name_is_clearly_its_own)
+{
+    struct result result = made_up_result();
+    struct result_case *c = made_up_case(&result, "copy", "b", 1024);
+    made_up_series(made_up_row(c, "kernel", 100), "stall", 90);
+    made_up_series(made_up_row(c, "split", 900), "stall", -3);
+    made_up_series(made_up_row(c, "graph", 900), "stall", -3);
+    made_up_decide(&result);
+    struct report report = laid_out(result, false);
+    const struct figure *figure = report.gallery.figures;
+    assert_string_equal(figure->name, "b-stall");
+    assert_contains(figure->plot.variables_text, "limit[1] = 125\n");
+    assert_int_equal(occurrences(figure->plot.labels_text, "\"kernel\""), 2);
+    assert_int_equal(occurrences(figure->plot.labels_text, "\"split\""), 1);
+    report_free(&report);
+}
+
 /* All of the suite's strategies, then so many pairs of a plug-in's. */
 static struct result crowded(const struct suite *suite, size_t pairs)
 {
@@ -248,6 +265,7 @@ int main(void)
         cmocka_unit_test(the_map_marks_a_strategy_without_a_rival),
         cmocka_unit_test(a_stack_is_as_long_as_its_time),
         cmocka_unit_test(a_panel_has_only_its_own_levels),
+        cmocka_unit_test(a_stall_is_named_where_the_name_is_clearly_its_own),
         cmocka_unit_test(no_two_strategies_look_alike),
         cmocka_unit_test(two_builds_share_a_colour),
         cmocka_unit_test(a_width_is_read_as_people_type_it),

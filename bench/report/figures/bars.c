@@ -11,10 +11,7 @@
 #include <stdlib.h>
 
 enum { BAR_PITCH = 22, BAR_HALF = 7, TEXT_GAP = 7, MOST_LINES = 6, TICK_SPACING = 52 };
-enum { WIDEST_LINEAR_TIMES = 30, WIDEST_SHARED = 4 };
-
-/* Names and notes stand above their bars where they would leave them less of the panel. */
-static const double least_share_for_bars = 0.4;
+enum { WIDEST_LINEAR_TIMES = 30, WIDEST_SHARED = 4, SHORTEST = 150 };
 
 struct bar {
     size_t panel, place;
@@ -87,10 +84,10 @@ static struct block name_of(const struct bars *bars, const struct bar *bar)
     return typeset(bar->name, FACE_PLAIN, bars->text_above ? beside_note : INFINITY, MOST_LINES);
 }
 
-static void choose_margins(struct bars *bars)
+/* Sets the margins for bars without text beside them, and returns those for bars with it. */
+static struct margins set_margins(struct bars *bars)
 {
     struct frame *frame = &bars->frame;
-    const double whole = frame_plot_width(frame);
     const double gutter = frame->columns > 1 ? RULER_OVERHANG : 0;
     frame->margins = (struct margins){RULER_OVERHANG, RULER_OVERHANG + gutter, .top = 4};
     struct margins beside = frame->margins;
@@ -98,7 +95,24 @@ static void choose_margins(struct bars *bars)
         beside.left = fmax(beside.left, TEXT_GAP + typeset_width(bar->name, FACE_PLAIN));
         beside.right = fmax(beside.right, TEXT_GAP + typeset_width(bar->note, FACE_PLAIN) + gutter);
     }
-    bars->text_above = whole - beside.left - beside.right < least_share_for_bars * whole;
+    return beside;
+}
+
+static double length_within(const struct frame *frame, struct margins margins)
+{
+    return frame_plot_width(frame) + frame->margins.left + frame->margins.right - margins.left -
+           margins.right;
+}
+
+/* Where text would leave the bars too short, the panels stack, and then the text moves above. */
+static void choose_margins(struct bars *bars)
+{
+    struct frame *frame = &bars->frame;
+    struct margins beside = set_margins(bars);
+    for (; frame->columns > 1 && length_within(frame, beside) < SHORTEST;
+         beside = set_margins(bars))
+        frame->columns--;
+    bars->text_above = length_within(frame, beside) < SHORTEST;
     bars->pitch = BAR_PITCH;
     if (!bars->text_above)
         frame->margins = beside;
@@ -214,7 +228,7 @@ void figure_time_bars(const struct subject *subject, struct panels panels)
         span_add(&bars.spans[i], us);
         bars.has_ceiling = true;
     }
-    const bool is_signed = text_equal(sweep->cases->rank_by, "stall");
+    const bool is_signed = series_is_signed(sweep->cases->rank_by);
     const bool compared = sweep->judged && sweep->strategies.count > 1 && !is_signed;
     char *clock = phrase_clock(sweep->cases),
          *key = text_copy("Times are medians; less is better.");

@@ -57,6 +57,15 @@ static bool has_phases(const struct sweep *sweep, const struct result_case *c)
     return sweep->judged && phases.count > 1;
 }
 
+static bool has_stall(const struct sweep *sweep, const struct result_case *c)
+{
+    (void)sweep;
+    FOR_EACH (row, c->rows, c->row_count)
+        if (row_series(row, "stall"))
+            return true;
+    return false;
+}
+
 /* Whether the parameter only rises along the axis, or only falls. */
 static bool is_steady(const struct sweep *sweep, const struct axis *axis, const char *param)
 {
@@ -180,6 +189,7 @@ void figures_all(const struct subject *subject)
     const struct kind memory = {"memory",
                                 line == NO_AXIS ? figure_memory_bars : figure_memory_lines,
                                 has_overhead, FRAME_MOST_PANELS};
+    draw(subject, (struct kind){"stall", figure_stalls, has_stall, MOST_PANELS}, NO_AXIS, NO_AXIS);
     figures_times(subject);
     if (sweep->axis_count > 1)
         draw(subject, winners, along, longest_axis(sweep, false, along));

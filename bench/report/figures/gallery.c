@@ -170,7 +170,7 @@ static void draw(struct saving *saving, struct gallery *gallery, const char *con
     }
     gnuplot_draw(saving->pictures, saving->picture_count);
 
-    for (size_t i = 0, next = 0; i < gallery->count; i++) {
+    for (size_t i = 0, next = 0; next < saving->picture_count; i++) {
         struct figure *figure = &gallery->figures[i];
         const char *svg = saving->pictures[next].bytes;
         for (size_t j = 0; j < files.count; j++)

@@ -260,8 +260,7 @@ static void draw(const struct subject *subject, struct panels panels, const stru
     if (measure->timed)
         find_bands(&lines);
 
-    const bool linear =
-        measure->quantity == QUANTITY_US && text_equal(sweep->cases->rank_by, "stall");
+    const bool linear = measure->quantity == QUANTITY_US && series_is_signed(sweep->cases->rank_by);
     struct ruler values =
         scale_values(lines.span, measure->quantity, linear ? INFINITY : WIDEST_LINEAR,
                      (size_t)(height / 24), what);

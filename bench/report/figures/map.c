@@ -83,7 +83,7 @@ static struct block merit_text(const struct map *map, const struct result_case *
     const struct row *baseline = case_ranked_row(c, c->verdict.baseline);
     if (!winner)
         return fitted(map, "alone", FACE_BOLD, 1);
-    if (text_equal(c->rank_by, "stall") || !baseline)
+    if (series_is_signed(c->rank_by) || !baseline)
         return fitted(map, units_time(row_median(winner, c->rank_by)).text, FACE_BOLD, 1);
     return fitted(map, phrase_speedup(c, winner, baseline).text, FACE_BOLD, 1);
 }
@@ -128,7 +128,7 @@ static char *what_of(const struct map *map)
 {
     const struct result_case *c = map->frame.subject->sweep->cases;
     char *clock = phrase_clock(c), *what = text_format("winner on %s", clock);
-    if (!text_equal(c->rank_by, "stall"))
+    if (!series_is_signed(c->rank_by))
         text_append(&what, ", and its speed-up over %s",
                     map->baselines.count == 1 ? map->baselines.items[0] : "the baseline");
     free(clock);

@@ -20,6 +20,7 @@ static const char *const colours[HUES] = {
 
 static const double line_weight = 1.2;
 
+const struct pen palette_reference_point = {"#b3b3b3", MARKER_CIRCLE};
 const struct pen palette_band = {"#ebebeb"};
 const struct pen palette_limit = {"#999999", .dash = 2, .weight = 1.2};
 const struct pen palette_requested = {"#0072b2"};

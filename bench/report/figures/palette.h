@@ -37,8 +37,9 @@ struct pen palette_phase(const char *suite, const char *name, size_t place);
 struct pen palette_grey_fill(size_t nth);
 struct pen palette_grey_line(struct pen pen, int dash);
 
-/* A ceiling's line. */
+/* A ceiling's line, and its point. */
 struct pen palette_reference(bool grey);
+extern const struct pen palette_reference_point;
 
 /* The band where the lead changes, a limit, and the two parts of reserved memory. */
 extern const struct pen palette_band, palette_limit, palette_requested, palette_wasted;
