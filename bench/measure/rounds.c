@@ -1,6 +1,5 @@
 #include "measure/rounds.h"
 
-#include "analysis/pair.h"
 #include "analysis/stats.h"
 #include "analysis/verdict.h"
 #include "base/clock.h"
@@ -9,7 +8,7 @@
 #include "base/text.h"
 #include "measure/arena.h"
 #include "measure/blank_case.h"
-#include "measure/interrupt.h"
+#include "measure/contest.h"
 #include "measure/pilot.h"
 
 #include <nvtx3/nvToolsExt.h>
@@ -22,108 +21,6 @@ enum { ROUNDS_TO_LOSE = 2 };
 enum { ROUNDS_TO_REST = 9 };
 static const double resting_factor = 1.2;
 
-/* A pair's first rounds are whole trials, as many as the other rows then get. It is judged after
- * an even number, in which each build has gone first equally often. */
-enum { PAIR_LEAST_ROUNDS = 16, PAIR_ROUNDS_A_LOOK = 4, PAIR_MOST_ROUNDS = 4000 };
-
-static const char *const clock_names[METRIC_PHASES] = {
-    [METRIC_TIME] = "time",   [METRIC_EVENT] = "event", [METRIC_SUBMIT] = "submit",
-    [METRIC_FIRST] = "first", [METRIC_SETUP] = "setup", [METRIC_TEARDOWN] = "teardown",
-    [METRIC_STALL] = "stall", [METRIC_CPU] = "cpu",
-};
-
-struct entrant {
-    struct row *row;
-    const struct strategy *strategy;
-    enum trial_kind kind;
-    bool rests;
-    struct entrant *base; /* its older build, which takes its turn next to it; or null */
-    bool base_leads;
-};
-
-struct contest {
-    const struct harness *harness;
-    const struct benchmark *benchmark;
-    struct result_case *c;
-    struct arena arena;
-    struct strategy ceiling;
-    struct entrant *entrants; /* the rows in order, then any ceiling */
-    size_t entrant_count, pair_count, rounds;
-};
-
-static bool halted(const struct contest *contest)
-{
-    return interrupt_signal() || contest->harness->device->lost;
-}
-
-static bool in_play(const struct row *row)
-{
-    return row->status == ROW_OK && !row->outpaced;
-}
-
-static void keep_round(const struct trial *t, struct row *row)
-{
-    for (size_t i = 0; i < METRIC_COUNT; i++)
-        if (t->samples[i].count > 0)
-            row_add_round(row,
-                          i < METRIC_PHASES ? clock_names[i]
-                                            : t->arena->suite->phases[i - METRIC_PHASES].name,
-                          trial_median(t, i));
-}
-
-static void take_turn(struct contest *contest, const struct entrant *entrant, enum trial_kind kind)
-{
-    struct row *row = entrant->row;
-    if (!in_play(row) || entrant->rests || halted(contest))
-        return;
-    if (contest->harness->between_trials)
-        contest->harness->between_trials(contest->harness->listener, contest->rounds);
-
-    struct trial t;
-    nvtxRangePushA(row->name);
-    trial_run(&t, &contest->arena, kind, entrant->strategy);
-    nvtxRangePop();
-
-    if (t.status == ROW_OK && kind != TRIAL_CENSUS) {
-        keep_round(&t, row);
-        if (!row_series(row, contest->c->rank_by))
-            trial_skip(&t, "has no %s phase of its own to be ranked by", contest->c->rank_by);
-    }
-    if (t.status != ROW_OK) {
-        row_reject(row, t.status, t.reason.text);
-        return;
-    }
-    row->verified = kind != TRIAL_CEILING;
-    for (size_t i = 0; contest->arena.suite->counters[i].name; i++)
-        if (t.counted[i])
-            row_set_counter(row, contest->arena.suite->counters[i].name, t.counters[i]);
-}
-
-static void take_turns(struct contest *contest, struct entrant *entrant, struct random *random)
-{
-    if (entrant->base) {
-        const enum trial_kind kind =
-            contest->rounds < STATS_LEAST_ROUNDS ? TRIAL_TIMED : TRIAL_BRIEF;
-        entrant->base_leads = contest->rounds % 2 ? !entrant->base_leads : random_below(random, 2);
-        take_turn(contest, entrant->base_leads ? entrant->base : entrant, kind);
-        take_turn(contest, entrant->base_leads ? entrant : entrant->base, kind);
-    } else if (!entrant->strategy->is_base) {
-        take_turn(contest, entrant, entrant->kind);
-    }
-}
-
-static void play_round(struct contest *contest, struct random *random)
-{
-    size_t *order = memory_new(contest->entrant_count, sizeof *order);
-    random_order(random, order, contest->entrant_count);
-    nvtxRangePushA("round");
-    for (size_t i = 0; i < contest->entrant_count; i++)
-        take_turns(contest, &contest->entrants[order[i]], random);
-    nvtxRangePop();
-    free(order);
-    contest->rounds++;
-}
-
 static const struct row *baseline_of(const struct contest *contest)
 {
     const struct strategy *wanted = contest->benchmark->baseline;
@@ -135,7 +32,7 @@ static void retire_the_hopeless(const struct contest *contest)
     const struct row *baseline = baseline_of(contest);
     for (size_t i = 0; i < contest->c->row_count; i++) {
         struct row *row = &contest->c->rows[i];
-        if (in_play(row) && row != baseline)
+        if (row_in_play(row) && row != baseline)
             row->outpaced = verdict_hopeless(contest->c, row);
     }
 }
@@ -145,53 +42,16 @@ static void rest_the_beaten(struct contest *contest)
     const struct result_case *c = contest->c;
     for (size_t i = 0; i < c->row_count; i++) {
         struct entrant *entrant = &contest->entrants[i];
-        for (size_t k = 0; k < c->row_count && in_play(entrant->row) && !entrant->rests; k++)
+        for (size_t k = 0; k < c->row_count && row_in_play(entrant->row) && !entrant->rests; k++)
             entrant->rests =
                 verdict_speedup(c, &c->rows[k], entrant->row, USE_REPEATED).low > resting_factor;
-    }
-}
-
-static bool is_decided(const struct contest *contest, const struct entrant *entrant)
-{
-    if (!in_play(entrant->row) || !in_play(entrant->base->row))
-        return true;
-    if (contest->rounds < PAIR_LEAST_ROUNDS || contest->rounds % PAIR_ROUNDS_A_LOOK)
-        return false;
-    char *id = row_id(contest->c, entrant->row);
-    const double threshold = thresholds_for(contest->harness->thresholds, id);
-    free(id);
-    return pair_is_decided(pair_ratio(contest->c, entrant->row, entrant->base->row), threshold);
-}
-
-/* In a case with pairs, the time goes to those that are still open. */
-static void play_pairs(struct contest *contest, struct random *random)
-{
-    while (contest->rounds < STATS_LEAST_ROUNDS && !halted(contest))
-        play_round(contest, random);
-    for (size_t i = 0; i < contest->entrant_count; i++)
-        contest->entrants[i].rests =
-            !contest->entrants[i].base && !contest->entrants[i].strategy->is_base;
-
-    const double until_us = clock_us() + contest->benchmark->stopping.max_time_us;
-    for (size_t open = contest->pair_count; open > 0 && !halted(contest);) {
-        play_round(contest, random);
-        for (size_t i = 0; i < contest->entrant_count; i++) {
-            struct entrant *entrant = &contest->entrants[i];
-            if (entrant->base && !entrant->rests && is_decided(contest, entrant)) {
-                entrant->rests = entrant->base->rests = true;
-                open--;
-            }
-        }
-        const bool balanced = contest->rounds >= PAIR_LEAST_ROUNDS && contest->rounds % 2 == 0;
-        if (balanced && (clock_us() >= until_us || contest->rounds == PAIR_MOST_ROUNDS))
-            return;
     }
 }
 
 static bool is_over(const struct contest *contest, double spent_us)
 {
     const struct stopping *stopping = &contest->benchmark->stopping;
-    if (halted(contest) || !baseline_of(contest))
+    if (contest_halted(contest) || !baseline_of(contest))
         return true;
     if (stopping->rounds)
         return contest->rounds == stopping->rounds;
@@ -204,16 +64,16 @@ static void play(struct contest *contest, uint64_t seed)
 {
     const struct workload *workload = contest->arena.suite->workload;
     for (size_t i = 0; workload->wants_census && i < contest->c->row_count; i++)
-        take_turn(contest, &contest->entrants[i], TRIAL_CENSUS);
+        contest_take_turn(contest, &contest->entrants[i], TRIAL_CENSUS);
 
     struct random random = {.seed = seed};
     if (contest->pair_count && !contest->benchmark->stopping.rounds) {
-        play_pairs(contest, &random);
+        contest_play_pairs(contest, &random);
         return;
     }
     for (const double began_us = clock_us(); !is_over(contest, clock_us() - began_us);) {
-        play_round(contest, &random);
-        if (contest->benchmark->stopping.rounds || halted(contest))
+        contest_play_round(contest, &random);
+        if (contest->benchmark->stopping.rounds || contest_halted(contest))
             continue;
         if (contest->rounds == ROUNDS_TO_LOSE)
             retire_the_hopeless(contest);
@@ -248,7 +108,7 @@ static bool timed_by_events(const struct benchmark *benchmark)
     for (const struct phase *phase = benchmark->suite->phases; phase->name; phase++)
         if (text_equal(phase->name, benchmark->rank_by))
             return phase->on_device;
-    return text_equal(benchmark->rank_by, clock_names[METRIC_EVENT]);
+    return text_equal(benchmark->rank_by, "event");
 }
 
 static void add_note(struct result_case *c, const char *subject, const char *text)
@@ -272,7 +132,7 @@ static bool conclude(struct contest *contest)
     const struct row *baseline = baseline_of(contest);
     const struct harness *harness = contest->harness;
     verdict_decide(c, baseline ? baseline->name : NULL, contest->benchmark->stopping.precision,
-                   !harness->device->emulated && !harness->smoke && !halted(contest));
+                   !harness->device->emulated && !harness->smoke && !contest_halted(contest));
 
     const struct workload *workload = contest->arena.suite->workload;
     const char *note =

@@ -97,6 +97,31 @@ _Static_assert(sizeof(struct piece) == sizeof(struct gpubench_piece) && SAME_PLA
                    SAME_PLACE(from) && SAME_PLACE(bytes),
                "a plug-in is handed the job's own list, which may change before each use");
 
+struct list_guard {
+    struct trial *t;
+    struct piece *saved;
+};
+
+/* A strategy that sorted the list where it lies would do that once, and off the clock. */
+static cudaError_t check_list(void *resource)
+{
+    const struct list_guard *guard = resource;
+    const struct copy_job *job = trial_job(guard->t);
+    if (memcmp(job->pieces, guard->saved, job->count * sizeof *job->pieces) != 0) {
+        trial_fail(guard->t, "it changed the list of pieces");
+        memcpy(job->pieces, guard->saved, job->count * sizeof *job->pieces);
+    }
+    return cudaSuccess;
+}
+
+static void guard_list(struct trial *t, const struct copy_job *job)
+{
+    struct list_guard *guard = trial_memory(t, 1, sizeof *guard);
+    *guard = (struct list_guard){t, trial_memory(t, job->count, sizeof *job->pieces)};
+    memcpy(guard->saved, job->pieces, job->count * sizeof *job->pieces);
+    trial_defer(t, check_list, guard);
+}
+
 bool adapter_copy(struct trial *t)
 {
     const struct copy_job *job = trial_job(t);
@@ -106,6 +131,8 @@ bool adapter_copy(struct trial *t)
                                        .to = memory_of(job->to.kind),
                                        .count = job->count,
                                        .bytes = job->bytes};
+    if (!job->changing)
+        guard_list(t, job);
     const struct session *session = open_session(t, told, strategy->open, strategy->close);
     while (session && trial_next(t))
         if (!succeeded(t, "copy",

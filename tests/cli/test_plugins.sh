@@ -47,6 +47,7 @@ caught remembers "wrong data"
 caught peeks "wrong data: a byte that changed"
 caught strays "wrong data"
 caught lingers "it leaves"
+caught sorts "it changed the list"
 caught forgets "wrong data: at offset 0 of piece 2"
 # shellcheck disable=SC2016 # the backquotes are text
 caught errs '`copy` of unsound.so returned: invalid argument'

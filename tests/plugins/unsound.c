@@ -74,6 +74,16 @@ STRATEGY(lingers)
     return status ? status : honest(state, pieces, count, stream);
 }
 
+STRATEGY(sorts)
+{
+    struct gpubench_piece *list = (struct gpubench_piece *)pieces, first = list[0];
+    if ((char *)first.to < (char *)list[1].to) {
+        list[0] = list[1];
+        list[1] = first;
+    }
+    return honest(state, pieces, count, stream);
+}
+
 STRATEGY(forgets)
 {
     return honest(state, pieces, count - 1, stream);
@@ -121,6 +131,7 @@ static const struct gpubench_copy_strategy copies[] = {
     {"peeks", .copy = peeks},
     {"strays", .open = start, .copy = strays, .close = finish},
     {"lingers", .open = start, .copy = lingers, .close = finish},
+    {"sorts", .copy = sorts},
     {"forgets", .copy = forgets},
     {"errs", .copy = errs},
     {"crashes", .copy = crashes},

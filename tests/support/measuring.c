@@ -42,9 +42,11 @@ void rig_open_measuring(struct rig *rig, const struct suite *suite, const char *
 void rig_measure(struct rig *rig, size_t case_index)
 {
     case_free(&rig->c);
-    rig->sound =
-        rounds_measure(&(struct harness){.device = &rig->device, .seed = 1, .smoke = !rig->in_full},
-                       &rig->plan.cases[case_index], &rig->c);
+    rig->sound = rounds_measure(&(struct harness){.device = &rig->device,
+                                                  .seed = 1,
+                                                  .smoke = !rig->in_full,
+                                                  .thresholds = &(struct thresholds){0.05}},
+                                &rig->plan.cases[case_index], &rig->c);
 }
 
 void rig_close(struct rig *rig)

@@ -1,4 +1,5 @@
 /* The measuring loop, on a suite that does nothing and a clock that only the strategies move. */
+#include "analysis/pair.h"
 #include "base/memory.h"
 #include "base/random.h"
 #include "measure/workload.h"
@@ -14,7 +15,7 @@ enum { TOYS = 3, MOST_TURNS = 1000 };
 static struct script {
     double piece_us[TOYS], noise; /* a turn is slower by up to this share */
     size_t fatal_pieces;          /* the second toy ends the context in a case of this size */
-    bool loses_context_at_the_end;
+    bool loses_context_at_the_end, paired;
 } script;
 
 static int64_t now_ns;
@@ -105,14 +106,24 @@ static const struct suite toy_suite = {
         &(const struct workload){sizeof(size_t), prepare, .reset = reset, .check = trial_goes_on},
 };
 
+/* As `--against` makes it: "b" is the older build of "a". */
+static const struct strategy paired_toys[] = {{"a", "", toy_a, .base = &paired_toys[1]},
+                                              {"b", "", toy_b, .opt_in = true, .is_base = true},
+                                              {"c", "", toy_c},
+                                              {NULL}};
+
 static struct rig rig;
 
 static void measure(struct script given, const char *stopping, const char *members)
 {
     script = given;
     turn_count = 0;
+    memset(turns, 0, sizeof turns);
     memset(most_pieces, 0, sizeof most_pieces);
-    rig_open_measuring(&rig, &toy_suite, stopping, members);
+    static struct suite suite;
+    suite = toy_suite;
+    suite.strategies = script.paired ? paired_toys : suite.strategies;
+    rig_open_measuring(&rig, &suite, stopping, members);
     rig.in_full = true;
     rig.device.emulated = false; /* or no winner would be named */
     rig_measure(&rig, 0);
@@ -144,6 +155,38 @@ TEST(every_round_has_each_strategy_once_in_a_new_order)
     for (size_t toy = 0; toy < TOYS; toy++)
         for (size_t place = 0; place < TOYS; place++)
             assert_in_range(places[toy][place], 8, 32);
+}
+
+TEST(a_pair_takes_its_turns_side_by_side_and_in_balanced_order)
+{
+    measure((struct script){{5000, 500, 500}, .paired = true}, "'rounds': 40", one_piece);
+    size_t leads = 0, pairs = 0;
+    for (const char *turn = turns; (turn = strpbrk(turn, "ab")); turn += 2) {
+        assert_int_equal(turn[0] + turn[1], 'a' + 'b');
+        leads += turn[0] == 'a';
+        if (++pairs % 2 == 0)
+            assert_int_equal(leads, pairs / 2);
+    }
+    assert_int_equal(pairs, 40);
+}
+
+TEST(a_pair_runs_until_it_is_clear_of_its_threshold_or_the_time_is_up)
+{
+    measure((struct script){{5000, 500, 500}, .paired = true}, "", one_piece);
+    assert_int_equal(rounds_of("a"), 16);
+    assert_int_equal(rounds_of("b"), 16);
+    assert_int_equal(rounds_of("c"), 6);
+    rig_close(&rig);
+
+    measure((struct script){{500, 500, 500}, 0.4, .paired = true}, "", one_piece);
+    const size_t scattered = rounds_of("a");
+    assert_in_range(scattered, 20, 200);
+    assert_true(pair_ratio(&rig.c, &rig.c.rows[0], &rig.c.rows[1]).high <= 1.05);
+    rig_close(&rig);
+
+    measure((struct script){{500, 500, 500}, 0.4, .paired = true}, "'max_time': '1ms'", one_piece);
+    assert_int_equal(rounds_of("a"), 16);
+    assert_false(pair_is_decided(pair_ratio(&rig.c, &rig.c.rows[0], &rig.c.rows[1]), 0.05));
 }
 
 TEST(the_hopeless_stop_after_two_rounds_but_never_the_baseline)
@@ -226,6 +269,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         RIG_TEST(every_round_has_each_strategy_once_in_a_new_order),
+        RIG_TEST(a_pair_takes_its_turns_side_by_side_and_in_balanced_order),
+        RIG_TEST(a_pair_runs_until_it_is_clear_of_its_threshold_or_the_time_is_up),
         RIG_TEST(the_hopeless_stop_after_two_rounds_but_never_the_baseline),
         RIG_TEST(fixed_rounds_are_played_by_all),
         RIG_TEST(the_beaten_rest_after_nine_rounds_and_the_others_go_on_until_max_time),
