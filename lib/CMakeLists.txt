@@ -29,23 +29,21 @@ target_compile_options(gpucopy-objects PRIVATE
   $<$<COMPILE_LANGUAGE:CUDA>:-Wno-deprecated-gpu-targets>)
 target_link_libraries(gpucopy-objects PRIVATE CUDA::toolkit)
 
-# The static library shares the program's CUDA runtime, which is the static one unless the program's
-# CUDA_RUNTIME_LIBRARY says Shared. The shared library keeps a runtime of its own to itself.
+# The static library uses the program's CUDA runtime. The shared one keeps one of its own to itself.
 add_library(gpucopy-static STATIC $<TARGET_OBJECTS:gpucopy-objects>)
-set(wants_shared_runtime "$<STREQUAL:$<UPPER_CASE:$<TARGET_PROPERTY:CUDA_RUNTIME_LIBRARY>>,SHARED>")
-target_link_libraries(gpucopy-static INTERFACE
-  "$<IF:${wants_shared_runtime},CUDA::cudart,CUDA::cudart_static>" Threads::Threads)
-
 add_library(gpucopy-shared SHARED $<TARGET_OBJECTS:gpucopy-objects>)
 set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 set_target_properties(gpucopy-shared PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${exports})
 target_link_options(gpucopy-shared PRIVATE
   LINKER:--version-script=${exports} LINKER:--no-undefined LINKER:--as-needed)
-target_link_libraries(gpucopy-shared PRIVATE CUDA::cudart_static Threads::Threads
-                                     INTERFACE CUDA::toolkit)
+target_link_libraries(gpucopy-shared PRIVATE CUDA::cudart_static Threads::Threads)
 
+# A program gets the static runtime, unless its CUDA_RUNTIME_LIBRARY says Shared.
+set(wants_shared "$<STREQUAL:$<UPPER_CASE:$<TARGET_PROPERTY:CUDA_RUNTIME_LIBRARY>>,SHARED>")
 foreach(kind static shared)
+  target_link_libraries(gpucopy-${kind} INTERFACE
+    "$<IF:${wants_shared},CUDA::cudart,CUDA::cudart_static>" Threads::Threads)
   set_target_properties(gpucopy-${kind} PROPERTIES
     OUTPUT_NAME gpucopy EXPORT_NAME ${kind} LINKER_LANGUAGE C)
   target_include_directories(gpucopy-${kind} INTERFACE
