@@ -11,6 +11,7 @@ extern "C" {
 
 struct launch {
     cudaStream_t stream;
+    bool crosses_link;
     size_t gentle_blocks; /* 0 lets the kernel take the whole GPU */
     bool
         overlaps; /* the stream's last work is one of these kernels, which this need not wait for */
@@ -22,13 +23,15 @@ cudaError_t gcp_kernels_can_overlap(bool *can);
 /* ---- The gather/scatter kernel: many copies of any size and alignment ---- */
 
 enum {
-    LINE_BYTES = 128, /* of the GPU's caches */
-    MOVE_MAX_BYTES = 16384,
-    MOVE_ADDRESS_BITS = 56,
+    LINE_BYTES = 128,   /* of the GPU's caches */
+    PART_BYTES = 16384, /* the most that one team of threads copies */
+    MOVE_ADDRESS_BITS = 49,
+    MOVE_SIZE_BITS = 64 - MOVE_ADDRESS_BITS,
     MOVES_AS_ARGUMENTS = 240, /* what fits in a kernel's 4 KiB of parameters */
 };
 
-/* One copy. The table crosses the link too, so the size rides in the addresses' top bytes. */
+/* One copy. The table crosses the link too, so the size rides in the addresses' top bits: that of a
+ * single part in `to` alone. */
 struct move {
     uint64_t to, from;
 };
@@ -36,7 +39,7 @@ struct move {
 static inline struct move move_make(uint64_t to, uint64_t from, uint64_t bytes)
 {
     const struct move move = {to | bytes << MOVE_ADDRESS_BITS,
-                              from | bytes >> 8 << MOVE_ADDRESS_BITS};
+                              from | bytes >> MOVE_SIZE_BITS << MOVE_ADDRESS_BITS};
     return move;
 }
 
@@ -58,13 +61,14 @@ struct lookup {
 enum move_source {
     MOVES_IN_TABLE, /* pinned memory, from the start of a line that no earlier launch has read */
     MOVES_COPIED,   /* any memory: they travel as the launch's arguments */
-    MOVES_IMPLIED,  /* no list: each row in turn, in parts of MOVE_MAX_BYTES */
+    MOVES_IMPLIED,  /* no list: each row in turn */
 };
 
 struct moves {
     enum move_source source;
     const struct move *list;
     size_t count, bytes; /* of all of them */
+    size_t parts;        /* in the largest */
     struct lookup lookup;
     bool reads_host; /* accesses are then lined up with the source, and else with the destination */
 };

@@ -2,9 +2,6 @@
 
 #include <cstring>
 
-namespace
-{
-
 constexpr unsigned least_team = LINE_BYTES / vector_bytes;
 constexpr unsigned thread_bytes = loads_in_flight * vector_bytes;
 
@@ -15,7 +12,7 @@ constexpr unsigned moves_a_line = LINE_BYTES / sizeof(move), largest_batch = 512
 constexpr unsigned few_moves = 16;
 
 template <unsigned capacity>
-struct Arguments {
+struct MoveList {
     move list[capacity];
 };
 
@@ -25,7 +22,7 @@ struct Shape {
 };
 
 /* False for an index out of range. */
-__device__ bool look_up(const pool &side, uint64_t row_bytes, uint64_t &address)
+static __device__ bool look_up(const pool &side, uint64_t row_bytes, uint64_t &address)
 {
     if (!side.base)
         return true;
@@ -39,33 +36,36 @@ __device__ bool look_up(const pool &side, uint64_t row_bytes, uint64_t &address)
 }
 
 struct Copy {
-    uint64_t to, from;
-    int bytes;
+    uint64_t to, from, bytes;
 };
 
-__device__ Copy unpack(const move &packed)
+static __device__ Copy unpack(const move &packed)
 {
     constexpr uint64_t address = (uint64_t{1} << MOVE_ADDRESS_BITS) - 1;
-    return {
-        packed.to & address, packed.from & address,
-        static_cast<int>(packed.to >> MOVE_ADDRESS_BITS | packed.from >> MOVE_ADDRESS_BITS << 8)};
+    return {packed.to & address, packed.from & address,
+            packed.to >> MOVE_ADDRESS_BITS | packed.from >> MOVE_ADDRESS_BITS << MOVE_SIZE_BITS};
 }
 
-__device__ move read_move(const move *place)
+static __device__ move read_move(const move *place)
 {
     const uint4 words = *reinterpret_cast<const uint4 *>(place);
     return {uint64_t{words.y} << 32 | words.x, uint64_t{words.w} << 32 | words.z};
 }
 
-__device__ Copy implied_copy(size_t i, uint64_t row_bytes)
+static __device__ Copy whole_row(size_t row, uint64_t bytes)
 {
-    const size_t parts_a_row = parts(row_bytes, MOVE_MAX_BYTES);
-    const size_t row = i / parts_a_row, at = i % parts_a_row * MOVE_MAX_BYTES;
-    const uint64_t offset = row * row_bytes + at;
-    return {offset, offset, static_cast<int>(least(row_bytes - at, MOVE_MAX_BYTES))};
+    return {row * bytes, row * bytes, bytes};
 }
 
-__device__ Copy resolve(Copy copy, const lookup &rows)
+/* It is empty beyond the end of a move that is shorter than others. */
+static __device__ Copy part_of(const Copy &whole, size_t part)
+{
+    const size_t at = part * PART_BYTES;
+    return {whole.to + at, whole.from + at,
+            at < whole.bytes ? least(whole.bytes - at, PART_BYTES) : 0};
+}
+
+static __device__ Copy resolve(Copy copy, const lookup &rows)
 {
     if (!look_up(rows.to, rows.row_bytes, copy.to) ||
         !look_up(rows.from, rows.row_bytes, copy.from)) {
@@ -75,86 +75,87 @@ __device__ Copy resolve(Copy copy, const lookup &rows)
     return copy;
 }
 
-/* A block takes `batch` moves at a time, and `team` of its threads work on each. */
+/* A block takes `batch` parts at a time, and `team` of its threads work on each. */
 template <unsigned capacity>
-__global__ void __launch_bounds__(gentle_threads)
+static __global__ void __launch_bounds__(gentle_threads)
     gpucopy_moves(const moves work, unsigned batch, unsigned team,
-                  const Arguments<capacity> arguments)
+                  const MoveList<capacity> arguments)
 {
     __shared__ Copy copies[largest_batch];
     let_next_kernel_start();
-    const size_t step = size_t{gridDim.x} * batch;
-    for (size_t first = size_t{blockIdx.x} * batch; first < work.count; first += step) {
-        const size_t mine = least(work.count - first, batch), i = first + threadIdx.x;
-        if (threadIdx.x < mine)
-            copies[threadIdx.x] =
-                resolve(work.source == MOVES_IN_TABLE ? unpack(read_move(work.list + i))
-                        : work.source == MOVES_COPIED ? unpack(arguments.list[i])
-                                                      : implied_copy(i, work.lookup.row_bytes),
-                        work.lookup);
+    const size_t count = work.count * work.parts, step = size_t{gridDim.x} * batch;
+    for (size_t first = size_t{blockIdx.x} * batch; first < count; first += step) {
+        const size_t mine = least(count - first, batch);
+        if (threadIdx.x < mine) {
+            const size_t part = first + threadIdx.x, i = work.parts > 1 ? part / work.parts : part;
+            const Copy whole = work.source == MOVES_IN_TABLE ? unpack(read_move(work.list + i))
+                               : work.source == MOVES_COPIED ? unpack(arguments.list[i])
+                                                             : whole_row(i, work.lookup.row_bytes);
+            copies[threadIdx.x] = resolve(part_of(whole, part - i * work.parts), work.lookup);
+        }
         __syncthreads();
 
         for (unsigned k = threadIdx.x / team; k < mine; k += blockDim.x / team)
             copy_bytes(pointer_to<unsigned char>(copies[k].to),
-                       pointer_to<const unsigned char>(copies[k].from), copies[k].bytes,
-                       work.reads_host, static_cast<int>(threadIdx.x % team),
-                       static_cast<int>(team));
-        if (first + step < work.count)
+                       pointer_to<const unsigned char>(copies[k].from),
+                       static_cast<int>(copies[k].bytes), work.reads_host,
+                       static_cast<int>(threadIdx.x % team), static_cast<int>(team));
+        if (first + step < count)
             __syncthreads();
     }
     await_previous_kernel();
 }
 
-/* The least power of two that takes an average move in one round of loads, within limits. */
-unsigned team_for(const moves &work, unsigned most)
+/* The least power of two that takes an average part in one round of loads, within limits. */
+static unsigned team_for(size_t count, size_t bytes, unsigned most)
 {
     unsigned team = least_team;
-    while (team < work.bytes / work.count / thread_bytes && team < most)
+    while (team < bytes / count / thread_bytes && team < most)
         team *= 2;
     return team;
 }
 
-Shape soonest_shape(const moves &work)
+/* For `count` parts of `bytes` in all. */
+static Shape soonest_shape(size_t count, size_t bytes)
 {
-    /* Enough to fill any GPU; only beyond that does a team take several moves. */
+    /* Enough to fill any GPU; only beyond that does a team take several parts. */
     constexpr size_t ample_blocks = 1024;
 
-    const unsigned team = team_for(work, block_threads);
+    const unsigned team = team_for(count, bytes, block_threads);
     unsigned batch = block_threads / team;
-    while (batch < moves_a_line && work.count / batch >= 2 * ample_blocks)
+    while (batch < moves_a_line && count / batch >= 2 * ample_blocks)
         batch *= 2;
-    return {least(parts(work.count, batch), most_blocks), block_threads, batch, team};
+    return {least(parts(count, batch), most_blocks), block_threads, batch, team};
 }
 
 /* What holds other kernels up is the traffic queued for the link, more than the multiprocessors
- * taken. So a few blocks keep just enough in flight, and small moves, which leave some of a team's
+ * taken. So a few blocks keep just enough in flight, and small parts, which leave some of a team's
  * loads unused, get more of them. */
-Shape gentle_shape(const moves &work, size_t blocks)
+static Shape gentle_shape(size_t count, size_t bytes, size_t blocks)
 {
-    constexpr size_t most_growth = 8, least_team_bytes = size_t{least_team} * thread_bytes;
+    constexpr size_t most_growth = 8, full_bytes = 2 * size_t{least_team} * thread_bytes;
 
-    unsigned team = team_for(work, warp_threads);
-    blocks *= least(parts(2 * least_team_bytes * work.count, work.bytes), most_growth);
-    while (team < block_threads && work.count * team < blocks * gentle_threads)
+    unsigned team = team_for(count, bytes, warp_threads);
+    blocks *= least(parts(full_bytes * count, bytes), most_growth);
+    while (team < block_threads && count * team < blocks * gentle_threads)
         team *= 2;
-    blocks = least(blocks, parts(work.count * team, gentle_threads));
-    const size_t batches = blocks * parts(work.count, blocks * largest_batch);
-    return {blocks, gentle_threads, static_cast<unsigned>(parts(work.count, batches)), team};
+    blocks = least(blocks, parts(count * team, gentle_threads));
+    const size_t batches = blocks * parts(count, blocks * largest_batch);
+    return {blocks, gentle_threads, static_cast<unsigned>(parts(count, batches)), team};
 }
 
 template <unsigned capacity>
-cudaError_t launch_with(const moves &work, const launch &how)
+static cudaError_t launch_with(const moves &work, const launch &how)
 {
-    const Shape shape =
-        how.gentle_blocks ? gentle_shape(work, how.gentle_blocks) : soonest_shape(work);
-    Arguments<capacity> arguments = {};
+    const size_t count = work.count * work.parts;
+    const Shape shape = how.gentle_blocks ? gentle_shape(count, work.bytes, how.gentle_blocks)
+                                          : soonest_shape(count, work.bytes);
+    MoveList<capacity> arguments = {};
     if (work.source == MOVES_COPIED)
         memcpy(arguments.list, work.list, work.count * sizeof(move));
     return queue_kernel(gpucopy_moves<capacity>, shape.blocks, shape.threads, how, work,
                         shape.batch, shape.team, arguments);
 }
-
-} // namespace
 
 cudaError_t gcp_launch_moves(const moves *moves, launch launch)
 {

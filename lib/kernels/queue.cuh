@@ -11,8 +11,8 @@
 
 /* Returns the launch's own error without touching a pending one, as <<<>>> could not. */
 template <typename... Parameters, typename... Arguments>
-cudaError_t queue_kernel(void (*kernel)(Parameters...), size_t blocks, unsigned threads,
-                         const launch &how, const Arguments &...arguments)
+static cudaError_t queue_kernel(void (*kernel)(Parameters...), size_t blocks, unsigned threads,
+                                const launch &how, const Arguments &...arguments)
 {
     cudaLaunchAttribute overlap = {};
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
@@ -24,7 +24,7 @@ cudaError_t queue_kernel(void (*kernel)(Parameters...), size_t blocks, unsigned 
 
 /* The device's age does not tell: it may be running code that was compiled for an older one. */
 template <typename Kernel>
-cudaError_t kernel_can_overlap(Kernel kernel, bool *can)
+static cudaError_t kernel_can_overlap(Kernel kernel, bool *can)
 {
     cudaFuncAttributes attributes = {};
     const cudaError_t status = cudaFuncGetAttributes(&attributes, kernel);
@@ -32,7 +32,7 @@ cudaError_t kernel_can_overlap(Kernel kernel, bool *can)
     return status;
 }
 
-__device__ inline void let_next_kernel_start()
+static __device__ inline void let_next_kernel_start()
 {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.launch_dependents;");
@@ -40,7 +40,7 @@ __device__ inline void let_next_kernel_start()
 }
 
 /* Called last, so that the kernels still end in order. */
-__device__ inline void await_previous_kernel()
+static __device__ inline void await_previous_kernel()
 {
 #if __CUDA_ARCH__ >= 900
     if (blockIdx.x + 1 == gridDim.x && threadIdx.x == 0)

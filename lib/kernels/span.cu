@@ -1,21 +1,21 @@
 #include "grid.cuh"
 
-namespace
-{
-
 /* Arguments cost a launch time by their size, so there are two sizes. */
 constexpr unsigned few_spans = 6;
 
+/* More would only queue for the link, and in no useful order. */
+constexpr size_t link_blocks = 128;
+
 /* A tile is what a block copies in one round of loads. */
 template <unsigned capacity>
-struct Arguments {
+struct SpanList {
     size_t tiles;
     size_t end_tiles[capacity]; /* of each span */
     span spans[capacity];
 };
 
 template <typename Unit>
-__device__ void copy_tile(const span &box, size_t tile)
+static __device__ void copy_tile(const span &box, size_t tile)
 {
     const size_t first = tile * blockDim.x * loads_in_flight + threadIdx.x;
     Unit units[loads_in_flight] = {};
@@ -38,7 +38,8 @@ __device__ void copy_tile(const span &box, size_t tile)
 }
 
 template <unsigned capacity>
-__global__ void __launch_bounds__(gentle_threads) gpucopy_spans(const Arguments<capacity> work)
+static __global__ void __launch_bounds__(gentle_threads)
+    gpucopy_spans(const SpanList<capacity> work)
 {
     let_next_kernel_start();
     unsigned i = 0;
@@ -62,10 +63,10 @@ __global__ void __launch_bounds__(gentle_threads) gpucopy_spans(const Arguments<
 }
 
 template <unsigned capacity>
-cudaError_t launch_with(const span *spans, size_t count, const launch &how)
+static cudaError_t launch_with(const span *spans, size_t count, const launch &how)
 {
     const unsigned threads = how.gentle_blocks ? gentle_threads : block_threads;
-    Arguments<capacity> work = {};
+    SpanList<capacity> work = {};
     size_t units = 0, bytes = 0;
     for (size_t i = 0; i < count; i++) {
         work.spans[i] = spans[i];
@@ -74,12 +75,12 @@ cudaError_t launch_with(const span *spans, size_t count, const launch &how)
         bytes += spans[i].count * spans[i].unit_bytes;
     }
     /* Narrow units need more blocks for as many bytes in flight. */
-    const size_t blocks =
-        how.gentle_blocks ? how.gentle_blocks * parts(units * sizeof(uint4), bytes) : most_blocks;
+    const size_t blocks = how.gentle_blocks
+                              ? how.gentle_blocks * parts(units * sizeof(uint4), bytes)
+                          : how.crosses_link ? link_blocks
+                                             : most_blocks;
     return queue_kernel(gpucopy_spans<capacity>, least(work.tiles, blocks), threads, how, work);
 }
-
-} // namespace
 
 cudaError_t gcp_launch_spans(const span *spans, size_t count, launch launch)
 {

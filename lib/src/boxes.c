@@ -7,7 +7,7 @@
 enum { ROWS_A_STEP = 64 };
 
 /* The engine keeps up with the link on rows this wide. */
-static const size_t engine_row_bytes = 4 * KIB;
+static const size_t engine_row_bytes = 256;
 
 /* The box kernel would take rows this wide byte by byte if they are not aligned, and the
  * gather/scatter kernel takes them in vectors. */
@@ -93,7 +93,8 @@ static bool suits_engine(const struct direct *direct, const struct box *box, boo
     if (alone && box->height == 1)
         return true;
     return !is_within_device(call) && box->width >= engine_row_bytes &&
-           box->width * box->height >= (alone ? 1 : 16) * call->options->engine_bytes;
+           ((alone && box->depth == 1) ||
+            box->width * box->height >= 16 * call->options->engine_bytes);
 }
 
 static cudaError_t copy_directly(struct call *call, const struct gpucopy_box *boxes, size_t count)
@@ -102,7 +103,7 @@ static cudaError_t copy_directly(struct call *call, const struct gpucopy_box *bo
     struct spans spans;
     spans.call = call;
     spans.count = 0;
-    TRY(gcp_direct_start(&direct, call, 0));
+    TRY(gcp_direct_start(&direct, call, SIZE_MAX, 0));
     for (size_t i = 0; i < count; i++) {
         if (box_is_empty(&boxes[i]))
             continue;
@@ -128,7 +129,8 @@ static cudaError_t copy_within_host(struct call *call, const struct gpucopy_box 
         const struct box box = gcp_box_simplify(&boxes[i]);
         for (size_t z = 0; z < box.depth; z++)
             for (size_t y = 0; y < box.height; y++)
-                cpu_copy(box_row(&box, TO, y, z), box_row(&box, FROM, y, z), box.width, false);
+                cpu_copy(box_row(&box, TO, y, z), box_row(&box, FROM, y, z), box.width, false,
+                         NULL);
     }
     return cudaSuccess;
 }

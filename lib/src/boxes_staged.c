@@ -58,7 +58,7 @@ static void exchange_part(struct part part, enum side host, char *packed, bool s
     for (const char *end = packed + part.bytes; packed < end; x = 0) {
         char *place = box_row(box, host, y, z) + x;
         const size_t bytes = size_min(box->width - x, (size_t)(end - packed));
-        cpu_copy(host == TO ? place : packed, host == TO ? packed : place, bytes, streams);
+        cpu_copy(host == TO ? place : packed, host == TO ? packed : place, bytes, streams, NULL);
         packed += bytes;
         if (++y == box->height) {
             y = 0;

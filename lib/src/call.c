@@ -3,6 +3,15 @@
 /* Graphs have had edges that let kernels overlap since this version. */
 enum { OVERLAP_IN_GRAPHS_VERSION = 12030 };
 
+/* Writes that wait for the link hold up all of the GPU's other traffic. Reads that wait do not, and
+ * have further to go. */
+static const size_t reading_factor = 4;
+
+static size_t gentle_blocks(const struct call *call)
+{
+    return call->options->gentle_blocks * (is_upload(call) ? reading_factor : 1);
+}
+
 static cudaError_t check_method(struct call *call)
 {
     if (call->options->method == GPUCOPY_KERNEL && !is_direct_route(call))
@@ -46,6 +55,7 @@ cudaError_t gcp_call_begin(struct call *call, struct gpucopy *copier, struct gpu
 cudaError_t gcp_call_end(struct call *call, cudaError_t status)
 {
     status = first_error(status, gcp_tables_seal(call));
+    status = first_error(status, gcp_side_join(call));
     status = first_error(status, gcp_leave(&call->visit));
     if (status && !call->copier->explanation[0])
         gcp_refuse(call->copier, status, "%s", cudaGetErrorString(status));
@@ -56,8 +66,7 @@ cudaError_t gcp_call_launch(struct call *call, struct launch *launch)
 {
     struct gpucopy *copier = call->copier;
 
-    /* Within the device a copy is bound by memory, and would only disturb for longer. */
-    const bool gentle = call->options->aim == GPUCOPY_GENTLE && !is_within_device(call);
+    const bool gentle = is_gentle(call);
     bool overlaps = call->follows_kernel && !gentle &&
                     (!call->capturing || copier->cuda_version >= OVERLAP_IN_GRAPHS_VERSION);
     if (overlaps && copier->can_overlap == UNASKED) {
@@ -65,7 +74,8 @@ cudaError_t gcp_call_launch(struct call *call, struct launch *launch)
         copier->can_overlap = overlaps ? YES : NO;
     }
     *launch = (struct launch){.stream = call->stream,
-                              .gentle_blocks = gentle ? call->options->gentle_blocks : 0,
+                              .crosses_link = !is_within_device(call),
+                              .gentle_blocks = gentle ? gentle_blocks(call) : 0,
                               .overlaps = overlaps && copier->can_overlap == YES};
 
     call->follows_kernel = true;

@@ -19,6 +19,7 @@ struct call {
     bool pinned_as_pageable;     /* some memory that the route calls pageable is pinned */
 
     bool follows_kernel; /* the stream's last work is a kernel of this call */
+    bool forked;         /* the side stream has work that the call's must wait for */
 };
 
 /* End it even if this fails. */
@@ -54,6 +55,12 @@ static inline bool is_within_device(const struct call *call)
 static inline bool is_upload(const struct call *call)
 {
     return call->route.from != GPUCOPY_DEVICE;
+}
+
+/* Within the device a copy is bound by memory, and would only disturb for longer. */
+static inline bool is_gentle(const struct call *call)
+{
+    return call->options->aim == GPUCOPY_GENTLE && !is_within_device(call);
 }
 
 /* Whether the GPU can do all the work, in stream order. */

@@ -8,27 +8,25 @@
 enum { CPU_LINE_BYTES = 64 };
 
 /* memcpy, but past the cache where the processor can: it then does not read the lines that it is
- * about to overwrite. Call gcp_cpu_fence before anyone else reads the bytes. */
-void gcp_cpu_stream(char *to, const char *from, size_t bytes);
+ * about to overwrite. Call gcp_cpu_fence before anyone else reads the bytes. `next` is where the
+ * thread will read after this, or null. */
+void gcp_cpu_stream(char *to, const char *from, size_t bytes, const char *next);
 void gcp_cpu_fence(void);
-
-/* Drops the memory from every cache, by the next gcp_cpu_fence. */
-void gcp_cpu_evict(const char *memory, size_t bytes);
 
 /* A moment's rest for a thread that spins. */
 void gcp_cpu_relax(void);
 
-/* Starts loading the first lines, for a jump that the processor cannot foresee. */
+/* Starts loading lines that the processor would not ask for in time. */
 static inline void cpu_prefetch(const void *memory, size_t bytes)
 {
-    enum { PREFETCHED_BYTES = 512 };
-    for (size_t at = 0; at < size_min(bytes, PREFETCHED_BYTES); at += CPU_LINE_BYTES)
+    for (size_t at = 0; at < bytes; at += CPU_LINE_BYTES)
         // NOLINTNEXTLINE(performance-no-int-to-ptr): the pointer may not have been checked yet
         __builtin_prefetch((const void *)((uintptr_t)memory + at));
 }
 
 /* Single elements of a strided box are not worth a call each. */
-static inline void cpu_copy(char *to, const char *from, size_t bytes, bool streams)
+static inline void cpu_copy(char *to, const char *from, size_t bytes, bool streams,
+                            const char *next)
 {
     enum { LEAST_STREAMED_BYTES = 256 };
     if (bytes == 4)
@@ -36,7 +34,7 @@ static inline void cpu_copy(char *to, const char *from, size_t bytes, bool strea
     else if (bytes == 8)
         memcpy(to, from, 8);
     else if (streams && bytes >= LEAST_STREAMED_BYTES)
-        gcp_cpu_stream(to, from, bytes);
+        gcp_cpu_stream(to, from, bytes, next);
     else
         memcpy(to, from, bytes);
 }

@@ -1,33 +1,73 @@
 #include "direct.h"
 
-enum { PREFETCHED_PIECES = 64 };
+#include "cpu.h"
+
+enum { PIECES_A_STEP = 32, PREFETCHED_STEPS = 4 };
 
 /* The option is for batches over the link. A call for each copy costs several times as much, and
  * within the device as much time moves far more bytes. */
 static const size_t unbatched_factor = 8;
 static const size_t device_factor = 256;
 
-static size_t shortest_for_engine(const struct call *call)
+/* A launch takes longer to start than so many of the engine's copies in a batch. */
+static const size_t few_pieces = 4;
+
+/* The engine disturbs no kernel, but beside busy memory it loses about `engine_pause_bytes` of the
+ * link's time at each copy. So a gentle call gives the kernel just that share of its first pieces,
+ * and runs both at once. The host cannot queue shorter copies as fast as the link takes them. */
+static const size_t engine_pause_bytes = 16 * KIB;
+static const size_t least_shared_bytes = 16 * KIB;
+static const size_t least_shared_total = 2 * MIB;
+
+/* The legacy stream takes no batches, and a detour costs about as much as so many copies. */
+static const size_t least_detoured_pieces = 8;
+
+static size_t shortest_for_engine(const struct direct *direct, size_t count)
 {
+    const struct call *call = direct->call;
     if (!may_use_kernel(call))
         return 1;
     if (call->options->method == GPUCOPY_KERNEL)
         return SIZE_MAX;
     if (is_within_device(call))
         return call->options->engine_bytes * device_factor;
-    return call->options->engine_bytes * (gcp_engine_can_batch(call) ? 1 : unbatched_factor);
+    if (!gcp_engine_can_batch(call, direct->engine.stream))
+        return call->options->engine_bytes * unbatched_factor;
+    return count <= few_pieces ? 1 : call->options->engine_bytes;
 }
 
-cudaError_t gcp_direct_start(struct direct *direct, struct call *call, size_t expected)
+static cudaError_t choose_streams(struct direct *direct, size_t count, size_t usual_bytes)
+{
+    struct call *call = direct->call;
+    if (!may_use_kernel(call) || call->options->method != GPUCOPY_AUTO || is_within_device(call) ||
+        count < least_detoured_pieces || !gcp_engine_has_batches(call))
+        return cudaSuccess;
+    const bool is_large = usual_bytes >= call->options->engine_bytes;
+    const bool shares = is_gentle(call) && !is_large && usual_bytes >= least_shared_bytes &&
+                        count >= least_shared_total / usual_bytes;
+    if (shares || (is_large && !gcp_engine_can_batch(call, call->stream)))
+        TRY(gcp_side_fork(call));
+    if (call->forked)
+        direct->engine.stream = call->copier->side.stream;
+    if (call->forked && shares)
+        direct->handover = count * engine_pause_bytes / (engine_pause_bytes + usual_bytes);
+    return cudaSuccess;
+}
+
+cudaError_t gcp_direct_start(struct direct *direct, struct call *call, size_t count,
+                             size_t usual_bytes)
 {
     if (call->options->method == GPUCOPY_KERNEL && call->unreachable)
         return gcp_refuse(call->copier, cudaErrorNotSupported,
                           "a kernel cannot reach this pinned memory at the host's address");
-    direct->call = direct->engine.call = call;
-    direct->engine_bytes = shortest_for_engine(call);
+    direct->call = call;
+    direct->added = 0;
+    direct->handover = SIZE_MAX;
     direct->run = (struct gpucopy_piece){0};
-    direct->added = direct->engine.count = 0;
-    gcp_mover_start(&direct->mover, call, expected);
+    gcp_mover_start(&direct->mover, call, count);
+    gcp_engine_start(&direct->engine, call);
+    TRY(choose_streams(direct, count, usual_bytes));
+    direct->engine_bytes = shortest_for_engine(direct, count);
     return cudaSuccess;
 }
 
@@ -69,36 +109,72 @@ static cudaError_t send_run(struct direct *direct, struct gpucopy_piece run)
     return gcp_mover_add(&direct->mover, (uintptr_t)run.to, (uintptr_t)run.from, run.bytes);
 }
 
-cudaError_t gcp_direct_add(struct direct *direct, const struct gpucopy_piece *pieces, size_t count)
+static bool follows(const struct gpucopy_piece *piece, const struct gpucopy_piece *before)
 {
-    const size_t one_move_bytes = size_min(direct->engine_bytes - 1, MOVE_MAX_BYTES);
-    struct gpucopy_piece run = direct->run;
-    struct pen pen = direct->mover.pen;
-    for (size_t i = 0; i < count; i++) {
-        const struct gpucopy_piece piece = pieces[i];
-        __builtin_prefetch(&pieces[size_min(i + PREFETCHED_PIECES, count)]);
-        if (!piece.bytes)
-            continue;
-        if (!needs_no_check(&piece))
-            TRY(gcp_check_piece(direct->call, &pieces[i], direct->added + i));
+    return (uintptr_t)piece->from == (uintptr_t)before->from + before->bytes &&
+           (uintptr_t)piece->to == (uintptr_t)before->to + before->bytes;
+}
 
-        if ((uintptr_t)piece.from == (uintptr_t)run.from + run.bytes &&
-            (uintptr_t)piece.to == (uintptr_t)run.to + run.bytes) {
-            run.bytes += piece.bytes;
+static cudaError_t end_run(struct direct *direct)
+{
+    const struct gpucopy_piece run = direct->run;
+    direct->run = (struct gpucopy_piece){0};
+    return run.bytes ? send_run(direct, run) : cudaSuccess;
+}
+
+static cudaError_t add_one_by_one(struct direct *direct, const struct gpucopy_piece *pieces,
+                                  size_t count)
+{
+    struct gpucopy_piece run = direct->run;
+    for (size_t i = 0; i < count; i++) {
+        if (!needs_no_check(&pieces[i]))
+            TRY(gcp_check_piece(direct->call, &pieces[i], direct->added + i));
+        if (follows(&pieces[i], &run) || !pieces[i].bytes) {
+            run.bytes += pieces[i].bytes;
             continue;
         }
-        if (run.bytes - 1 < one_move_bytes && pen.next != pen.end) {
-            pen_write(&pen, (uintptr_t)run.to, (uintptr_t)run.from, run.bytes);
-        } else {
-            direct->mover.pen = pen;
-            TRY(send_run(direct, run));
-            pen = direct->mover.pen;
-        }
-        run = piece;
+        TRY(send_run(direct, run));
+        run = pieces[i];
     }
     direct->run = run;
-    direct->mover.pen = pen;
-    direct->added += count;
+    return cudaSuccess;
+}
+
+/* The host has only a few nanoseconds for each small piece, too few to look at each. So where the
+ * first pieces of a step do not touch, it does not look for any that do. Shortens the step to the
+ * room that there is. */
+static cudaError_t add_step(struct direct *direct, const struct gpucopy_piece *pieces,
+                            size_t *count)
+{
+    struct mover *mover = &direct->mover;
+    if (*count < 3 || pieces->bytes > PART_BYTES || direct->engine_bytes <= PART_BYTES ||
+        follows(&pieces[1], &pieces[0]) || follows(&pieces[2], &pieces[1]) ||
+        follows(pieces, &direct->run))
+        return add_one_by_one(direct, pieces, *count);
+
+    TRY(end_run(direct));
+    if (!pen_room(&mover->pen))
+        TRY(gcp_mover_make_room(mover));
+    *count = size_min(*count, pen_room(&mover->pen));
+    return gcp_pen_write_all(&mover->pen, pieces, *count) ? cudaSuccess
+                                                          : add_one_by_one(direct, pieces, *count);
+}
+
+cudaError_t gcp_direct_add(struct direct *direct, const struct gpucopy_piece *pieces, size_t count)
+{
+    for (size_t i = 0, step; i < count; i += step, direct->added += step) {
+        if (direct->added >= direct->handover) {
+            TRY(end_run(direct));
+            TRY(gcp_mover_flush(&direct->mover));
+            direct->engine_bytes = least_shared_bytes;
+            direct->handover = SIZE_MAX;
+        }
+        step = size_min(size_min(count - i, PIECES_A_STEP), direct->handover - direct->added);
+        const size_t ahead = i + (size_t)PREFETCHED_STEPS * PIECES_A_STEP;
+        if (ahead < count)
+            cpu_prefetch(&pieces[ahead], PIECES_A_STEP * sizeof *pieces);
+        TRY(add_step(direct, &pieces[i], &step));
+    }
     return cudaSuccess;
 }
 
@@ -107,8 +183,8 @@ static cudaError_t is_one_copy(struct direct *direct, bool *is)
 {
     const struct mover *mover = &direct->mover;
     *is = false;
-    if (!direct->run.bytes || direct->call->options->method != GPUCOPY_AUTO || mover->launched ||
-        mover->pen.bytes)
+    if (!direct->run.bytes || direct->call->options->method != GPUCOPY_AUTO ||
+        direct->call->follows_kernel || mover->pen.bytes || mover->large_count)
         return cudaSuccess;
     size_t bytes;
     TRY(first_part(direct->call, direct->run, &bytes));

@@ -7,14 +7,16 @@
 
 struct direct {
     struct call *call;
-    size_t engine_bytes;      /* the shortest run for the engine */
-    struct gpucopy_piece run; /* that the next piece may still join */
+    size_t engine_bytes; /* the shortest run for the engine */
     size_t added;
+    size_t handover;          /* the piece from which on the engine takes shorter runs too */
+    struct gpucopy_piece run; /* that the next piece may still join */
     struct mover mover;
     struct engine engine;
 };
 
-/* `expected` is a guess at the number of pieces. */
-cudaError_t gcp_direct_start(struct direct *direct, struct call *call, size_t expected);
+/* For about `count` pieces, of about `usual_bytes` each. */
+cudaError_t gcp_direct_start(struct direct *direct, struct call *call, size_t count,
+                             size_t usual_bytes);
 cudaError_t gcp_direct_add(struct direct *direct, const struct gpucopy_piece *pieces, size_t count);
 cudaError_t gcp_direct_finish(struct direct *direct);

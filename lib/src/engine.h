@@ -3,25 +3,28 @@
 
 #include "call.h"
 
-/* Driver 580 crashes on very long batches, and a call for this many already outweighs its cost. */
-enum { MOST_IN_A_BATCH = 256 };
+/* No copy starts before its whole batch has been prepared, so batches start short and stay modest.
+ */
+enum { FIRST_BATCH = 8, MOST_IN_A_BATCH = 64 };
 
 struct engine {
     struct call *call;
-    size_t count;
+    cudaStream_t stream; /* the call's, or the one beside it */
+    size_t count, batch;
     void *to[MOST_IN_A_BATCH];
     const void *from[MOST_IN_A_BATCH];
     size_t bytes[MOST_IN_A_BATCH];
 };
 
-bool gcp_engine_can_batch(const struct call *call);
+void gcp_engine_start(struct engine *engine, struct call *call);
+
+/* For this call at all, and on this stream. */
+bool gcp_engine_has_batches(const struct call *call);
+bool gcp_engine_can_batch(const struct call *call, cudaStream_t stream);
 
 /* Each side lies within one allocation. */
 cudaError_t gcp_engine_add(struct engine *engine, struct gpucopy_piece piece);
 cudaError_t gcp_engine_flush(struct engine *engine);
-
-/* One copy, at once. */
-cudaError_t gcp_engine_copy(struct call *call, struct gpucopy_piece piece);
 
 /* Ends a call that gave the driver pageable memory. If some was in fact pinned, the driver has not
  * waited as the route promises. */

@@ -3,6 +3,7 @@
 
 #include "addresses.h"
 #include "ring.h"
+#include "side_stream.h"
 #include "tables.h"
 
 enum answer { UNASKED, NO, YES };
@@ -19,6 +20,7 @@ struct gpucopy {
     /* Each is empty until a call needs it. */
     struct tables tables;
     struct ring small_ring, large_ring;
+    struct side_stream side;
     struct workers *workers;
     struct alarm *alarm;
     struct row_buffer *row_buffer;

@@ -2,12 +2,38 @@
 
 #include <string.h>
 
-static const size_t first_launch_moves = 256;
+static const size_t first_launch_moves = 1024;
 static const size_t small_rest_moves = 1024;
 
 /* About what the kernel moves while the host writes one move. */
 static const size_t link_pace_bytes = 250;
 static const size_t device_pace_bytes = 6000;
+
+static const size_t least_large_bytes = 64 * KIB;
+static const size_t most_large_bytes = MIB;
+
+bool gcp_pen_write_all(struct pen *pen, const struct gpucopy_piece *pieces, size_t count)
+{
+    typedef uint64_t pair __attribute__((vector_size(sizeof(struct move))));
+    pair address_bits = {0}, size_bits = {0}, total = {0};
+    struct move *moves = pen->next;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        pair addresses;
+        memcpy(&addresses, &pieces[i], sizeof addresses);
+        const pair bytes = {pieces[i].bytes, 0}, move = addresses | bytes << MOVE_ADDRESS_BITS;
+        memcpy(&moves[i], &move, sizeof move);
+        address_bits |= addresses - 1;
+        size_bits |= bytes - 1;
+        total += bytes;
+    }
+    if ((address_bits[0] | address_bits[1]) >> (MOVE_ADDRESS_BITS - 1) ||
+        size_bits[0] >= PART_BYTES)
+        return false;
+    pen->next += count;
+    pen->bytes += total[0];
+    return true;
+}
 
 static void hold_moves(struct mover *mover)
 {
@@ -22,18 +48,35 @@ void gcp_mover_start(struct mover *mover, struct call *call, size_t expected)
     mover->lookup = (struct lookup){0};
     mover->expected = expected;
     mover->launched = mover->launched_bytes = 0;
+    mover->large_count = mover->large_bytes = mover->large_parts = 0;
     hold_moves(mover);
 }
 
-cudaError_t gcp_mover_flush(struct mover *mover)
+static cudaError_t launch(struct mover *mover, struct moves moves)
+{
+    moves.lookup = mover->lookup;
+    moves.reads_host = is_upload(mover->call);
+    struct launch how;
+    TRY(gcp_call_launch(mover->call, &how));
+    return gcp_launch_moves(&moves, how);
+}
+
+static cudaError_t flush_large(struct mover *mover)
+{
+    const struct moves moves = {MOVES_COPIED, mover->large, mover->large_count, mover->large_bytes,
+                                mover->large_parts};
+    mover->large_count = mover->large_bytes = mover->large_parts = 0;
+    return moves.count ? launch(mover, moves) : cudaSuccess;
+}
+
+static cudaError_t flush_small(struct mover *mover)
 {
     const struct moves moves = {
         .source = mover->table ? MOVES_IN_TABLE : MOVES_COPIED,
         .list = mover->first,
         .count = (size_t)(mover->pen.next - mover->first),
         .bytes = mover->pen.bytes,
-        .lookup = mover->lookup,
-        .reads_host = is_upload(mover->call),
+        .parts = 1,
     };
     if (!moves.count)
         return cudaSuccess;
@@ -45,10 +88,13 @@ cudaError_t gcp_mover_flush(struct mover *mover)
     mover->launched += moves.count;
     mover->launched_bytes += moves.bytes;
     hold_moves(mover);
+    return launch(mover, moves);
+}
 
-    struct launch launch;
-    TRY(gcp_call_launch(mover->call, &launch));
-    return gcp_launch_moves(&moves, launch);
+cudaError_t gcp_mover_flush(struct mover *mover)
+{
+    TRY(flush_small(mover));
+    return flush_large(mover);
 }
 
 /* Launches are few and large, but each comes before the GPU has run out of work. One costs more
@@ -56,7 +102,7 @@ cudaError_t gcp_mover_flush(struct mover *mover)
  * for a free multiprocessor, so it takes all that it can. */
 static size_t next_launch_moves(const struct mover *mover)
 {
-    if (mover->call->options->aim == GPUCOPY_GENTLE)
+    if (is_gentle(mover->call))
         return SIZE_MAX;
     const size_t pace = is_within_device(mover->call) ? device_pace_bytes : link_pace_bytes;
     const size_t end =
@@ -84,15 +130,30 @@ static cudaError_t spill(struct mover *mover)
 
 cudaError_t gcp_mover_make_room(struct mover *mover)
 {
-    return mover->table || mover->call->capturing ? gcp_mover_flush(mover) : spill(mover);
+    return mover->table || mover->call->capturing ? flush_small(mover) : spill(mover);
+}
+
+static cudaError_t add_large(struct mover *mover, uint64_t to, uint64_t from, size_t bytes)
+{
+    mover->large[mover->large_count++] = move_make(to, from, bytes);
+    mover->large_bytes += bytes;
+    mover->large_parts = size_max(mover->large_parts, (bytes - 1) / PART_BYTES + 1);
+    return mover->large_count < MOVES_AS_ARGUMENTS ? cudaSuccess : flush_large(mover);
 }
 
 cudaError_t gcp_mover_add(struct mover *mover, uint64_t to, uint64_t from, size_t bytes)
 {
-    for (size_t at = 0; at < bytes; at += MOVE_MAX_BYTES) {
-        if (mover->pen.next == mover->pen.end)
+    /* A gentle grid deals parts out by their number, so none may be empty. */
+    const bool large =
+        bytes >= least_large_bytes && !is_gentle(mover->call) && !mover->lookup.row_bytes;
+    for (size_t at = 0, part; at < bytes; at += part) {
+        part = size_min(bytes - at, large ? most_large_bytes : PART_BYTES);
+        if (!large && !pen_room(&mover->pen))
             TRY(gcp_mover_make_room(mover));
-        pen_write(&mover->pen, to + at, from + at, size_min(bytes - at, MOVE_MAX_BYTES));
+        if (large)
+            TRY(add_large(mover, to + at, from + at, part));
+        else
+            pen_write(&mover->pen, to + at, from + at, part);
     }
     return cudaSuccess;
 }

@@ -22,6 +22,10 @@ struct mover {
     struct lookup lookup;
     size_t expected, launched, launched_bytes;
     struct move held[MOVES_AS_ARGUMENTS];
+
+    /* Large copies are few, and the kernel cuts them up itself. */
+    size_t large_count, large_bytes, large_parts;
+    struct move large[MOVES_AS_ARGUMENTS];
 };
 
 /* `expected` is a guess at the number of moves. */
@@ -35,7 +39,16 @@ cudaError_t gcp_mover_add(struct mover *mover, uint64_t to, uint64_t from, size_
 /* Launches whatever has been added and not yet launched. */
 cudaError_t gcp_mover_flush(struct mover *mover);
 
-/* For up to MOVE_MAX_BYTES, when there is room. */
+/* Writes a move for each piece, which must fit before `end`, without a branch. Returns false, with
+ * the pen where it was, unless all are sound and from 1 to PART_BYTES bytes. */
+bool gcp_pen_write_all(struct pen *pen, const struct gpucopy_piece *pieces, size_t count);
+
+static inline size_t pen_room(const struct pen *pen)
+{
+    return (size_t)(pen->end - pen->next);
+}
+
+/* For up to PART_BYTES, when there is room. */
 static inline void pen_write(struct pen *pen, uint64_t to, uint64_t from, size_t bytes)
 {
     *pen->next++ = move_make(to, from, bytes);

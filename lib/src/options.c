@@ -15,7 +15,7 @@ static const struct threshold {
 } thresholds[] = {
 #define THRESHOLD(member) #member, offsetof(struct gpucopy_options, member)
     {THRESHOLD(engine_bytes), 256 * KIB, (size_t)1 << 48},
-    {THRESHOLD(staged_bytes), 256 * KIB, (size_t)1 << 48},
+    {THRESHOLD(staged_bytes), 16 * KIB, (size_t)1 << 48},
     {THRESHOLD(gentle_blocks), 2, 1024},
 #undef THRESHOLD
 };

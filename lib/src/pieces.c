@@ -4,6 +4,17 @@
 
 #include <string.h>
 
+size_t gcp_usual_bytes(const struct gpucopy_piece *pieces, size_t count)
+{
+    /* Adding up a long list would keep the link waiting. An odd step keeps clear of patterns. */
+    enum { SAMPLES = 32 };
+    const size_t step = count / SAMPLES | 1, most_bytes = (size_t)1 << 40;
+    size_t bytes = 0, samples = 0;
+    for (size_t i = 0; i < count; i += step, samples++)
+        bytes += size_min(pieces[i].bytes, most_bytes);
+    return bytes / size_max(samples, 1);
+}
+
 cudaError_t gcp_begin_host_copy(struct call *call)
 {
     call->copier->method = GPUCOPY_STAGED;
@@ -51,7 +62,7 @@ cudaError_t gcp_copy_pieces(struct call *call, const struct gpucopy_piece *piece
         return gcp_stage_pieces(call, pieces, count);
 
     struct direct direct;
-    TRY(gcp_direct_start(&direct, call, count));
+    TRY(gcp_direct_start(&direct, call, count, gcp_usual_bytes(pieces, count)));
     TRY(gcp_direct_add(&direct, pieces, count));
     return gcp_direct_finish(&direct);
 }

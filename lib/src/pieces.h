@@ -3,6 +3,9 @@
 
 #include "call.h"
 
+/* The mean size, from a sample. */
+size_t gcp_usual_bytes(const struct gpucopy_piece *pieces, size_t count);
+
 /* The list's ends have been checked. */
 cudaError_t gcp_copy_pieces(struct call *call, const struct gpucopy_piece *pieces, size_t count);
 

@@ -3,14 +3,17 @@
 #include "pieces.h"
 #include "staged.h"
 
-enum { SAMPLES = 32, PREFETCHED_PIECES = 64 };
+enum { PREFETCHED_PIECES = 64 };
 
-static const size_t prefetched_small_pieces = 8;
+static const size_t prefetched_bytes = 2 * KIB;
+static const size_t most_prefetched_pieces = 16;
+static const size_t least_streamed_bytes = KIB;
 
 struct piece_cargo {
     struct cargo cargo;
     const struct gpucopy_piece *pieces;
     bool uploads;
+    size_t ahead; /* the pieces between one that is prefetched and one that is copied */
     _Alignas(CPU_LINE_BYTES) struct mover mover; /* apart from what the workers read */
 };
 
@@ -61,6 +64,21 @@ static cudaError_t measure(struct cargo *cargo, struct cursor *cursor, size_t mo
     return cudaSuccess;
 }
 
+/* The processor cannot foresee a jump to another piece, or the walk to its page. */
+static void look_ahead(const struct piece_cargo *own, size_t item, bool streams)
+{
+    if (item >= own->cargo.count)
+        return;
+    const struct gpucopy_piece *piece = &own->pieces[item];
+    const char *start = own->uploads ? piece->from : piece->to;
+    if (!streams || piece->bytes < least_streamed_bytes)
+        cpu_prefetch(start, size_min(piece->bytes, prefetched_bytes));
+    else if (!own->uploads)
+        cpu_prefetch(start, 1);
+    if (piece->bytes)
+        cpu_prefetch(start + size_min(piece->bytes, 4 * KIB) - 1, 1);
+}
+
 static void exchange(const struct cargo *cargo, struct cursor *cursor, char *packed, size_t bytes,
                      bool streams)
 {
@@ -68,15 +86,16 @@ static void exchange(const struct cargo *cargo, struct cursor *cursor, char *pac
     struct cursor at = *cursor;
     for (const char *end = packed + bytes; packed < end;) {
         const struct gpucopy_piece *piece = &own->pieces[at.item];
-        const size_t ahead = piece->bytes < 512 ? prefetched_small_pieces : 1;
-        if (at.item + ahead < cargo->count && (own->uploads || !streams || piece->bytes < 256))
-            cpu_prefetch(own->uploads ? piece[ahead].from : piece[ahead].to, piece[ahead].bytes);
-
+        look_ahead(own, at.item + own->ahead, streams);
         const size_t offset = at.offset, part = advance(&at, piece, (size_t)(end - packed));
+        const bool streamed = streams && part >= least_streamed_bytes;
+        const bool is_last = packed + part == end;
         if (part && own->uploads)
-            cpu_copy(packed, (const char *)piece->from + offset, part, streams);
+            cpu_copy(packed, (const char *)piece->from + offset, part, streamed,
+                     is_last ? NULL : piece[1].from);
         else if (part)
-            cpu_copy((char *)piece->to + offset, packed, part, streams);
+            cpu_copy((char *)piece->to + offset, packed, part, streamed,
+                     is_last ? NULL : packed + part);
         packed += part;
     }
     *cursor = at;
@@ -86,7 +105,7 @@ static cudaError_t add_move(struct piece_cargo *own, uint64_t device, uint64_t s
 {
     const uint64_t to = own->uploads ? device : staged, from = own->uploads ? staged : device;
     struct pen *pen = &own->mover.pen;
-    if (bytes - 1 >= MOVE_MAX_BYTES || pen->next == pen->end)
+    if (bytes - 1 >= PART_BYTES || pen->next == pen->end)
         return gcp_mover_add(&own->mover, to, from, bytes);
     pen_write(pen, to, from, bytes);
     return cudaSuccess;
@@ -114,23 +133,17 @@ static cudaError_t launch(struct cargo *cargo)
     return gcp_mover_flush(&((struct piece_cargo *)cargo)->mover);
 }
 
-/* Adding up a long list would keep the link waiting. */
-static size_t rough_total(const struct gpucopy_piece *pieces, size_t count)
-{
-    const size_t step = count <= 32 * SAMPLES ? 1 : count / SAMPLES | 1;
-    size_t bytes = 0;
-    for (size_t i = 0; i < count; i += step)
-        bytes += size_min(pieces[i].bytes, 1024 * MIB) * size_min(step, count - i);
-    return bytes;
-}
-
 cudaError_t gcp_stage_pieces(struct call *call, const struct gpucopy_piece *pieces, size_t count)
 {
     struct piece_cargo own;
-    own.cargo = (struct cargo){call,    count, rough_total(pieces, count), count, measure, exchange,
-                               scatter, launch};
+    own.cargo = (struct cargo){
+        call,    count,   size_min(gcp_usual_bytes(pieces, count), SIZE_MAX / 2 / count) * count,
+        count,   measure, exchange,
+        scatter, launch};
     own.pieces = pieces;
     own.uploads = is_upload(call);
+    own.ahead = size_min(1 + prefetched_bytes * count / (own.cargo.rough_bytes + 1),
+                         most_prefetched_pieces);
     gcp_mover_start(&own.mover, call, count);
     return gcp_staged_copy(&own.cargo);
 }

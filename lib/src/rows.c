@@ -106,17 +106,17 @@ static struct pool pool_for_kernel(const struct side_rows *side)
 static cudaError_t launch_rows(const struct row_job *job, struct lookup lookup)
 {
     struct call *call = job->call;
-    const size_t count = job->count * ((job->bytes - 1) / MOVE_MAX_BYTES + 1);
+    const size_t parts = (job->bytes - 1) / PART_BYTES + 1;
     if (lookup.to.base && lookup.from.base) {
-        const struct moves moves = {MOVES_IMPLIED,           NULL,   count,
-                                    job->count * job->bytes, lookup, is_upload(call)};
+        const struct moves moves = {MOVES_IMPLIED, NULL,   job->count,     job->count * job->bytes,
+                                    parts,         lookup, is_upload(call)};
         struct launch launch;
         TRY(gcp_call_launch(call, &launch));
         return gcp_launch_moves(&moves, launch);
     }
 
     struct mover mover;
-    gcp_mover_start(&mover, call, count);
+    gcp_mover_start(&mover, call, job->count * parts);
     mover.lookup = lookup;
     for (size_t i = 0; i < job->count; i++) {
         const uint64_t offset = i * job->bytes;
@@ -152,7 +152,7 @@ static cudaError_t copy_directly(const struct row_job *job)
 {
     struct direct direct;
     struct gpucopy_piece pieces[ROWS_A_STEP];
-    TRY(gcp_direct_start(&direct, job->call, job->count));
+    TRY(gcp_direct_start(&direct, job->call, job->count, job->bytes));
     for (size_t first = 0; first < job->count; first += ROWS_A_STEP) {
         const size_t end = size_min(first + ROWS_A_STEP, job->count);
         TRY(gcp_direct_add(&direct, pieces, make_pieces(job, first, end, pieces)));

@@ -1,7 +1,5 @@
 #include "staged.h"
 
-#include "engine.h"
-
 static const size_t most_in_flight = 3;
 static const size_t transfers_a_lap = 8;
 static const size_t tasks_a_thread = 4;
@@ -12,16 +10,11 @@ static const size_t row_cost_bytes = 128;    /* what a jump to another row costs
 static const size_t small_row_bytes = 1024;
 static const size_t small_ring_share = 16;
 static const size_t plans_a_turn = 8;
-static const size_t stream_up = 1;
-static const size_t stream_down = 1;
-static const size_t evict_bytes = 32 * MIB;
-static const size_t caller_helps = 1;
-static const size_t rewinds = 0;
 
 /* What the workers read. */
 struct job {
     _Alignas(CPU_LINE_BYTES) const struct cargo *cargo;
-    bool streams, gathers, evicts;
+    bool streams, gathers;
 };
 
 struct staging {
@@ -47,7 +40,7 @@ static void gather(const struct cargo *cargo, struct cursor *cursor, const struc
     for (size_t at = 0; at < task->bytes; at += sizeof gathered) {
         const size_t bytes = size_min(task->bytes - at, sizeof gathered);
         cargo->exchange(cargo, cursor, gathered, bytes, false);
-        gcp_cpu_stream(task->staged + at, gathered, bytes);
+        gcp_cpu_stream(task->staged + at, gathered, bytes, NULL);
     }
 }
 
@@ -59,8 +52,6 @@ static void do_task(const void *argument, const struct task *task)
         gather(job->cargo, &cursor, task);
     else
         job->cargo->exchange(job->cargo, &cursor, task->staged, task->bytes, job->streams);
-    if (job->evicts)
-        gcp_cpu_evict(task->staged, task->bytes);
     if (job->streams)
         gcp_cpu_fence();
 }
@@ -178,9 +169,10 @@ static cudaError_t send(struct staging *staging)
 
     const struct task *first = task_at(staging, staging->sent);
     if (tasks == most || bytes >= staging->call->options->engine_bytes) {
-        const struct gpucopy_piece up = {first->on_device, first->staged, bytes};
-        const struct gpucopy_piece down = {first->staged, first->on_device, bytes};
-        TRY(gcp_engine_copy(staging->call, staging->uploads ? up : down));
+        gcp_call_copied(staging->call, 1);
+        TRY(cudaMemcpyAsync(staging->uploads ? first->on_device : first->staged,
+                            staging->uploads ? first->staged : first->on_device, bytes,
+                            cudaMemcpyDefault, staging->call->stream));
     } else {
         for (tasks = 0; tasks < most; tasks++)
             TRY(staging->cargo->scatter(staging->cargo, task_at(staging, staging->sent + tasks)));
@@ -208,8 +200,7 @@ static cudaError_t run(struct staging *staging)
 
         const bool stuck = staging->planned + staging->sent == before && !room_for_task(staging);
         TRY(land(staging, stuck && staging->finished == staging->released));
-        if (stuck &&
-            !((caller_helps || staging->threads < 4) && gcp_workers_help(staging->workers)))
+        if (stuck && !gcp_workers_help(staging->workers))
             gcp_cpu_relax();
     }
 }
@@ -240,7 +231,7 @@ static cudaError_t choose_ring(struct staging *staging)
     }
     staging->first_flight = ring->takeoffs;
     const bool wraps = ring->head % ring->bytes + staging->cargo->rough_bytes > ring->bytes;
-    return ring->landings == ring->takeoffs && (wraps || rewinds || staging->threads == 1)
+    return ring->landings == ring->takeoffs && (wraps || staging->threads == 1)
                ? gcp_ring_drain(ring)
                : cudaSuccess;
 }
@@ -248,7 +239,7 @@ static cudaError_t choose_ring(struct staging *staging)
 static void size_tasks(struct staging *staging)
 {
     const struct cargo *cargo = staging->cargo;
-    staging->task_bytes = least_task_bytes;
+    staging->task_bytes = staging->threads > 1 ? least_task_bytes : most_task_bytes;
     while (staging->task_bytes < most_task_bytes &&
            staging->task_bytes * tasks_a_thread * staging->threads < cargo->rough_bytes)
         staging->task_bytes *= 2;
@@ -258,10 +249,9 @@ static void size_tasks(struct staging *staging)
     /* The link is slow to reach lines that are still in a worker's cache. A long download pushes
      * them out by itself. */
     const bool shared = staging->threads > 1;
-    staging->job.streams = shared && (staging->uploads ? stream_up : stream_down);
+    staging->job.streams = shared;
     staging->job.gathers = staging->job.streams && staging->uploads &&
                            cargo->rough_bytes < cargo->rough_rows * small_row_bytes;
-    staging->job.evicts = shared && !staging->uploads && cargo->rough_bytes < evict_bytes;
 }
 
 cudaError_t gcp_staged_copy(struct cargo *cargo)

@@ -3,7 +3,14 @@
 
 #include <stdlib.h>
 
-enum { ROUNDS = SIZED(250, 500), MOST_PIECES = SIZED(1500, 100000) };
+enum { MOST_PIECES = SIZED(1500, 100000) };
+
+/* The variable ROUNDS asks for a longer or a shorter search. */
+static size_t rounds(void)
+{
+    const char *given = getenv("ROUNDS");
+    return given ? strtoul(given, NULL, 10) : SIZED(250, 500);
+}
 
 struct round {
     struct gpucopy *copier;
@@ -86,7 +93,7 @@ static void end_round(struct round round, cudaError_t status)
 static void pieces_match_memcpy(void)
 {
     struct gpucopy_piece *pieces = malloc(MOST_PIECES * sizeof *pieces);
-    for (size_t number = 0; number < ROUNDS; number++) {
+    for (size_t number = 0; number < rounds(); number++) {
         const struct round round = begin_round("pieces", number);
         const size_t most = below(2) ? any_size(MOST_PIECES) : below(MOST_PIECES);
         const size_t share = round.to.bytes / (most + 1);
@@ -124,7 +131,7 @@ static void rows_match_memcpy(void)
 {
     size_t *to_rows = malloc(MOST_PIECES * sizeof *to_rows);
     size_t *from_rows = malloc(MOST_PIECES * sizeof *from_rows);
-    for (size_t number = 0; number < ROUNDS; number++) {
+    for (size_t number = 0; number < rounds(); number++) {
         const struct round round = begin_round("rows", number);
         const size_t room = size_min(round.to.bytes, round.from.bytes) - KIB;
         const size_t unit = below(2) ? 16 : 1, bytes = (unit + any_size(room / 2)) & -unit;
@@ -207,7 +214,7 @@ static bool random_box(struct gpucopy_box *box, const struct round *round, size_
 static void boxes_match_memcpy(void)
 {
     enum { MOST_BOXES = 150 };
-    for (size_t number = 0; number < ROUNDS; number++) {
+    for (size_t number = 0; number < rounds(); number++) {
         const struct round round = begin_round("boxes", number);
         struct gpucopy_box boxes[MOST_BOXES];
         size_t count = 0;
@@ -218,6 +225,36 @@ static void boxes_match_memcpy(void)
         memset(boxes, 0xFF, sizeof boxes);
         end_round(round, status);
     }
+}
+
+/* A piece for each pair of alignments, at the sizes where the kernel's code changes course. */
+static void any_size_between_any_alignments(void)
+{
+    enum { ALIGNMENTS = 16, PAIRS = ALIGNMENTS * ALIGNMENTS };
+    static const size_t sizes[] = {1,   2,   15,  16,  17,  31,   33,    127,
+                                   255, 256, 257, 511, 513, 2049, 16384, 16385};
+    struct gpucopy *copier = new_copier((struct gpucopy_options){.method = GPUCOPY_KERNEL});
+    for (size_t i = 0; i < 2 * COUNT_OF(sizes); i++) {
+        const struct gpucopy_route route = i % 2 ? up : down;
+        const size_t bytes = sizes[i / 2],
+                     room = size_round_up(bytes, ALIGNMENTS) + 2 * (size_t)ALIGNMENTS;
+        describe("%zu bytes to %d", bytes, route.to);
+        const struct buffer to = new_buffer(route.to, PAIRS * room);
+        const struct buffer from = new_buffer(route.from, PAIRS * room);
+        struct gpucopy_piece pieces[PAIRS];
+        for (size_t pair = 0; pair < PAIRS; pair++) {
+            pieces[pair] =
+                (struct gpucopy_piece){to.start + pair * room + pair / ALIGNMENTS,
+                                       from.start + pair * room + pair % ALIGNMENTS, bytes};
+            model_copy(to, from, pieces[pair]);
+        }
+        OK(gpucopy_pieces(copier, route, pieces, PAIRS, NULL));
+        OK(cudaStreamSynchronize(NULL));
+        expect_buffer(to);
+        free_buffer(to);
+        free_buffer(from);
+    }
+    OK(gpucopy_destroy(copier));
 }
 
 /* Small allocations lie side by side, and one copy of the driver's over two of them fails. */
@@ -323,6 +360,7 @@ int main(int argc, char **argv)
         {TEST(pieces_match_memcpy)},
         {TEST(rows_match_memcpy)},
         {TEST(boxes_match_memcpy)},
+        {TEST(any_size_between_any_alignments)},
         {TEST(pieces_may_touch_across_allocations)},
         {TEST(a_pool_may_be_registered_in_parts)},
 #ifndef EMULATED

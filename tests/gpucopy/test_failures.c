@@ -50,6 +50,18 @@ static cudaError_t copy_pieces(struct gpucopy *copier, const struct scene *scene
     return gpucopy_pieces(copier, scene->route, pieces, ROWS, scene->stream);
 }
 
+/* On the legacy stream these take a detour over the handle's own. */
+static cudaError_t copy_aside(struct gpucopy *copier, const struct scene *scene)
+{
+    struct gpucopy_piece pieces[10];
+    for (size_t i = 0; i < COUNT_OF(pieces); i++) {
+        const size_t at = i * 9 * KIB;
+        pieces[i] = (struct gpucopy_piece){scene->to.start + at, scene->from.start + at, 8 * KIB};
+        model_copy(scene->to, scene->from, pieces[i]);
+    }
+    return gpucopy_pieces(copier, scene->route, pieces, COUNT_OF(pieces), NULL);
+}
+
 static cudaError_t copy_rows(struct gpucopy *copier, const struct scene *scene)
 {
     const struct gpucopy_row_copy rows = {
@@ -115,7 +127,7 @@ static bool fail_one(const struct scene *scene, action *act, enum trouble troubl
     EXPECT(emulator_alive() == alive);
 
     if (copied) {
-        OK(cudaStreamSynchronize(scene->stream));
+        OK(cudaStreamSynchronize(act == copy_aside ? NULL : scene->stream));
         expect_buffer(scene->to);
     }
     return struck;
@@ -142,7 +154,7 @@ static bool fail_in_new_scene(struct gpucopy_route route, action *act, enum trou
 static void fail_each(enum trouble trouble)
 {
     const struct gpucopy_route routes[] = {up, pageable_up, pageable_down};
-    action *const actions[] = {copy_pieces, copy_rows, copy_boxes};
+    action *const actions[] = {copy_pieces, copy_aside, copy_rows, copy_boxes};
     FOR_EACH (route, routes, COUNT_OF(routes))
         for (size_t i = 0; i < COUNT_OF(actions); i++) {
             size_t n = 0;

@@ -109,7 +109,7 @@ static void a_member_beats_the_text_which_beats_the_environment(void)
     EXPECT(method_for(options, pageable_up, 1, 100) == GPUCOPY_STAGED);
     options.tuning = "engine_bytes=5";
     EXPECT(method_for(options, pageable_up, 1, 100) == GPUCOPY_STAGED);
-    EXPECT(method_for(options, up, 4, 100) == GPUCOPY_ENGINE);
+    EXPECT(method_for(options, up, 9, 100) == GPUCOPY_ENGINE);
     options.tuning = "staged_bytes=101";
     EXPECT(method_for(options, pageable_up, 1, 100) == GPUCOPY_ENGINE);
     options.staged_bytes = 100;

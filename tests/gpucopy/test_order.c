@@ -132,6 +132,38 @@ static void calls_on_a_stream_keep_their_order(void)
     free(pieces);
 }
 
+/* The engine's share of a gentle call runs on a stream of the handle's own. That must follow the
+ * caller's stream and be followed by it, for each of two streams that are in flight at once. */
+static void gentle_calls_keep_their_order(void)
+{
+    enum { COUNT = 72, STEPS = SIZED(3, 100) };
+    const size_t bytes = 32 * KIB * COUNT;
+    struct gpucopy *copier = new_copier((struct gpucopy_options){.aim = GPUCOPY_GENTLE});
+    struct gpucopy_piece pieces[COUNT];
+    cudaStream_t streams[] = {NULL, new_stream()};
+    const struct buffer sides[] = {
+        new_buffer(GPUCOPY_PINNED, bytes), new_buffer(GPUCOPY_DEVICE, bytes),
+        new_buffer(GPUCOPY_PINNED, bytes), new_buffer(GPUCOPY_DEVICE, bytes)};
+    for (size_t step = 0; step < STEPS; step++)
+        for (size_t k = 0; k < 2; k++) {
+            spread_out(pieces, COUNT >> step % 2, sides[2 * k + step % 2],
+                       sides[2 * k + 1 - step % 2]);
+            OK(gpucopy_pieces(copier, step % 2 ? up : down, pieces, COUNT >> step % 2, streams[k]));
+            size_t transfers;
+            OK(gpucopy_last_call(copier, NULL, &transfers));
+            EXPECT(k > 0 || step > 0 || CUDART_VERSION < 12080 ||
+                   (transfers > COUNT / 2 && transfers < COUNT));
+        }
+    OK(gpucopy_destroy(copier));
+    OK(cudaStreamSynchronize(streams[0]));
+    OK(cudaStreamSynchronize(streams[1]));
+    FOR_EACH (side, sides, COUNT_OF(sides)) {
+        expect_buffer(*side);
+        free_buffer(*side);
+    }
+    OK(cudaStreamDestroy(streams[1]));
+}
+
 static cudaGraphExec_t end_capture(cudaStream_t stream)
 {
     cudaGraph_t graph;
@@ -277,6 +309,7 @@ int main(int argc, char **argv)
         {TEST(ten_thousand_calls_without_a_wait)},
         {TEST(handles_on_their_own_threads)},
         {TEST(calls_on_a_stream_keep_their_order)},
+        {TEST(gentle_calls_keep_their_order)},
         {TEST(graphs_outlive_later_calls_and_the_handle)},
         {TEST(a_replay_reads_device_indices_anew)},
         {TEST(a_capture_stays_intact)},

@@ -1,0 +1,22 @@
+/* A stream of the handle's own, on which the copy engine works while a kernel runs on the caller's.
+ */
+#pragma once
+
+#include "base.h"
+
+struct call;
+
+struct side_stream {
+    cudaStream_t stream;
+    cudaEvent_t event;
+    unsigned long long partner; /* the id of the stream that it last served */
+};
+
+/* Makes it follow the work that is on the call's stream now, and sets the call's `forked`. Does
+ * neither while it still serves another stream, for which this call must not wait. */
+cudaError_t gcp_side_fork(struct call *call);
+
+/* Makes the call's stream wait for it, if the call has forked. */
+cudaError_t gcp_side_join(struct call *call);
+
+cudaError_t gcp_side_free(struct side_stream *side);
