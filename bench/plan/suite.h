@@ -66,6 +66,7 @@ struct strategy {
     bool opt_in; /* runs only where a config names it */
     struct look look;
     struct change change;
+    const char *call; /* what it is in gpucopy, for a verdict to name; or null */
 
     /* For those that a plug-in brings. */
     const char *plugin; /* the same pointer in all of one plug-in */

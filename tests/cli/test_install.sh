@@ -18,6 +18,8 @@ check_tree() {
         "$prefix"/share/{bash-completion/completions/gpubench,doc/gpubench/{LICENSE,docs/install.md}}
     exits 0 ls "$prefix/bin"
     omits emulated
+    exits 0 find "$prefix"/include "$prefix"/lib*
+    for file in gpucopy.h libgpucopy.{a,so.1} gpucopy-config.cmake gpucopy.pc; do prints "$file"; done
 
     exits 0 "$program" -c alloc --dry-run
     prints /separate
@@ -47,7 +49,7 @@ fi
 # The manual formats without a warning and has every option that --help has.
 exits 0 groff -man -ww -Tascii -P-cbou "$prefix/share/man/man1/gpubench.1"
 [[ ! -s $scratch/err ]] || fail "groff warns"
-for command in run list show report compare history export import schema; do
+for command in run list show report compare history export import tune schema; do
     prints "$command"
     for option in $("$prefix/bin/gpubench" "$command" --help | grep -oE -- '--[a-z][a-z-]+'); do
         prints "$option"

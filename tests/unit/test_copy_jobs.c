@@ -263,12 +263,11 @@ TEST(staged_copies_read_the_list_on_the_clock)
     rig_close(&rig);
 }
 
-/* The second job is long enough for `pipeline` to try both kinds of store. */
 TEST(no_strategy_leaves_anything_in_the_job_for_the_next_trial)
 {
     static const char *const members[] = {
         "'params': {'count': 3}",
-        "'strategies': ['pipeline'], 'params': {'count': 1, 'size': '128MiB', 'threads': 2}"};
+        "'strategies': ['pipeline'], 'params': {'count': 1, 'size': '4MiB', 'threads': 2}"};
     FOR_EACH (text, members, COUNT_OF(members)) {
         struct rig rig;
         struct arena arena;

@@ -68,24 +68,6 @@ TEST(merging_covers_every_byte_in_the_fewest_copies_that_cross_no_allocation)
     }
 }
 
-TEST(a_slice_gives_exactly_its_bytes)
-{
-    for (uint64_t seed = 0; seed < SEEDS; seed++) {
-        struct random random = {.seed = seed};
-        const struct list list = random_list(&random);
-        size_t offset = random_below(&random, list.bytes + 1);
-        const size_t end = offset + random_below(&random, list.bytes - offset + 1);
-        struct slice slice =
-            slice_start(list.pieces, list.offsets, list.count, offset, end - offset);
-        for (struct piece part; slice_next(&slice, &part);) {
-            assert_true(part.bytes > 0);
-            for (size_t at = 0; at < part.bytes; at++)
-                assert_true(continues(&part, at, byte_at(&list, offset++), true));
-        }
-        assert_int_equal(offset, end);
-    }
-}
-
 static void spoil(struct piece *row, size_t how)
 {
     row->bytes += how == 0;
@@ -121,7 +103,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(merging_covers_every_byte_in_the_fewest_copies_that_cross_no_allocation),
-        cmocka_unit_test(a_slice_gives_exactly_its_bytes),
         cmocka_unit_test(rows_are_found_only_where_every_piece_fits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

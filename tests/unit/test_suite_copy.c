@@ -1,42 +1,6 @@
 #include "base/random.h"
-#include "suites/copy/mover.h"
-#include "suites/copy/ring.h"
 #include "tests/support/emulated.h"
 #include "tests/support/measuring.h"
-
-#include <stdlib.h>
-
-enum { ALIGNMENTS = 16, PAIRS = ALIGNMENTS * ALIGNMENTS };
-
-/* One launch, with a move for each pair of alignments. */
-static void expect_moves(size_t bytes, bool reads_host)
-{
-    const size_t room = size_round_up(bytes + ALIGNMENTS, ALIGNMENTS) + ALIGNMENTS,
-                 total = PAIRS * room;
-    char *from = (char *)new_pinned(total), *to = (char *)new_pinned(total);
-    struct move *table = (void *)new_pinned(PAIRS * sizeof *table);
-    char *expected = memory_new(total, 1);
-    for (size_t i = 0; i < total; i++)
-        from[i] = (char)(random_at(bytes, i) | 1);
-    for (size_t pair = 0; pair < PAIRS; pair++) {
-        const size_t to_at = pair * room + pair / ALIGNMENTS,
-                     from_at = pair * room + pair % ALIGNMENTS;
-        table[pair] = move_make(to + to_at, from + from_at, bytes);
-        memcpy(expected + to_at, from + from_at, bytes);
-    }
-    assert_ok(launch_moves(table, PAIRS, PAIRS * bytes, reads_host, false, NULL));
-    assert_ok(cudaDeviceSynchronize());
-    assert_int_equal(memcmp(to, expected, total), 0);
-    free(expected);
-}
-
-TEST(the_kernel_moves_any_size_between_any_alignments)
-{
-    static const size_t sizes[] = {
-        1, 2, 15, 16, 17, 31, 33, 127, 255, 256, 257, 511, 513, 2049, MOVE_MAX_BYTES};
-    for (size_t i = 0; i < 2 * COUNT_OF(sizes); i++)
-        expect_moves(sizes[i / 2], i % 2);
-}
 
 TEST(random_cases_are_right_in_every_strategy)
 {
@@ -83,65 +47,37 @@ TEST(two_allocations_that_touch_are_never_joined)
     rig_close(&rig);
 }
 
-/* The ceiling's buffer, which is not the strategy's. */
-static size_t pinned_before;
-
-static bool pipeline_watched(struct trial *t)
-{
-    pinned_before = emulator_counters().pinned_bytes;
-    return run_strategy(t, &copy_suite, "pipeline");
-}
-
-TEST(the_pipeline_wraps_its_ring_in_both_directions)
-{
-    static const char *const sides[] = {"'to': 'device'", "'from': 'device', 'to': 'pageable'"};
-    for (size_t i = 0; i < COUNT_OF(sides); i++) {
-        struct rig rig;
-        rig_open(
-            &rig, suite_with(&copy_suite, pipeline_watched),
-            "'params': {%s, 'count': 3, 'size': %zu, 'threads': 2, 'from_layout': 'contiguous'}",
-            sides[i], RING_MOST_BYTES / 3 + 100001);
-        rig_measure(&rig, 0);
-        rig_expect(&rig, "own", ROW_OK, NULL);
-        assert_int_equal(emulator_counters().peak_pinned_bytes - pinned_before, RING_MOST_BYTES);
-        rig_close(&rig);
-    }
-    assert_true(RING_MOST_BYTES + MOVER_MOST_BYTES <= 64 * MIB);
-}
-
-static bool move_with_a_short_table(struct trial *t)
-{
-    const struct copy_job *job = trial_job(t);
-    struct mover mover;
-    if (!mover_open(t, &mover, 6))
-        return false;
-    while (trial_next(t)) {
-        mover_start(&mover);
-        if (!mover_add(t, &mover, job->pieces, job->count) || !mover_launch(t, &mover))
-            return false;
-        trial_count(t, COPY_COPIES, (double)mover.launches);
-    }
-    return true;
-}
-
-TEST(a_full_table_of_moves_is_used_again)
+TEST(the_library_is_called_on_rows_and_boxes_as_such)
 {
     struct rig rig;
-    rig_open(&rig, suite_with(&copy_suite, move_with_a_short_table),
-             "'params': {'count': 30, 'size': 99, 'from': 'pinned'}");
-    rig_measure(&rig, 0);
-    assert_near(row_counter(rig_expect(&rig, "own", ROW_OK, NULL), "copies"), 5, 0); /* of 7 rows */
+    rig_open(&rig, &copy_suite,
+             "'strategies': ['indexed', 'boxes'], 'params': ["
+             "{'count': 600, 'size': 40, 'from': 'pinned'},"
+             "{'count': 600, 'size': 40, 'from': 'pinned', 'from_layout': 'strided'},"
+             "{'count': 600, 'size': 40, 'from': 'pinned', 'to_layout': 'shuffled', "
+             " 'pieces': 'changing'},"
+             "{'count': 600, 'size': 40, 'from': 'pinned', 'spread': '50%%'},"
+             "{'faces': 'all', 'size': 4, 'from': 'device', 'to': 'pinned'}]");
+    static const bool runs[][2] = {{1, 0}, {1, 1}, {1, 0}, {0, 0}, {0, 1}};
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+        rig_measure(&rig, i);
+        for (size_t k = 0; k < 2; k++) {
+            const char *name = k ? "boxes" : "indexed";
+            if (runs[i][k])
+                assert_near(row_counter(rig_expect(&rig, name, ROW_OK, NULL), "copies"), 1, 0);
+            else
+                rig_expect(&rig, name, ROW_SKIPPED, "the pieces are not equal rows");
+        }
+    }
     rig_close(&rig);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        EMULATED_TEST(the_kernel_moves_any_size_between_any_alignments),
         cmocka_unit_test(random_cases_are_right_in_every_strategy),
         cmocka_unit_test(two_allocations_that_touch_are_never_joined),
-        cmocka_unit_test(the_pipeline_wraps_its_ring_in_both_directions),
-        cmocka_unit_test(a_full_table_of_moves_is_used_again),
+        cmocka_unit_test(the_library_is_called_on_rows_and_boxes_as_such),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -14,6 +14,9 @@ char *say_summary(const struct sweep *sweep);
  * one case, or in the whole sweep if `c` is null. */
 void say_side_effects(char **text, const struct sweep *sweep, const struct result_case *c);
 
+/* Adds the library's call for each winner that has one: in that case, or if it is null in all. */
+void say_calls(char **text, const struct sweep *sweep, const struct result_case *only);
+
 /* At most `limit` sentences, and one that counts the rest unless `leads_only` is set. */
 void say_crossovers(struct sentences *sentences, const struct sweep *sweep, bool leads_only,
                     size_t limit);

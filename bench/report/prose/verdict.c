@@ -122,6 +122,7 @@ char *say_verdict(const struct sweep *sweep, const struct result_case *c)
     text_append(&text, ".");
     append_single_use(&text, sweep, c, best);
     say_side_effects(&text, sweep, c);
+    say_calls(&text, sweep, c);
     return text;
 }
 
@@ -258,6 +259,7 @@ char *say_summary(const struct sweep *sweep)
     append_unopposed(&text, sweep);
     if (text) {
         say_side_effects(&text, sweep, NULL);
+        say_calls(&text, sweep, NULL);
         return text;
     }
     size_t ranked = 0;

@@ -64,10 +64,3 @@ size_t pieces_find(const size_t *offsets, size_t count, size_t offset)
     }
     return low;
 }
-
-struct slice slice_start(const struct piece *pieces, const size_t *offsets, size_t count,
-                         size_t offset, size_t bytes)
-{
-    const size_t first = pieces_find(offsets, count, offset);
-    return (struct slice){pieces + first, offset - offsets[first], bytes};
-}

@@ -39,28 +39,3 @@ void pieces_sum_up(const struct piece *pieces, size_t count, size_t *offsets);
 
 /* The last piece that starts at or before the offset. */
 size_t pieces_find(const size_t *offsets, size_t count, size_t offset);
-
-/* A walk over `bytes` bytes of the pieces laid end to end. */
-struct slice {
-    const struct piece *piece;
-    size_t skipped; /* of that piece's bytes */
-    size_t bytes;
-};
-
-struct slice slice_start(const struct piece *pieces, const size_t *offsets, size_t count,
-                         size_t offset, size_t bytes);
-
-/* Gives the next part, which lies in one piece and is never empty. False at the end. */
-static inline bool slice_next(struct slice *slice, struct piece *part)
-{
-    if (slice->bytes == 0)
-        return false;
-    for (; slice->skipped == slice->piece->bytes; slice->skipped = 0)
-        slice->piece++;
-
-    *part = (struct piece){slice->piece->to + slice->skipped, slice->piece->from + slice->skipped,
-                           size_min(slice->piece->bytes - slice->skipped, slice->bytes)};
-    slice->skipped += part->bytes;
-    slice->bytes -= part->bytes;
-    return true;
-}

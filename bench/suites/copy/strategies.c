@@ -1,9 +1,10 @@
 #include "suites/common/fan.h"
 #include "suites/copy/batch.h"
 #include "suites/copy/in_place.h"
-#include "suites/copy/ring.h"
+#include "suites/copy/indexed.h"
+#include "suites/copy/library.h"
+#include "suites/copy/pack.h"
 
-static const char *const no_host_side = "neither side is in host memory";
 static const char *const too_wide = "the stride is beyond the device's largest pitch";
 
 static bool copy_each(struct trial *t, const cudaStream_t *streams, size_t stream_count)
@@ -87,83 +88,10 @@ static bool merged_blind(struct trial *t)
     return merge_and_copy(t, true);
 }
 
-static bool pack(struct trial *t)
-{
-    const struct copy_job *job = trial_job(t);
-    if (!copy_host_side(job))
-        return trial_skip(t, "%s", no_host_side);
-    char *buffer;
-    struct staging staging;
-    if (!own_memory(t, MEMORY_PINNED, &buffer, job->bytes))
-        return false;
-    staging_open(t, &staging, buffer, job->bytes, 1);
-    if (!copy_is_upload(job))
-        trial_leaves_no_work(t);
-
-    while (trial_next(t)) {
-        if (!staging_start(t, &staging))
-            return false;
-        if (copy_is_upload(job))
-            staging_exchange(&staging, 0, job->bytes);
-        if (!staging_transfer(t, &staging, 0, job->bytes))
-            return false;
-        if (!copy_is_upload(job)) {
-            CHECK(cudaStreamSynchronize(trial_stream(t)));
-            staging_exchange(&staging, 0, job->bytes);
-        }
-        trial_count(t, COPY_COPIES, (double)staging.copies);
-    }
-    return true;
-}
-
-static bool pipeline(struct trial *t)
-{
-    if (!copy_host_side(trial_job(t)))
-        return trial_skip(t, "%s", no_host_side);
-    struct ring *ring = ring_open(t);
-    if (!ring)
-        return false;
-    while (trial_next(t))
-        if (!ring_run(t, ring))
-            return false;
-    return true;
-}
-
-static bool move_by_kernel(struct trial *t, const struct in_place *in_place)
-{
-    const struct copy_job *job = trial_job(t);
-    struct mover mover;
-    if (!mover_open(t, &mover, job->count))
-        return false;
-
-    while (trial_next(t)) {
-        const struct piece *pieces = in_place ? in_place_pieces(in_place) : job->pieces;
-        mover_start(&mover);
-        if (!mover_add(t, &mover, pieces, job->count) || !mover_launch(t, &mover))
-            return false;
-        trial_count(t, COPY_COPIES, (double)mover.launches);
-    }
-    return true;
-}
-
-static bool kernel(struct trial *t)
-{
-    const struct copy_job *job = trial_job(t);
-    if (job->from.kind == MEMORY_PAGEABLE || job->to.kind == MEMORY_PAGEABLE)
-        return trial_skip(t, "a kernel cannot reach pageable memory");
-    return move_by_kernel(t, NULL);
-}
-
 static bool register_then_split(struct trial *t)
 {
     struct in_place in_place;
     return in_place_register(t, &in_place) && split(t);
-}
-
-static bool register_then_kernel(struct trial *t)
-{
-    struct in_place in_place;
-    return in_place_register(t, &in_place) && move_by_kernel(t, &in_place);
 }
 
 static cudaError_t release_graph(void *graph)
@@ -252,10 +180,24 @@ const struct strategy copy_strategies[] = {
      .look = {HUE_PINK, MARKER_DIAMOND}},
     {"pack", "One thread packs a pinned buffer, which crosses in one transfer", pack,
      .look = {HUE_ORANGE, MARKER_WEDGE}},
-    {"pipeline", "Threads pack a pinned ring while its full parts cross the link", pipeline,
+    {"pipeline", "Threads pack a pinned ring while its full parts cross the link", library_pipeline,
+     .call = "`gpucopy_pieces` with the method `GPUCOPY_STAGED`",
      .look = {HUE_GREEN, MARKER_TRIANGLE}},
-    {"kernel", "A gather/scatter kernel over pinned or device memory", kernel,
+    {"kernel", "A gather/scatter kernel over pinned or device memory", library_kernel,
+     .call = "`gpucopy_pieces` with the method `GPUCOPY_KERNEL`",
      .look = {HUE_VERMILION, MARKER_SQUARE}},
+    {"auto", "gpucopy_pieces, which chooses the copy engine, the kernel or the ring", library_auto,
+     .call = "`gpucopy_pieces`",
+     .change = {"Replace the loop with one call, `gpucopy.copy(destinations, sources)`, or "
+                "`gpucopy_pieces` in C",
+                .one_call = true}},
+    {"gentle", "gpucopy_pieces, with the aim of sparing the kernels that run beside it",
+     library_gentle, .call = "`gpucopy_pieces` with the aim `GPUCOPY_GENTLE`"},
+    {"indexed",
+     "gpucopy_rows, for equal rows of two pools; a fixed list's indices stay on the device",
+     indexed_rows, .call = "`gpucopy_rows`, with index lists"},
+    {"boxes", "gpucopy_boxes, for a grid's faces or equal pieces at a fixed stride", library_boxes,
+     .call = "`gpucopy_boxes`, with pitches"},
     {"batch", "One cudaMemcpyBatchAsync for every 1,024 pieces", batch_plain,
      .look = {HUE_WINE, MARKER_PENTAGON},
      .change = {"In C or C++, replace the loop with `cudaMemcpyBatchAsync`", .one_call = true}},
@@ -268,12 +210,15 @@ const struct strategy copy_strategies[] = {
     {"2d", "One cudaMemcpy2DAsync, for equal pieces at a fixed stride", two_d,
      .look = {HUE_OLIVE, MARKER_OPEN_WEDGE}},
     {"3d", "One cudaMemcpy3DAsync for each face of a grid", three_d},
-    {"register", "Pin pageable memory where it lies, then use the kernel", register_then_kernel,
+    {"register", "Pin pageable memory where it lies, then use the kernel", library_register,
+     .call = "`gpucopy_pieces` on a pinned route, after `cudaHostRegister`",
      .look = {HUE_PINE, MARKER_OPEN_DIAMOND}},
     {"register-split", "Pin pageable memory where it lies, then one cudaMemcpyAsync for each piece",
      register_then_split, .look = {HUE_TEAL, MARKER_OPEN_SQUARE},
      .change = {"Keep the host's side pinned (`pin_memory=True`, or `cudaMallocHost`), and copy "
                 "with `non_blocking=True`"}},
+    {"engine", "gpucopy_pieces, held to the driver's own copies", library_engine, .opt_in = true,
+     .call = "`gpucopy_pieces` with the method `GPUCOPY_ENGINE`"},
     {"merged-blind", "Join pieces by address alone, even across allocations", merged_blind,
      .opt_in = true, .look = {HUE_SAND, MARKER_DIAMOND}},
     {NULL},

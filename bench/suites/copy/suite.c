@@ -52,8 +52,10 @@ static const struct param params[COPY_PARAMS + 1] = {
                   .label = "adjacent pieces", .yields_to = "faces"},
     [COPY_GAP] = {"gap", PARAM_BYTES, "64", "The size of each gap", 0, LIMIT_BYTES, .smoke = 4096,
                   .label = "gap between pieces", .yields_to = "faces"},
-    [COPY_THREADS] = {"threads", PARAM_COUNT, "all", "Host threads for pipeline", 1, LIMIT_THREADS,
-                      threads_words, .label = "threads"},
+    [COPY_THREADS] =
+        {"threads", PARAM_COUNT, "all",
+         "Host threads that pack; all leaves the number to gpucopy, except for pipeline", 1,
+         LIMIT_THREADS, threads_words, .label = "threads"},
     [COPY_CACHE] = {"cache", PARAM_WORD, "warm",
                     "Whether the source stays in the CPU's cache or the GPU's L2 between uses",
                     .words = caches, .label = "cache"},

@@ -1,0 +1,12 @@
+/* gpucopy's thresholds, read off measured cases. Pure functions. */
+#pragma once
+
+#include "record/result.h"
+
+/* The least size of a piece from which on the case's second row is never slower than its first,
+ * over all cases of each size together. If it is slower at the largest, four times that size.
+ * Each case has two rows that ran, and a `size`. */
+size_t tuning_least_size(const struct result_case *cases, size_t count);
+
+/* Whether the case's one row adds at most a tenth of the ceiling's time to its neighbour. */
+bool tuning_is_gentle(const struct result_case *c);
