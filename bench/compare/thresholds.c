@@ -1,11 +1,11 @@
 #include "compare/thresholds.h"
 
 #include "base/file.h"
+#include "base/glob.h"
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
 
-#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -69,7 +69,7 @@ bool thresholds_read(struct thresholds *thresholds, const char *share, const cha
 
 bool thresholds_glob_matches(const char *glob, const char *row_id)
 {
-    return fnmatch(glob, row_id, 0) == 0;
+    return glob_matches(glob, row_id, 0);
 }
 
 double thresholds_for(const struct thresholds *thresholds, const char *row_id)

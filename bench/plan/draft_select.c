@@ -1,9 +1,9 @@
 #include "plan/draft.h"
 
+#include "base/glob.h"
 #include "base/memory.h"
 #include "base/text.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 
 struct filter {
@@ -19,13 +19,19 @@ static struct filter filter_new(const char *option, const char *const *globs)
     return (struct filter){option, globs, count, memory_new(count, sizeof(bool))};
 }
 
+static bool is_start_of(const char *start, const char *row_id)
+{
+    const size_t length = strlen(start);
+    return strncmp(start, row_id, length) == 0 && row_id[length] == '/';
+}
+
 static bool filter_matches(struct filter *filter, const char *row_id)
 {
     bool any = false;
     for (size_t i = 0; i < filter->count; i++) {
-        /* With a wildcard, ending early would let "*pinned" take in every "from=pinned". */
-        const int flags = strpbrk(filter->globs[i], "*?[") ? 0 : FNM_LEADING_DIR;
-        const bool matches = fnmatch(filter->globs[i], row_id, flags) == 0;
+        /* A pattern may not end early, or "*pinned" would take in every "from=pinned". */
+        const bool matches =
+            is_start_of(filter->globs[i], row_id) || glob_matches(filter->globs[i], row_id, 0);
         filter->matched[i] |= matches;
         any |= matches;
     }

@@ -68,6 +68,16 @@ TEST(only_and_skip_select_rows)
     assert_refused(both, ASK(.skip = WORDS("*")), "no row is left after --skip");
 }
 
+TEST(a_name_with_brackets_selects_itself)
+{
+    static const char *const globs[] = {"x[0]/split", "x[0]", "x[0]/*", "x[[]0]/split", "x?0]/*"};
+    const char *const *configs = WORDS(MOVE("'name': 'x[0]'"), MOVE("'name': 'y\\\\z*'"));
+    for (size_t i = 0; i < COUNT_OF(globs); i++)
+        assert_plans(configs, ASK(.only = WORDS(globs[i])), "x[0]");
+    assert_plans(configs, ASK(.skip = WORDS("y\\z*/*")), "x[0]");
+    assert_plans(configs, ASK(.only = WORDS("y\\z*")), "y\\z*");
+}
+
 TEST(smoke_keeps_one_small_case_of_each_benchmark)
 {
     assert_plans(both, ASK(.smoke = true), "move/count=8 grid/width=16");
@@ -102,6 +112,7 @@ int main(void)
         cmocka_unit_test(set_may_make_cases_equal),
         cmocka_unit_test(a_bad_set_is_refused),
         cmocka_unit_test(only_and_skip_select_rows),
+        cmocka_unit_test(a_name_with_brackets_selects_itself),
         cmocka_unit_test(smoke_keeps_one_small_case_of_each_benchmark),
         cmocka_unit_test(smoke_cuts_a_list),
     };

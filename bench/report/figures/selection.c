@@ -1,5 +1,6 @@
 #include "report/figures/selection.h"
 
+#include "base/glob.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "plan/keyword.h"
@@ -30,7 +31,7 @@ bool selection_takes(struct selection *selection, const char *name)
     bool taken = false;
     for (size_t i = 0; i < selection->count; i++) {
         struct pick *pick = &selection->picks[i];
-        if (text_equal(pick->pattern, name) || fnmatch(pick->pattern, name, FNM_CASEFOLD) == 0)
+        if (glob_matches(pick->pattern, name, FNM_CASEFOLD))
             taken = pick->used = true;
     }
     return taken;
