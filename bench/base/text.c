@@ -93,10 +93,37 @@ static size_t edit_distance(const char *a, const char *b)
     return cost[rows][columns];
 }
 
+/* A slip of one letter in three, or a word with something added or left off. */
+static bool could_mean(const char *typed, const char *candidate, size_t distance)
+{
+    const size_t shorter = size_min(strlen(typed), strlen(candidate));
+    return (distance <= size_max(shorter / 3, 1) && distance < shorter) ||
+           (shorter >= 3 && strcasestr(candidate, typed)) ||
+           (shorter >= 4 && strcasestr(typed, candidate));
+}
+
+static void list_choice(struct nearest *nearest, const char *candidate)
+{
+    static const char more[] = ", ...";
+    char *choices = nearest->choices;
+    const size_t used = strlen(choices), length = strlen(candidate);
+    for (const char *at = choices; length && (at = strstr(at, candidate)); at++)
+        if ((at == choices || at[-1] == ' ') && (at[length] == ',' || !at[length]))
+            return;
+    if (strstr(choices, more))
+        return;
+    if (used + length + 2 + sizeof more <= sizeof nearest->choices)
+        snprintf(choices + used, length + 3, "%s%s", used ? ", " : "", candidate);
+    else if (used)
+        memcpy(choices + used, more, sizeof more);
+}
+
 void nearest_offer(struct nearest *nearest, const char *candidate)
 {
     const size_t distance = edit_distance(nearest->typed, candidate);
-    if (!nearest->word || distance < nearest->distance) {
+    list_choice(nearest, candidate);
+    if (could_mean(nearest->typed, candidate, distance) &&
+        (!nearest->word || distance < nearest->distance)) {
         nearest->word = candidate;
         nearest->distance = distance;
     }
@@ -104,8 +131,9 @@ void nearest_offer(struct nearest *nearest, const char *candidate)
 
 bool nearest_reject(const struct nearest *nearest, const char *what, struct error *error)
 {
-    if (!nearest->word)
-        return error_set(error, "unknown %s \"%.200s\"", what, nearest->typed);
-    return error_set(error, "unknown %s \"%.200s\"; did you mean \"%s\"?", what, nearest->typed,
-                     nearest->word);
+    if (nearest->word)
+        return error_set(error, "unknown %s \"%.200s\"; did you mean \"%s\"?", what, nearest->typed,
+                         nearest->word);
+    return error_set(error, "unknown %s \"%.200s\"%s%s", what, nearest->typed,
+                     *nearest->choices ? "; expected one of: " : "", nearest->choices);
 }

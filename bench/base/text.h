@@ -25,13 +25,16 @@ const char *text_repeated(const char **texts, size_t count);
 /* Writes a user's text for a terminal: control characters become spaces. */
 void text_print(FILE *stream, const char *text);
 
-/* Finds the valid word nearest to a mistyped one. Offer every candidate, then read `word`. */
+/* Finds the valid word nearest to a mistyped one. Offer every candidate, then read `word`, which is
+ * null unless one is near enough to have been meant. */
 struct nearest {
     const char *typed;
     const char *word;
     size_t distance;
+    char choices[400]; /* those offered, as far as they fit */
 };
 void nearest_offer(struct nearest *nearest, const char *candidate);
 
-/* Sets the error to: unknown WHAT "typed"; did you mean "word"? */
+/* Sets the error to: unknown WHAT "typed"; did you mean "word"? Without a word, it lists the
+ * choices. */
 bool nearest_reject(const struct nearest *nearest, const char *what, struct error *error);

@@ -97,7 +97,10 @@ static bool reject_option(const struct command *command, const char *word, struc
     nearest_offer(&nearest, "help");
     for (size_t i = 0; i < option_count(command); i++)
         nearest_offer(&nearest, command->options[i].name);
-    error_set(error, "unknown option --%s; did you mean --%s?", name, nearest.word);
+    if (nearest.word)
+        error_set(error, "unknown option --%s; did you mean --%s?", name, nearest.word);
+    else
+        error_set(error, "unknown option --%s; --help lists the options", name);
     free(name);
     return false;
 }

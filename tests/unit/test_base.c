@@ -101,6 +101,32 @@ TEST(file_errors_name_the_cause)
     assert_contains(error.text, "No space left");
 }
 
+static void assert_rejected(const char *typed, const char *ending)
+{
+    static const char *const words[] = {"count", "size", "to", "to_layout", "size", "threads"};
+    struct nearest nearest = {.typed = typed};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        nearest_offer(&nearest, words[i]);
+    struct error error;
+    nearest_reject(&nearest, "key", &error);
+    assert_string_equal(strchr(error.text, ';'), ending);
+}
+
+TEST(a_suggestion_is_never_far_fetched)
+{
+    static const char *const strangers[] = {"align", "stride", "direction", "x", "", "vector"};
+    for (size_t i = 0; i < COUNT_OF(strangers); i++)
+        assert_rejected(strangers[i], "; expected one of: count, size, to, to_layout, threads");
+    assert_rejected("layout", "; did you mean \"to_layout\"?");
+    assert_rejected("num_threads", "; did you mean \"threads\"?");
+    assert_rejected("Cuont", "; did you mean \"count\"?");
+
+    struct nearest nearest = {.typed = "other"};
+    for (int i = 0; i < 1000; i++)
+        nearest_offer(&nearest, units_count(i).text);
+    assert_contains(nearest.choices, ", 99, 100, ...");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -110,6 +136,7 @@ int main(void)
         cmocka_unit_test(a_file_changes_only_on_commit_and_its_link_stays),
         cmocka_unit_test(a_link_to_nothing_gets_its_file),
         cmocka_unit_test(file_errors_name_the_cause),
+        cmocka_unit_test(a_suggestion_is_never_far_fetched),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
