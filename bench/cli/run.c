@@ -235,6 +235,7 @@ int run_plan(const struct plan *plan, const struct run_settings *settings,
 
     struct error error;
     struct device device;
+    host_unpin();
     const bool found = device_find(&device, settings->device, &error);
     const int numa_node = found && !settings->no_bind ? host_bind_near("", device.bus_id) : -1;
     if (!found || !device_open(&device, &error)) {

@@ -161,8 +161,27 @@ static cpu_set_t parse_cpus(char *list)
     return cpus;
 }
 
+void host_unpin(void)
+{
+    cpu_set_t cpus;
+    CPU_ZERO(&cpus);
+    for (int place = 0; place < omp_get_num_places(); place++) {
+        const size_t count = (size_t)omp_get_place_num_procs(place);
+        int *ids = memory_new(count, sizeof *ids);
+        omp_get_place_proc_ids(place, ids);
+        for (size_t i = 0; i < count; i++)
+            CPU_SET((size_t)ids[i], &cpus);
+        free(ids);
+    }
+    if (omp_get_proc_bind() != omp_proc_bind_false && CPU_COUNT(&cpus) > 0)
+        sched_setaffinity(0, sizeof cpus, &cpus);
+}
+
 int host_bind_near(const char *root, const char *bus_id)
 {
+    /* OpenMP would put its threads on their places, whatever this thread is bound to. */
+    if (omp_get_proc_bind() != omp_proc_bind_false)
+        return -1;
     char *folder = text_format("%s/sys/bus/pci/devices/%s", root, bus_id);
     for (char *letter = strrchr(folder, '/'); *letter; letter++)
         *letter = (char)tolower((unsigned char)*letter);

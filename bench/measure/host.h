@@ -18,6 +18,11 @@ int host_threads(const char *root);
 /* The processor's name, for the caller to free, or null. */
 char *host_cpu_name(const char *root);
 
+/* Under OMP_PROC_BIND or OMP_PLACES, OpenMP pins the first thread to one place before main starts,
+ * and any thread that is not OpenMP's would inherit that. This gives it all the places. */
+void host_unpin(void);
+
 /* Where there are several NUMA nodes, keeps this thread and those it starts on the CPUs nearest to
- * the PCI device; memory then comes from there too. Returns the node, or -1 if nothing changed. */
+ * the PCI device; memory then comes from there too. Returns the node, or -1 if nothing changed, as
+ * where the user has placed the threads. */
 int host_bind_near(const char *root, const char *bus_id);

@@ -6,7 +6,9 @@
 #include "tests/support/unit.h"
 
 #include <sched.h>
+#include <spawn.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 
 static void put(const char *name, const char *text)
 {
@@ -83,6 +85,37 @@ TEST(the_processor_is_named)
     free(name);
 }
 
+/* Run by the test below, since OpenMP reads its variables as a program starts. */
+static int count_placed_cpus(const char *root)
+{
+    cpu_set_t cpus;
+    host_unpin();
+    const bool unbound = host_bind_near(root, "0000:ab:00.0") == -1;
+    const bool known = sched_getaffinity(0, sizeof cpus, &cpus) == 0;
+    return unbound && known && host_threads(root) == CPU_COUNT(&cpus) ? CPU_COUNT(&cpus) % 255
+                                                                      : 255;
+}
+
+TEST(threads_that_the_user_has_placed_keep_every_processor)
+{
+    static char *const placements[] = {"OMP_PROC_BIND=true", "OMP_PLACES=threads"};
+    put("u/sys/bus/pci/devices/0000:ab:00.0/numa_node", "0\n");
+    put("u/sys/bus/pci/devices/0000:ab:00.0/local_cpulist", "0-1023\n");
+    put("u/sys/devices/system/node/online", "0-1\n");
+    cpu_set_t all;
+    assert_int_equal(sched_getaffinity(0, sizeof all, &all), 0);
+    for (size_t i = 0; i < COUNT_OF(placements); i++) {
+        char *const words[] = {"test_host", (char *)scratch_path("u"), NULL};
+        pid_t child;
+        int status;
+        assert_int_equal(posix_spawn(&child, "/proc/self/exe", NULL, NULL, words,
+                                     (char *const[]){placements[i], NULL}),
+                         0);
+        assert_int_equal(waitpid(child, &status, 0), child);
+        assert_int_equal(WEXITSTATUS(status), CPU_COUNT(&all) % 255);
+    }
+}
+
 TEST(binding_needs_several_nodes_and_an_allowed_processor)
 {
     static const char *const bus_id = "0000:AB:00.0";
@@ -106,14 +139,17 @@ TEST(binding_needs_several_nodes_and_an_allowed_processor)
     assert_int_equal(host_threads(scratch_path("n")), 1);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    if (argc > 1)
+        return count_placed_cpus(argv[1]);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_host_that_says_nothing_sets_no_limit),
         cmocka_unit_test(the_tightest_group_limits_the_memory),
         cmocka_unit_test(a_quota_limits_the_threads),
         cmocka_unit_test(version_1_groups_set_the_same_limits),
         cmocka_unit_test(the_processor_is_named),
+        cmocka_unit_test(threads_that_the_user_has_placed_keep_every_processor),
         cmocka_unit_test(binding_needs_several_nodes_and_an_allowed_processor),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
