@@ -80,6 +80,7 @@ size_t emulator_alive(void);
 
 struct emulator_pages {
     size_t untouched, host, device, both; /* pages */
+    size_t write_protected;               /* of those: advised read-mostly, and not written since */
 };
 
 /* Where the pages under a range of managed memory live. */

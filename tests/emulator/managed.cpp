@@ -15,6 +15,7 @@ enum Place : uint8_t { NOWHERE, HOST, DEVICE, BOTH };
 struct Page {
     Place home, preferred;
     bool read_mostly, mapped_by_device;
+    bool write_protected; /* by read-mostly advice, until it is written */
 };
 
 const size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE);
@@ -83,11 +84,13 @@ void managed_fault(char *address)
     const bool shared =
         page.read_mostly && settings.concurrent_managed_access && fault != last_fault;
     last_fault = fault;
+    page.write_protected &= shared;
 
     if (!is_used_from_afar(page))
         bring(page, toucher, shared, &emulator_migrations::by_fault);
     /* If the system has no more separate mappings to give, the access faults anew. */
-    if (mprotect(start, page_bytes, page.home == BOTH ? PROT_READ : PROT_READ | PROT_WRITE) != 0)
+    const bool read_only = page.home == BOTH || page.write_protected;
+    if (mprotect(start, page_bytes, read_only ? PROT_READ : PROT_READ | PROT_WRITE) != 0)
         protect_all();
 }
 
@@ -151,7 +154,7 @@ static cudaError_t prefetch(const void *start, size_t bytes, Place place, cudaSt
 static void take_advice(Page &page, cudaMemoryAdvise advice, Place place)
 {
     if (advice == cudaMemAdviseSetReadMostly || advice == cudaMemAdviseUnsetReadMostly)
-        page.read_mostly = advice == cudaMemAdviseSetReadMostly;
+        page.write_protected = page.read_mostly = advice == cudaMemAdviseSetReadMostly;
     else if (advice == cudaMemAdviseSetPreferredLocation)
         page.preferred = place;
     else if (advice == cudaMemAdviseUnsetPreferredLocation)
@@ -256,6 +259,10 @@ emulator_pages emulator_residency(const void *start, size_t bytes)
     if (!is_managed(start, bytes))
         misuse("only managed memory has a residency");
     size_t at[BOTH + 1] = {};
-    each_page(start, bytes, [&](const Page &page) { at[page.home]++; });
-    return {at[NOWHERE], at[HOST], at[DEVICE], at[BOTH]};
+    size_t write_protected = 0;
+    each_page(start, bytes, [&](const Page &page) {
+        at[page.home]++;
+        write_protected += page.write_protected;
+    });
+    return {at[NOWHERE], at[HOST], at[DEVICE], at[BOTH], write_protected};
 }

@@ -125,6 +125,7 @@ static bool audit_use(struct trial *t)
         const struct emulator_pages pages =
             emulator_residency(job->regions[i].host, job->regions[i].bytes);
         assert_int_equal(pages.untouched + pages.device + pages.both, 0);
+        assert_int_equal(pages.write_protected, 0);
     }
     at_start = (struct traffic){emulator_counters().to_device, emulator_counters().to_host};
     return settled;

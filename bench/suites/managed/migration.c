@@ -93,5 +93,14 @@ bool migration_start_over(struct trial *t)
     /* A prefetch is only a hint, and some platforms have none. */
     FOR_EACH (r, job->regions, job->region_count)
         host_touch(job, r);
-    return !advised || apply_advice(t, true);
+    if (!advised)
+        return true;
+
+    /* Read-mostly advice write-protects the pages where they lie, and a use begins by writing. */
+    if (!apply_advice(t, true))
+        return false;
+    FOR_EACH (r, job->regions, job->region_count)
+        if (!r->is_output)
+            host_touch(job, r);
+    return true;
 }

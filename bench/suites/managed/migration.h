@@ -13,5 +13,5 @@ bool migration_advise(struct trial *t);
 bool migration_to_device(struct trial *t);
 bool migration_to_host(struct trial *t);
 
-/* Leaves every page on the host and nowhere else, under the same advice as before. */
+/* Leaves every page on the host, writable and nowhere else, under the same advice as before. */
 bool migration_start_over(struct trial *t);
