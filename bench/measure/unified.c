@@ -5,7 +5,9 @@
 #include "measure/host.h"
 #include "measure/trial_state.h"
 
-#include <stdlib.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
 
 static const size_t device_page = 2 * MIB;
 
@@ -36,6 +38,18 @@ static bool is_permitted(struct trial *t, enum unified_kind kind, size_t bytes)
     return true;
 }
 
+struct mapping {
+    void *start;
+    size_t bytes;
+};
+
+static cudaError_t unmap(void *resource)
+{
+    const struct mapping *mapping = resource;
+    munmap(mapping->start, mapping->bytes);
+    return cudaSuccess;
+}
+
 bool unified_allocate(struct trial *t, enum unified_kind kind, void **memory, size_t bytes)
 {
     if (!is_permitted(t, kind, bytes))
@@ -49,9 +63,12 @@ bool unified_allocate(struct trial *t, enum unified_kind kind, void **memory, si
         return true;
     }
 
-    *memory = aligned_alloc(host_page_bytes(), bytes);
-    if (!*memory)
-        return trial_fail(t, "malloc: no room for %s", units_bytes((double)bytes).text);
-    trial_defer(t, trial_free, *memory);
+    /* Not from malloc, which would hand the pages on with whatever the driver has done to them. */
+    *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (*memory == MAP_FAILED)
+        return trial_fail(t, "mmap of %s: %s", units_bytes((double)bytes).text, strerror(errno));
+    struct mapping *mapping = trial_memory(t, 1, sizeof *mapping);
+    *mapping = (struct mapping){*memory, bytes};
+    trial_defer(t, unmap, mapping);
     return true;
 }

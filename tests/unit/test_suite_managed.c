@@ -184,6 +184,21 @@ static void expect_right_with(bool (*settle)(struct trial *), const char *strate
     rig_close(&rig);
 }
 
+static void *system_pages;
+
+static bool note_pages(struct trial *t)
+{
+    system_pages = ((const struct managed_job *)trial_job(t))->regions->host;
+    assert_int_equal(msync(system_pages, 1, MS_ASYNC), 0);
+    return managed_workload.settle(t);
+}
+
+TEST(system_memory_goes_back_to_the_system)
+{
+    expect_right_with(note_pages, "system");
+    assert_int_equal(msync(system_pages, 1, MS_ASYNC), -1);
+}
+
 TEST(no_two_regions_share_a_page)
 {
     expect_right_with(settle_on_whole_pages, "managed-advise");
@@ -237,6 +252,7 @@ int main(void)
         cmocka_unit_test(migrating_memory_never_exceeds_what_is_free),
         cmocka_unit_test(a_platform_without_concurrent_access_runs_what_it_can),
         cmocka_unit_test(every_use_starts_on_the_host_and_migrates_what_it_should),
+        cmocka_unit_test(system_memory_goes_back_to_the_system),
         cmocka_unit_test(no_two_regions_share_a_page),
         cmocka_unit_test(system_memory_does_without_a_prefetch_that_is_refused),
         cmocka_unit_test(a_new_region_faults_once_for_each_page_under_it),
