@@ -13,6 +13,18 @@ static const char *const compared_keys[] = {
     "sm_mhz_max", "memory_mhz", "throttling", "no_managed", "other_processes", "gpu_memory_bytes",
 };
 
+/* Release 1.0 did not record these, which is no change in them. */
+static const char *const optional_keys[] = {"concurrent_managed", "pageable_access",
+                                            "memory_policy", "mig"};
+
+static bool all_record(const struct stored_run *runs, size_t count, const char *key)
+{
+    FOR_EACH (run, runs, count)
+        if (!json_member(run->result.environment, key))
+            return false;
+    return true;
+}
+
 /* False, an empty list and an unknown value all read the same, so that they do not differ. */
 static char *value_text(const struct stored_run *run, const char *key, bool is_label)
 {
@@ -67,6 +79,9 @@ struct differences conditions_compare(const struct stored_run *before, size_t co
     struct differences differences = {0};
     for (size_t i = 0; i < COUNT_OF(compared_keys); i++)
         compare_key(&differences, before, count, after, compared_keys[i], false);
+    FOR_EACH (key, optional_keys, COUNT_OF(optional_keys))
+        if (all_record(before, count, *key) && all_record(after, 1, *key))
+            compare_key(&differences, before, count, after, *key, false);
     const cJSON *labels = with_labels ? json_member(after->result.environment, "labels") : NULL;
     const cJSON *label;
     cJSON_ArrayForEach (label, labels)

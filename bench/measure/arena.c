@@ -9,8 +9,11 @@ static bool fits(struct trial *t, struct footprint footprint)
 {
     size_t free_bytes, total_bytes;
     CHECK(cudaMemGetInfo(&free_bytes, &total_bytes));
+    const size_t host_bytes = host_available_bytes("");
     return trial_fits(t, "device", footprint.device, free_bytes) &&
-           trial_fits(t, "host", footprint.host, host_available_bytes(""));
+           trial_fits(t, "host", footprint.host, host_bytes) &&
+           (!trial_device(t)->integrated ||
+            trial_fits(t, "shared", size_add(footprint.device, footprint.host), host_bytes));
 }
 
 bool arena_open(struct arena *arena, struct device *device, const struct suite *suite,

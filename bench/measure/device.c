@@ -39,6 +39,8 @@ static bool read_abilities(struct device *device, struct error *error)
         {cudaDevAttrManagedMemory, &device->has_managed},
         {cudaDevAttrConcurrentManagedAccess, &device->concurrent_managed},
         {cudaDevAttrPageableMemoryAccess, &device->reaches_pageable},
+        {cudaDevAttrPageableMemoryAccessUsesHostPageTables, &device->shares_page_tables},
+        {cudaDevAttrIntegrated, &device->integrated},
     };
     int value;
     for (size_t i = 0; i < COUNT_OF(questions); i++) {

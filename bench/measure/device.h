@@ -13,6 +13,8 @@ struct device {
     size_t memory_bytes, l2_bytes, max_pitch;
     bool has_pools, can_register;
     bool has_managed, concurrent_managed, reaches_pageable;
+    bool shares_page_tables; /* it reaches pageable memory by ATS, and not by HMM */
+    bool integrated;         /* its memory is the host's, as on Tegra */
     bool emulated;
 
     bool managed_allowed; /* the user's choice, which unified.h enforces */

@@ -40,6 +40,14 @@ cJSON *environment_describe(const struct device *device)
     add_text(environment, "cuda_driver", cuda_version(cudaDriverGetVersion));
     add_text(environment, "cuda_runtime", cuda_version(cudaRuntimeGetVersion));
     cJSON_AddBoolToObject(environment, "no_managed", !device->managed_allowed);
+    cJSON_AddBoolToObject(environment, "concurrent_managed", device->concurrent_managed);
+    cJSON_AddStringToObject(environment, "pageable_access",
+                            !device->reaches_pageable    ? "none"
+                            : device->shares_page_tables ? "ats"
+                                                         : "hmm");
+    cJSON_AddBoolToObject(environment, "integrated", device->integrated);
+    add_text(environment, "memory_policy", host_memory_policy(""));
+    add_text(environment, "cpus", host_allowed_cpus(""));
     add_text(environment, "cpu", host_cpu_name(""));
     cJSON_AddNumberToObject(environment, "cpu_threads", host_threads(""));
 

@@ -147,6 +147,27 @@ char *host_cpu_name(const char *root)
     return read_field(root, "proc/cpuinfo", "model name");
 }
 
+char *host_memory_policy(const char *root)
+{
+    /* A line is an address, the policy and more. Only a policy with nodes can have two words. */
+    char *line = read_field(root, "proc/self/numa_maps", "");
+    const char *start = line ? strchr(line, ' ') : NULL;
+    char *policy = NULL;
+    if (start) {
+        start++;
+        const bool bare = strncmp(start, "default", 7) == 0 || strncmp(start, "local", 5) == 0;
+        const char *last_word = bare ? start : strchrnul(start, ':');
+        policy = text_format("%.*s", (int)(strchrnul(last_word, ' ') - start), start);
+    }
+    free(line);
+    return policy;
+}
+
+char *host_allowed_cpus(const char *root)
+{
+    return read_field(root, "proc/self/status", "Cpus_allowed_list");
+}
+
 /* From a list such as "0-15,32-47". */
 static cpu_set_t parse_cpus(char *list)
 {

@@ -18,6 +18,11 @@ int host_threads(const char *root);
 /* The processor's name, for the caller to free, or null. */
 char *host_cpu_name(const char *root);
 
+/* Likewise: where memory comes from, such as "default" or "interleave:0-1", and the processors that
+ * may be used, such as "0-15". numactl sets both. */
+char *host_memory_policy(const char *root);
+char *host_allowed_cpus(const char *root);
+
 /* Under OMP_PROC_BIND or OMP_PLACES, OpenMP pins the first thread to one place before main starts,
  * and any thread that is not OpenMP's would inherit that. This gives it all the places. */
 void host_unpin(void);

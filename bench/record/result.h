@@ -96,8 +96,9 @@ struct result {
 
     /* Any member may be missing or null, but for the first three.
      *   text:    gpu, date (UTC, ISO 8601), gpubench, compute_capability, driver, cuda_driver,
-     *            cuda_runtime, pcie ("5 x16"), cpu, os, command (repeats the run)
-     *   boolean: emulated, smoke, no_managed
+     *            cuda_runtime, pcie ("5 x16"), cpu, os, command (repeats the run),
+     *            pageable_access, memory_policy, cpus
+     *   boolean: emulated, smoke, no_managed, concurrent_managed, integrated, mig
      *   number:  device, seed, gpu_memory_bytes, cpu_threads, numa_node, other_processes,
      *            sm_mhz_min, sm_mhz_max, memory_mhz, cpu_loop_us, elapsed_s
      *   list:    throttling (causes seen, as text)

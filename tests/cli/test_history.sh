@@ -39,6 +39,18 @@ exits 0 gpubench history run-*.json other.json --force
 prints 'buffers/pool had other parameters in 1 of its runs'
 prints 'on mixed GPUs or kinds of run'
 
+# A policy that changes is named, but not one that older runs did not record.
+for run in run-*.json; do
+    jq '.environment |= . + {memory_policy: (if .driver == "580.2" then "bind:1" else "default" end)}
+        | if .environment.driver == "580.2" then .environment.pageable_access = "hmm" else . end' \
+        "$run" >"policy-$run"
+done
+exits 0 gpubench history policy-*.json
+prints 'memory_policy default -> bind:1'
+omits pageable_access
+exits 0 gpubench show policy-run-19.json
+prints 'memory policy bind:1'
+
 # A run of other rows meets the new driver first.
 made_up between.json '.environment += {date: "2026-01-14T12:00:00Z", driver: "580.2"} | del(.cases[1])'
 exits 0 gpubench history run-*.json between.json

@@ -9,6 +9,13 @@ exits 0 gpubench -c small.json -o r.json
 prints merged
 says "saved r.json"
 holds r.json '.complete and .environment.emulated and ([.cases[].strategies[].verified] == [true, true])'
+holds r.json '.environment | .concurrent_managed and .pageable_access == "none" and .integrated == false
+    and (.cpus | test("^[0-9]"))'
+for access in hmm ats; do
+    GPUBENCH_EMULATOR_HOST_PAGE_TABLES=$([[ $access == ats ]] && echo 1 || echo 0) \
+        exits 0 with PAGEABLE_MEMORY_ACCESS=1 gpubench -c small.json -o r.json --smoke
+    holds r.json ".environment.pageable_access == \"$access\""
+done
 
 # The options, and a config that gives the same ids again.
 exits 0 with DEVICE_COUNT=2 gpubench run -c small.json -o '%h-%d-%%.json' --quiet --device 1 --seed 7 --no-bind \

@@ -56,6 +56,8 @@ static void start_afresh()
     settings.managed_memory = variable("MANAGED_MEMORY", 1);
     settings.concurrent_managed_access = variable("CONCURRENT_MANAGED_ACCESS", 1);
     settings.pageable_memory_access = variable("PAGEABLE_MEMORY_ACCESS", 0);
+    settings.host_page_tables = variable("HOST_PAGE_TABLES", 0);
+    settings.integrated = variable("INTEGRATED", 0);
     counters = {};
     current_device = 0;
     sticky_error = last_error = cudaSuccess;

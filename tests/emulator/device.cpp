@@ -60,6 +60,8 @@ size_t attribute(cudaDeviceAttr which)
         {cudaDevAttrManagedMemory, settings.managed_memory},
         {cudaDevAttrConcurrentManagedAccess, settings.concurrent_managed_access},
         {cudaDevAttrPageableMemoryAccess, settings.pageable_memory_access},
+        {cudaDevAttrPageableMemoryAccessUsesHostPageTables, settings.host_page_tables},
+        {cudaDevAttrIntegrated, settings.integrated},
     };
     for (const auto &[known, value] : attributes)
         if (known == which)

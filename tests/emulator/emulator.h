@@ -25,6 +25,8 @@ struct emulator_device {
     size_t registered_in_place;  /* registered memory has the same address on the device */
     size_t overlapping_launches; /* as on compute capability 9.0 */
     size_t managed_memory, concurrent_managed_access, pageable_memory_access;
+
+    size_t host_page_tables, integrated; /* 0; they change only what the device says of itself */
 };
 
 /* Change them while no other thread calls CUDA. */

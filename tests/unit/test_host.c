@@ -77,6 +77,25 @@ TEST(version_1_groups_set_the_same_limits)
     assert_int_equal(host_threads(scratch_path("o")), 1);
 }
 
+TEST(the_memory_policy_is_named)
+{
+    static const char *const policies[] = {"default",
+                                           "local",
+                                           "bind:0",
+                                           "interleave=static:0-1,3",
+                                           "prefer (many):0-1",
+                                           "weighted interleave:0-1"};
+    assert_null(host_memory_policy(scratch_path("bare")));
+    for (size_t i = 0; i < COUNT_OF(policies); i++) {
+        char *maps = text_format("55ee86fb4000 %s file=/a:b N0=2\n7f00 bind:9\n", policies[i]);
+        put("p/proc/self/numa_maps", maps);
+        char *policy = host_memory_policy(scratch_path("p"));
+        assert_string_equal(policy, policies[i]);
+        free(policy);
+        free(maps);
+    }
+}
+
 TEST(the_processor_is_named)
 {
     put("p/proc/cpuinfo", "model\t\t: 143\nmodel name\t: Some CPU @ 2GHz\n");
@@ -148,6 +167,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_tightest_group_limits_the_memory),
         cmocka_unit_test(a_quota_limits_the_threads),
         cmocka_unit_test(version_1_groups_set_the_same_limits),
+        cmocka_unit_test(the_memory_policy_is_named),
         cmocka_unit_test(the_processor_is_named),
         cmocka_unit_test(threads_that_the_user_has_placed_keep_every_processor),
         cmocka_unit_test(binding_needs_several_nodes_and_an_allowed_processor),

@@ -1,5 +1,6 @@
 /* What every suite does at the limits of its parameters and of the device. */
 #include "base/memory.h"
+#include "measure/host.h"
 #include "tests/emulator/emulator.h"
 #include "tests/support/measuring.h"
 #include "tests/support/unit.h"
@@ -32,6 +33,19 @@ TEST(a_missing_ability_skips_only_the_strategies_that_need_it)
         assert_true(rig.sound);
         rig_close(&rig);
     }
+}
+
+TEST(memory_that_host_and_device_share_is_counted_once)
+{
+    /* An input and an output of floats, which take two thirds of it on either side. */
+    const size_t available = host_available_bytes("");
+    emulator_settings()->integrated = 1;
+    emulator_settings()->free_bytes = available;
+    struct rig rig;
+    rig_open(&rig, &managed_suite, "'params': {'width': %zu}", available / 12);
+    rig_measure(&rig, 0);
+    rig_expect(&rig, "explicit", ROW_SKIPPED, "of shared memory");
+    rig_close(&rig);
 }
 
 TEST(a_case_too_large_is_skipped_before_anything_is_allocated)
@@ -91,6 +105,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_missing_ability_skips_only_the_strategies_that_need_it),
+        cmocka_unit_test(memory_that_host_and_device_share_is_counted_once),
         cmocka_unit_test(a_case_too_large_is_skipped_before_anything_is_allocated),
         cmocka_unit_test(an_array_may_have_more_rows_than_a_grid),
     };

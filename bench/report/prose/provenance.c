@@ -19,6 +19,9 @@ char *provenance_line(const struct result *result)
         if (value)
             text_append(&text, ", %s%s", parts[i].before, value);
     }
+    const char *policy = result_text(result, "memory_policy");
+    if (policy && !text_equal(policy, "default"))
+        text_append(&text, ", memory policy %s", policy);
     return text;
 }
 
