@@ -25,6 +25,7 @@ union nvml_function {
     int (*by_bus)(const char *bus_id, void **gpu);
     int (*text)(char *text, unsigned room);
     int (*number)(void *gpu, unsigned *number);
+    int (*modes)(void *gpu, unsigned *current, unsigned *pending);
     int (*clock)(void *gpu, int clock, unsigned *mhz);
     int (*bits)(void *gpu, unsigned long long *bits);
     int (*list)(void *gpu, unsigned *count, void *items);
@@ -85,8 +86,18 @@ static double ask_clock(const struct monitor *monitor, int clock)
     return ask.found && ask.clock(monitor->gpu, clock, &mhz) == NVML_OK ? (double)mhz : NAN;
 }
 
+static bool is_split(const struct monitor *monitor)
+{
+    const union nvml_function ask = find(monitor, "nvmlDeviceGetMigMode");
+    unsigned current, pending;
+    return ask.found && ask.modes(monitor->gpu, &current, &pending) == NVML_OK && current;
+}
+
 static double ask_processes(const struct monitor *monitor)
 {
+    /* Under MIG the whole GPU's count takes in every instance, and the others do not share ours. */
+    if (is_split(monitor))
+        return NAN;
     const union nvml_function ask = find(monitor, "nvmlDeviceGetComputeRunningProcesses_v3");
     unsigned count = 0;
     return ask.found && ask.list(monitor->gpu, &count, NULL) == NVML_NEEDS_ROOM ? (double)count
@@ -129,6 +140,7 @@ void monitor_describe(const struct monitor *monitor, cJSON *environment)
     cJSON_AddNumberToObject(environment, "sm_mhz_min", monitor->sm_mhz_min);
     cJSON_AddNumberToObject(environment, "sm_mhz_max", monitor->sm_mhz_max);
     cJSON_AddNumberToObject(environment, "memory_mhz", monitor->memory_mhz);
+    cJSON_AddBoolToObject(environment, "mig", is_split(monitor));
     cJSON_AddNumberToObject(environment, "other_processes", monitor->processes - 1);
 
     cJSON *causes = cJSON_AddArrayToObject(environment, "throttling");
