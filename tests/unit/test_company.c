@@ -219,6 +219,30 @@ TEST(the_outcome_of_either_way_is_that_of_the_row)
     expect(run_uses, DUPLEX, ROW_FAILED, "returned before its last use");
 }
 
+/* It copies down only after a poisoning, which it sees at the start of the destination. */
+static bool idles_on_the_way_down(struct trial *t)
+{
+    const struct copy_job *job = trial_job(t);
+    char seen[2] = {0};
+    while (trial_next(t)) {
+        const bool same = !copy_is_upload(job) && memcmp(seen, job->pieces->to, sizeof seen) == 0;
+        if (!same && !copy(t))
+            return false;
+        CHECK(cudaStreamSynchronize(trial_stream(t)));
+        if (!copy_is_upload(job))
+            memcpy(seen, job->pieces->to, sizeof seen);
+    }
+    return true;
+}
+
+TEST(the_other_way_is_audited_too)
+{
+    struct rig rig;
+    measure(&rig, idles_on_the_way_down, "'rounds': 20", DUPLEX);
+    rig_expect(&rig, "own", ROW_FAILED, "the other way: wrong data: a byte that changed");
+    rig_close(&rig);
+}
+
 enum { BURN_US = 3000 };
 
 static void *burn(void *unused)
@@ -264,6 +288,7 @@ int main(void)
         cmocka_unit_test(each_neighbour_has_its_own_output_checked),
         cmocka_unit_test(both_ways_run_at_once_and_a_use_lasts_until_both_have_ended),
         cmocka_unit_test(the_outcome_of_either_way_is_that_of_the_row),
+        cmocka_unit_test(the_other_way_is_audited_too),
         cmocka_unit_test(processor_time_counts_every_thread),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

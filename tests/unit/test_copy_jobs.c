@@ -216,6 +216,20 @@ TEST(the_faces_are_those_of_the_grid_and_its_inside_is_guarded)
     rig_close(&rig);
 }
 
+/* In so small a grid, nearly every byte that an audit changes lies on an edge. */
+TEST(faces_that_overlap_pass_the_audits)
+{
+    struct rig rig;
+    rig_open_measuring(&rig, &copy_suite, "'rounds': 8",
+                       "'strategies': ['3d'], 'params': {'faces': 'all', 'width': 3, 'height': 3, "
+                       "'depth': 3, 'size': 4, 'from': 'pinned', 'duplex': ['no', 'yes']}");
+    for (size_t i = 0; i < rig.plan.case_count; i++) {
+        rig_measure(&rig, i);
+        rig_expect(&rig, "3d", ROW_OK, NULL);
+    }
+    rig_close(&rig);
+}
+
 TEST(merging_before_the_batch_call_leaves_one_copy_for_each_run)
 {
     if (CUDART_VERSION < 12080)
@@ -294,6 +308,7 @@ int main(void)
         cmocka_unit_test(fresh_pages_are_new_in_every_use_and_still_guarded),
         cmocka_unit_test(each_trial_finds_the_file_newly_mapped),
         cmocka_unit_test(the_faces_are_those_of_the_grid_and_its_inside_is_guarded),
+        cmocka_unit_test(faces_that_overlap_pass_the_audits),
         cmocka_unit_test(merging_before_the_batch_call_leaves_one_copy_for_each_run),
         cmocka_unit_test(staged_copies_read_the_list_on_the_clock),
         cmocka_unit_test(no_strategy_leaves_anything_in_the_job_for_the_next_trial),

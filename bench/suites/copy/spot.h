@@ -4,7 +4,7 @@
 #include "measure/trial.h"
 
 struct spot {
-    char *from; /* null if the job has no bytes */
+    const struct copy_job *job; /* the trial's or its reverse; null if they have no bytes */
     char *to;
     size_t piece;
     char usual, changed;
