@@ -23,10 +23,11 @@ enum hue {
     HUE_TEAL,
     HUE_ROSE,
     HUE_VIOLET,
-    HUE_RED,
-    HUE_MAGENTA,
     HUE_TURQUOISE,
+    HUE_OCHRE,
+    HUE_MAGENTA,
     HUE_ULTRAMARINE,
+    HUE_RED,
     HUES,
 };
 

@@ -4,6 +4,11 @@ source tests/cli/common.sh
 source tests/cli/made_up.sh
 source tests/cli/figures.sh
 recorded=("$PWD"/results/recorded/*.json)
+
+# Every shipped benchmark has a title for its figures.
+for config in configs/*.json configs/*/*.json; do
+    holds "$config" '.title and all(.benchmarks[]; .title)'
+done
 cd "$scratch"
 
 figures_hold usual "" "${recorded[@]}"

@@ -162,7 +162,7 @@ static void for_all_pairs(struct result result, bool grey, void (*check)(struct 
                 (struct panels){"b", &(struct group){"", &(size_t){0}, 1}, 1, NO_AXIS, NO_AXIS},
                 "lines", 1);
     for (size_t i = 0; i < sweep.strategies.count; i++) {
-        assert_int_equal(frame_legend_line(&frame, sweep.strategies.items[i]), i + 1);
+        assert_int_equal(frame_legend_strategy(&frame, sweep.strategies.items[i], true), i + 1);
         for (size_t j = 0; j < i; j++)
             check(frame.pens[i], frame.pens[j]);
     }
@@ -184,6 +184,12 @@ static void differ_somehow(struct pen a, struct pen b)
     assert_true(!text_equal(a.colour, b.colour) || a.dash != b.dash || a.marker != b.marker);
 }
 
+/* As points do, which have no dashes. */
+static void differ_in_marker_or_shade(struct pen a, struct pen b)
+{
+    assert_true(!text_equal(a.colour, b.colour) || a.marker != b.marker);
+}
+
 static void differ_in_dash(struct pen a, struct pen b)
 {
     assert_int_not_equal(a.dash, b.dash);
@@ -195,6 +201,7 @@ TEST(no_two_strategies_look_alike)
         for_all_pairs(crowded(*suite, 2), false, differ_in_colour);
         for_all_pairs(crowded(*suite, 40), false, differ_somehow);
         for_all_pairs(crowded(*suite, 40), true, differ_somehow);
+        for_all_pairs(crowded(*suite, 2), true, differ_in_marker_or_shade);
     }
     for_all_pairs(crowded(&layout_suite, 0), true, differ_in_dash);
 }

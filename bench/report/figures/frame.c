@@ -43,29 +43,17 @@ size_t frame_legend(struct frame *frame, const char *label, struct pen pen)
     return place + 1;
 }
 
-/* The dash that the legend has least of, above all with that marker. */
-static int free_dash(const struct frame *frame, int marker)
-{
-    size_t uses[PALETTE_DASHES] = {0};
-    FOR_EACH (pen, frame->pens, frame->legend.count)
-        uses[pen->dash] += pen->marker == marker ? frame->legend.count + 1 : 1;
-    int best = 0;
-    for (int dash = 1; dash < PALETTE_DASHES; dash++)
-        best = uses[dash] < uses[best] ? dash : best;
-    return best;
-}
-
 struct pen frame_strategy_line(const struct frame *frame, const char *strategy)
 {
     return palette_strategy(frame->subject->palette, frame->subject->sweep->cases->suite, strategy);
 }
 
-size_t frame_legend_line(struct frame *frame, const char *strategy)
+size_t frame_legend_strategy(struct frame *frame, const char *strategy, bool with_line)
 {
-    const struct pen pen = frame_strategy_line(frame, strategy);
-    return frame_legend(frame, strategy,
-                        frame->style.grey ? palette_grey_line(pen, free_dash(frame, pen.marker))
-                                          : pen);
+    struct pen pen = frame_strategy_line(frame, strategy);
+    if (frame->style.grey)
+        pen = palette_grey_line(pen, frame->pens, frame->legend.count);
+    return frame_legend(frame, strategy, with_line ? pen : (struct pen){pen.colour, pen.marker});
 }
 
 size_t frame_legend_fill(struct frame *frame, const char *label, struct pen pen, size_t nth)

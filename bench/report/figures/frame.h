@@ -64,7 +64,7 @@ const struct result_case *frame_case(const struct frame *frame, size_t panel);
 /* These return the entry's number, counted from 1. `label` must last until the frame ends. The last
  * two turn to grey where the style asks for it. */
 size_t frame_legend(struct frame *frame, const char *label, struct pen pen);
-size_t frame_legend_line(struct frame *frame, const char *strategy);
+size_t frame_legend_strategy(struct frame *frame, const char *strategy, bool with_line);
 size_t frame_legend_fill(struct frame *frame, const char *label, struct pen pen, size_t nth);
 
 /* The strategy's line in colour, and its fill in the frame's style. */

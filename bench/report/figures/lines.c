@@ -112,7 +112,7 @@ static bool add_line(struct lines *lines, const char *strategy)
     if (!has_points(lines, strategy))
         return false;
     struct frame *frame = &lines->frame;
-    const size_t entry = strategy ? frame_legend_line(frame, strategy)
+    const size_t entry = strategy ? frame_legend_strategy(frame, strategy, true)
                                   : frame_legend(frame, lines->measure->reference,
                                                  palette_reference(frame->style.grey));
     if (strategy && lines->measure->timed && wins_somewhere(frame, strategy))

@@ -8,15 +8,17 @@
 #include <stdint.h>
 
 static const char *const colours[HUES] = {
-    [HUE_BLUE] = "#0072b2",      [HUE_VERMILION] = "#d55e00",   [HUE_GREEN] = "#009e73",
-    [HUE_ORANGE] = "#e69f00",    [HUE_SKY] = "#56b4e9",         [HUE_PINK] = "#cc79a7",
-    [HUE_INDIGO] = "#332288",    [HUE_WINE] = "#882255",        [HUE_OLIVE] = "#999933",
-    [HUE_PINE] = "#225522",      [HUE_PURPLE] = "#aa4499",      [HUE_SAND] = "#ddcc77",
-    [HUE_GREY] = "#777777",      [HUE_BLACK] = "#000000",       [HUE_LIME] = "#77c022",
-    [HUE_BROWN] = "#7a4a14",     [HUE_TEAL] = "#11747d",        [HUE_ROSE] = "#ee8877",
-    [HUE_VIOLET] = "#8877ee",    [HUE_RED] = "#bb1111",         [HUE_MAGENTA] = "#ee3377",
-    [HUE_TURQUOISE] = "#22c5bb", [HUE_ULTRAMARINE] = "#2233ee",
+    [HUE_BLUE] = "#0072b2",    [HUE_VERMILION] = "#d55e00", [HUE_GREEN] = "#009e73",
+    [HUE_ORANGE] = "#e69f00",  [HUE_SKY] = "#56b4e9",       [HUE_PINK] = "#cc79a7",
+    [HUE_INDIGO] = "#332288",  [HUE_WINE] = "#882255",      [HUE_OLIVE] = "#999933",
+    [HUE_PINE] = "#225522",    [HUE_PURPLE] = "#aa4499",    [HUE_SAND] = "#ddcc77",
+    [HUE_GREY] = "#777777",    [HUE_BLACK] = "#000000",     [HUE_LIME] = "#77c022",
+    [HUE_BROWN] = "#7a4a14",   [HUE_TEAL] = "#11747d",      [HUE_ROSE] = "#ee8877",
+    [HUE_VIOLET] = "#8877ee",  [HUE_OCHRE] = "#a67c00",     [HUE_RED] = "#bb1111",
+    [HUE_MAGENTA] = "#ee3377", [HUE_TURQUOISE] = "#22c5bb", [HUE_ULTRAMARINE] = "#2233ee",
 };
+
+enum { DASHES = 8 };
 
 static const double line_weight = 1.2;
 
@@ -125,9 +127,24 @@ struct pen palette_grey_fill(size_t nth)
     return (struct pen){shades[nth % COUNT_OF(shades)], .hatch = hatches[nth % COUNT_OF(hatches)]};
 }
 
-struct pen palette_grey_line(struct pen pen, int dash)
+struct pen palette_grey_line(struct pen pen, const struct pen *others, size_t count)
 {
-    return (struct pen){"#222222", pen.marker, dash, pen.weight};
+    static const char *const shades[] = {"#222222", "#808080"};
+    size_t uses[MARKERS] = {0};
+    FOR_EACH (other, others, count)
+        uses[other->marker]++;
+    for (int marker = MARKERS - 1; marker > 0; marker--)
+        pen.marker = uses[marker] < uses[pen.marker] ? marker : pen.marker;
+
+    /* The dash that is least used, above all with that marker. */
+    size_t dashes[DASHES] = {0};
+    FOR_EACH (other, others, count)
+        dashes[other->dash] += other->marker == pen.marker ? count : 1;
+    pen.dash = 0;
+    for (int dash = 1; dash < DASHES; dash++)
+        pen.dash = dashes[dash] < dashes[pen.dash] ? dash : pen.dash;
+    pen.colour = shades[uses[pen.marker] % COUNT_OF(shades)];
+    return pen;
 }
 
 struct pen palette_reference(bool grey)

@@ -13,8 +13,6 @@ struct pen {
     int hatch;          /* a gnuplot fill pattern, or 0 */
 };
 
-enum { PALETTE_DASHES = 8 };
-
 struct palette {
     struct palette_entry {
         const char *suite, *name; /* the result's */
@@ -33,9 +31,11 @@ struct pen palette_strategy(const struct palette *palette, const char *suite, co
 /* `place` is that of the phase in its case. */
 struct pen palette_phase(const char *suite, const char *name, size_t place);
 
-/* What stands in for a figure's nth fill, or for any line, where there is no colour. */
+/* What stands in for a figure's nth fill where there is no colour. */
 struct pen palette_grey_fill(size_t nth);
-struct pen palette_grey_line(struct pen pen, int dash);
+
+/* Likewise for a line, beside the others of its figure. It keeps its marker if that is free. */
+struct pen palette_grey_line(struct pen pen, const struct pen *others, size_t count);
 
 /* A ceiling's line, and its point. */
 struct pen palette_reference(bool grey);

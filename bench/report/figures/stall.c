@@ -33,10 +33,8 @@ static bool add_point(struct scatter *scatter, size_t panel, const struct row *r
     if (!time || !stall)
         return false;
     struct frame *frame = &scatter->frame;
-    struct pen pen = ceiling ? palette_reference_point : frame_strategy_line(frame, row->name);
-    if (frame->style.grey && !ceiling)
-        pen = palette_grey_line(pen, 0);
-    const size_t entry = frame_legend(frame, row->name, (struct pen){pen.colour, pen.marker});
+    const size_t entry = ceiling ? frame_legend(frame, row->name, palette_reference_point)
+                                 : frame_legend_strategy(frame, row->name, false);
     fprintf(frame->plot.data, "%zu %zu %g %g %g %g %g %g # ", panel + 1, entry, time->us.median,
             time->us.low, time->us.high, stall->us.median, stall->us.low, stall->us.high);
     escape_plain(frame->plot.data, row->name);
