@@ -13,7 +13,7 @@ advises() {
     made_up "$result" '
         def traced: .config.benchmarks[0].traced;
         def rows($us): .cases[0].strategies = ($us | to_entries | map(ran(.key; .value)));
-        rows({"split-sync": 40000, split: 30000, "register-split": 10000, batch: 4000, graph: 3000})
+        rows({"split-sync": 40000, split: 30000, "register-split": 10000, auto: 4000, graph: 3000})
         | .cases[0] += {bytes: 1e8, ceiling: times(2000), verdict: {baseline: "split-sync", winners: ["split-sync"]}}
         | .config.benchmarks = [{name: "rows", baseline: "split-sync",
             traced: {length: "200ms", bytes: 1e8, time: "20ms", exposed: "20ms", idle: "60ms",
@@ -26,15 +26,15 @@ advises() {
 
 # One call leaves 4 ms of the 80. The loop shrinks with its calls, to a quarter or three quarters.
 advises
-grep -qE 'at most 76.0 ms, 38% of the trace, 7.60 ms a step.*cudaMemcpyBatchAsync.*10.0x.*at most 60.0 ms.*pin_memory.*at most 20.0 ms.*non_blocking.*alternatives' \
+grep -qE 'at most 76.0 ms, 38% of the trace, 7.60 ms a step.*gpucopy.*10.0x.*at most 60.0 ms.*pin_memory.*at most 20.0 ms.*non_blocking.*alternatives' \
     "$scratch/out" || fail "not the three changes, largest first"
 omits graph
 omits "No strategy explains"
 exits 0 gpubench report "$result" -o "$scratch/site"
-grep -qF '<code>cudaMemcpyBatchAsync</code>' "$scratch/site/index.html" || fail "not in the report"
+grep -qF '<code>gpucopy.copy(destinations, sources)</code>' "$scratch/site/index.html" || fail "not in the report"
 
-advises 'row("batch") |= {name, status: "skipped"}'
-omits cudaMemcpyBatchAsync
+advises 'row("auto") |= {name, status: "skipped"}'
+omits gpucopy
 advises 'traced += {exposed: "5ms", idle: "1ms"}'
 prints "rows: saves at most 6.00 ms"
 advises 'traced.bytes = 2e8' # the benchmark holds half of the copies
@@ -47,7 +47,7 @@ prints "at most 76.0 ms"
 omits pin_memory
 advises 'traced.length = "8s"'
 prints "rows: change nothing. The most to gain is 76.0 ms, under 1% of the trace."
-advises 'rows({"split-sync": 2400, batch: 2390}) | traced += {time: "12ms", exposed: "12ms"}'
+advises 'rows({"split-sync": 2400, auto: 2390}) | traced += {time: "12ms", exposed: "12ms"}'
 prints "rows: change nothing. No change on offer beats"
 prints "ran at 8.33 GB/s in the trace; here the same calls reach 41.7 GB/s, and one plain copy 50.0. No strategy explains that"
 

@@ -46,9 +46,11 @@ imports "{$copies, $heap}" pytorch.json
 has_every_figure
 grep -qE 'pinned-to-device +400 us +20.0 +20.0% +200 us +20.0 us' "$scratch/out" || fail "no costs"
 prints "per step (2 of 1.00 ms)"
-exits 0 gpubench -c "$config" --smoke -o "$scratch/result.json"
+exits 0 gpubench -c "$config" --smoke --set to_layout=shuffled -o "$scratch/result.json"
 prints "pinned-to-device: no advice"
 holds "$scratch/result.json" '.config.benchmarks[1].traced.exposed == "200us"'
+exits 0 gpubench -c "$config" --smoke --only '*/split' --set to=device -o "$scratch/result.json"
+omits "What to change"
 exits 0 gpubench import pytorch.json --from 975us -o "$config"
 traced 0 '{length: 1005, time: 102, steps: 1}'
 exits 0 gpubench import pytorch.json --budget 5MB -o "$config"

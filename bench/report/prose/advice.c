@@ -141,7 +141,7 @@ static const char *obstacle(const struct result *result, const struct result_cas
                             const struct row *baseline)
 {
     if (!result_is_judged(result))
-        return "this run's times are not a GPU's";
+        return "an emulated or smoke run has no verdicts";
     if (count > 1)
         return "it has several cases, and the trace's figures are those of one";
     if (!text_equal(c->rank_by, "time"))

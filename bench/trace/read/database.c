@@ -150,7 +150,7 @@ static bool read_calls(struct reader *r, struct error *error)
     return LACKS(r, table, "start", "end", "nameId", "correlationId") ||
            LACKS(r, "StringIds", "id", "value") ||
            database_each(&r->database, read_call, r->trace, error,
-                         "SELECT start, end, value, correlationId, %s FROM %s "
+                         "SELECT start, end, StringIds.value, correlationId, %s FROM %s "
                          "CROSS JOIN StringIds ON StringIds.id = nameId",
                          database_has(&r->database, ACTIVITY("MEMCPY"), "globalPid")
                              ? column_or(r, table, "globalTid", "0")
@@ -167,7 +167,7 @@ static bool read_ranges(struct reader *r, struct error *error)
     return LACKS(r, table, "start", "end", "text") ||
            database_each(&r->database, read_range, r->trace, error,
                          "SELECT start, end, %s FROM %s %s WHERE end IS NOT NULL",
-                         registered ? "coalesce(text, value)" : "text", table,
+                         registered ? "coalesce(text, StringIds.value)" : "text", table,
                          registered ? "LEFT JOIN StringIds ON StringIds.id = textId" : "") ||
            error_locate(error, "%s", table);
 }
