@@ -7,9 +7,6 @@
 
 #include <stdlib.h>
 
-/* Wider than a verdict's interval, since a run looks at it again and again until it decides. */
-static const double confidence = 0.99;
-
 static const double least_us = 0.001;
 
 bool pair_is_base(const struct row *row)
@@ -34,13 +31,13 @@ struct estimate pair_ratio(const struct result_case *c, const struct row *row,
         return ESTIMATE_UNKNOWN;
     const size_t count = size_min(now->round_count, before->round_count);
     const double offset_us = verdict_offset_us(c, c->rank_by);
-    double *ratios = memory_new(count, sizeof *ratios);
+    double *changes = memory_new(count, sizeof *changes);
     for (size_t i = 0; i < count; i++)
-        ratios[i] = fmax(now->rounds[i] + offset_us, least_us) /
-                    fmax(before->rounds[i] + offset_us, least_us);
-    const struct estimate ratio = stats_estimate_with(confidence, ratios, count);
-    free(ratios);
-    return ratio;
+        changes[i] = log(fmax(now->rounds[i] + offset_us, least_us) /
+                         fmax(before->rounds[i] + offset_us, least_us));
+    const struct estimate change = stats_centre(changes, count);
+    free(changes);
+    return (struct estimate){exp(change.median), exp(change.low), exp(change.high)};
 }
 
 bool pair_is_decided(struct estimate ratio, double threshold)

@@ -12,8 +12,8 @@ bool pair_is_base(const struct row *row);
 /* The row's older build, or null. */
 const struct row *pair_base(const struct result_case *c, const struct row *row);
 
-/* The row's time over its base's: the median of the rounds' ratios, with a 99% interval. Stalls
- * have verdict_offset_us added. */
+/* The row's time over its base's: the centre of the rounds' ratios. Its interval is one of 99%, as
+ * a run looks at it again and again. Stalls have verdict_offset_us added. */
 struct estimate pair_ratio(const struct result_case *c, const struct row *row,
                            const struct row *base);
 

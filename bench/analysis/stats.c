@@ -12,13 +12,13 @@ static int ascending(const void *a, const void *b)
 }
 
 /* The largest k for which the k-th smallest value lies above the true median with a chance of at
- * most `risk`, or 0. The number of values under the median is binomial; its terms are kept as
+ * most 2.5%, or 0. The number of values under the median is binomial; its terms are kept as
  * logarithms because 2^-count underflows. */
-static size_t bounding_rank(size_t count, double risk)
+static size_t bounding_rank(size_t count)
 {
     double log_term = -(double)count * M_LN2, chance = exp(log_term);
     size_t rank = 0;
-    while (chance <= risk) {
+    while (chance <= 0.025) {
         log_term += log((double)(count - rank) / (double)(rank + 1));
         chance += exp(log_term);
         rank++;
@@ -48,21 +48,16 @@ double stats_median(const double *values, size_t count)
     return median;
 }
 
-struct estimate stats_estimate_with(double confidence, const double *values, size_t count)
+struct estimate stats_estimate(const double *values, size_t count)
 {
-    const size_t rank = bounding_rank(count, (1 - confidence) / 2);
-    if (rank == 0)
+    if (count < STATS_LEAST_ROUNDS)
         return (struct estimate){stats_median(values, count), NAN, NAN};
     double *sorted = sorted_copy(values, count);
+    const size_t rank = bounding_rank(count);
     const struct estimate estimate = {middle(sorted, count), sorted[rank - 1],
                                       sorted[count - rank]};
     free(sorted);
     return estimate;
-}
-
-struct estimate stats_estimate(const double *values, size_t count)
-{
-    return stats_estimate_with(0.95, values, count);
 }
 
 struct estimate stats_ratio(const double *a, const double *b, size_t count)
@@ -73,6 +68,39 @@ struct estimate stats_ratio(const double *a, const double *b, size_t count)
     const struct estimate estimate = stats_estimate(ratios, count);
     free(ratios);
     return estimate;
+}
+
+/* Of the means of any two values, a value with itself too: the one with so many before it. They are
+ * too many to sort, so it is found by halving. */
+static double pair_mean(const double *sorted, size_t count, size_t before)
+{
+    double low = sorted[0], high = sorted[count - 1];
+    for (int halvings = 0; halvings < 64; halvings++) {
+        const double guess = (low + high) / 2;
+        size_t reached = 0;
+        for (size_t i = 0, end = count; i < end; reached += end - i, i++)
+            while (end > i && (sorted[i] + sorted[end - 1]) / 2 > guess)
+                end--;
+        *(reached > before ? &high : &low) = guess;
+    }
+    return high;
+}
+
+struct estimate stats_centre(const double *values, size_t count)
+{
+    static const double deviations = 2.5758293; /* leave 0.5% on each side */
+    if (count == 0)
+        return ESTIMATE_UNKNOWN;
+    double *sorted = sorted_copy(values, count);
+    const size_t means = count * (count + 1) / 2;
+    const double deviation = sqrt((double)means * (2 * (double)count + 1) / 12);
+    const size_t outside = (size_t)fmax((double)means / 2 - deviations * deviation - 0.5, 0);
+    const struct estimate centre = {
+        (pair_mean(sorted, count, (means - 1) / 2) + pair_mean(sorted, count, means / 2)) / 2,
+        count < 8 ? NAN : pair_mean(sorted, count, outside),
+        count < 8 ? NAN : pair_mean(sorted, count, means - 1 - outside)};
+    free(sorted);
+    return centre;
 }
 
 /* Each value stands at the middle of its share of the whole, so that the quartiles of two values

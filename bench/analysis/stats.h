@@ -12,12 +12,15 @@ double stats_median(const double *values, size_t count);
 /* The median between two order statistics, which are NaN under STATS_LEAST_ROUNDS values. */
 struct estimate stats_estimate(const double *values, size_t count);
 
-/* The same with another confidence than 95%, which may need more values. */
-struct estimate stats_estimate_with(double confidence, const double *values, size_t count);
-
 /* The same for a[i] / b[i]: drift that both share cancels. 0 / 0 counts as 1, and any other
  * division by 0 as infinite. */
 struct estimate stats_ratio(const double *a, const double *b, size_t count);
+
+/* The centre of values that scatter evenly around it, as the differences within balanced pairs do:
+ * the median of the means of any two (Hodges and Lehmann), between the 99% bounds of Wilcoxon's
+ * signed ranks. It needs about two thirds of the values that a median would. The bounds are NaN
+ * under eight values. */
+struct estimate stats_centre(const double *values, size_t count);
 
 /* The width of the middle half. NaN under two values. */
 double stats_quartile_range(const double *values, size_t count);

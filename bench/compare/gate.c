@@ -114,7 +114,11 @@ static void note_doubts(struct comparison *comparison)
     size_t doubted = 0;
     FOR_EACH (row, comparison->rows, comparison->row_count)
         doubted += row->change == CHANGE_UNDECIDED && row->gate != GATE_PASSED;
-    if (doubted && !comparison->paired)
+    if (doubted && comparison->paired)
+        add_note(comparison,
+                 text_format("The interval of %s holds the threshold. Give the run the same --threshold, "
+                             "or its config a larger max_time.", units_count_of(doubted, "pair").text));
+    else if (doubted)
         add_note(
             comparison,
             text_format("%s slowed along with others that wait for the host or the link, so the "

@@ -38,8 +38,7 @@ static void judge_times(struct compared_row *row, const struct row_summary *now)
         row->change = CHANGE_UNDECIDED;
         row->gate = GATE_NOT_COMPARABLE;
         row->note = text_copy(isnan(ratio.low) ? "too few rounds"
-                                               : "not clear of the threshold: run with the same "
-                                                 "--threshold, or a larger max_time");
+                                               : "not clear");
     } else if (ratio.low > 1 + row->threshold) {
         row_conclude(row, CHANGE_SLOWER);
     } else {

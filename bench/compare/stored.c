@@ -103,6 +103,7 @@ static void judge_times(struct compared_row *row, struct past past, const struct
         row_conclude(row, CHANGE_FASTER);
     else
         row_conclude(row, fmax(ratio, 1 / ratio) > allowed ? CHANGE_UNDECIDED : CHANGE_UNCHANGED);
+    row->note = row->change == CHANGE_UNDECIDED ? text_copy("within the noise") : NULL;
 }
 
 bool stored_judge(struct compared_row *row, const struct run_set *run_set)

@@ -5,8 +5,8 @@
 
 #include <math.h>
 
-/* Less than this is lost in the cost of waiting, and would change no ranking. */
-static const double least_overrun_us = 2, least_overrun_share = 0.02;
+/* Less than this is lost in the cost of waiting. */
+static const double least_overrun_us = 8, least_overrun_share = 0.02;
 
 /* The host can stall in any wait, but not in this many, and in this share of all. */
 enum { TELLING_OVERRUNS = 4, TELLING_ONE_IN = 2 };

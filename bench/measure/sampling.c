@@ -93,11 +93,21 @@ static bool gives_cpu(const struct trial *t)
     return t->arena->suite->workload->times_cpu && stage_gives_time(t);
 }
 
+/* Stray work can be too short for audit_streams to tell from the cost of waiting. A ranked use that
+ * has the device to itself therefore waits for all of it, and gains nothing by such work. */
+static bool waits_for_device(const struct trial *t)
+{
+    return t->audit.watches_streams && t->stage == STAGE_WARM && !t->audit.current &&
+           !t->leaves_no_work && !t->arena->neighbour && !t->arena->duplex;
+}
+
 static bool end_host_use(struct trial *t, double submitted_us)
 {
     if (t->stage == STAGE_SETUP && !duplex_begin(t))
         return false;
-    if (!t->leaves_no_work)
+    if (waits_for_device(t))
+        CHECK(cudaDeviceSynchronize());
+    else if (!t->leaves_no_work)
         CHECK(cudaStreamSynchronize(trial_stream(t)));
     if (!duplex_join(t, &submitted_us))
         return false;
@@ -179,6 +189,8 @@ static bool check_use(struct trial *t)
         sound = workload->check(t);
     else if (t->audit.current == AUDIT_SPOT)
         sound = workload->check_spot(t);
+    else if (waits_for_device(t))
+        t->audit.overran = false;
     else if (t->stage != STAGE_SETUP)
         sound = audit_streams(t, &t->audit, t->last_use_us);
     t->audit.current = AUDIT_NONE;

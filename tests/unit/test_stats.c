@@ -55,12 +55,26 @@ TEST(errors_and_bounds_agree_with_scipy)
                 4.447807 * sqrt(M_PI / 2 / 6), 1e-5);
 }
 
+/* The bounds are where SciPy 1.17's stats.wilcoxon(x - m, method="approx", correction=True) crosses
+ * p = 0.01. */
+TEST(the_centre_agrees_with_scipy)
+{
+    const double values[] = {3, -1, 4, 1, -5, 9, 2, 6, 5.5, 3.5, 8, -9, 7, 90, 0.5, 2.5};
+    const struct estimate centre = stats_centre(values, COUNT_OF(values));
+    assert_near(centre.median, 3.5, 1e-12);
+    assert_near(centre.low, -1.25, 1e-12);
+    assert_near(centre.high, 8.5, 1e-12);
+    assert_near(stats_centre(values, 8).low, -5, 1e-12);
+    assert_true(isnan(stats_centre(values, 7).low));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(intervals_agree_with_scipy),
         cmocka_unit_test(few_values_have_no_interval),
         cmocka_unit_test(a_ratio_cancels_shared_drift),
+        cmocka_unit_test(the_centre_agrees_with_scipy),
         cmocka_unit_test(errors_and_bounds_agree_with_scipy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
