@@ -2,8 +2,9 @@
 
     python python/benchmark.py [WORD...]    # only the jobs whose names hold one of the words
 
-A time runs from the call to the end of torch.cuda.synchronize(). The ways take turns, and each
-figure is a median. Every way's result is checked first. It needs 8 GiB on the GPU.
+A time runs from the call to the end of torch.cuda.synchronize(). The ways take turns of two calls:
+the first finds the caches as another way left them, and the second is "repeated". Each figure is a
+median. Every way's result is checked first. It needs 8 GiB on the GPU.
 """
 
 import itertools
@@ -23,7 +24,7 @@ import gpucopy
 Way = Callable[[], object]
 KIB, MIB = 1 << 10, 1 << 20
 SECONDS_A_JOB = 0.4
-LEAST_ROUNDS = 9
+LEAST_ROUNDS = 7
 
 
 @dataclass
@@ -60,15 +61,17 @@ def seconds(way: Way) -> float:
     return time.perf_counter() - start
 
 
-def medians(ways: dict[str, Way]) -> dict[str, float]:
+def medians(ways: dict[str, Way]) -> tuple[dict[str, float], dict[str, float]]:
+    """Return each way's time for the first call of a turn, and for the second."""
     samples: dict[str, list[float]] = {name: [] for name in ways}
     end = time.perf_counter() + SECONDS_A_JOB
     for rounds in itertools.count(1):
         for name, way in ways.items():
-            samples[name].append(seconds(way))
+            samples[name] += [seconds(way), seconds(way)]
         if rounds >= LEAST_ROUNDS and time.perf_counter() > end:
             break
-    return {name: median(times) for name, times in samples.items()}
+    first, second = ({name: median(x[i::2]) for name, x in samples.items()} for i in range(2))
+    return first, second
 
 
 def noise(*shape: int) -> Tensor:
@@ -165,18 +168,19 @@ def duration(time_s: float) -> str:
 
 
 def job_table(names: list[str]) -> Iterator[str]:
-    yield "| Job | gpucopy | PyTorch's best | Its way | Times as fast | Share of the link |"
-    yield "|---|--:|--:|---|--:|--:|"
+    yield "| Job | gpucopy | PyTorch's best | Its way | Speed-up | Repeated | Share of the link |"
+    yield "|---|--:|--:|---|--:|--:|--:|"
     for name in names:
         job = JOBS[name]()
         ways = {"ours": job.ours, **job.theirs}
         for way in ways.values():
             job.check(way)
-        times = medians({"plain": job.plain_copy(), **ways})
+        times, again = medians({"plain": job.plain_copy(), **ways})
         ours, best = times["ours"], min(job.theirs, key=times.__getitem__)
+        repeated = min(again[way] for way in job.theirs) / again["ours"]
         yield (
             f"| {name} | {duration(ours)} | {duration(times[best])} | {best} "
-            f"| {times[best] / ours:.2f} | {times['plain'] / ours:.2f} |"
+            f"| {times[best] / ours:.2f} | {repeated:.2f} | {times['plain'] / ours:.2f} |"
         )
 
 
@@ -232,7 +236,7 @@ def stall_table(tokens: int = 12, rounds: int = 15) -> Iterator[str]:
     gentle.check(gentle.ours)
     plain = gentle.plain_copy()
     ways = {"one plain copy": plain, "`copy_rows`": soonest.ours, "`gentle=True`": gentle.ours}
-    plain_s = medians(ways)["one plain copy"]
+    plain_s = medians(ways)[0]["one plain copy"]
     alone: list[float] = []
     stalls: dict[str, list[float]] = {name: [] for name in ways}
     times: dict[str, list[float]] = {name: [] for name in ways}

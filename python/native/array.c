@@ -1,8 +1,11 @@
 #include "array.h"
 
 #include "module.h"
+#include "prefetch.h"
 
 #include <stdarg.h>
+
+#define TABLE_NAME "dlpack_exchange_api"
 
 static PyObject *item_name(const struct reader *reader, Py_ssize_t item)
 {
@@ -55,25 +58,41 @@ static bool hold(const struct reader *reader, PyObject *object)
     return held;
 }
 
-static bool learn_class(struct reader *reader, PyTypeObject *class)
+static bool ask_traits(PyTypeObject *class, struct traits *traits)
 {
-    PyObject *traits = PyObject_CallFunctionObjArgs(helpers.traits, class, NULL), *capsule;
+    *traits = (struct traits){class};
+    PyObject *answer = PyObject_CallFunctionObjArgs(helpers.traits, class, NULL), *capsule;
     const bool known =
-        traits && PyArg_ParseTuple(traits, "Opp", &capsule, &reader->is_torch, &reader->rebinds);
-    reader->table = NULL;
-    if (known && PyCapsule_IsValid(capsule, "dlpack_exchange_api")) {
-        const DLPackExchangeAPIHeader *header =
-            PyCapsule_GetPointer(capsule, "dlpack_exchange_api");
+        answer && PyArg_ParseTuple(answer, "Opp", &capsule, &traits->is_torch, &traits->rebinds);
+    if (known && PyCapsule_IsValid(capsule, TABLE_NAME)) {
+        const DLPackExchangeAPIHeader *header = PyCapsule_GetPointer(capsule, TABLE_NAME);
         while (header && header->version.major != DLPACK_MAJOR_VERSION)
             header = header->prev_api;
-        reader->table = (const DLPackExchangeAPI *)header;
+        traits->table = (const DLPackExchangeAPI *)header;
     }
-    /* A borrowed description has no read-only flag. PyTorch needs none. */
-    reader->borrowed = reader->table && reader->table->dltensor_from_py_object_no_sync &&
-                       (reader->is_torch || !reader->written);
-    reader->class = class;
-    Py_XDECREF(traits);
+    Py_XDECREF(answer);
     return known;
+}
+
+static bool learn_class(struct reader *reader, PyTypeObject *class)
+{
+    static struct traits latest; /* holds a reference to its class */
+    if (class == latest.class) {
+        reader->traits = latest;
+    } else if (ask_traits(class, &reader->traits)) {
+        PyObject *earlier = (PyObject *)latest.class;
+        Py_INCREF((PyObject *)class);
+        latest = reader->traits;
+        Py_XDECREF(earlier);
+    } else {
+        return false;
+    }
+    /* What the table lends has no read-only flag. PyTorch needs none. */
+    reader->borrowed = reader->traits.table &&
+                       reader->traits.table->dltensor_from_py_object_no_sync &&
+                       (reader->traits.is_torch || !reader->written);
+    reader->prefetches = false;
+    return true;
 }
 
 static bool from_tensor(const DLTensor *tensor, struct array *array)
@@ -143,7 +162,7 @@ static bool export(const struct reader *reader, PyObject *object, struct array *
 {
     if (reader->borrowed) {
         DLTensor tensor;
-        return reader->table->dltensor_from_py_object_no_sync(object, &tensor) == 0 &&
+        return reader->traits.table->dltensor_from_py_object_no_sync(object, &tensor) == 0 &&
                from_tensor(&tensor, array);
     }
     PyObject *exported = PyObject_CallFunctionObjArgs(helpers.export, object, NULL);
@@ -177,36 +196,26 @@ static bool check_resolved(const struct reader *reader, Py_ssize_t item, PyObjec
 
 bool array_read(struct reader *reader, Py_ssize_t item, PyObject *object, struct array *array)
 {
-    if (Py_TYPE(object) != reader->class && !learn_class(reader, Py_TYPE(object)))
+    if (Py_TYPE(object) != reader->traits.class && !learn_class(reader, Py_TYPE(object)))
         return fail_to_export(reader, item);
     if (!export(reader, object, array))
         return fail_to_export(reader, item);
+    if (reader->traits.is_torch && reader->borrowed && !reader->prefetches)
+        reader->prefetches = can_prefetch(object, array);
     if (!array->data && !array_is_empty(array, 0))
         return array_fail(reader, item, PyExc_TypeError, "has no memory of its own");
     if (array->axes > ARRAY_MAX_AXES)
         return array_fail(reader, item, PyExc_ValueError, "has over %d axes", ARRAY_MAX_AXES);
-    if (reader->is_torch && may_be_lazy(array) && !check_resolved(reader, item, object))
+    if (reader->traits.is_torch && may_be_lazy(array) && !check_resolved(reader, item, object))
         return false;
-    return !reader->rebinds || hold(reader, PyObject_CallMethod(object, "untyped_storage", NULL));
-}
-
-/* A long list of tensors is seldom in the cache, and PyTorch's atomic counts keep the processor
- * from looking ahead. A tensor's first member points to its description; were that to change, a
- * prefetch of any other value would do no harm. */
-void array_prefetch(const struct reader *reader, PyObject *object)
-{
-    enum { LINE_BYTES = 64, DESCRIPTION_BYTES = 256 };
-    if (Py_TYPE(object) != reader->class || !reader->is_torch)
-        return;
-    const char *description = *(const char **)(object + 1);
-    for (int offset = 0; offset < DESCRIPTION_BYTES; offset += LINE_BYTES)
-        __builtin_prefetch(description + offset);
+    return !reader->traits.rebinds ||
+           hold(reader, PyObject_CallMethod(object, "untyped_storage", NULL));
 }
 
 bool array_stream(const struct reader *reader, PyObject *object, int device, void **stream)
 {
-    if (reader->table)
-        return reader->table->current_work_stream(kDLCUDA, device, stream) == 0;
+    if (reader->traits.table)
+        return reader->traits.table->current_work_stream(kDLCUDA, device, stream) == 0;
     PyObject *handle = PyObject_CallFunction(helpers.current_stream, "Oi", object, device);
     *stream = handle ? PyLong_AsVoidPtr(handle) : NULL;
     Py_XDECREF(handle);

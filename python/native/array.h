@@ -23,6 +23,13 @@ struct array {
     size_t stride_bytes;    /* their unit */
 };
 
+/* See Traits in _arrays.py. */
+struct traits {
+    PyTypeObject *class;
+    const DLPackExchangeAPI *table;
+    int is_torch, rebinds;
+};
+
 /* Reads the arrays of one argument. Only the members above the gap are the caller's to set. */
 struct reader {
     const char *name;
@@ -30,17 +37,13 @@ struct reader {
     PyObject *held; /* a list that takes whatever must outlive the copy */
     bool written;
 
-    /* About the class of the latest array: see Traits in _arrays.py. */
-    PyTypeObject *class;
-    const DLPackExchangeAPI *table;
-    int borrowed, is_torch, rebinds;
+    struct traits traits; /* of the latest array */
+    bool borrowed;        /* whether such arrays are read through the table */
+    bool prefetches;      /* see prefetch.h */
 };
 
 /* The caller keeps `object` alive. */
 bool array_read(struct reader *reader, Py_ssize_t item, PyObject *object, struct array *array);
-
-/* Hints that `object` will be read soon. */
-void array_prefetch(const struct reader *reader, PyObject *object);
 
 /* The current stream of the framework of `object`, which is the latest array read. */
 bool array_stream(const struct reader *reader, PyObject *object, int device, void **stream);

@@ -28,7 +28,7 @@ static bool follow_stream(struct call *call, const struct reader *reader, Py_ssi
                           "is of a framework whose current stream is not that of the arrays "
                           "before it: say which with stream=");
     call->stream = stream;
-    call->asked = reader->class;
+    call->asked = reader->traits.class;
     return true;
 }
 
@@ -44,7 +44,7 @@ bool call_read(struct call *call, struct reader *reader, Py_ssize_t item, PyObje
                           "is on GPU %d, but an array before it is on GPU %d", array->device,
                           call->device);
     call->device = array->device;
-    return call->stream_given || call->asked == reader->class ||
+    return call->stream_given || call->asked == reader->traits.class ||
            follow_stream(call, reader, item, object);
 }
 

@@ -2,6 +2,7 @@
 #include "call.h"
 #include "memory.h"
 #include "module.h"
+#include "prefetch.h"
 #include "view.h"
 
 /* Up to this size, packing an array is about as quick as asking whether it is pinned. */
@@ -124,7 +125,6 @@ static cudaError_t copy_all(struct call *call, void *job)
 
 static bool read_pairs(struct call *call, struct job *job, PyObject *to, PyObject *from)
 {
-    enum { AHEAD = 8 };
     job->count = PyTuple_Size(to);
     if (job->count != PyTuple_Size(from)) {
         PyErr_Format(PyExc_ValueError, "dst has length %zd, but src has length %zd", job->count,
@@ -136,10 +136,8 @@ static bool read_pairs(struct call *call, struct job *job, PyObject *to, PyObjec
     if (!job->pairs || !job->list)
         return PyErr_NoMemory();
     for (Py_ssize_t item = 0; item < job->count; item++) {
-        if (item + AHEAD < job->count) {
-            array_prefetch(&job->to, PyTuple_GetItem(to, item + AHEAD));
-            array_prefetch(&job->from, PyTuple_GetItem(from, item + AHEAD));
-        }
+        prefetch_after(&job->to, to, item, job->count);
+        prefetch_after(&job->from, from, item, job->count);
         if (!read_pair(call, job, item, PyTuple_GetItem(to, item), PyTuple_GetItem(from, item)))
             return false;
     }

@@ -32,11 +32,22 @@ static bool continues(struct axis inner, struct axis outer)
            outer.from_step == inner.length * inner.from_step;
 }
 
+/* The bytes of a pair that is contiguous on both sides, as most are; else 0. */
+static int64_t contiguous_bytes(const struct array *to, const struct array *from, int first_axis)
+{
+    int64_t bytes = (int64_t)to->item_bytes;
+    for (int i = to->axes; i-- > first_axis; bytes *= to->shape[i])
+        if (array_step(to, i) != bytes || array_step(from, i) != bytes)
+            return 0;
+    return bytes;
+}
+
 struct view_fault view_fold(const struct array *to, const struct array *from, int first_axis,
                             struct gpucopy_box *box)
 {
     *box = (struct gpucopy_box){.to = to->data, .from = from->data, .height = 1, .depth = 1};
-    if (!to->data || !from->data || array_is_empty(to, first_axis))
+    box->width = (size_t)contiguous_bytes(to, from, first_axis);
+    if (box->width || array_is_empty(to, first_axis))
         return (struct view_fault){0};
 
     struct axis axes[ARRAY_MAX_AXES];
