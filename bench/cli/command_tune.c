@@ -25,6 +25,7 @@ static const char variable[] = "GPUCOPY_TUNING";
 
 struct tuner {
     struct plan plan;
+    struct device device;
     struct harness harness;
 };
 
@@ -92,17 +93,16 @@ static bool tune_blocks(const struct tuner *tuner, char **text)
 static int tune(struct tuner *tuner, int index)
 {
     struct error error;
-    struct device device;
-    const bool found = device_find(&device, index, &error);
+    struct device *device = tuner->harness.device = &tuner->device;
+    const bool found = device_find(device, index, &error);
     if (found)
-        host_bind_near("", device.bus_id);
-    if (!found || !device_open(&device, &error)) {
+        host_bind_near("", device->bus_id);
+    if (!found || !device_open(device, &error)) {
         command_say("%s", error.text);
         return EXIT_NO_GPU;
     }
-    tuner->harness.device = &device;
-    command_say("tuning for %s", device.name);
-    if (device.emulated || tuner->harness.smoke)
+    command_say("tuning for %s", device->name);
+    if (device->emulated || tuner->harness.smoke)
         command_say("this only checks that tuning works; the numbers say nothing of any GPU");
 
     unsetenv(variable);
@@ -112,7 +112,7 @@ static int tune(struct tuner *tuner, int index)
     if (sound)
         puts(text);
     free(text);
-    device_close(&device);
+    device_close(device);
     return sound ? EXIT_DONE : EXIT_STRATEGY_FAILED;
 }
 

@@ -73,7 +73,7 @@ struct gpucopy_options {
     enum gpucopy_aim aim;
     enum gpucopy_method method;
     int check;   /* nonzero: ask CUDA about every piece, before any is copied */
-    int threads; /* that pack pageable memory, the caller's among them: 8, or as many as can run */
+    int threads; /* that pack pageable memory, the caller's among them: up to 16 */
 
     /* The most pinned memory that the handle takes. It takes no device memory. */
     size_t table_bytes;   /* for lists on their way to the GPU: 16 MiB; at least 64 KiB */

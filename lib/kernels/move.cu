@@ -130,13 +130,11 @@ static Shape soonest_shape(size_t count, size_t bytes)
 
 /* What holds other kernels up is the traffic queued for the link, more than the multiprocessors
  * taken. So a few blocks keep just enough in flight, and small parts, which leave some of a team's
- * loads unused, get more of them. */
+ * loads unused, get twice as many. */
 static Shape gentle_shape(size_t count, size_t bytes, size_t blocks)
 {
-    constexpr size_t most_growth = 8, full_bytes = 2 * size_t{least_team} * thread_bytes;
-
     unsigned team = team_for(count, bytes, warp_threads);
-    blocks *= least(parts(full_bytes * count, bytes), most_growth);
+    blocks *= team == least_team ? 2 : 1;
     while (team < block_threads && count * team < blocks * gentle_threads)
         team *= 2;
     blocks = least(blocks, parts(count * team, gentle_threads));

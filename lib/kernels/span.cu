@@ -4,7 +4,7 @@
 constexpr unsigned few_spans = 6;
 
 /* More would only queue for the link, and in no useful order. */
-constexpr size_t link_blocks = 128;
+constexpr size_t link_blocks = 64;
 
 /* A tile is what a block copies in one round of loads. */
 template <unsigned capacity>

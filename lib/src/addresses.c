@@ -1,6 +1,7 @@
 #include "call.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 static const char *const memory_names[] = {
     [GPUCOPY_PAGEABLE] = "pageable", [GPUCOPY_PINNED] = "pinned", [GPUCOPY_DEVICE] = "device"};
@@ -32,7 +33,46 @@ cudaError_t gcp_find_pointer_query(pointer_query **query)
     return function ? cudaSuccess : cudaErrorInsufficientDriver;
 }
 
-cudaError_t gcp_locate(const struct call *call, const void *address, struct allocation *found)
+static cudaError_t search_nodes(const cudaGraphNode_t *nodes, size_t count, uintptr_t address,
+                                struct allocation *found)
+{
+    for (size_t i = 0; i < count; i++) {
+        enum cudaGraphNodeType type;
+        struct cudaMemAllocNodeParams node;
+        TRY(cudaGraphNodeGetType(nodes[i], &type));
+        if (type != cudaGraphNodeTypeMemAlloc)
+            continue;
+        TRY(cudaGraphMemAllocNodeGetParams(nodes[i], &node));
+        const uintptr_t start = (uintptr_t)node.dptr;
+        if (address - start < node.bytesize)
+            *found = (struct allocation){start, start + node.bytesize, GPUCOPY_DEVICE,
+                                         node.poolProps.location.id, true};
+    }
+    return cudaSuccess;
+}
+
+/* What cudaMallocAsync gives during a capture is known only to the graph until that runs. */
+static cudaError_t search_graph(const struct call *call, uintptr_t address,
+                                struct allocation *found)
+{
+    cudaGraph_t graph;
+    size_t count;
+    TRY(gcp_call_graph(call, &graph));
+    TRY(cudaGraphGetNodes(graph, NULL, &count));
+    if (!count)
+        return cudaSuccess;
+    cudaGraphNode_t *nodes = calloc(count, sizeof *nodes);
+    if (!nodes)
+        return cudaErrorMemoryAllocation;
+    cudaError_t status = cudaGraphGetNodes(graph, nodes, &count);
+    if (!status)
+        status = search_nodes(nodes, count, address, found);
+    free(nodes);
+    return status;
+}
+
+cudaError_t gcp_locate(const struct call *call, const void *address, enum gpucopy_memory expected,
+                       struct allocation *found)
 {
     const uintptr_t at = (uintptr_t)address;
     if (at >= found->start && at < found->end)
@@ -60,7 +100,8 @@ cudaError_t gcp_locate(const struct call *call, const void *address, struct allo
         .device = is_device && !managed ? device : -1,
         .reachable = is_device || on_device == at,
     };
-    return cudaSuccess;
+    return !type && expected == GPUCOPY_DEVICE && call->capturing ? search_graph(call, at, found)
+                                                                  : cudaSuccess;
 }
 
 static cudaError_t refuse_range(struct call *call, struct label label, const char *fault)
@@ -104,7 +145,7 @@ cudaError_t gcp_check_range(struct call *call, struct allocation *latest,
     if (!is_sound_range(start, bytes))
         return refuse_range(call, label, "has a size that overflows");
 
-    TRY(gcp_locate(call, start, latest));
+    TRY(gcp_locate(call, start, expected, latest));
     if (!is_as_expected(call, latest, expected))
         return refuse_memory(call, latest, expected, label);
     if (expected == GPUCOPY_PAGEABLE || (uintptr_t)start + bytes <= latest->end)
@@ -113,7 +154,7 @@ cudaError_t gcp_check_range(struct call *call, struct allocation *latest,
     /* A large pool is sometimes registered in several parts. */
     while (expected == GPUCOPY_PINNED && latest->end > (uintptr_t)start) {
         const uintptr_t end = latest->end;
-        TRY(gcp_locate(call, (const char *)start + (end - (uintptr_t)start), latest));
+        TRY(gcp_locate(call, (const char *)start + (end - (uintptr_t)start), expected, latest));
         if (!is_as_expected(call, latest, expected) || latest->end <= end)
             break;
         if ((uintptr_t)start + bytes <= latest->end)

@@ -21,7 +21,8 @@ typedef __typeof__(cuPointerGetAttributes) pointer_query;
 cudaError_t gcp_find_pointer_query(pointer_query **query);
 
 /* Leaves `found` as it is if it already holds the address. Pageable memory has no known extent. */
-cudaError_t gcp_locate(const struct call *call, const void *address, struct allocation *found);
+cudaError_t gcp_locate(const struct call *call, const void *address, enum gpucopy_memory expected,
+                       struct allocation *found);
 
 /* What an explanation calls a range: "piece 7: `from`". */
 struct label {

@@ -7,7 +7,7 @@
 struct alarm {
     atomic_uint raised;
     int device;
-    _Alignas(LINE_BYTES) atomic_size_t owners;
+    atomic_size_t owners;
 };
 
 cudaError_t gpucopy_status(struct gpucopy *copier)
@@ -47,15 +47,10 @@ static void release_for_graph(void *argument)
         pthread_detach(thread);
 }
 
-static cudaError_t share_with_graph(struct alarm *alarm, cudaStream_t stream)
+static cudaError_t share_with_graph(struct alarm *alarm, const struct call *call)
 {
-    enum cudaStreamCaptureStatus capture;
     cudaGraph_t graph;
-#if CUDART_VERSION >= 13000
-    TRY(cudaStreamGetCaptureInfo(stream, &capture, NULL, &graph, NULL, NULL, NULL));
-#else
-    TRY(cudaStreamGetCaptureInfo(stream, &capture, NULL, &graph, NULL, NULL));
-#endif
+    TRY(gcp_call_graph(call, &graph));
     cudaUserObject_t share;
     TRY(cudaUserObjectCreate(&share, alarm, release_for_graph, 1, cudaUserObjectNoDestructorSync));
     alarm->owners++;
@@ -73,7 +68,7 @@ cudaError_t gcp_alarm_arm(struct call *call, unsigned **word)
         *copier->alarm = (struct alarm){.device = copier->device, .owners = 1};
     }
     *word = (unsigned *)&copier->alarm->raised;
-    return call->capturing ? share_with_graph(copier->alarm, call->stream) : cudaSuccess;
+    return call->capturing ? share_with_graph(copier->alarm, call) : cudaSuccess;
 }
 
 cudaError_t gcp_alarm_guard(struct call *call)

@@ -26,7 +26,7 @@ static inline char *box_row(const struct box *box, enum side side, size_t y, siz
 }
 
 /* Checks its arithmetic, and with `asks` also its memory. */
-cudaError_t gcp_box_check(struct call *call, const struct gpucopy_box *box, size_t number,
+cudaError_t gcp_box_check(struct call *call, const struct gpucopy_box *given, size_t number,
                           bool asks);
 
 /* The box has been checked. */

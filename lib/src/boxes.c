@@ -36,7 +36,7 @@ static cudaError_t driver_takes(struct call *call, const struct box *box, bool *
     for (enum side side = TO; side <= FROM && *takes; side++) {
         struct allocation *found = &call->latest[side];
         const char *last_row = box_row(box, side, box->height - 1, box->depth - 1);
-        TRY(gcp_locate(call, box->starts[side], found));
+        TRY(gcp_locate(call, box->starts[side], memory_on(call, side), found));
         call->pinned_as_pageable |= found->memory != memory_on(call, side);
         *takes =
             box->pitches[side] >= box->width && box->pitches[side] <= call->copier->max_pitch &&

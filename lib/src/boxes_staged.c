@@ -6,7 +6,8 @@ struct box_cargo {
     struct cargo cargo;
     const struct gpucopy_box *boxes;
     enum side host, device;
-    _Alignas(CPU_LINE_BYTES) struct spans spans; /* apart from what the workers read */
+    char gap[CPU_LINE_BYTES]; /* from what the workers read */
+    struct spans spans;
 };
 
 /* Some bytes of one box. */

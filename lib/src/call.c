@@ -5,11 +5,12 @@ enum { OVERLAP_IN_GRAPHS_VERSION = 12030 };
 
 /* Writes that wait for the link hold up all of the GPU's other traffic. Reads that wait do not, and
  * have further to go. */
-static const size_t reading_factor = 4;
+static const size_t reading_factor = 6;
 
 static size_t gentle_blocks(const struct call *call)
 {
-    return call->options->gentle_blocks * (is_upload(call) ? reading_factor : 1);
+    const size_t blocks = call->options->gentle_blocks * (is_upload(call) ? reading_factor : 1);
+    return call->forked ? (blocks + 1) / 2 : blocks; /* the engine then has most of the link */
 }
 
 static cudaError_t check_method(struct call *call)
@@ -60,6 +61,16 @@ cudaError_t gcp_call_end(struct call *call, cudaError_t status)
     if (status && !call->copier->explanation[0])
         gcp_refuse(call->copier, status, "%s", cudaGetErrorString(status));
     return status;
+}
+
+cudaError_t gcp_call_graph(const struct call *call, cudaGraph_t *graph)
+{
+    enum cudaStreamCaptureStatus capture;
+#if CUDART_VERSION >= 13000
+    return cudaStreamGetCaptureInfo(call->stream, &capture, NULL, graph, NULL, NULL, NULL);
+#else
+    return cudaStreamGetCaptureInfo(call->stream, &capture, NULL, graph, NULL, NULL);
+#endif
 }
 
 cudaError_t gcp_call_launch(struct call *call, struct launch *launch)

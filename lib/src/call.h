@@ -29,6 +29,9 @@ cudaError_t gcp_call_begin(struct call *call, struct gpucopy *copier, struct gpu
 /* Returns `status`, or else its own. */
 cudaError_t gcp_call_end(struct call *call, cudaError_t status);
 
+/* That its stream is capturing. */
+cudaError_t gcp_call_graph(const struct call *call, cudaGraph_t *graph);
+
 /* Counts a kernel that is about to be launched, and says how. */
 cudaError_t gcp_call_launch(struct call *call, struct launch *launch);
 

@@ -5,13 +5,32 @@
 
 #include <string.h>
 
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
+
 enum { CPU_LINE_BYTES = 64 };
+
+typedef uint64_t word_pair __attribute__((vector_size(16)));
 
 /* memcpy, but past the cache where the processor can: it then does not read the lines that it is
  * about to overwrite. Call gcp_cpu_fence before anyone else reads the bytes. `next` is where the
  * thread will read after this, or null. */
 void gcp_cpu_stream(char *to, const char *from, size_t bytes, const char *next);
 void gcp_cpu_fence(void);
+
+/* The same for one store, which is aligned. */
+static inline void cpu_store(void *to, word_pair value, bool streams)
+{
+#ifdef __x86_64__
+    if (streams) {
+        _mm_stream_si128(to, (__m128i)value);
+        return;
+    }
+#endif
+    (void)streams;
+    memcpy(to, &value, sizeof value);
+}
 
 /* A moment's rest for a thread that spins. */
 void gcp_cpu_relax(void);

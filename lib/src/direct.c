@@ -1,7 +1,5 @@
 #include "direct.h"
 
-#include "cpu.h"
-
 enum { PIECES_A_STEP = 32, PREFETCHED_STEPS = 4 };
 
 /* The option is for batches over the link. A call for each copy costs several times as much, and
@@ -12,11 +10,14 @@ static const size_t device_factor = 256;
 /* A launch takes longer to start than so many of the engine's copies in a batch. */
 static const size_t few_pieces = 4;
 
-/* The engine disturbs no kernel, but beside busy memory it loses about `engine_pause_bytes` of the
+/* The engine disturbs no kernel, but beside busy memory it loses about so many bytes of the
  * link's time at each copy. So a gentle call gives the kernel just that share of its first pieces,
- * and runs both at once. The host cannot queue shorter copies as fast as the link takes them. */
-static const size_t engine_pause_bytes = 16 * KIB;
+ * and runs both at once. The host cannot queue shorter copies as fast as the link takes them,
+ * and longer ones need no help. */
+static const size_t upload_pause_bytes = 24 * KIB;
+static const size_t download_pause_bytes = 10 * KIB;
 static const size_t least_shared_bytes = 16 * KIB;
+static const size_t most_shared_bytes = 128 * KIB;
 static const size_t least_shared_total = 2 * MIB;
 
 /* The legacy stream takes no batches, and a detour costs about as much as so many copies. */
@@ -31,9 +32,13 @@ static size_t shortest_for_engine(const struct direct *direct, size_t count)
         return SIZE_MAX;
     if (is_within_device(call))
         return call->options->engine_bytes * device_factor;
+    if (direct->handover != SIZE_MAX)
+        return most_shared_bytes;
+    const size_t bytes = is_gentle(call) ? size_min(call->options->engine_bytes, most_shared_bytes)
+                                         : call->options->engine_bytes;
     if (!gcp_engine_can_batch(call, direct->engine.stream))
-        return call->options->engine_bytes * unbatched_factor;
-    return count <= few_pieces ? 1 : call->options->engine_bytes;
+        return bytes * unbatched_factor;
+    return count <= few_pieces ? 1 : bytes;
 }
 
 static cudaError_t choose_streams(struct direct *direct, size_t count, size_t usual_bytes)
@@ -43,14 +48,17 @@ static cudaError_t choose_streams(struct direct *direct, size_t count, size_t us
         count < least_detoured_pieces || !gcp_engine_has_batches(call))
         return cudaSuccess;
     const bool is_large = usual_bytes >= call->options->engine_bytes;
-    const bool shares = is_gentle(call) && !is_large && usual_bytes >= least_shared_bytes &&
+    const bool shares = is_gentle(call) && usual_bytes >= least_shared_bytes &&
                         count >= least_shared_total / usual_bytes;
     if (shares || (is_large && !gcp_engine_can_batch(call, call->stream)))
         TRY(gcp_side_fork(call));
     if (call->forked)
         direct->engine.stream = call->copier->side.stream;
+    const size_t pause_bytes = is_upload(call) ? upload_pause_bytes : download_pause_bytes;
     if (call->forked && shares)
-        direct->handover = count * engine_pause_bytes / (engine_pause_bytes + usual_bytes);
+        direct->handover = usual_bytes >= most_shared_bytes
+                               ? 0
+                               : count * pause_bytes / (pause_bytes + usual_bytes);
     return cudaSuccess;
 }
 
@@ -77,7 +85,7 @@ static cudaError_t keep_to_allocation(struct call *call, enum side side, const v
                                       size_t *bytes)
 {
     struct allocation *found = &call->latest[side];
-    TRY(gcp_locate(call, start, found));
+    TRY(gcp_locate(call, start, memory_on(call, side), found));
     if (found->memory != GPUCOPY_PAGEABLE)
         *bytes = size_min(*bytes, found->end - (uintptr_t)start);
     call->pinned_as_pageable |= found->memory != memory_on(call, side);

@@ -1,12 +1,10 @@
 #include "mover.h"
 
-#include <string.h>
-
 static const size_t first_launch_moves = 1024;
 static const size_t small_rest_moves = 1024;
 
 /* About what the kernel moves while the host writes one move. */
-static const size_t link_pace_bytes = 250;
+static const size_t link_pace_bytes = 160;
 static const size_t device_pace_bytes = 6000;
 
 static const size_t least_large_bytes = 64 * KIB;
@@ -14,15 +12,15 @@ static const size_t most_large_bytes = MIB;
 
 bool gcp_pen_write_all(struct pen *pen, const struct gpucopy_piece *pieces, size_t count)
 {
-    typedef uint64_t pair __attribute__((vector_size(sizeof(struct move))));
-    pair address_bits = {0}, size_bits = {0}, total = {0};
+    word_pair address_bits = {0}, size_bits = {0}, total = {0};
     struct move *moves = pen->next;
+    const bool streams = pen->streams;
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
-        pair addresses;
+        word_pair addresses;
         memcpy(&addresses, &pieces[i], sizeof addresses);
-        const pair bytes = {pieces[i].bytes, 0}, move = addresses | bytes << MOVE_ADDRESS_BITS;
-        memcpy(&moves[i], &move, sizeof move);
+        const word_pair bytes = {pieces[i].bytes, 0};
+        cpu_store(&moves[i], addresses | bytes << MOVE_ADDRESS_BITS, streams);
         address_bits |= addresses - 1;
         size_bits |= bytes - 1;
         total += bytes;
@@ -83,8 +81,10 @@ static cudaError_t flush_small(struct mover *mover)
 
     /* A kernel that still runs may have cached the whole of its last line, so the next launch must
      * not find its own moves there. */
-    if (mover->table)
+    if (mover->table) {
         mover->table->used += size_round_up(moves.count, LINE_BYTES / sizeof(struct move));
+        gcp_cpu_fence();
+    }
     mover->launched += moves.count;
     mover->launched_bytes += moves.bytes;
     hold_moves(mover);
@@ -122,7 +122,9 @@ static cudaError_t spill(struct mover *mover)
 
     const size_t room = mover->call->copier->tables.capacity - table->used;
     mover->table = table;
-    mover->first = memcpy(table->moves + table->used, mover->held, sizeof mover->held);
+    mover->first = table->moves + table->used;
+    gcp_cpu_stream((char *)mover->first, (const char *)mover->held, sizeof mover->held, NULL);
+    mover->pen.streams = true;
     mover->pen.next = mover->first + MOVES_AS_ARGUMENTS;
     mover->pen.end = mover->first + size_min(room, moves);
     return cudaSuccess;

@@ -6,12 +6,14 @@
 #pragma once
 
 #include "call.h"
+#include "cpu.h"
 
-/* Where the next move goes. Hot loops keep a copy, since to the compiler any write of a move might
- * change the mover. */
+/* Where the next move goes. Those for a table are streamed past the cache: taking back a line that
+ * the GPU has read costs more than all else that the host does for its moves. */
 struct pen {
     struct move *next, *end; /* at `end`, gcp_mover_make_room is due */
     size_t bytes;            /* in the moves not yet launched */
+    bool streams;
 };
 
 struct mover {
@@ -51,6 +53,7 @@ static inline size_t pen_room(const struct pen *pen)
 /* For up to PART_BYTES, when there is room. */
 static inline void pen_write(struct pen *pen, uint64_t to, uint64_t from, size_t bytes)
 {
-    *pen->next++ = move_make(to, from, bytes);
+    const struct move move = move_make(to, from, bytes);
+    cpu_store(pen->next++, (word_pair){move.to, move.from}, pen->streams);
     pen->bytes += bytes;
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_THREADS = 8, MOST_THREADS = 1024, MOST_OPTIONS_BYTES = 4096 };
+enum { DEFAULT_THREADS = 16, MOST_THREADS = 1024, MOST_OPTIONS_BYTES = 4096 };
 
 static const size_t largest_size = (size_t)1 << 48;
 
@@ -57,9 +57,8 @@ static bool resolve_thresholds(struct gpucopy_options *options)
 
     for (size_t i = 0; i < THRESHOLDS; i++) {
         size_t *value = (size_t *)((char *)options + thresholds[i].offset);
-        const size_t fallbacks[] = {given[i], inherited[i], thresholds[i].otherwise};
-        for (const size_t *next = fallbacks; !*value; next++)
-            *value = *next;
+        if (!*value)
+            *value = given[i] ? given[i] : inherited[i] ? inherited[i] : thresholds[i].otherwise;
         if (*value > thresholds[i].most)
             return false;
     }

@@ -50,6 +50,9 @@ static bool is_for_staging(const struct call *call, const struct gpucopy_piece *
             return true;
         bytes += pieces[i].bytes;
     }
+
+    /* The last piece's allocation does not hold the first: the driver would need a copy for each.
+     */
     const struct allocation *found = &call->latest[is_upload(call) ? TO : FROM];
     return (uintptr_t)(is_upload(call) ? pieces->to : pieces->from) < found->start;
 }

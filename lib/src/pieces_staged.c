@@ -13,8 +13,9 @@ struct piece_cargo {
     struct cargo cargo;
     const struct gpucopy_piece *pieces;
     bool uploads;
-    size_t ahead; /* the pieces between one that is prefetched and one that is copied */
-    _Alignas(CPU_LINE_BYTES) struct mover mover; /* apart from what the workers read */
+    size_t ahead;             /* the pieces between one that is prefetched and one that is copied */
+    char gap[CPU_LINE_BYTES]; /* from what the workers read */
+    struct mover mover;
 };
 
 static char *on_device(const struct gpucopy_piece *piece, bool uploads)

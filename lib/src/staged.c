@@ -6,7 +6,9 @@ static const size_t tasks_a_thread = 4;
 static const size_t least_task_bytes = 32 * KIB;
 static const size_t most_task_bytes = 128 * KIB;
 static const size_t thread_bytes = 64 * KIB; /* the least work that is worth another thread */
-static const size_t row_cost_bytes = 128;    /* what a jump to another row costs, as bytes copied */
+static const size_t ample_threads = 8;       /* beyond so many it is the next */
+static const size_t extra_thread_bytes = 2 * MIB;
+static const size_t row_cost_bytes = 128; /* what a jump to another row costs, as bytes copied */
 static const size_t small_row_bytes = 1024;
 static const size_t small_ring_share = 16;
 static const size_t plans_a_turn = 8;
@@ -147,7 +149,7 @@ static cudaError_t count_touching(struct staging *staging, size_t most, size_t *
     *tasks = *bytes = 0;
     if (!first->on_device)
         return cudaSuccess;
-    TRY(gcp_locate(staging->call, first->on_device, found));
+    TRY(gcp_locate(staging->call, first->on_device, GPUCOPY_DEVICE, found));
     for (; *tasks < most; ++*tasks) {
         const struct task *task = task_at(staging, staging->sent + *tasks);
         if (task->on_device != first->on_device + *bytes ||
@@ -246,12 +248,16 @@ static void size_tasks(struct staging *staging)
     while (staging->task_bytes > staging->ring->bytes / 2)
         staging->task_bytes /= 2;
 
-    /* The link is slow to reach lines that are still in a worker's cache. A long download pushes
-     * them out by itself. */
-    const bool shared = staging->threads > 1;
-    staging->job.streams = shared;
+    /* The link is slow to reach lines that are still in the workers' caches. */
+    staging->job.streams = staging->threads > 1;
     staging->job.gathers = staging->job.streams && staging->uploads &&
                            cargo->rough_bytes < cargo->rough_rows * small_row_bytes;
+}
+
+static size_t threads_for(size_t work)
+{
+    const size_t threads = size_min(work / thread_bytes, ample_threads);
+    return size_max(size_max(threads, work / extra_thread_bytes), 1);
 }
 
 cudaError_t gcp_staged_copy(struct cargo *cargo)
@@ -265,7 +271,7 @@ cudaError_t gcp_staged_copy(struct cargo *cargo)
         .cargo = cargo,
         .call = call,
         .uploads = is_upload(call),
-        .threads = size_min(size_max(work / thread_bytes, 1), most_threads),
+        .threads = size_min(threads_for(work), most_threads),
     };
     copier->method = GPUCOPY_STAGED;
 

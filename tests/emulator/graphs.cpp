@@ -50,13 +50,34 @@ cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream,
                                      size_t *)
 {
     return call([&] {
-        if (id_out || dependencies_out)
-            misuse("a capture's id and nodes are not emulated");
+        if (dependencies_out)
+            misuse("a capture's nodes are not emulated");
+        if (id_out)
+            *id_out = (uintptr_t)capture_of(stream).get();
         *captureStatus_out = status_of(capture_of(stream).get());
         if (graph_out)
             *graph_out = (cudaGraph_t)stream;
         return cudaSuccess;
     });
+}
+
+/* Allocations cannot be captured here, and no other node has a handle. */
+cudaError_t cudaGraphGetNodes(cudaGraph_t, cudaGraphNode_t *, size_t *numNodes)
+{
+    return call([&] {
+        *numNodes = 0;
+        return cudaSuccess;
+    });
+}
+
+cudaError_t cudaGraphNodeGetType(cudaGraphNode_t, cudaGraphNodeType *)
+{
+    misuse("a node was used that was never given");
+}
+
+cudaError_t cudaGraphMemAllocNodeGetParams(cudaGraphNode_t, cudaMemAllocNodeParams *)
+{
+    misuse("a node was used that was never given");
 }
 
 /* The handle is the caller's one reference. */

@@ -1,8 +1,10 @@
 /* What the library leaves alone, what it costs to hold, and which method it chooses. */
 #include "tests/gpucopy/harness.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 /* `count` pieces that touch on neither side. */
 struct job {
@@ -117,7 +119,35 @@ static void a_member_beats_the_text_which_beats_the_environment(void)
     unsetenv("GPUCOPY_TUNING");
 }
 
-#ifdef EMULATED
+#ifndef EMULATED
+
+static size_t resident_bytes(void)
+{
+    size_t pages = 0;
+    FILE *file = fopen("/proc/self/statm", "r");
+    EXPECT(file && fscanf(file, "%*u %zu", &pages) == 1);
+    fclose(file);
+    return pages * (size_t)sysconf(_SC_PAGESIZE);
+}
+
+/* The process's resident memory includes what is pinned, and what the driver takes for launches. */
+static void memory_stays_within_the_options(void)
+{
+    const size_t defaults_bytes = (16 + 32) * MIB, driver_bytes = 16 * MIB;
+    const struct job jobs[] = {new_job(up, 2000000, 256), new_job(pageable_up, 655360, 4 * KIB)};
+    const size_t before = resident_bytes();
+    struct gpucopy *copier = new_copier((struct gpucopy_options){0});
+    FOR_EACH (job, jobs, COUNT_OF(jobs))
+        run_job(copier, *job, NULL);
+    OK(cudaDeviceSynchronize());
+    printf("resident memory grew by %zu MiB\n", (resident_bytes() - before) / MIB);
+    EXPECT(resident_bytes() <= before + defaults_bytes + driver_bytes);
+    OK(gpucopy_destroy(copier));
+    FOR_EACH (job, jobs, COUNT_OF(jobs))
+        end_job(*job);
+}
+
+#else
 
 static void memory_stays_within_the_options(void)
 {
@@ -197,8 +227,8 @@ int main(int argc, char **argv)
         {TEST(an_idle_handle_sleeps)},
         {TEST(the_shape_chooses_the_method)},
         {TEST(a_member_beats_the_text_which_beats_the_environment)},
-#ifdef EMULATED
         {TEST(memory_stays_within_the_options)},
+#ifdef EMULATED
         {TEST(a_pinned_call_does_not_wait)},
         {TEST(launches_overlap_only_if_built_for_it)},
         {TEST(an_old_driver_gets_no_batch)},

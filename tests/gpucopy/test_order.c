@@ -303,6 +303,39 @@ static void a_capture_stays_intact(void)
         free_buffer(*buffer);
 }
 
+#ifndef EMULATED
+static void a_graph_may_allocate_what_it_copies_through(void)
+{
+    enum { COUNT = 512 };
+    const size_t bytes = 4 * MIB;
+    struct gpucopy *copier = new_copier((struct gpucopy_options){0});
+    struct gpucopy_piece pieces[COUNT];
+    const struct buffer from = new_buffer(GPUCOPY_PINNED, bytes);
+    const struct buffer to = new_buffer(GPUCOPY_PINNED, bytes);
+    struct buffer middle = {GPUCOPY_DEVICE, NULL, malloc(bytes), bytes};
+    cudaStream_t stream = new_stream();
+
+    OK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    OK(cudaMallocAsync((void **)&middle.start, bytes, stream));
+    spread_out(pieces, COUNT, middle, from);
+    OK(gpucopy_pieces(copier, up, pieces, COUNT, stream));
+    spread_out(pieces, 1, to, middle);
+    OK(gpucopy_pieces(copier, down, pieces, 1, stream));
+    OK(cudaFreeAsync(middle.start, stream));
+    cudaGraphExec_t graph = end_capture(stream);
+    OK(cudaGraphLaunch(graph, stream));
+    OK(cudaStreamSynchronize(stream));
+    expect_buffer(to);
+
+    OK(cudaGraphExecDestroy(graph));
+    OK(cudaStreamDestroy(stream));
+    OK(gpucopy_destroy(copier));
+    free(middle.model);
+    free_buffer(from);
+    free_buffer(to);
+}
+#endif
+
 int main(int argc, char **argv)
 {
     const struct test tests[] = {
@@ -313,6 +346,9 @@ int main(int argc, char **argv)
         {TEST(graphs_outlive_later_calls_and_the_handle)},
         {TEST(a_replay_reads_device_indices_anew)},
         {TEST(a_capture_stays_intact)},
+#ifndef EMULATED
+        {TEST(a_graph_may_allocate_what_it_copies_through)},
+#endif
     };
     return run_tests(tests, COUNT_OF(tests), argc, argv);
 }
