@@ -116,8 +116,10 @@ static void note_doubts(struct comparison *comparison)
         doubted += row->change == CHANGE_UNDECIDED && row->gate != GATE_PASSED;
     if (doubted && comparison->paired)
         add_note(comparison,
-                 text_format("The interval of %s holds the threshold. Give the run the same --threshold, "
-                             "or its config a larger max_time.", units_count_of(doubted, "pair").text));
+                 text_format(
+                     "The interval of %s holds the threshold. Give the run the same --threshold, "
+                     "or its config a larger max_time.",
+                     units_count_of(doubted, "pair").text));
     else if (doubted)
         add_note(
             comparison,

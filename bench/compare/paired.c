@@ -37,8 +37,7 @@ static void judge_times(struct compared_row *row, const struct row_summary *now)
     if (!pair_is_decided(ratio, row->threshold)) {
         row->change = CHANGE_UNDECIDED;
         row->gate = GATE_NOT_COMPARABLE;
-        row->note = text_copy(isnan(ratio.low) ? "too few rounds"
-                                               : "not clear");
+        row->note = text_copy(isnan(ratio.low) ? "too few rounds" : "not clear");
     } else if (ratio.low > 1 + row->threshold) {
         row_conclude(row, CHANGE_SLOWER);
     } else {

@@ -18,6 +18,7 @@ prints "Regression: 1 slower."
 exits 0 gpubench report run.json -o report
 
 # pair CODE FILTER [OPTION...]: the filter changes two builds that take the same time.
+# shellcheck disable=SC2016 # the variable is jq's
 pair() {
     made_up pair.json 'def build($name): ran($name; 100) + {summary: ""} | .us.time.rounds |= . + .;
         .cases[0].strategies += [build("mine"), build("mine@base")] | '"$2"

@@ -104,7 +104,9 @@ static size_t descend(const volatile size_t *depth) // NOLINT(misc-no-recursion)
 /* In the way that CRASH names, and only in a case of four pieces. */
 STRATEGY(crashes)
 {
-    const char *way = count == 4 ? getenv("CRASH") : "";
+    const char *way = getenv("CRASH");
+    if (!way || count != 4)
+        return honest(state, pieces, count, stream);
     if (strcmp(way, "abort") == 0)
         abort();
     if (strcmp(way, "exit") == 0)
