@@ -105,6 +105,11 @@ exits 0 gpubench report xml.json -o xml
 made_up extreme.json '(row("split") |= scale(1e14)) | (row("kernel", "pool", "separate") |= scale(0))'
 exits 0 gpubench report extreme.json -o extreme
 
+# So is a parameter whose unit changes, and not its number.
+made_up units.json '.cases = [.cases[0] | (1, 2) as $n | . + {id: "rows/\($n)", params: {a: 1, count: $n},
+    units: {a: (if $n == 1 then "bytes" else "count" end)}}]'
+exits 0 gpubench report units.json -o units
+
 made_up skipped.json 'row("split", "kernel") += {status: "skipped", reason: "too large"}'
 exits 0 gpubench report skipped.json -o skipped
 both_have skipped "No strategy ran"

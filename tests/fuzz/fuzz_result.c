@@ -1,8 +1,10 @@
-/* Any result is read or refused, and one that is read can be shown, exported and compared. */
+/* Any result is read or refused, and one that is read can be shown, reported, exported and
+ * compared. */
 #include "analysis/findings.h"
 #include "base/memory.h"
 #include "report/export/export.h"
 #include "report/runs/comparison.h"
+#include "report/site/report.h"
 #include "report/tables/terminal.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -31,6 +33,16 @@ static void compare_with_itself(FILE *stream, const struct result *result)
     run_set_free(&run_set);
 }
 
+/* All but drawing the figures. */
+static void lay_out_report(FILE *stream, const char *path, bool narrow)
+{
+    struct report report = {.gallery.style = {narrow ? 230 : STYLE_USUAL_PIXELS, narrow}};
+    fuzz_require(report_read(&report, path, &(struct error){0}), "read only once");
+    report_prepare(&report, false);
+    report_write(&report, (struct page){stream, MARKUP_HTML});
+    report_free(&report);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
     static exporter *const exporters[] = {export_csv, export_gbench, export_github, export_bencher};
@@ -41,6 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 
     FILE *nowhere = memory_require(fopen("/dev/null", "w"));
     show(nowhere, &result);
+    lay_out_report(nowhere, fuzz_file(bytes, length), length % 2);
     compare_with_itself(nowhere, &result);
     for (size_t i = 0; i < COUNT_OF(exporters); i++)
         exporters[i](nowhere, &result, &error);

@@ -183,6 +183,7 @@ void figures_all(const struct subject *subject)
     const struct sweep *sweep = subject->sweep;
     const size_t line = longest_axis(sweep, true, NO_AXIS);
     const size_t along = line == NO_AXIS ? longest_axis(sweep, false, NO_AXIS) : line;
+    const size_t across = longest_axis(sweep, false, along);
     const struct kind winners = {"winners", figure_map, has_winner, MOST_PANELS};
     const struct kind bandwidth = {"bandwidth", figure_rate_lines, has_rate, MOST_PANELS};
     const struct kind phases = {"phases", figure_phase_bars, has_phases, SAMPLE_CASES};
@@ -191,8 +192,8 @@ void figures_all(const struct subject *subject)
                                 has_overhead, FRAME_MOST_PANELS};
     draw(subject, (struct kind){"stall", figure_stalls, has_stall, MOST_PANELS}, NO_AXIS, NO_AXIS);
     figures_times(subject);
-    if (sweep->axis_count > 1)
-        draw(subject, winners, along, longest_axis(sweep, false, along));
+    if (along != NO_AXIS && across != NO_AXIS)
+        draw(subject, winners, along, across);
     if (line != NO_AXIS)
         draw(subject, bandwidth, line, NO_AXIS);
     draw(subject, phases, NO_AXIS, NO_AXIS);

@@ -8,7 +8,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { EDGE = 8, GAP = 6, MOST_LINES = 6, ENTRY_GAP = 10 };
+enum { EDGE = 8, GAP = 6, MOST_LINES = 12, ENTRY_GAP = 10 };
 
 static double inner_width(const struct frame *frame)
 {

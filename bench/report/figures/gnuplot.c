@@ -56,10 +56,11 @@ static bool run(FILE *commands, FILE *const *outputs, size_t count, struct error
     for (size_t i = 0; i < count; i++)
         posix_spawn_file_actions_adddup2(&actions, fileno(outputs[i]), fileno(outputs[i]));
 
+    /* By name, since gnuplot reads its standard input a byte at a time. */
+    char *const words[] = {"gnuplot", "--default-settings", "/dev/stdin", NULL};
     pid_t child;
     int status = 0;
-    const int cause = posix_spawnp(&child, "gnuplot", &actions, NULL,
-                                   (char *const[]){"gnuplot", "--default-settings", NULL}, environ);
+    const int cause = posix_spawnp(&child, "gnuplot", &actions, NULL, words, environ);
     posix_spawn_file_actions_destroy(&actions);
     fclose(commands);
     if (!cause && (waitpid(child, &status, 0) < 0 || status != 0))
