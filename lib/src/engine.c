@@ -35,6 +35,7 @@ static cudaError_t copy_batch(struct engine *engine, size_t count)
     return cudaMemcpyBatchAsync(engine->to, (void *)engine->from, engine->bytes, count, &attributes,
                                 &first, 1, &failed, engine->stream);
 #else
+    (void)engine, (void)count;
     return cudaErrorNotSupported;
 #endif
 }
