@@ -65,6 +65,8 @@ static __global__ void __launch_bounds__(gentle_threads)
 template <unsigned capacity>
 static cudaError_t launch_with(const span *spans, size_t count, const launch &how)
 {
+    if (!count)
+        return cudaSuccess;
     const unsigned threads = how.gentle_blocks ? gentle_threads : block_threads;
     SpanList<capacity> work = {};
     size_t units = 0, bytes = 0;

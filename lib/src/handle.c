@@ -64,7 +64,9 @@ cudaError_t gpucopy_set_aim(struct gpucopy *copier, enum gpucopy_aim aim)
 
 const char *gpucopy_explain(const struct gpucopy *copier)
 {
-    return copier ? copier->explanation : "the handle is null";
+    return copier ? copier->explanation
+                  : "there is no handle: gpucopy_create needs a GPU, sound options, and in "
+                    "GPUCOPY_TUNING only text such as `gpubench tune` prints";
 }
 
 cudaError_t gpucopy_last_call(const struct gpucopy *copier, enum gpucopy_method *method,

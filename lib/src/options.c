@@ -22,19 +22,30 @@ static const struct threshold {
 
 enum { THRESHOLDS = sizeof thresholds / sizeof *thresholds };
 
-/* Reads one NAME=NUMBER, and returns where it ends, or null. */
+/* Moves past the word and the blanks before it, if it is there. */
+static bool take_word(const char **text, const char *word)
+{
+    const char *start = *text + strspn(*text, " \t");
+    if (strncmp(start, word, strlen(word)) != 0)
+        return false;
+    *text = start + strlen(word);
+    return true;
+}
+
+/* Reads one NAME=NUMBER, which may end in KiB or MiB, and returns where it ends, or null. */
 static const char *read_setting(const char *text, size_t values[THRESHOLDS])
 {
-    for (size_t i = 0; i < THRESHOLDS; i++) {
-        const size_t length = strlen(thresholds[i].name);
-        if (strncmp(text, thresholds[i].name, length) != 0 || text[length] != '=' ||
-            !isdigit((unsigned char)text[length + 1]))
-            continue;
-        char *end;
-        values[i] = strtoull(text + length + 1, &end, 10);
-        return end;
-    }
-    return NULL;
+    size_t i = 0;
+    while (i < THRESHOLDS && !take_word(&text, thresholds[i].name))
+        i++;
+    if (i == THRESHOLDS || !take_word(&text, "=") || !take_word(&text, "") ||
+        !isdigit((unsigned char)*text))
+        return NULL;
+    char *end;
+    const size_t number = strtoull(text, &end, 10);
+    text = end;
+    const size_t unit = take_word(&text, "KiB") ? KIB : take_word(&text, "MiB") ? MIB : 1;
+    return __builtin_mul_overflow(number, unit, &values[i]) ? NULL : text;
 }
 
 static bool read_tuning(const char *text, size_t values[THRESHOLDS])

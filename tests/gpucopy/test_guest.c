@@ -112,6 +112,9 @@ static void a_member_beats_the_text_which_beats_the_environment(void)
     options.tuning = "engine_bytes=5";
     EXPECT(method_for(options, pageable_up, 1, 100) == GPUCOPY_STAGED);
     EXPECT(method_for(options, up, 9, 100) == GPUCOPY_ENGINE);
+    options.tuning = " staged_bytes = 1 KiB\r\n";
+    EXPECT(method_for(options, pageable_up, 1, 1023) == GPUCOPY_ENGINE);
+    EXPECT(method_for(options, pageable_up, 1, 1024) == GPUCOPY_STAGED);
     options.tuning = "staged_bytes=101";
     EXPECT(method_for(options, pageable_up, 1, 100) == GPUCOPY_ENGINE);
     options.staged_bytes = 100;
