@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 
 include(lib/cmake/architectures.cmake)
-project(gpubench VERSION 1.0.0 LANGUAGES C CXX CUDA
+project(gpubench VERSION 1.1.0 LANGUAGES C CXX CUDA
         DESCRIPTION "Benchmarks for CUDA memory strategies")
 
 option(GPUBENCH_TESTS "Build the tests, which need cmocka" OFF)
