@@ -1,6 +1,6 @@
 """Time gpucopy against the ways that PyTorch has, in one run, and print Markdown tables.
 
-    python python/benchmark.py [WORD...]    # only the jobs whose names hold one of the words
+    python python/benchmarks/pytorch.py [WORD...]    # only the jobs with one of these words
 
 A time runs from the call to the end of torch.cuda.synchronize(). The ways take turns of two calls:
 the first finds the caches as another way left them, and the second is "repeated". Each figure is a
