@@ -67,6 +67,7 @@ static bool make_plan(struct plan *plan, const char *const *configs,
         .only = arguments->values[ONLY],
         .skip = arguments->values[SKIP],
         .smoke = argument(arguments, SMOKE),
+        .paired = argument(arguments, AGAINST),
     };
     return plan_make(plan, &request, error);
 }

@@ -30,9 +30,10 @@ struct config {
     size_t entry_count;
     size_t json_items;
     struct load load;
+    bool paired;
 };
 
-/* Adds a file to a config that is zeroed at first. `path` must outlast it. */
+/* Adds a file to a config that is zeroed at first, but for `paired`. `path` must outlast it. */
 bool config_read(struct config *config, const struct suite *const *suites, const char *path,
                  struct error *error);
 void config_free(struct config *config);

@@ -8,6 +8,7 @@
 static bool read_configs(struct config *config, const struct plan_request *request,
                          struct error *error)
 {
+    config->paired = request->paired;
     for (const char *const *path = request->paths; path && *path; path++)
         if (!config_read(config, request->suites, *path, error))
             return false;

@@ -56,6 +56,7 @@ struct plan_request {
     const char *const *only; /* globs over row ids; one without wildcards may end at any "/" */
     const char *const *skip;
     bool smoke;
+    bool paired; /* some plug-in has a base */
 };
 
 /* On failure nothing is left to free. */

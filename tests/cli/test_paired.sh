@@ -17,6 +17,11 @@ exits 1 gpubench compare run.json --force --threshold 50%
 prints "Regression: 1 slower."
 exits 0 gpubench report run.json -o report
 
+uploads '"mine"'
+exits 0 gpubench -c c.json --plugin slower.so --against routine.so -o default.json
+holds default.json '.config.benchmarks[0].measure.max_time == "4s"'
+holds run.json '.config.benchmarks[0].measure.max_time == "20s"'
+
 # pair CODE FILTER [OPTION...]: the filter changes two builds that take the same time.
 # shellcheck disable=SC2016 # the variable is jq's
 pair() {
