@@ -31,6 +31,11 @@ static inline size_t size_round_up(size_t size, size_t unit)
     return (size + unit - 1) / unit * unit;
 }
 
+static inline bool is_legacy_stream(cudaStream_t stream)
+{
+    return !stream || stream == cudaStreamLegacy; // NOLINT(performance-no-int-to-ptr): CUDA's own
+}
+
 /* For clean-up, which goes on after an error. */
 static inline cudaError_t first_error(cudaError_t earlier, cudaError_t later)
 {

@@ -9,8 +9,10 @@ static const size_t reading_factor = 6;
 
 static size_t gentle_blocks(const struct call *call)
 {
-    const size_t blocks = call->options->gentle_blocks * (is_upload(call) ? reading_factor : 1);
-    return call->forked ? (blocks + 1) / 2 : blocks; /* the engine then has most of the link */
+    if (!is_upload(call))
+        return call->options->gentle_blocks;
+    /* With a side stream, the engine has half of the link. */
+    return call->options->gentle_blocks * reading_factor / (call->forked ? 2 : 1);
 }
 
 static cudaError_t check_method(struct call *call)

@@ -17,8 +17,7 @@ bool gcp_engine_has_batches(const struct call *call)
 
 bool gcp_engine_can_batch(const struct call *call, cudaStream_t stream)
 {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): CUDA's own constant
-    return gcp_engine_has_batches(call) && stream && stream != cudaStreamLegacy;
+    return gcp_engine_has_batches(call) && !is_legacy_stream(stream);
 }
 
 static cudaError_t copy_batch(struct engine *engine, size_t count)

@@ -51,8 +51,7 @@ static bool is_for_staging(const struct call *call, const struct gpucopy_piece *
         bytes += pieces[i].bytes;
     }
 
-    /* The last piece's allocation does not hold the first: the driver would need a copy for each.
-     */
+    /* Unless the last piece's allocation holds the first, the driver needs a copy for each. */
     const struct allocation *found = &call->latest[is_upload(call) ? TO : FROM];
     return (uintptr_t)(is_upload(call) ? pieces->to : pieces->from) < found->start;
 }
@@ -61,6 +60,10 @@ cudaError_t gcp_copy_pieces(struct call *call, const struct gpucopy_piece *piece
 {
     if (is_within_host(call))
         return copy_within_host(call, pieces, count);
+    bool packed;
+    TRY(gcp_pack_pieces(call, pieces, count, &packed));
+    if (packed)
+        return cudaSuccess;
     if (is_for_staging(call, pieces, count))
         return gcp_stage_pieces(call, pieces, count);
 

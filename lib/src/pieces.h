@@ -9,6 +9,10 @@ size_t gcp_usual_bytes(const struct gpucopy_piece *pieces, size_t count);
 /* The list's ends have been checked. */
 cudaError_t gcp_copy_pieces(struct call *call, const struct gpucopy_piece *pieces, size_t count);
 
+/* Does a short upload as one copy, if it suits that. */
+cudaError_t gcp_pack_pieces(struct call *call, const struct gpucopy_piece *pieces, size_t count,
+                            bool *packed);
+
 cudaError_t gcp_stage_pieces(struct call *call, const struct gpucopy_piece *pieces, size_t count);
 
 /* Waits for the stream, so that the calling thread can copy from host to host. */

@@ -254,10 +254,11 @@ static void size_tasks(struct staging *staging)
                            cargo->rough_bytes < cargo->rough_rows * small_row_bytes;
 }
 
-static size_t threads_for(size_t work)
+/* Unpacking keeps up with the link on fewer threads than packing, and more only slow it down. */
+static size_t threads_for(size_t work, bool uploads)
 {
     const size_t threads = size_min(work / thread_bytes, ample_threads);
-    return size_max(size_max(threads, work / extra_thread_bytes), 1);
+    return size_max(size_max(threads, uploads ? work / extra_thread_bytes : 0), 1);
 }
 
 cudaError_t gcp_staged_copy(struct cargo *cargo)
@@ -271,7 +272,7 @@ cudaError_t gcp_staged_copy(struct cargo *cargo)
         .cargo = cargo,
         .call = call,
         .uploads = is_upload(call),
-        .threads = size_min(threads_for(work), most_threads),
+        .threads = size_min(threads_for(work, is_upload(call)), most_threads),
     };
     copier->method = GPUCOPY_STAGED;
 

@@ -202,6 +202,14 @@ cudaError_t cudaStreamGetId(cudaStream_t hStream, unsigned long long *streamId)
     });
 }
 
+cudaError_t cudaStreamGetFlags(cudaStream_t hStream, unsigned *flags)
+{
+    return call([&] {
+        *flags = stream_of(hStream)->blocking ? cudaStreamDefault : cudaStreamNonBlocking;
+        return cudaSuccess;
+    });
+}
+
 cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode *mode)
 {
     std::swap(*mode, thread_mode);

@@ -62,6 +62,16 @@ static cudaError_t copy_aside(struct gpucopy *copier, const struct scene *scene)
     return gpucopy_pieces(copier, scene->route, pieces, COUNT_OF(pieces), NULL);
 }
 
+/* An upload of these is packed by the caller. */
+static cudaError_t copy_few(struct gpucopy *copier, const struct scene *scene)
+{
+    char *to = scene->to.start, *from = scene->from.start;
+    const struct gpucopy_piece pieces[] = {{to, from + 100, 9}, {to + 9, from, 50}};
+    FOR_EACH (piece, pieces, COUNT_OF(pieces))
+        model_copy(scene->to, scene->from, *piece);
+    return gpucopy_pieces(copier, scene->route, pieces, COUNT_OF(pieces), scene->stream);
+}
+
 static cudaError_t copy_rows(struct gpucopy *copier, const struct scene *scene)
 {
     const struct gpucopy_row_copy rows = {
@@ -154,7 +164,7 @@ static bool fail_in_new_scene(struct gpucopy_route route, action *act, enum trou
 static void fail_each(enum trouble trouble)
 {
     const struct gpucopy_route routes[] = {up, pageable_up, pageable_down};
-    action *const actions[] = {copy_pieces, copy_aside, copy_rows, copy_boxes};
+    action *const actions[] = {copy_pieces, copy_aside, copy_few, copy_rows, copy_boxes};
     FOR_EACH (route, routes, COUNT_OF(routes))
         for (size_t i = 0; i < COUNT_OF(actions); i++) {
             size_t n = 0;

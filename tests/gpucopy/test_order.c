@@ -132,6 +132,52 @@ static void calls_on_a_stream_keep_their_order(void)
     free(pieces);
 }
 
+/* Such a list is read during the call, which is right only if nothing can still write it. */
+static void a_short_upload_waits_for_its_source(void)
+{
+    enum { COUNT = 16, BYTES = 64 * COUNT, DELAY_BYTES = SIZED(1, 64 << 20) };
+    const struct buffer first = new_buffer(GPUCOPY_DEVICE, BYTES),
+                        middle = new_buffer(GPUCOPY_PINNED, BYTES),
+                        last = new_buffer(GPUCOPY_DEVICE, BYTES);
+    cudaStream_t own = new_stream(), blocking;
+    OK(cudaStreamCreate(&blocking));
+    void *delay[2];
+    OK(cudaMalloc(&delay[0], DELAY_BYTES));
+    OK(cudaMallocHost(&delay[1], DELAY_BYTES));
+    struct gpucopy *copier = new_copier((struct gpucopy_options){0});
+    struct gpucopy_piece pieces[COUNT];
+
+    const struct {
+        cudaStream_t writer, reader;
+    } orders[] = {{own, own}, {NULL, NULL}, {NULL, blocking}, {blocking, NULL}};
+    FOR_EACH (order, orders, COUNT_OF(orders)) {
+        memset(middle.start, 0, BYTES);
+        OK(cudaMemcpyAsync(delay[0], delay[1], DELAY_BYTES, cudaMemcpyDefault, order->writer));
+        OK(cudaMemcpyAsync(middle.start, first.start, BYTES, cudaMemcpyDefault, order->writer));
+        memcpy(middle.model, first.model, BYTES);
+        spread_out(pieces, COUNT, last, middle);
+        OK(gpucopy_pieces(copier, up, pieces, COUNT, order->reader));
+        OK(cudaDeviceSynchronize());
+        expect_buffer(last);
+    }
+
+    enum gpucopy_method method;
+    OK(gpucopy_pieces(copier, up, pieces, COUNT, own));
+    OK(gpucopy_last_call(copier, &method, NULL));
+    EXPECT(method == GPUCOPY_ENGINE);
+    OK(cudaDeviceSynchronize());
+    expect_buffer(last);
+
+    OK(gpucopy_destroy(copier));
+    OK(cudaStreamDestroy(own));
+    OK(cudaStreamDestroy(blocking));
+    OK(cudaFree(delay[0]));
+    OK(cudaFreeHost(delay[1]));
+    free_buffer(first);
+    free_buffer(middle);
+    free_buffer(last);
+}
+
 /* The engine's share of a gentle call runs on a stream of the handle's own. That must follow the
  * caller's stream and be followed by it, for each of two streams that are in flight at once. */
 static void gentle_calls_keep_their_order(void)
@@ -342,6 +388,7 @@ int main(int argc, char **argv)
         {TEST(ten_thousand_calls_without_a_wait)},
         {TEST(handles_on_their_own_threads)},
         {TEST(calls_on_a_stream_keep_their_order)},
+        {TEST(a_short_upload_waits_for_its_source)},
         {TEST(gentle_calls_keep_their_order)},
         {TEST(graphs_outlive_later_calls_and_the_handle)},
         {TEST(a_replay_reads_device_indices_anew)},
