@@ -1,6 +1,6 @@
 #include "staged.h"
 
-static const size_t most_in_flight = 3;
+static const size_t most_in_flight = 5;
 static const size_t transfers_a_lap = 8;
 static const size_t tasks_a_thread = 4;
 static const size_t least_task_bytes = 32 * KIB;
