@@ -51,8 +51,8 @@ static char *read_stream(FILE *stream, size_t limit_bytes, size_t *length, struc
     char *text = NULL;
     *length = 0;
     for (size_t capacity = 64 * KIB; !too_large; capacity *= 2) {
-        capacity = size_min(capacity, size_add(limit_bytes, 1));
-        text = memory_require(realloc(text, capacity + 1));
+        capacity = size_min(capacity - 1, limit_bytes) + 1;
+        text = memory_require(realloc(text, size_add(capacity, 1)));
         *length += fread(text + *length, 1, capacity - *length, stream);
         text[*length] = '\0';
         too_large = *length > limit_bytes;

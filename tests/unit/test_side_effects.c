@@ -38,14 +38,14 @@ static struct result_case *add_case(struct result *result, const char *id, const
 /* As it is after a round trip through a file. */
 static struct result result_of(const char *rank_by, size_t cases)
 {
-    struct result made = made_up_result(), read = {0};
+    struct result made = made_up_result(), read;
     struct error error;
     for (size_t i = 0; i < cases; i++)
         add_case(&made, i ? "kv/count=2" : "kv/count=1", rank_by);
     made_up_decide(&made);
     const char *path = scratch_path("result.json");
-    if (!result_write(&made, path, &error) || !result_read(&read, path, &error))
-        fail_msg("%s", error.text);
+    assert_true(result_write(&made, path, &error));
+    assert_true(result_read(&read, path, &error));
     result_free(&made);
     return read;
 }

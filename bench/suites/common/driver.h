@@ -10,6 +10,6 @@ static inline size_t driver_block_bytes(size_t bytes)
 {
     if (bytes > DRIVER_PAGE_BYTES / 2)
         return size_round_up(bytes, DRIVER_PAGE_BYTES);
-    return size_divide_up(DRIVER_PAGE_BYTES,
-                          DRIVER_PAGE_BYTES / size_round_up(size_max(bytes, 1), 512));
+    const size_t blocks_a_page = DRIVER_PAGE_BYTES / size_round_up(size_max(bytes, 1), 512);
+    return size_divide_up(DRIVER_PAGE_BYTES, size_max(blocks_a_page, 1));
 }
