@@ -14,19 +14,20 @@ while read -r command flags; do
     done
 done <"$fixtures/flags-1.0.txt"
 
-# A real result opens whole: every row and median comes out again.
-result=$fixtures/result-1.0.json
-exits 0 gpubench export "$result" --format github
-expected=$(jq -c '[.cases[] | . as $c | .strategies[] | select(.status == "ok")
-    | [$c.id + "/" + .name, .us[$c.rank_by].median]]' "$result")
-holds "$scratch/out" "length > 20 and map([.name, .value]) == $expected"
-exits 0 gpubench show "$result" --full
-prints "NVIDIA H100"
-exits 0 gpubench compare "$result" "$result"
+# Real results open whole: every row and median comes out again, and their configs give their ids.
+for result in "$fixtures"/result-1.0*.json; do
+    exits 0 gpubench export "$result" --format github
+    expected=$(jq -c '[.cases[] | . as $c | .strategies[] | select(.status == "ok")
+        | [$c.id + "/" + .name, .us[$c.rank_by].median]]' "$result")
+    holds "$scratch/out" "length > 3 and map([.name, .value]) == $expected"
+    exits 0 gpubench show "$result" --full
+    prints "NVIDIA H100"
+    exits 0 gpubench compare "$result" "$result"
 
-jq .config "$result" >"$scratch/config.json"
-exits 0 gpubench -c "$scratch/config.json" --dry-run
-while read -r id; do prints "$id/"; done < <(jq -r '.cases[].id' "$result")
+    jq .config "$result" >"$scratch/config.json"
+    exits 0 gpubench -c "$scratch/config.json" --dry-run
+    while read -r id; do prints "$id"; done < <(jq -r '.cases[] | "\(.id)/\(.strategies[].name)"' "$result")
+done
 
 jq '.version = 1000' "$result" >"$scratch/newer.json"
 exits 2 gpubench show "$scratch/newer.json"
