@@ -254,7 +254,7 @@ static void size_tasks(struct staging *staging)
                            cargo->rough_bytes < cargo->rough_rows * small_row_bytes;
 }
 
-/* Unpacking keeps up with the link on fewer threads than packing, and more only slow it down. */
+/* Unpacking keeps up with the link on fewer threads than packing, and more gain nothing. */
 static size_t threads_for(size_t work, bool uploads)
 {
     const size_t threads = size_min(work / thread_bytes, ample_threads);
