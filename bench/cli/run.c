@@ -13,7 +13,6 @@
 #include "measure/host.h"
 #include "measure/interrupt.h"
 #include "measure/monitor.h"
-#include "measure/pace.h"
 #include "measure/rounds.h"
 #include "plugin/crash.h"
 #include "report/tables/terminal.h"
@@ -34,7 +33,6 @@ struct run {
     struct result result;
     cJSON *fixed_environment;
     struct monitor *monitor;
-    struct pace pace;
     struct progress progress;
     FILE *tables; /* null for none */
     size_t printed, saved;
@@ -48,8 +46,6 @@ static void refresh_environment(struct run *run)
     cJSON_Delete(run->result.environment);
     run->result.environment = memory_require(cJSON_Duplicate(run->fixed_environment, true));
     monitor_describe(run->monitor, run->result.environment);
-    cJSON_AddNumberToObject(run->result.environment, "cpu_loop_us",
-                            round(pace_us(&run->pace) * 100) / 100);
     cJSON_AddNumberToObject(run->result.environment, "elapsed_s",
                             round((clock_us() - run->began_us) / 1e4) / 100);
 }
@@ -82,7 +78,6 @@ static void between_trials(void *listener, size_t rounds)
         monitor_sample(run->monitor);
         run->next_sample_us = clock_us() + monitor_pause_us;
     }
-    pace_sample(&run->pace);
     progress_show(&run->progress, finished, run->plan->cases[finished].id, rounds);
     checkpoint(run);
 }
@@ -267,7 +262,6 @@ int run_plan(const struct plan *plan, const struct run_settings *settings,
     result_free(&run.result);
     cJSON_Delete(run.fixed_environment);
     monitor_close(run.monitor);
-    pace_free(&run.pace);
     device_close(&device);
     if (!saved)
         return EXIT_BAD_INPUT;

@@ -100,7 +100,7 @@ struct result {
      *            pageable_access, memory_policy, cpus
      *   boolean: emulated, smoke, no_managed, concurrent_managed, integrated, mig
      *   number:  device, seed, gpu_memory_bytes, cpu_threads, numa_node, other_processes,
-     *            sm_mhz_min, sm_mhz_max, memory_mhz, cpu_loop_us, elapsed_s
+     *            sm_mhz_min, sm_mhz_max, memory_mhz, elapsed_s
      *   list:    throttling (causes seen, as text)
      *            plugins (objects: path, sha256, base)
      *   object:  labels (text by name) */

@@ -24,7 +24,6 @@ exits 0 with DEVICE_COUNT=2 gpubench run -c small.json -o '%h-%d-%%.json' --quie
 mv "$HOSTNAME-1-%.json" r.json
 holds r.json '.environment | .device == 1 and .seed == 7 and .numa_node == null and .labels == {commit: "a=b", note: "?\n"}'
 holds r.json '[.cases[] | .params.size, .strategies[].name] == [1024, "merged", 2048, "merged"]'
-holds r.json '.environment.cpu_loop_us > 1'
 holds r.json '.environment.command | contains("--seed 7") and (contains("label") | not)'
 exits 0 gpubench show r.json
 jq .config r.json >again.json
