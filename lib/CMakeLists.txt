@@ -27,6 +27,9 @@ target_compile_definitions(gpucopy-objects PRIVATE _GNU_SOURCE)
 target_compile_options(gpucopy-objects PRIVATE
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fno-exceptions,-fno-threadsafe-statics>"
   $<$<COMPILE_LANGUAGE:CUDA>:-Wno-deprecated-gpu-targets>)
+# A null stream stays the legacy one in a project that compiles everything for per-thread streams.
+target_compile_options(gpucopy-objects PRIVATE
+  -UCUDA_API_PER_THREAD_DEFAULT_STREAM $<$<COMPILE_LANGUAGE:CUDA>:--default-stream=legacy>)
 target_link_libraries(gpucopy-objects PRIVATE CUDA::toolkit)
 
 # The static library uses the program's CUDA runtime. The shared one keeps one of its own to itself.

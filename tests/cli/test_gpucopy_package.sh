@@ -42,5 +42,11 @@ build_examples() {
 }
 build_examples found halo_graph -DCMAKE_PREFIX_PATH="$prefix"
 omits gpucopy-objects
-build_examples fetched jagged_upload -DCMAKE_DISABLE_FIND_PACKAGE_gpucopy=ON
+build_examples fetched jagged_upload -DCMAKE_DISABLE_FIND_PACKAGE_gpucopy=ON \
+    -DCMAKE_C_FLAGS=-DCUDA_API_PER_THREAD_DEFAULT_STREAM -DCMAKE_CUDA_FLAGS=--default-stream=per-thread
 prints gpucopy-objects
+
+# The project's own default stream is not the library's.
+exits 0 nm --undefined-only "$(find "$scratch/fetched" -name libgpucopy.a)"
+prints cudaLaunchKernelExC
+omits _ptsz
