@@ -182,7 +182,7 @@ GPUCOPY_API cudaError_t gpucopy_boxes(struct gpucopy *copier, struct gpucopy_rou
 
 /* ---- What the latest call did ---- */
 
-/* Why it failed, such as "piece 7: `from` is pageable memory, but the route says pinned"; empty if
+/* Why it failed, such as "piece 7: `from` is pageable memory, but the call says pinned"; empty if
  * it did not. The text is the handle's, and lasts until its next call. */
 GPUCOPY_API const char *gpucopy_explain(const struct gpucopy *copier);
 

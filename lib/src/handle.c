@@ -56,6 +56,7 @@ cudaError_t gpucopy_set_aim(struct gpucopy *copier, enum gpucopy_aim aim)
 {
     if (!copier)
         return cudaErrorInvalidValue;
+    copier->explanation[0] = '\0';
     if ((unsigned)aim > GPUCOPY_GENTLE)
         return gcp_refuse(copier, cudaErrorInvalidValue, "%d is not an aim", (int)aim);
     copier->options.aim = aim;

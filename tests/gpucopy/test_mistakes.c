@@ -61,6 +61,9 @@ static void null_arguments(void)
     REFUSED(copy_one(pageable_up, device.start, NULL, 1), "piece 0: `from` is null");
     OK(gpucopy_pieces(copier, up, NULL, 0, NULL));
     EXPECT(!gpucopy_explain(copier)[0]);
+    REFUSED(gpucopy_set_aim(copier, (enum gpucopy_aim)2), "not an aim");
+    OK(gpucopy_set_aim(copier, GPUCOPY_GENTLE));
+    EXPECT(!gpucopy_explain(copier)[0]);
     tear_down();
 }
 
