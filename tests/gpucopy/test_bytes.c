@@ -18,7 +18,11 @@ struct round {
     struct buffer to, from;
     cudaStream_t stream;
     cudaError_t expected;
+    struct buffer lists[2]; /* of indices, if it has any */
 };
+
+/* Makes one random call, and models it. */
+typedef cudaError_t random_call(struct round *round);
 
 static struct gpucopy_options random_options(void)
 {
@@ -44,13 +48,12 @@ static struct gpucopy_route random_route(void)
                     : (struct gpucopy_route){other, GPUCOPY_DEVICE};
 }
 
-static struct round begin_round(const char *kind, size_t number)
+static struct round begin_round(struct gpucopy *copier, struct gpucopy_options options,
+                                size_t number)
 {
-    seed(number);
-    const struct gpucopy_options options = random_options();
     const struct gpucopy_route route = random_route();
     const size_t most = number % 16 ? SIZED(256 * KIB, 4 * MIB) : SIZED(2 * MIB, 48 * MIB);
-    describe("%s, round %zu: to %d from %d, method %d, aim %d", kind, number, route.to, route.from,
+    describe("round %zu: to %d from %d, method %d, aim %d", number, route.to, route.from,
              options.method, options.aim);
 
     const bool on_host = route.to != GPUCOPY_DEVICE && route.from != GPUCOPY_DEVICE;
@@ -59,7 +62,7 @@ static struct round begin_round(const char *kind, size_t number)
     const bool unsupported = (options.method == GPUCOPY_KERNEL && (on_host || pageable)) ||
                              (options.method == GPUCOPY_STAGED && on_device);
     return (struct round){
-        .copier = new_copier(options),
+        .copier = copier,
         .route = route,
         .to = new_buffer(route.to, 4 * KIB + below(most)),
         .from = new_buffer(route.from, 4 * KIB + below(most)),
@@ -69,16 +72,19 @@ static struct round begin_round(const char *kind, size_t number)
 }
 
 /* Holds the call to its promises about when pageable memory is read and written. */
-static void end_round(struct round round, cudaError_t status)
+static void make_call(struct round *round, random_call *call)
 {
-    EXPECT_STATUS(status, round.expected);
-    if (!status && round.route.to == GPUCOPY_PAGEABLE)
-        expect_buffer(round.to);
-    if (round.route.from == GPUCOPY_PAGEABLE)
-        memset(round.from.start, 0, round.from.bytes);
-    OK(gpucopy_destroy(round.copier));
+    EXPECT_STATUS(call(round), round->expected);
+    if (!round->expected && round->route.to == GPUCOPY_PAGEABLE)
+        expect_buffer(round->to);
+    if (round->route.from == GPUCOPY_PAGEABLE)
+        memset(round->from.start, 0, round->from.bytes);
+}
+
+static void end_round(struct round round)
+{
     OK(cudaStreamSynchronize(round.stream));
-    if (!status)
+    if (!round.expected)
         expect_buffer(round.to);
     if (round.route.from != GPUCOPY_PAGEABLE)
         expect_buffer(round.from);
@@ -86,25 +92,40 @@ static void end_round(struct round round, cudaError_t status)
     OK(cudaGetLastError());
     if (round.stream)
         OK(cudaStreamDestroy(round.stream));
-    free_buffer(round.to);
-    free_buffer(round.from);
+    const struct buffer buffers[] = {round.to, round.from, round.lists[0], round.lists[1]};
+    FOR_EACH (buffer, buffers, COUNT_OF(buffers))
+        free_buffer(*buffer);
+}
+
+static void call_with_new_handles(random_call *call)
+{
+    for (size_t number = 0; number < rounds(); number++) {
+        seed(number);
+        const struct gpucopy_options options = random_options();
+        struct round round = begin_round(new_copier(options), options, number);
+        make_call(&round, call);
+        OK(gpucopy_destroy(round.copier));
+        end_round(round);
+    }
+}
+
+static cudaError_t copy_random_pieces(struct round *round)
+{
+    struct gpucopy_piece *pieces = malloc(MOST_PIECES * sizeof *pieces);
+    const size_t most = below(2) ? any_size(MOST_PIECES) : below(MOST_PIECES);
+    const size_t share = round->to.bytes / (most + 1);
+    const size_t count = random_pieces(pieces, most, below(2) ? share : any_size(share * 4),
+                                       round->to, below(300), round->to.bytes, round->from);
+    const cudaError_t status =
+        gpucopy_pieces(round->copier, round->route, pieces, count, round->stream);
+    memset(pieces, 0xFF, count * sizeof *pieces);
+    free(pieces);
+    return status;
 }
 
 static void pieces_match_memcpy(void)
 {
-    struct gpucopy_piece *pieces = malloc(MOST_PIECES * sizeof *pieces);
-    for (size_t number = 0; number < rounds(); number++) {
-        const struct round round = begin_round("pieces", number);
-        const size_t most = below(2) ? any_size(MOST_PIECES) : below(MOST_PIECES);
-        const size_t share = round.to.bytes / (most + 1);
-        const size_t count = random_pieces(pieces, most, below(2) ? share : any_size(share * 4),
-                                           round.to, below(300), round.to.bytes, round.from);
-        const cudaError_t status =
-            gpucopy_pieces(round.copier, round.route, pieces, count, round.stream);
-        memset(pieces, 0xFF, count * sizeof *pieces);
-        end_round(round, status);
-    }
-    free(pieces);
+    call_with_new_handles(copy_random_pieces);
 }
 
 /* Sets up one side's index list, in a buffer for the caller to free. */
@@ -127,42 +148,71 @@ static struct buffer random_index(struct gpucopy_index *index, size_t *rows, siz
     return list;
 }
 
-static void rows_match_memcpy(void)
+static cudaError_t copy_random_rows(struct round *round)
 {
     size_t *to_rows = malloc(MOST_PIECES * sizeof *to_rows);
     size_t *from_rows = malloc(MOST_PIECES * sizeof *from_rows);
-    for (size_t number = 0; number < rounds(); number++) {
-        const struct round round = begin_round("rows", number);
-        const size_t room = size_min(round.to.bytes, round.from.bytes) - KIB;
-        const size_t unit = below(2) ? 16 : 1, bytes = (unit + any_size(room / 2)) & -unit;
-        const size_t to_pitch = bytes + below(3) * unit, from_pitch = bytes + below(3) * unit;
-        const size_t to_start = below(16) * unit, from_start = below(16) * unit;
-        struct gpucopy_row_copy rows = {
-            .to = round.to.start + to_start,
-            .from = round.from.start + from_start,
-            .to_rows = size_min(room / to_pitch, MOST_PIECES),
-            .from_rows = size_min(room / from_pitch, MOST_PIECES),
-            .to_pitch = to_pitch == bytes ? 0 : to_pitch,
-            .from_pitch = from_pitch,
-            .bytes = bytes,
-        };
-        rows.count = below(size_min(rows.to_rows, rows.from_rows) + 1);
-        const struct buffer lists[] = {
-            random_index(&rows.to_index, to_rows, rows.to_rows, rows.count),
-            random_index(&rows.from_index, from_rows, rows.from_rows, rows.count)};
-        for (size_t i = 0; i < rows.count; i++)
-            memcpy(round.to.model + to_start + to_rows[i] * to_pitch,
-                   round.from.model + from_start + from_rows[i] * from_pitch, bytes);
+    const size_t room = size_min(round->to.bytes, round->from.bytes) - KIB;
+    const size_t unit = below(2) ? 16 : 1, bytes = (unit + any_size(room / 2)) & -unit;
+    const size_t to_pitch = bytes + below(3) * unit, from_pitch = bytes + below(3) * unit;
+    const size_t to_start = below(16) * unit, from_start = below(16) * unit;
+    struct gpucopy_row_copy rows = {
+        .to = round->to.start + to_start,
+        .from = round->from.start + from_start,
+        .to_rows = size_min(room / to_pitch, MOST_PIECES),
+        .from_rows = size_min(room / from_pitch, MOST_PIECES),
+        .to_pitch = to_pitch == bytes ? 0 : to_pitch,
+        .from_pitch = from_pitch,
+        .bytes = bytes,
+    };
+    rows.count = below(size_min(rows.to_rows, rows.from_rows) + 1);
+    round->lists[0] = random_index(&rows.to_index, to_rows, rows.to_rows, rows.count);
+    round->lists[1] = random_index(&rows.from_index, from_rows, rows.from_rows, rows.count);
+    for (size_t i = 0; i < rows.count; i++)
+        memcpy(round->to.model + to_start + to_rows[i] * to_pitch,
+               round->from.model + from_start + from_rows[i] * from_pitch, bytes);
 
-        const cudaError_t status = gpucopy_rows(round.copier, round.route, &rows, round.stream);
-        FOR_EACH (list, lists, 2)
-            if (list->memory != GPUCOPY_DEVICE)
-                memset(list->start, 0xFF, list->bytes);
-        OK(gpucopy_status(round.copier));
-        end_round(round, status);
-        FOR_EACH (list, lists, 2)
-            free_buffer(*list);
+    const cudaError_t status = gpucopy_rows(round->copier, round->route, &rows, round->stream);
+    FOR_EACH (list, round->lists, 2)
+        if (list->memory != GPUCOPY_DEVICE)
+            memset(list->start, 0xFF, list->bytes);
+    OK(gpucopy_status(round->copier));
+    free(to_rows);
+    free(from_rows);
+    return status;
+}
+
+static void rows_match_memcpy(void)
+{
+    call_with_new_handles(copy_random_rows);
+}
+
+/* The host takes the indices of a pageable pool in parts of 65,536. */
+static void more_rows_than_the_host_takes_at_once(void)
+{
+    enum { ROWS = 65536 + 300, BYTES = 3 };
+    size_t *to_rows = malloc(ROWS * sizeof *to_rows), *from_rows = malloc(ROWS * sizeof *from_rows);
+    struct gpucopy *copier = new_copier((struct gpucopy_options){0});
+    for (size_t turn = 0; turn < 6; turn++) {
+        const struct gpucopy_route route = turn % 2 ? pageable_up : pageable_down;
+        const struct buffer to = new_buffer(route.to, (size_t)ROWS * BYTES);
+        const struct buffer from = new_buffer(route.from, (size_t)ROWS * BYTES);
+        struct gpucopy_row_copy rows = {to.start, from.start,     ROWS,
+                                        ROWS,     .bytes = BYTES, .count = ROWS};
+        const struct buffer buffers[] = {to, from,
+                                         random_index(&rows.to_index, to_rows, ROWS, ROWS),
+                                         random_index(&rows.from_index, from_rows, ROWS, ROWS)};
+        for (size_t i = 0; i < ROWS; i++)
+            memcpy(to.model + to_rows[i] * BYTES, from.model + from_rows[i] * BYTES, BYTES);
+        OK(gpucopy_rows(copier, route, &rows, NULL));
+        OK(cudaStreamSynchronize(NULL));
+        OK(gpucopy_status(copier));
+        FOR_EACH (buffer, buffers, COUNT_OF(buffers)) {
+            expect_buffer(*buffer);
+            free_buffer(*buffer);
+        }
     }
+    OK(gpucopy_destroy(copier));
     free(to_rows);
     free(from_rows);
 }
@@ -211,19 +261,44 @@ static bool random_box(struct gpucopy_box *box, const struct round *round, size_
     return true;
 }
 
-static void boxes_match_memcpy(void)
+static cudaError_t copy_random_boxes(struct round *round)
 {
     enum { MOST_BOXES = 150 };
-    for (size_t number = 0; number < rounds(); number++) {
-        const struct round round = begin_round("boxes", number);
-        struct gpucopy_box boxes[MOST_BOXES];
-        size_t count = 0;
-        for (size_t tries = 1 + any_size(MOST_BOXES - 1), at = 0; tries > 0; tries--)
-            count += random_box(&boxes[count], &round, &at);
-        const cudaError_t status =
-            gpucopy_boxes(round.copier, round.route, boxes, count, round.stream);
-        memset(boxes, 0xFF, sizeof boxes);
-        end_round(round, status);
+    struct gpucopy_box boxes[MOST_BOXES];
+    size_t count = 0;
+    for (size_t tries = 1 + any_size(MOST_BOXES - 1), at = 0; tries > 0; tries--)
+        count += random_box(&boxes[count], round, &at);
+    const cudaError_t status =
+        gpucopy_boxes(round->copier, round->route, boxes, count, round->stream);
+    memset(boxes, 0xFF, sizeof boxes);
+    return status;
+}
+
+static void boxes_match_memcpy(void)
+{
+    call_with_new_handles(copy_random_boxes);
+}
+
+/* Each call finds the tables and rings as the ones before left them, in flight on other streams. */
+static void one_handle_serves_any_run_of_calls(void)
+{
+    enum { CALLS = 16 };
+    random_call *const calls[] = {copy_random_pieces, copy_random_rows, copy_random_boxes};
+    for (size_t first = 0; first < rounds(); first += CALLS) {
+        seed(first);
+        const struct gpucopy_options options = random_options();
+        struct gpucopy *copier = new_copier(options);
+        struct round run[CALLS];
+        for (size_t i = 0; i < CALLS; i++)
+            run[i] = begin_round(copier, options, first + i);
+        describe("the run from round %zu on", first);
+        for (size_t i = 0; i < CALLS; i++) {
+            OK(gpucopy_set_aim(copier, below(3) ? GPUCOPY_SOONEST : GPUCOPY_GENTLE));
+            make_call(&run[i], calls[below(COUNT_OF(calls))]);
+        }
+        OK(gpucopy_destroy(copier));
+        FOR_EACH (round, run, CALLS)
+            end_round(*round);
     }
 }
 
@@ -359,7 +434,9 @@ int main(int argc, char **argv)
     const struct test tests[] = {
         {TEST(pieces_match_memcpy)},
         {TEST(rows_match_memcpy)},
+        {TEST(more_rows_than_the_host_takes_at_once)},
         {TEST(boxes_match_memcpy)},
+        {TEST(one_handle_serves_any_run_of_calls)},
         {TEST(any_size_between_any_alignments)},
         {TEST(pieces_may_touch_across_allocations)},
         {TEST(a_pool_may_be_registered_in_parts)},

@@ -163,7 +163,7 @@ static bool fail_in_new_scene(struct gpucopy_route route, action *act, enum trou
 
 static void fail_each(enum trouble trouble)
 {
-    const struct gpucopy_route routes[] = {up, pageable_up, pageable_down};
+    const struct gpucopy_route routes[] = {up, down, within_device, pageable_up, pageable_down};
     action *const actions[] = {copy_pieces, copy_aside, copy_few, copy_rows, copy_boxes};
     FOR_EACH (route, routes, COUNT_OF(routes))
         for (size_t i = 0; i < COUNT_OF(actions); i++) {
