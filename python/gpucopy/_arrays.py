@@ -47,12 +47,19 @@ def _framework(kind: type) -> str | None:
     return next((name for name in packages if name in ("torch", "cupy", "numpy")), None)
 
 
+def _dispatch(kind: type) -> object:
+    return getattr(kind, "__torch_dispatch__", None)
+
+
 @lru_cache
 def traits(kind: type) -> Traits:
     if not hasattr(kind, "__dlpack__"):
         raise TypeError(f"it is of class {kind.__name__}, not an array that supports DLPack")
     is_torch = _framework(kind) == "torch"
     is_subclass = is_torch and kind is not sys.modules["torch"].Tensor
+    # DLPack would give the address of a DTensor's or a FakeTensor's view as its offset from null.
+    if is_subclass and _dispatch(kind) is not _dispatch(sys.modules["torch"].Tensor):
+        raise TypeError(f"its class, {kind.__name__}, keeps its values in a way of its own")
     return Traits(getattr(kind, "__dlpack_c_exchange_api__", None), is_torch, is_subclass)
 
 

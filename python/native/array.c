@@ -173,13 +173,13 @@ static bool export(const struct reader *reader, PyObject *object, struct array *
 
 /* PyTorch conjugates and negates lazily, by a flag that DLPack drops. Asking costs more than all
  * else here, so it is asked only where the flag can be: on a complex tensor, and on the imaginary
- * part of one, whose elements never touch. */
+ * part of one, whose elements never touch. An axis of length 1 may have any stride. */
 static bool may_be_lazy(const struct array *array)
 {
     if (array->type.code != kDLFloat)
         return array->type.code == kDLComplex;
     for (int axis = array->axes; axis-- > 0;)
-        if (!array->strides || array->strides[axis] == 1)
+        if (array->shape[axis] > 1 && (!array->strides || array->strides[axis] == 1))
             return false;
     return true;
 }
@@ -187,10 +187,12 @@ static bool may_be_lazy(const struct array *array)
 static bool check_resolved(const struct reader *reader, Py_ssize_t item, PyObject *object)
 {
     PyObject *lazy = PyObject_CallFunctionObjArgs(helpers.is_lazy, object, NULL);
+    if (!lazy)
+        return fail_to_export(reader, item);
     if (lazy == Py_True)
         array_fail(reader, item, PyExc_ValueError,
                    "is a conjugate or negative view: call resolve_conj() or resolve_neg() on it");
-    Py_XDECREF(lazy);
+    Py_DECREF(lazy);
     return lazy == Py_False;
 }
 
@@ -209,7 +211,8 @@ bool array_read(struct reader *reader, Py_ssize_t item, PyObject *object, struct
     if (reader->traits.is_torch && may_be_lazy(array) && !check_resolved(reader, item, object))
         return false;
     return !reader->traits.rebinds ||
-           hold(reader, PyObject_CallMethod(object, "untyped_storage", NULL));
+           hold(reader, PyObject_CallMethod(object, "untyped_storage", NULL)) ||
+           fail_to_export(reader, item);
 }
 
 bool array_stream(const struct reader *reader, PyObject *object, int device, void **stream)

@@ -275,6 +275,7 @@ def test_a_bad_index_on_the_gpu():
     [
         (ValueError, lambda t: t.conj()),
         (ValueError, lambda t: t.conj().imag),
+        (ValueError, lambda t: t.conj().imag[:, None]),
         (ValueError, lambda t: t[:1].expand(4)),
         (TypeError, lambda t: t.to_sparse()),
         (TypeError, lambda t: t.to("meta")),
@@ -283,4 +284,4 @@ def test_a_bad_index_on_the_gpu():
 def test_tensors_whose_memory_is_not_their_values(error, change):
     src = change(torch.ones(4, dtype=torch.complex64))
     with pytest.raises(error, match=r"src\[0\]"):
-        gpucopy.copy([torch.zeros(4, dtype=src.dtype, device="cuda")], [src])
+        gpucopy.copy([torch.zeros(src.shape, dtype=src.dtype, device="cuda")], [src])
