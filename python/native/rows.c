@@ -43,20 +43,28 @@ static bool fail_range(const struct side *side, int64_t place, PyObject *value)
     return false;
 }
 
+static bool fail_type(const struct side *side, Py_ssize_t place, PyObject *value)
+{
+    PyErr_Clear();
+    PyErr_Format(PyExc_TypeError, "%s[%zd] is %R, not an integer", side->index_reader.name, place,
+                 value);
+    return false;
+}
+
 static bool read_numbers(struct side *side, PyObject *numbers)
 {
     if (!make_room(side, PyTuple_Size(numbers)))
         return false;
     for (Py_ssize_t i = 0; i < side->count; i++) {
         PyObject *number = PyTuple_GetItem(numbers, i);
-        if (!PyIndex_Check(number) || PyBool_Check(number)) {
-            PyErr_Format(PyExc_TypeError, "%s[%zd] is %R, not an integer", side->index_reader.name,
-                         i, number);
-            return false;
-        }
+        if (PyBool_Check(number))
+            return fail_type(side, i, number);
         side->checked[i] = PyNumber_AsSsize_t(number, NULL);
-        if (!is_row(side, side->checked[i]))
-            return !PyErr_Occurred() && fail_range(side, i, Py_NewRef(number));
+        if (is_row(side, side->checked[i]))
+            continue;
+        if (!PyErr_Occurred())
+            return fail_range(side, i, Py_NewRef(number));
+        return PyErr_ExceptionMatches(PyExc_TypeError) && fail_type(side, i, number);
     }
     return true;
 }

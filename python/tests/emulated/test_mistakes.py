@@ -117,6 +117,7 @@ def test_a_bad_stream(error, stream):
         (IndexError, f"src_index[0] is {2**63},", {"src_index": np.array([2**63, 0], np.uint64)}),
         (IndexError, "src has no rows", {"src": floats(0, 2), "src_index": Plain(np.arange(2))}),
         (TypeError, "dst_index[1] is 1.0, not an integer", {"dst_index": [0, 1.0]}),
+        (TypeError, "dst_index[1] is array([1, 2]), not an", {"dst_index": [0, np.array([1, 2])]}),
         (TypeError, "dst_index[0] is False, not an integer", {"dst_index": [False, True]}),
         (TypeError, "dst_index must hold plain integers", {"dst_index": np.ones(2, bool)}),
         (TypeError, "dst_index must hold plain integers", {"dst_index": np.ones(2, ">i4")}),
