@@ -60,6 +60,17 @@ static bool read_pair(struct call *call, struct job *job, Py_ssize_t item, PyObj
     return true;
 }
 
+/* A stream that takes turns with the legacy one is called idle while it has yet to wait for that.
+ */
+static bool is_idle(cudaStream_t stream)
+{
+    unsigned flags = cudaStreamNonBlocking;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): CUDA's own
+    if (stream && stream != cudaStreamLegacy && cudaStreamGetFlags(stream, &flags))
+        return false;
+    return flags & cudaStreamNonBlocking && cudaStreamQuery(stream) == cudaSuccess;
+}
+
 /* Finds out which host arrays are pinned, where that is worth knowing. Pinned memory may pass as
  * pageable but for one thing: it would be read at once, ahead of the stream's earlier work. So once
  * the call has to pack anyway and the stream is idle, small arrays are packed without a question.
@@ -86,7 +97,7 @@ static cudaError_t find_routes(struct call *call, struct job *job)
             return error;
         const bool packed = route->to == GPUCOPY_PAGEABLE || route->from == GPUCOPY_PAGEABLE;
         if (packed && state == ALL_PINNED && item + 1 < job->count)
-            state = cudaStreamQuery(call->stream) ? STREAM_BUSY : STREAM_IDLE;
+            state = is_idle(call->stream) ? STREAM_IDLE : STREAM_BUSY;
         job->used[route->to][route->from][box_is_piece(box)] = true;
     }
     return cudaSuccess;

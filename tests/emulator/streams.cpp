@@ -222,6 +222,9 @@ cudaError_t cudaStreamQuery(cudaStream_t stream)
         const std::shared_ptr<Stream> own = stream_of(stream);
         if (own->capture && capture_forbids())
             return cudaErrorStreamCaptureUnsupported;
+        /* As on a GPU, only work that is queued makes a stream wait for the legacy one. */
+        if (own != legacy && own->held.empty())
+            return context_error();
         own->queried = !own->queried && !own->held.empty();
         if (own->queried)
             return cudaErrorNotReady;

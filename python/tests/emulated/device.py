@@ -130,10 +130,10 @@ class Tabled(Plain):
 
 
 class Stream:
-    """One that takes no turns with the legacy stream. In a `with`, it is Tabled's current one."""
+    """In a `with`, it is Tabled's current one. A blocking one takes turns with the legacy one."""
 
-    def __init__(self):
-        self.handle = made_by("cudaStreamCreateWithFlags", 1)
+    def __init__(self, blocking=False):
+        self.handle = made_by("cudaStreamCreateWithFlags", 0 if blocking else 1)
         weakref.finalize(self, runtime.cudaStreamDestroy, self.handle)
 
     def __cuda_stream__(self):

@@ -50,6 +50,17 @@ def test_a_pinned_source_among_pageable_ones_is_read_in_stream_order(rng):
     assert same(dst[2], values)
 
 
+def test_such_a_source_also_follows_the_legacy_stream_where_its_own_stream_must(rng):
+    values = noise(rng, 100)
+    first, dst = put("device", values), zeros("device", 2)
+    src = zeros("pageable") + zeros("pinned")
+    gpucopy.copy(src[1], first)
+    with Stream(blocking=True) as stream:
+        gpucopy.copy(dst, src)
+    stream.wait()
+    assert same(dst[1], values)
+
+
 def test_frameworks_on_different_streams():
     dst, src = zeros("device"), zeros("device", framework=Plain)
     with Stream(), pytest.raises(ValueError, match=r"src\[0\] is of a framework whose current"):
