@@ -9,7 +9,6 @@ pinned destination or changes a pinned source. Arrays may be dropped at any time
 """
 
 import atexit
-import os
 from collections.abc import Iterable, Mapping
 from typing import Any, Protocol, SupportsIndex, TypeAlias
 
@@ -157,5 +156,3 @@ def _handle(stream: Any) -> int:
 
 
 atexit.register(_native.shut_down)
-# A forked child has neither the threads nor the CUDA context that it would wait for.
-os.register_at_fork(after_in_child=lambda: atexit.unregister(_native.shut_down))

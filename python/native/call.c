@@ -109,7 +109,7 @@ static cudaError_t run_and_lend(struct call *call, struct run *run)
     /* Work that failed may have queued some of its copies. */
     if (!call->uncapturable.reader && (error || !call->ended)) {
         const cudaError_t lending = call->capturing
-                                        ? loan_to_graph(run->loan, call->stream)
+                                        ? loan_to_graph(run->loan, call->device, call->stream)
                                         : loan_until_done(run->loan, call->device, call->stream);
         run->loan = NULL;
         error = error ? error : lending;
@@ -117,16 +117,10 @@ static cudaError_t run_and_lend(struct call *call, struct run *run)
     return error;
 }
 
-/* In any other mode, asking about an event spoils a capture, even another thread's. */
-static cudaError_t run_relaxed(struct call *call, struct run *run)
+static cudaError_t run_and_poll(struct call *call, struct run *run)
 {
-    enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
-    cudaError_t error = cudaThreadExchangeStreamCaptureMode(&mode);
-    if (error)
-        return error;
-    error = run_and_lend(call, run);
+    const cudaError_t error = run_and_lend(call, run);
     loans_poll(); /* last, so that it passes while the bytes move */
-    cudaThreadExchangeStreamCaptureMode(&mode);
     return error;
 }
 
@@ -139,9 +133,9 @@ static cudaError_t run_on_device(struct call *call, struct run *run)
     if (call->device == ON_HOST)
         call->device = before;
     if (call->device == before)
-        return run_relaxed(call, run);
+        return run_and_poll(call, run);
     if (!(error = cudaSetDevice(call->device))) {
-        error = run_relaxed(call, run);
+        error = run_and_poll(call, run);
         cudaSetDevice(before);
     }
     return error;
@@ -153,11 +147,13 @@ bool call_run(struct call *call, cudaError_t (*work)(struct call *call, void *jo
     if (!run.loan)
         return false;
     PyThreadState *thread = PyEval_SaveThread();
-    const cudaError_t error = run_on_device(call, &run);
+    const struct relaxation relaxation = loans_relax();
+    const cudaError_t error = relaxation.error ? relaxation.error : run_on_device(call, &run);
     if (run.loan)
         loan_end(run.loan);
     PyEval_RestoreThread(thread);
     loans_release();
+    loans_restore(relaxation);
 
     if (call->uncapturable.reader)
         return array_fail(call->uncapturable.reader, call->uncapturable.item, PyExc_RuntimeError,

@@ -30,6 +30,37 @@ static struct {
     atomic_int device; /* of the latest loan */
 } collector = {.device = -1};
 
+/* Changed with the GIL, or in a child that has one thread. */
+static enum { UNUSED, USED, INHERITED } history;
+
+static void on_fork(void)
+{
+    history = INHERITED;
+}
+
+bool loans_began(void)
+{
+    return history == USED;
+}
+
+bool loans_inherited(void)
+{
+    return history == INHERITED;
+}
+
+struct relaxation loans_relax(void)
+{
+    struct relaxation relaxation = {.before = cudaStreamCaptureModeRelaxed};
+    relaxation.error = cudaThreadExchangeStreamCaptureMode(&relaxation.before);
+    return relaxation;
+}
+
+void loans_restore(struct relaxation relaxation)
+{
+    if (!relaxation.error)
+        cudaThreadExchangeStreamCaptureMode(&relaxation.before);
+}
+
 static void wake_collector(void)
 {
     if (collector.started)
@@ -87,9 +118,8 @@ void loans_poll(void)
  * and its questions would spoil another thread's capture. */
 static bool sweep_as_guest(void)
 {
-    enum cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
-    return collector.device >= 0 && !cudaSetDevice(collector.device) &&
-           !cudaThreadExchangeStreamCaptureMode(&mode) && sweep(true);
+    return collector.device >= 0 && !cudaSetDevice(collector.device) && !loans_relax().error &&
+           sweep(true);
 }
 
 /* Returns whether there was anything to do. */
@@ -120,6 +150,17 @@ static void *collect(void *unused)
 
 struct loan *loan_new(PyObject *held)
 {
+    if (history == INHERITED) {
+        PyErr_SetString(PyExc_RuntimeError, "CUDA cannot be used in a process that was forked "
+                                            "after a copy: use the 'spawn' start method");
+        return NULL;
+    }
+    if (history == UNUSED && pthread_atfork(NULL, NULL, on_fork) != 0) {
+        PyErr_NoMemory();
+        return NULL;
+    }
+    history = USED;
+
     if (!collector.started && !collector.stopped) {
         sem_init(&collector.wake, 0, 0);
         collector.started = pthread_create(&collector.thread, NULL, collect, NULL) == 0;
@@ -175,8 +216,9 @@ static cudaError_t graph_of(cudaStream_t stream, cudaGraph_t *graph)
 #endif
 }
 
-cudaError_t loan_to_graph(struct loan *loan, cudaStream_t capturing)
+cudaError_t loan_to_graph(struct loan *loan, int device, cudaStream_t capturing)
 {
+    collector.device = device;
     cudaGraph_t graph;
     cudaUserObject_t owner;
     cudaError_t error = graph_of(capturing, &graph);

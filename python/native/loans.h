@@ -6,12 +6,29 @@
 
 #include <Python.h>
 #include <cuda_runtime_api.h>
+#include <stdbool.h>
 
 struct loan;
 
+/* Unless the thread's capture mode is relaxed, asking about an event spoils a capture, even another
+ * thread's. So does the cudaFree of an array that is let go. */
+struct relaxation {
+    cudaError_t error;
+    enum cudaStreamCaptureMode before;
+};
+
+struct relaxation loans_relax(void);
+void loans_restore(struct relaxation relaxation);
+
 /* ---- With the GIL ---- */
 
-/* Takes a reference to `held`. Null, with an exception, if there is no memory. */
+/* Whether this process has made any, and whether its parent had: a forked child has neither the
+ * threads nor the CUDA context behind those. */
+bool loans_began(void);
+bool loans_inherited(void);
+
+/* Takes a reference to `held`. Null, with an exception, if memory ran out or loans are inherited.
+ */
 struct loan *loan_new(PyObject *held);
 
 /* Drops the references of the loans that have ended. */
@@ -22,7 +39,7 @@ void loans_release(void);
 
 void loan_end(struct loan *loan);
 cudaError_t loan_until_done(struct loan *loan, int device, cudaStream_t stream);
-cudaError_t loan_to_graph(struct loan *loan, cudaStream_t capturing);
+cudaError_t loan_to_graph(struct loan *loan, int device, cudaStream_t capturing);
 
 /* Ends the oldest loans if their copies have. */
 void loans_poll(void);

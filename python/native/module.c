@@ -8,16 +8,22 @@ struct helpers helpers;
 
 static PyObject *native_synchronize(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments))
 {
+    if (!loans_began())
+        Py_RETURN_NONE;
     PyThreadState *thread = PyEval_SaveThread();
+    const struct relaxation relaxation = loans_relax();
     const cudaError_t error = loans_wait();
     PyEval_RestoreThread(thread);
     loans_release();
+    loans_restore(relaxation);
     const bool right = error ? call_fail(error, "") : rows_none_skipped();
     return right ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyObject *native_shut_down(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments))
 {
+    if (loans_inherited())
+        Py_RETURN_NONE;
     PyThreadState *thread = PyEval_SaveThread();
     loans_stop();
     loans_wait();

@@ -57,6 +57,8 @@ cudaError_t cudaEventQuery(cudaEvent_t event)
 {
     return call([&] {
         Event &own = *events[event];
+        if (capture_mode_forbids())
+            return cudaErrorStreamCaptureUnsupported;
         if (is_done(own))
             return cudaSuccess;
         if (!own.queried) {
@@ -71,6 +73,8 @@ cudaError_t cudaEventQuery(cudaEvent_t event)
 cudaError_t cudaEventSynchronize(cudaEvent_t event)
 {
     return cleanup_call([&] {
+        if (capture_mode_forbids())
+            return cudaErrorStreamCaptureUnsupported;
         if (!is_done(*events[event]))
             run_to(events[event]->mark);
         return synchronised();

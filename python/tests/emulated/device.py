@@ -31,6 +31,11 @@ def wait():
     cuda("cudaDeviceSynchronize")
 
 
+def forbidden_in_a_capture():
+    """Stand for the cudaFree of a framework that has no cache, and return its error."""
+    return runtime.cudaMalloc(byref(c_void_p()), c_size_t(0))
+
+
 def soon(condition):
     deadline = time.monotonic() + 20
     while not condition() and time.monotonic() < deadline:

@@ -57,6 +57,46 @@ gpucopy.copy(put("device", [0, 0]), np.array([1, 2]))
     assert run(script) == (0, "")
 
 
+def test_a_child_that_is_the_first_to_copy_ends_its_copies_at_exit():
+    script = """
+if os.fork():
+    sys.exit(os.waitstatus_to_exitcode(os.wait()[1]))
+gpucopy.copy(put("device", np.zeros(1 << 15)), np.ones(1 << 15))
+"""
+    assert run(script) == (0, "")
+
+
+def test_a_child_cannot_use_its_parents_copies():
+    script = """
+import pytest
+dst, src = put("device", [0, 0]), put("pinned", [1, 2])
+gpucopy.copy(dst, src)
+if os.fork() == 0:
+    try:
+        gpucopy.synchronize()
+        with pytest.raises(RuntimeError, match="spawn"):
+            gpucopy.copy(dst, src)
+        os._exit(0)
+    finally:
+        os._exit(1)
+assert os.wait()[1] == 0
+"""
+    assert run(script) == (0, "")
+
+
+def test_letting_go_of_a_graphs_array_leaves_the_next_capture_whole():
+    script = """
+dst, src, errors = put("device", [0, 0]), [put("pinned", [1, 2])], []
+weakref.finalize(src[0], lambda: errors.append(forbidden_in_a_capture()))
+with Stream().capture() as graph:
+    gpucopy.copy(dst, src.pop())
+with Stream().capture():
+    graph.destroy()
+    assert soon(lambda: errors == [0])
+"""
+    assert run(script) == (0, "")
+
+
 def test_another_device_than_the_current_one():
     script = """
 cuda("cudaSetDevice", 1)

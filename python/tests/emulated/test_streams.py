@@ -1,5 +1,7 @@
 """Order, capture, threads, and how long arrays are kept."""
 
+import sys
+import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,7 +9,19 @@ import numpy as np
 import pytest
 
 import gpucopy
-from device import KINDS, Plain, Stream, Tabled, get, noise, put, same, soon, wait
+from device import (
+    KINDS,
+    Plain,
+    Stream,
+    Tabled,
+    forbidden_in_a_capture,
+    get,
+    noise,
+    put,
+    same,
+    soon,
+    wait,
+)
 
 
 def zeros(kind, count=1, framework=Tabled):
@@ -153,6 +167,59 @@ def test_a_route_that_cannot_be_captured_leaves_the_capture_whole(to, source, me
     graph.replay()
     assert get(taken).all()
     assert not get(refused).any()
+
+
+def test_synchronize_leaves_another_threads_capture_whole():
+    ones, (earlier, captured) = put("pinned", np.ones(100, np.uint8)), zeros("device", 2)
+    other = Stream()
+
+    def copy_and_wait():
+        gpucopy.copy(earlier, ones, stream=other)
+        gpucopy.synchronize()
+
+    with Stream().capture() as graph, ThreadPoolExecutor(1) as pool:
+        gpucopy.copy(captured, ones)
+        pool.submit(copy_and_wait).result()
+    graph.replay()
+    assert get(earlier).all()
+    assert get(captured).all()
+
+
+def test_letting_go_of_an_array_leaves_a_capture_whole():
+    ones, (dst,), dropped = put("pinned", np.ones(100, np.uint8)), zeros("device"), zeros("pinned")
+    errors = []
+    weakref.finalize(dropped[0], lambda: errors.append(forbidden_in_a_capture()))
+    gpucopy.copy(dst, dropped.pop())
+    wait()
+    with Stream().capture() as graph:
+        gpucopy.copy(dst, ones)
+        assert soon(lambda: errors)
+    graph.replay()
+    assert errors == [0]
+    assert get(dst).all()
+
+
+@pytest.mark.parametrize("rows", [False, True])
+def test_other_threads_run_while_a_call_works(rows):
+    dst, src = np.zeros((4, 1 << 22), np.uint8), np.ones((4, 1 << 22), np.uint8)
+    seen, interval = threading.Event(), sys.getswitchinterval()
+    calls = []
+
+    def copy_until_seen():
+        while not seen.is_set() and len(calls) < 100:
+            gpucopy.copy_rows(dst, None, src, None) if rows else gpucopy.copy(dst, src)
+            calls.append(None)
+
+    # The thread then keeps the GIL until it gives it up by itself.
+    sys.setswitchinterval(1000)
+    try:
+        thread = threading.Thread(target=copy_until_seen)
+        thread.start()
+        seen.set()
+        thread.join()
+    finally:
+        sys.setswitchinterval(interval)
+    assert 0 < len(calls) < 100
 
 
 def test_several_threads():
