@@ -58,6 +58,13 @@ write_config '"params": {"faces": "all", "width": 1e12, "height": 1e12, "depth":
 exits 0 gpubench -c "$config" -o "$result"
 holds "$result" 'all(.cases[].strategies[]; .reason | test("of device memory"))'
 
+# Small blocks of the two directions may lie in one page, which only one of them can pin.
+write_config '"strategies": ["register", "register-split"],
+    "params": {"count": 5, "size": 300, "duplex": "yes", "from_layout": ["shuffled", "separate"]}'
+exits 0 gpubench -c "$config" -o "$result"
+holds "$result" '[.cases[0].strategies[].verified] == [true, true] and
+    all(.cases[1].strategies[]; .verified or (.reason | test("share a page")))'
+
 write_config '"strategies": ["loop"], "params": [
     {"count": 3, "size": 100, "beside": ["memory", "compute"], "pieces": "changing", "duplex": "yes"},
     {"count": 3, "from": "file"}, {"count": 3, "from": "device", "to": "pageable", "to_pages": "fresh"},

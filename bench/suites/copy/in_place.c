@@ -19,6 +19,8 @@ static bool register_range(struct trial *t, const struct copy_side *side, char *
     if (read_only && (status == cudaErrorNotSupported || status == cudaErrorInvalidValue))
         return trial_skip(t, "the driver refuses to register a read-only file: %s (%s)",
                           cudaGetErrorString(status), cudaGetErrorName(status));
+    if (status == cudaErrorHostMemoryAlreadyRegistered && side->duplex)
+        return trial_skip(t, "the two directions' blocks share a page, which only one can pin");
     if (!ACCEPT("cudaHostRegister", status))
         return false;
     trial_defer(t, cudaHostUnregister, first);

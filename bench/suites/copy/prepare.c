@@ -14,6 +14,7 @@ static struct copy_side side_of(const struct value *values, enum copy_param memo
         .kind = (enum memory_kind)values[memory].number,
         .layout = (enum copy_layout)values[is_from ? COPY_FROM_LAYOUT : COPY_TO_LAYOUT].number,
         .is_source = is_source,
+        .duplex = values[COPY_DUPLEX].number != 0,
     };
     if (values[memory].number == COPY_FROM_FILE) {
         side.kind = MEMORY_PAGEABLE;

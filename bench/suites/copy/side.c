@@ -69,7 +69,9 @@ static bool make_file(struct trial *t, struct copy_side *side, size_t bytes)
 bool side_allocate(struct trial *t, struct copy_side *side, size_t block, size_t bytes)
 {
     side->blocks[block].bytes = bytes;
-    if (side->backing == SIDE_HEAP)
+    /* Each direction may pin its side, and no page can be pinned twice. */
+    const bool own_pages = side->duplex && side->kind == MEMORY_PAGEABLE && side->block_count == 1;
+    if (side->backing == SIDE_HEAP && !own_pages)
         return own_memory(t, side->kind, &side->blocks[block].base, bytes);
     return (side->backing != SIDE_FILE || make_file(t, side, bytes)) &&
            map_block(t, side, &side->blocks[block]);

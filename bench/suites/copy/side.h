@@ -24,6 +24,7 @@ struct copy_side {
     enum side_backing backing;
     enum copy_layout layout;
     bool is_source;
+    bool duplex;
     struct block *blocks; /* one, or one for each piece */
     size_t block_count;
 
