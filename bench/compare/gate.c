@@ -128,6 +128,16 @@ static void note_doubts(struct comparison *comparison)
                         units_count_of(doubted, "row").text));
 }
 
+static void note_offsets(struct comparison *comparison)
+{
+    bool any = false;
+    FOR_EACH (row, comparison->rows, comparison->row_count)
+        any |= !isnan(row->ratio.median) &&
+               row->track->entries[row->track->entry_count - 1].summary.offset_us > 0;
+    if (any)
+        add_note(comparison, text_copy(ROW_SUMMARY_OFFSET_NOTE));
+}
+
 static void note_repeats(struct comparison *comparison)
 {
     const struct run_set *run_set = comparison->run_set;
@@ -180,6 +190,7 @@ struct comparison compare_runs(const struct run_set *run_set, const struct compa
         worsen(&comparison, GATE_NOT_COMPARABLE);
     }
     note_doubts(&comparison);
+    note_offsets(&comparison);
     note_repeats(&comparison);
     note_idle_globs(&comparison, &options->thresholds);
     return comparison;

@@ -13,6 +13,7 @@ static void gather_points(struct trend *trend)
     const struct track_entry *latest = NULL;
     for (size_t i = 0; i < track->entry_count; i++)
         latest = track->entries[i].summary.status == ROW_OK ? &track->entries[i] : latest;
+    trend->offset_us = latest ? latest->summary.offset_us : 0;
     trend->points = memory_new(track->entry_count, sizeof *trend->points);
     for (size_t i = 0; latest && i < track->entry_count; i++) {
         if (track->entries[i].summary.status != ROW_OK)
@@ -26,17 +27,20 @@ static void gather_points(struct trend *trend)
     }
 }
 
-static struct row_summary middle_reading(const struct track_entry *const *points, size_t count)
+static struct row_summary middle_reading(const struct trend *trend, const struct level *level)
 {
+    const struct track_entry *const *points = trend->points + level->first;
+    const size_t count = level->count;
     double *times = memory_new(count, sizeof *times),
            *ceilings = memory_new(count, sizeof *ceilings);
     size_t ceiling_count = 0;
     for (size_t i = 0; i < count; i++) {
-        times[i] = points[i]->summary.us;
+        times[i] = row_summary_us(&points[i]->summary, trend->offset_us);
         if (!isnan(points[i]->summary.ceiling_us))
             ceilings[ceiling_count++] = points[i]->summary.ceiling_us;
     }
     const struct row_summary middle = {.us = stats_median(times, count),
+                                       .offset_us = trend->offset_us,
                                        .ceiling_us = stats_median(ceilings, ceiling_count)};
     free(times);
     free(ceilings);
@@ -49,7 +53,7 @@ static void find_levels(struct trend *trend, double least_step)
     double *logs = memory_new(count, sizeof *logs);
     size_t *starts = memory_new(count + 1, sizeof *starts);
     for (size_t i = 0; i < count; i++)
-        logs[i] = log(trend->points[i]->summary.us);
+        logs[i] = log(row_summary_us(&trend->points[i]->summary, trend->offset_us));
     trend->level_count = steps_find(logs, count, least_step, starts);
     starts[trend->level_count] = count;
 
@@ -57,7 +61,7 @@ static void find_levels(struct trend *trend, double least_step)
     for (size_t i = 0; i < trend->level_count; i++) {
         struct level *level = &trend->levels[i];
         *level = (struct level){starts[i], starts[i + 1] - starts[i]};
-        level->summary = middle_reading(trend->points + level->first, level->count);
+        level->summary = middle_reading(trend, level);
         if (i == 0)
             continue;
         const double change = log(level->summary.us / level[-1].summary.us);

@@ -6,7 +6,7 @@
 
 struct level {
     size_t first, count;        /* among the trend's points */
-    struct row_summary summary; /* the medians of `us` and `ceiling_us` */
+    struct row_summary summary; /* the medians of `us` and `ceiling_us`; the trend's offset */
     bool followed_ceiling;      /* the step up or down to this level is the ceiling's */
 };
 
@@ -15,6 +15,8 @@ struct trend {
     const struct track_entry **points; /* the runs that measured the row as it is now defined */
     size_t point_count;
     size_t redefined_count; /* the runs that measured it with other parameters */
+    double
+        offset_us; /* the latest's for all, or a slower plain copy would pass for a longer stall */
     struct level *levels;
     size_t level_count;
 };

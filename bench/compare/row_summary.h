@@ -21,6 +21,10 @@ struct row_summary {
     struct estimate over_base; /* its ratio to that build in the same run, or NaN */
 };
 
+/* For whoever shows the ratio of a row with an offset beside its times. */
+#define ROW_SUMMARY_OFFSET_NOTE                                                                    \
+    "A stall may be 0, so its ratios are taken with a plain copy's time added to both sides."
+
 /* `reason` is the caller's to free. */
 struct row_summary row_summary_of(const struct result_case *c, const struct row *row);
 

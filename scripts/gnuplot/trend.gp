@@ -1,6 +1,6 @@
 # One row's time over many runs: a point a run, a line for each lasting level, and a mark at each step.
-# Needs top, runs, slowest_us, tic_count, tic_run, tic_date, mark_count, mark_run
-# and mark_text.
+# Needs top, runs, least_us (0 but for a negative stall), slowest_us, tic_count, tic_run, tic_date,
+# mark_count, mark_run and mark_text.
 scale = slowest_us >= 1e6 ? 1e6 : slowest_us >= 1e3 ? 1e3 : 1.0
 unit = scale == 1e6 ? "s" : scale == 1e3 ? "ms" : "µs"
 
@@ -13,7 +13,7 @@ set xlabel "runs, in order of date" textcolor rgb faint
 set xtics (tic_date[1] tic_run[1])
 set for [i = 2 : tic_count] xtics add (tic_date[i] tic_run[i])
 
-set yrange [0 : 1.25 * slowest_us / scale]
+set yrange [1.1 * least_us / scale : (1.25 * slowest_us - 0.25 * least_us) / scale]
 set ylabel "median (" . unit . ")" textcolor rgb faint
 
 do for [i = 1 : mark_count] {

@@ -69,3 +69,20 @@ says absent.json
 exits 2 gpubench history one.json -o -
 says 'writes a folder'
 [[ ! -s out ]] || fail "the history was printed before the refusal"
+
+# Stalls are shown as measured. A plain copy slows on the 14th, and one stall grows on the 18th.
+for day in {10..21}; do
+    made_up "stall-$day.json" ".environment.date = \"2026-01-${day}T00:00:00Z\"
+        | .cases |= .[:1] | .cases[0] += {rank_by: \"stall\", ceiling: times($((day < 14 ? 500 : 1000)))}
+        | row(\"split\").us.stall = times(-20).us.time
+        | row(\"kernel\").us.stall = times($((day < 18 ? -20 : 470))).us.time"
+done
+exits 0 gpubench history stall-*.json --format json
+holds out '[.steps[] | [.id, .before_us, .after_us, .ratio]] == [["rows/count=1000/kernel", -20, 470, 1.5]]'
+exits 0 gpubench history stall-*.json -o stalls
+grep -qE 'slower +-20.0 us +470 us +1.50x' out || fail "not the stalls themselves"
+prints "with a plain copy's time added"
+grep -qx '0 -20.000 -20.000' stalls/*-split.dat || fail "the figure does not show the stall"
+[[ $(grep -c '\.svg)' stalls/history.md) == 2 ]] || fail "a stall has no figure"
+exits 1 gpubench compare stall-17.json stall-18.json
+prints "with a plain copy's time added"

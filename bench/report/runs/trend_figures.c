@@ -49,18 +49,21 @@ static void set_marks(struct plot *plot, const struct run_set *run_set, const st
 
 static void write_points(struct plot *plot, const struct trend *trend)
 {
-    double slowest = 0;
+    double least = 0, most = 0;
     fputs("# run  us  level_us\n", plot->data);
     FOR_EACH (level, trend->levels, trend->level_count) {
         for (size_t i = level->first; i < level->first + level->count; i++) {
             const struct track_entry *point = trend->points[i];
-            fprintf(plot->data, "%zu %.3f %.3f\n", point->run, point->summary.us,
-                    level->summary.us);
-            slowest = fmax(slowest, point->summary.us);
+            const double us = row_summary_raw_us(&point->summary);
+            fprintf(plot->data, "%zu %.3f %.3f\n", point->run, us,
+                    row_summary_raw_us(&level->summary));
+            least = fmin(least, us);
+            most = fmax(most, us);
         }
         fputc('\n', plot->data);
     }
-    plot_number(plot, "slowest_us", slowest);
+    plot_number(plot, "least_us", least);
+    plot_number(plot, "slowest_us", most > least ? most : 1);
 }
 
 static void add_figure(struct gallery *gallery, const struct run_set *run_set,
@@ -89,6 +92,8 @@ static void add_figure(struct gallery *gallery, const struct run_set *run_set,
     char *caption = text_format("%s over %s. %s. Each point is the median of a run's rounds, "
                                 "without error bars, and the line is the lasting level.",
                                 id, units_count_of(trend->point_count, "run").text, gpu);
+    if (trend->offset_us > 0)
+        text_append(&caption, " " ROW_SUMMARY_OFFSET_NOTE);
     gallery_add(gallery, gallery_stem(gallery, id), id, caption, plot);
     free(caption);
     free(gpu);

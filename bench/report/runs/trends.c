@@ -1,5 +1,6 @@
 #include "report/runs/trends.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "compare/conditions.h"
@@ -14,6 +15,16 @@ static struct differences differences_at(const struct run_set *run_set, const st
 {
     return conditions_compare(&run_set->runs[step->run_before], 1, &run_set->runs[step->run],
                               false);
+}
+
+static double before_us(const struct step *step)
+{
+    return row_summary_raw_us(&step->level[-1].summary);
+}
+
+static double after_us(const struct step *step)
+{
+    return row_summary_raw_us(&step->level->summary);
 }
 
 const char *trends_gpu(const struct run_set *run_set)
@@ -74,8 +85,8 @@ static size_t write_steps(struct page page, const struct history *history, size_
         const enum tone tone = step->ratio > 1 ? TONE_BAD : TONE_GOOD;
         table_cell(&table, TONE_PLAIN, "%s", step->trend->track->id);
         table_cell(&table, tone, "%s", step->ratio > 1 ? "slower" : "faster");
-        table_cell(&table, TONE_PLAIN, "%s", units_time(step->level[-1].summary.us).text);
-        table_cell(&table, TONE_PLAIN, "%s", units_time(step->level->summary.us).text);
+        table_cell(&table, TONE_PLAIN, "%s", units_time(before_us(step)).text);
+        table_cell(&table, TONE_PLAIN, "%s", units_time(after_us(step)).text);
         table_cell(&table, tone, "%.2fx", step->ratio);
         table_cell(&table, TONE_PLAIN, "%s", units_count((double)step->level->count).text);
         table_cell(&table, TONE_FAINT, "%s",
@@ -112,6 +123,11 @@ static void write_caveats(struct page page, const struct history *history)
             &caveats, TONE_WARNING,
             text_format("Rows with fewer than the %d runs that it takes to show a step: %zu.",
                         STEPS_LEAST_VALUES, too_short));
+    bool any_stall = false;
+    FOR_EACH (step, history->steps, history->step_count)
+        any_stall |= step->trend->offset_us > 0;
+    if (any_stall)
+        sentences_add(&caveats, TONE_FAINT, text_copy(ROW_SUMMARY_OFFSET_NOTE));
     page_list(page, &caveats);
 }
 
@@ -155,8 +171,8 @@ static void add_step(cJSON *list, const struct run_set *run_set, const struct st
     emit_text(item, "id", step->trend->track->id);
     describe_run(cJSON_AddObjectToObject(item, "first_run"), &run_set->runs[step->run]);
     describe_run(cJSON_AddObjectToObject(item, "run_before"), &run_set->runs[step->run_before]);
-    emit_number(item, "before_us", step->level[-1].summary.us, PLACES_US);
-    emit_number(item, "after_us", step->level->summary.us, PLACES_US);
+    emit_number(item, "before_us", before_us(step), PLACES_US);
+    emit_number(item, "after_us", after_us(step), PLACES_US);
     emit_number(item, "ratio", step->ratio, PLACES_RATIO);
     emit_number(item, "runs", (double)step->level->count, 0);
     cJSON_AddBoolToObject(item, "followed_ceiling", step->level->followed_ceiling);
