@@ -26,6 +26,16 @@ exits 0 gpubench export run.json --format bencher -o bencher.json
 holds bencher.json '."buffers/separate".latency == {value: 260000, lower_value: 259480, upper_value: 260520}'
 holds bencher.json '."buffers/pool" == {latency: {value: 130000}}'
 
+made_up beside.json 'row("kernel").us += {stall: (times(5).us.time | .median = -2 | .low = -4), cpu: times(9000).us.time}'
+exits 0 gpubench export beside.json --format csv
+prints ',1100,1097.8,1102.2,-2,-4,5.01,9000,8982,9018,1'
+exits 0 gpubench export beside.json --format gbench
+holds out '.benchmarks[13] | [.real_time, .stall, .cpu_time] == [1100, -2, 9000]'
+exits 0 gpubench export beside.json --format github
+holds out '.[1] | .value == 1100 and (.extra | endswith("; stall -2.000 us; cpu 9000.000 us"))'
+exits 0 gpubench export beside.json --format bencher
+holds out '."rows/count=1000/kernel" | map_values(.value) == {latency: 1100000, stall: -2000, cpu: 9000000}'
+
 made_up long.json '.cases[0].id = "x" * 1024'
 exits 2 gpubench export long.json --format bencher -o bencher.json
 says 'at most 1024 bytes'

@@ -1,5 +1,6 @@
 #include "report/export/export.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "record/emit.h"
 
@@ -88,12 +89,20 @@ bool export_gbench(FILE *stream, const struct result *result, struct error *erro
     return true;
 }
 
+/* What a copy costs the rest of the application. */
+static const char *const side_effects[] = {"stall", "cpu"};
+
 static void add_github(cJSON *list, const struct measure *measure)
 {
     const struct estimate us = measure->series->us;
     char *range = text_format("± %.3f", (us.high - us.low) / 2);
     char *extra =
         text_format("%s, median of %zu rounds", measure->rank_by, measure->series->round_count);
+    FOR_EACH (name, side_effects, COUNT_OF(side_effects)) {
+        const struct series *series = row_series(measure->row, *name);
+        if (series && series != measure->series)
+            text_append(&extra, "; %s %.3f us", *name, series->us.median);
+    }
     cJSON *item = emit_item(list);
     emit_text(item, "name", measure->name);
     emit_text(item, "unit", "us");
@@ -114,16 +123,25 @@ bool export_github(FILE *stream, const struct result *result, struct error *erro
     return true;
 }
 
+static void add_nanoseconds(cJSON *benchmark, const char *name, const struct series *series)
+{
+    if (!series)
+        return;
+    const struct estimate us = series->us;
+    cJSON *metric = cJSON_AddObjectToObject(benchmark, name);
+    emit_number(metric, "value", us.median * 1e3, 0);
+    if (us.high >= us.low) {
+        emit_number(metric, "lower_value", us.low * 1e3, 0);
+        emit_number(metric, "upper_value", us.high * 1e3, 0);
+    }
+}
+
 static void add_bencher(cJSON *object, const struct measure *measure)
 {
-    const struct estimate us = measure->series->us;
-    cJSON *latency =
-        cJSON_AddObjectToObject(cJSON_AddObjectToObject(object, measure->name), "latency");
-    emit_number(latency, "value", us.median * 1e3, 0);
-    if (us.high >= us.low) {
-        emit_number(latency, "lower_value", us.low * 1e3, 0);
-        emit_number(latency, "upper_value", us.high * 1e3, 0);
-    }
+    cJSON *benchmark = cJSON_AddObjectToObject(object, measure->name);
+    add_nanoseconds(benchmark, "latency", measure->series);
+    FOR_EACH (name, side_effects, COUNT_OF(side_effects))
+        add_nanoseconds(benchmark, *name, row_series(measure->row, *name));
 }
 
 bool export_bencher(FILE *stream, const struct result *result, struct error *error)
