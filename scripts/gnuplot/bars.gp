@@ -19,6 +19,14 @@ hatched = ', for [h in hatches] data using 7:($4 == h ? row(p) : NaN):' . box . 
     with boxxyerror linecolor rgb hatching linewidth 0.6 fillstyle transparent pattern int(h) border'
 bars = logarithmic ? dots : solid . (hatches eq "" ? "" : hatched)
 
+# Ink cannot be seen on a dark bar. There the error bar is white, and the ceiling has white behind it.
+is_dark(rgb) = 0.3 * (rgb >> 16) + 0.59 * ((rgb >> 8) & 255) + 0.11 * (rgb & 255) < 90
+dark_row(p) = is_dark(int(column(3))) ? row(p) : NaN
+on_dark = logarithmic ? "" : ', data using 8:(dark_row(p)):($7 - $8):(0) \
+        with vectors backhead size screen across(2.5), 90 fixed linewidth 0.9 linecolor rgb "white", \
+    data using ($6 < ceiling[p] && ceiling[p] < $7 ? ceiling[p] : NaN):(dark_row(p) - half):(0):(2 * half) \
+        with vectors nohead linewidth weight[1] linecolor rgb "white"'
+
 # The ceiling's line is broken where it would cross text.
 mark(from, to) = sprintf('set arrow from first ceiling[p], %f to first ceiling[p], %f nohead front \
     linecolor rgb colour[1] linewidth weight[1] dashtype dashes(dash[1])', from, to)
@@ -30,7 +38,7 @@ do for [p = 1:panel_count] {
         do for [i = 0:places - 1] { evaluate mark(middle(i) - half - 1, middle(i) + half + 4) }
     }
     if (ceiling[p] == ceiling[p] && !text_above) { evaluate mark(0, places * pitch + 4) }
-    plot @bars, data using 8:(row(p)):($9 - $8):(0) @whiskers linecolor rgb ink
+    plot @bars, data using 8:(row(p)):($9 - $8):(0) @whiskers linecolor rgb ink @on_dark
     evaluate close_panel
 }
 unset multiplot

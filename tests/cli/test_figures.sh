@@ -29,6 +29,9 @@ grep -oh 'font-size="[0-9.]*"' column/figures/*.svg | awk -F'"' '$2 < 9.33 { exi
 [[ $(grep -o "dasharray='[^']*'" column/figures/copy-runs-up-time.svg | sort | uniq -c |
     awk '{ print $1 }' | xargs) == "2 2" ]] || fail "the legend's dashes are not those of the lines"
 
+grep -qF "<path stroke='rgb(255, 255, 255)'" usual/figures/both-ways-ways-time.svg ||
+    fail "nothing shows on a dark bar"
+
 # The checks can fail.
 mkdir spoilt
 cp column/figures/copy-up-time.{gp,dat} spoilt

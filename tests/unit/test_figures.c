@@ -132,6 +132,7 @@ TEST(a_stall_is_named_where_the_name_is_clearly_its_own)
     assert_contains(figure->plot.variables_text, "limit[1] = 125\n");
     assert_int_equal(occurrences(figure->plot.labels_text, "\"kernel\""), 2);
     assert_int_equal(occurrences(figure->plot.labels_text, "\"split\""), 1);
+    assert_label(&report, "b-stall", "split, graph");
     report_free(&report);
 }
 

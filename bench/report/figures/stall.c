@@ -92,29 +92,39 @@ static bool suits(struct box name, struct box panel, const struct obstacles *obs
     return clear;
 }
 
-/* Writes the name on the first side of its point that suits. Otherwise the legend must do. */
-static void name_point(struct frame *frame, const struct point *point, struct obstacles *obstacles,
-                       size_t own)
+/* Takes the text, and writes it on the first side of its point that suits. False if none does. */
+static bool name_point(struct frame *frame, size_t panel, struct block text,
+                       struct obstacles *obstacles, size_t own)
 {
     static const double sides[][2] = {{1, 0},  {-1, 0},  {0, -1}, {0, 1},
                                       {1, -1}, {-1, -1}, {1, 1},  {-1, 1}};
     const struct box at = obstacles->boxes[own];
-    const double width = typeset_width(point->name, FACE_PLAIN);
-    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+    for (size_t i = 0; !text.marred && i < COUNT_OF(sides); i++) {
         const double across = sides[i][0], down = sides[i][1];
         const double x = at.left + POINT_RADIUS + across * NAME_GAP;
         const double y = at.top + POINT_RADIUS + down * (POINT_RADIUS + 1);
-        const struct box name = {x + (across - 1) * width / 2, y + (down - 1) * LINE_PITCH / 2,
-                                 width, LINE_PITCH};
-        if (!suits(name, frame->boxes[point->panel], obstacles, own))
+        const struct box name = {x + (across - 1) * text.width / 2,
+                                 y + (down - 1) * text.height / 2, text.width, text.height};
+        if (!suits(name, frame->boxes[panel], obstacles, own))
             continue;
         const enum anchor anchor = across > 0   ? ANCHOR_LEFT
                                    : across < 0 ? ANCHOR_RIGHT
                                                 : ANCHOR_CENTRE;
-        plot_label(&frame->plot, typeset(point->name, FACE_PLAIN, width, 1), anchor, x, name.top);
+        plot_label(&frame->plot, text, anchor, x, name.top);
         obstacles->boxes[obstacles->count++] = name;
-        return;
+        return true;
     }
+    block_free(&text);
+    return false;
+}
+
+/* Several names may need more lines. Where there is no room at all, the legend must do. */
+static void name_spot(struct frame *frame, size_t panel, const char *names,
+                      struct obstacles *obstacles, size_t own)
+{
+    const struct block line = typeset(names, FACE_PLAIN, INFINITY, 1);
+    if (!name_point(frame, panel, line, obstacles, own) && strchr(names, ' '))
+        name_point(frame, panel, typeset(names, FACE_PLAIN, 0.7 * line.width, 3), obstacles, own);
 }
 
 /* The part of the panel within those bounds, and a margin. */
@@ -135,16 +145,30 @@ static struct estimate exactly(double value)
     return (struct estimate){value, value, value};
 }
 
+static bool coincide(struct box a, struct box b)
+{
+    return hypot(a.left - b.left, a.top - b.top) < POINT_RADIUS;
+}
+
 static void name_points(struct scatter *scatter, size_t panel, const struct ruler *times,
                         const struct ruler *stalls)
 {
     const struct box box = scatter->frame.boxes[panel];
     struct box *boxes = memory_new(3 * scatter->count + 2, sizeof *boxes);
+    char **names = memory_new(scatter->count, sizeof *names);
     size_t count = 0;
-    FOR_EACH (point, scatter->points, scatter->count)
-        if (point->panel == panel)
-            boxes[count++] = cover(box, times, stalls, exactly(point->time.median),
-                                   exactly(point->stall.median), POINT_RADIUS);
+    FOR_EACH (point, scatter->points, scatter->count) {
+        if (point->panel != panel)
+            continue;
+        boxes[count] = cover(box, times, stalls, exactly(point->time.median),
+                             exactly(point->stall.median), POINT_RADIUS);
+        /* Points that hide each other are named together. */
+        size_t first = 0;
+        while (first < count && !coincide(boxes[first], boxes[count]))
+            first++;
+        text_append(&names[first], "%s%s", first < count ? ", " : "", point->name);
+        count += first == count;
+    }
     const size_t points = count;
     FOR_EACH (point, scatter->points, scatter->count)
         if (point->panel == panel)
@@ -156,10 +180,11 @@ static void name_points(struct scatter *scatter, size_t panel, const struct rule
                                (struct estimate){0, stalls->low, stalls->high}, 0.5);
 
     struct obstacles obstacles = {boxes, points, count};
-    size_t own = 0;
-    FOR_EACH (point, scatter->points, scatter->count)
-        if (point->panel == panel)
-            name_point(&scatter->frame, point, &obstacles, own++);
+    for (size_t own = 0; own < points; own++) {
+        name_spot(&scatter->frame, panel, names[own], &obstacles, own);
+        free(names[own]);
+    }
+    free(names);
     free(boxes);
 }
 
