@@ -14,7 +14,7 @@ advises() {
         def traced: .config.benchmarks[0].traced;
         def rows($us): .cases[0].strategies = ($us | to_entries | map(ran(.key; .value)));
         rows({"split-sync": 40000, split: 30000, "register-split": 10000, auto: 4000, graph: 3000})
-        | .cases[0] += {bytes: 1e8, ceiling: times(2000), verdict: {baseline: "split-sync", winners: ["split-sync"]}}
+        | .cases[0] += {bytes: 1e8, ceiling: times(2000), verdict: {baseline: "split-sync", winners: ["auto"]}}
         | .config.benchmarks = [{name: "rows", baseline: "split-sync",
             traced: {length: "200ms", bytes: 1e8, time: "20ms", exposed: "20ms", idle: "60ms",
                      steps: 10, step_time: "2ms", step_exposed: "2ms", step_idle: "6ms"}}]
@@ -33,7 +33,8 @@ omits "No strategy explains"
 exits 0 gpubench report "$result" -o "$scratch/site"
 grep -qF '<code>gpucopy.copy(destinations, sources)</code>' "$scratch/site/index.html" || fail "not in the report"
 
-advises 'row("auto") |= {name, status: "skipped"}'
+advises 'row("auto") |= {name, status: "skipped"} | .cases[0].verdict.winners = ["graph"]'
+prints pin_memory
 omits gpucopy
 advises 'traced += {exposed: "5ms", idle: "1ms"}'
 prints "rows: saves at most 6.00 ms"
@@ -50,6 +51,16 @@ prints "rows: change nothing. The most to gain is 76.0 ms, under 1% of the trace
 advises 'rows({"split-sync": 2400, auto: 2390}) | traced += {time: "12ms", exposed: "12ms"}'
 prints "rows: change nothing. No change on offer beats"
 prints "ran at 8.33 GB/s in the trace; here the same calls reach 41.7 GB/s, and one plain copy 50.0. No strategy explains that"
+
+advises '.cases[0].verdict.winners += ["split-sync"]'
+prints "rows: change nothing. No change on offer beats"
+
+# Nothing is concluded from what was not measured.
+advises 'rows({"split-sync": 40000, graph: 3000}) | .cases[0].verdict.winners = ["graph"]'
+prints "rows: no advice, since none of the changes on offer ran."
+advises '.cases[0].bytes = 4096 | rows({"split-sync": 20, auto: 10})'
+prints "rows: no advice, since it holds only 4 KiB of the trace's 95.4 MiB"
+omits saves
 
 # A trace does not time its allocations, so their saving is what was measured here.
 advises '.cases[1] += {strategies: [ran("cached"; 9000), ran("pool"; 1000)], verdict: {baseline: "cached", winners: ["pool"]}}

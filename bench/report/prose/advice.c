@@ -86,8 +86,10 @@ static char *say_change(const struct subject *s, const struct row *row, const ch
     return text;
 }
 
-static char *say_no_change(const struct subject *s, bool beaten, double most_us)
+static char *say_no_change(const struct subject *s, bool measured, bool beaten, double most_us)
 {
+    if (!measured)
+        return text_copy("no advice, since none of the changes on offer ran.");
     if (beaten)
         return text_format("change nothing. The most to gain is %s, under %g%% of the trace.",
                            units_time(most_us).text, 100 * least_share);
@@ -98,12 +100,16 @@ static char *say_no_change(const struct subject *s, bool beaten, double most_us)
 static void add_changes(struct advice *advice, const struct subject *s)
 {
     const size_t before = advice->count;
-    bool beaten = false;
+    const bool ties = winners_include(s->c->verdict.repeated, s->baseline->name);
+    bool measured = false, beaten = false;
     double most_us = 0;
     FOR_EACH (row, s->c->rows, s->c->row_count) {
         const struct strategy *strategy = glossary_strategy(s->c->suite, row->name);
         if (!strategy || !strategy->change.text || !case_ranked_row(s->c, row->name) ||
-            !verdict_beats(s->c, row, s->baseline, USE_REPEATED))
+            row == s->baseline)
+            continue;
+        measured = true;
+        if (ties || !verdict_beats(s->c, row, s->baseline, USE_REPEATED))
             continue;
         double saving_us = saving_bound(s->stake, time_us(s, row), strategy->change.one_call);
         saving_us = s->length_us > 0 ? fmin(saving_us, s->length_us) : saving_us;
@@ -115,7 +121,8 @@ static void add_changes(struct advice *advice, const struct subject *s)
     }
     advice->has_alternatives |= advice->count > before + 1;
     if (advice->count == before)
-        add(advice, s->c, 0, TONE_PLAIN, say_no_change(s, beaten, most_us));
+        add(advice, s->c, 0, measured ? TONE_PLAIN : TONE_FAINT,
+            say_no_change(s, measured, beaten, most_us));
 }
 
 static struct label rate(const struct subject *s, double us)
@@ -151,6 +158,14 @@ static const char *obstacle(const struct result *result, const struct result_cas
     return c->verdict.repeated.count ? NULL : "it has no verdict";
 }
 
+/* A budget keeps the first copies. If those are small and the bulk follows, they scale up to far
+ * more than the trace took, and their speed-ups are not the bulk's. */
+static bool is_poor_sample(const struct subject *s)
+{
+    const double cost_us = s->stake.traced_us + s->stake.idle_us;
+    return s->scale > 2 && cost_us > 0 && s->stake.baseline_us > 4 * cost_us;
+}
+
 static void add_benchmark(struct advice *advice, const struct result *result, const cJSON *entry,
                           const struct result_case *c, size_t count)
 {
@@ -167,6 +182,13 @@ static void add_benchmark(struct advice *advice, const struct result *result, co
         return;
     }
     const struct subject s = subject_of(c, baseline, &traced);
+    if (is_poor_sample(&s)) {
+        add(advice, c, 0, TONE_WARNING,
+            text_format("no advice, since it holds only %s of the trace's %s, in copies far slower "
+                        "than the rest. Import with a larger `--budget`, or a later `--from`.",
+                        units_bytes(c->bytes).text, units_bytes(s.bytes).text));
+        return;
+    }
     add_changes(advice, &s);
     add_unexplained(advice, &s);
 }
