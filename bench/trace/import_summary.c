@@ -23,6 +23,8 @@ static const struct {
     [OMIT_HOST_HEAP] = {"allocation or free", "allocations and frees", "not in CUDA device memory"},
     [OMIT_NO_ADDRESS] = {"allocation or free", "allocations and frees",
                          "with no address to pair them by, as from an old PyTorch"},
+    [OMIT_UNKNOWN_FIELDS] = {"allocation or free", "allocations and frees",
+                             "with no \"Bytes\" or no \"Device Type\""},
     [OMIT_STRAY_FREE] = {"free", "frees", "with no allocation"},
     [OMIT_STRAY_LINE] = {"line", "lines", "of text among the table's rows"},
     [OMIT_UNREADABLE] = {"event", "events", "other than a copy or allocation that cannot be read"},

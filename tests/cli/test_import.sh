@@ -44,7 +44,6 @@ refuses "nothing to import: left out 7 copies with no size" \
 refuses "line 19: the trace ends too early" "$(edited $pytorch "\$d")"
 refuses "text after the end" "$(edited $pytorch "\$a{}")"
 refuses "the event at line 2: 1.5 cannot be a copy's size" "$(edited $pytorch 's/3000/1.5/')"
-refuses 'the event at line 12: "Bytes" is missing' "$(edited $pytorch 's/Bytes/B/')"
 refuses '"traceEvents" is missing' "$(edited $pytorch 's/traceEvents/events/')"
 head -c -9 "$scratch/packed.csv" >"$input"
 refuses "the gzip data is cut short" "$input"
@@ -92,7 +91,8 @@ printf '[{"name": "[memory]"%1048577s}]' "" >"$input"
 refuses "the event at line 1: longer than the limit of 1 MiB" "$input"
 iconv -t UTF-16 $nsys >"$input"
 refuses "UTF-16" "$input"
-refuses "neither a PyTorch profiler trace nor" /dev/null
+refuses "neither a PyTorch profiler trace nor" "$0"
+refuses "the file is empty" /dev/null
 
 seq 0 100000 | sed -e '1iName,Bytes,SrcMemKd,DstMemKd' -e 's/.*/[CUDA memcpy DtoD],1&,Device,Device/' >"$input"
 exits 0 gpubench import "$input" -o "$config" --budget 1T

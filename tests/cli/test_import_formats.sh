@@ -66,6 +66,10 @@ traced 0 '{length: 50010, time: 2, idle: 109}'
 imports "{$copies}" pytorch-2021.json
 has_every_figure
 prints "8 allocations and frees with no address"
+for field in Bytes "Device Type"; do
+    imports "{$copies}" "$(edited pytorch.json "s/\"$field\"/\"Other\"/g")"
+    prints 'allocations and frees with no "Bytes" or no "Device Type"'
+done
 imports "{$copies, $heap}" "$(edited pytorch.json 's/blend/\\q/')"
 prints "2 events other than a copy"
 
@@ -87,6 +91,12 @@ gzip -c nsys.sqlite | imports "{$copies}" -
 cp nsys.sqlite "file:a?b"
 imports "{$copies}" "file:a?b"
 imports "{$copies}" nvprof.sqlite
+# SQLite would leave a log beside a file that a browser has switched to one.
+mkdir logged
+mv "$(changed "PRAGMA journal_mode = WAL")" logged/%41.sqlite
+imports "{$copies}" logged/%41.sqlite
+gzip -c logged/%41.sqlite | TMPDIR=logged imports "{$copies}" -
+[[ $(ls logged) == %41.sqlite ]] || fail "files were left beside the export"
 memcpy=CUPTI_ACTIVITY_KIND_MEMCPY
 imports "{\"pageable-to-device\": $uploads, $rest}" \
     "$(changed "ALTER TABLE $memcpy DROP srcKind; DROP TABLE StringIds; DROP TABLE NVTX_EVENTS")"
@@ -114,6 +124,14 @@ for table in nsys.csv nsys.txt; do
 done
 refuses "line 6: the row is not aligned" "$(edited nsys.txt 's/^ *([0-9])/\1/')"
 refuses "line 7: the row is cut short" "$(edited nsys.txt -e '7s/Device.*//' -e "8,\$d")"
+# Where the name comes first, a whole name does not show that the row is whole.
+for rows in 'Name,Bytes,Device\n[CUDA memcpy DtoD],4096,0' \
+    'Name                Bytes  Device\n------------------  -----  ------\n[CUDA memcpy DtoD]  4096   0'; do
+    printf %b "$rows" >"$input"
+    imports '{"device-to-device": [4096]}' "$input"
+    printf %b "${rows%96*}" >"$input"
+    refuses "the file is cut short" "$input"
+done
 imports "{\"pageable-to-device\": $uploads, $rest}" nvprof.csv
 traced 0 '{time: 604, exposed: 404}'
 imports "{\"pinned-to-device\": $uploads, $rest}" \
@@ -150,6 +168,8 @@ refuses "nested too deeply" "$input"
 
 printf 'NVIDIA Tegra Profiler Report\0' >"$input"
 refuses "nsys export --type sqlite" "$input"
+echo '[{"Start (ns)": 1, "Bytes (MB)": 0.5, "Name": "[CUDA memcpy Host-to-Device]"}]' >"$input"
+refuses "Nsight Systems as JSON; \`nsys export" "$input"
 printf '\n\x90\x03\x08\x01\x12\x0d/device:GPU:0\0' >"$input"
 refuses "(xplane.pb)" "$input"
 echo '{"traceEvents": [{"name": "process_name", "args": {"name": "/job:a/device:GPU:0"}}]}' >"$input"

@@ -38,6 +38,7 @@ bool csv_read(struct csv *csv, char separator, struct error *error)
         const bool open = state == IN_QUOTES && separator && separator != CSV_ALIGNED;
         if (byte == EOF || (byte == '\n' && !open)) {
             csv->row[length] = '\0';
+            csv->unended = byte == EOF;
             return !open || error_set(error, "a quote is not closed");
         }
         csv->row[length] = (char)byte;

@@ -11,6 +11,7 @@ struct csv {
     struct source *source;
     char *row, *cell_text; /* the row as it was read, and what `cells` point into */
     size_t line;           /* where the row starts */
+    bool unended;          /* the file stops in it, without a line end */
     const char *cells[CSV_MAX_CELLS];
     size_t cell_count;
 };

@@ -43,9 +43,8 @@ bool formats_read(struct trace *trace, struct source *source, struct error *erro
     if (is_pickle(source))
         return snapshot_read(trace, source, error);
     if (STARTS_WITH(source, "NVIDIA Tegra Profiler Report"))
-        return error_set(error, "a report of Nsight Systems (.nsys-rep), which only nsys reads; "
-                                "`nsys export --type sqlite -o trace.sqlite REPORT` gives a file "
-                                "to import");
+        return error_set(error, "a report of Nsight Systems (.nsys-rep), which only nsys "
+                                "reads; " EXPORT_WITH_NSYS);
     if (is_xplane(source))
         return error_set(error, "a TensorFlow or JAX profile (xplane.pb), which cannot be "
                                 "imported; " RECORD_WITH_NSYS);
@@ -53,5 +52,7 @@ bool formats_read(struct trace *trace, struct source *source, struct error *erro
         return error_set(error, "a zip archive; import the trace that it holds");
 
     source_expect_text(source);
+    if (source_peek(source) == EOF)
+        return error_set(error, "the file is empty");
     return (starts_as_json(source->at) ? pytorch_read : table_read)(trace, source, error);
 }

@@ -15,4 +15,5 @@ format_reader table_read;    /* their GPU traces as text */
 format_reader formats_read;
 
 /* What to do with a program whose own profiler's files cannot be read. */
+#define EXPORT_WITH_NSYS "`nsys export --type sqlite -o trace.sqlite REPORT` gives a file to import"
 #define RECORD_WITH_NSYS "`nsys profile --export sqlite -o trace PROGRAM` records a file that can"

@@ -14,7 +14,7 @@ enum { DEVICE_TYPE_CUDA = 1, DEVICE_TYPE_HIP = 6 };
 
 struct reader {
     struct trace *trace;
-    bool tensorflow;
+    bool tensorflow, nsys_report;
 };
 
 /* NaN if the member is missing. Some tools that rewrite traces put numbers in quotes. */
@@ -93,8 +93,12 @@ static bool read_heap_event(struct trace *trace, const cJSON *event, struct erro
 {
     const cJSON *args = json_member(event, "args");
     double type, time_us, address, bytes, device;
-    if (!required_number(args, "Device Type", &type, error))
+    if (!optional_number(args, "Device Type", &type, error))
         return false;
+    if (isnan(type) || !json_member(args, "Bytes")) {
+        trace->omitted[OMIT_UNKNOWN_FIELDS]++;
+        return true;
+    }
     trace->rocm |= type == DEVICE_TYPE_HIP;
     const bool on_gpu = type == DEVICE_TYPE_CUDA || type == DEVICE_TYPE_HIP;
     if (!on_gpu || !json_member(args, "Addr")) {
@@ -166,6 +170,7 @@ static bool visit(void *context, char *text, size_t length, struct error *error)
                                          "StreamSynchronize", "tep",        "teration",
                                          "\"process_name\"",  NULL};
     struct reader *reader = context;
+    reader->nsys_report |= strstr(text, "\"[CUDA mem") != NULL;
     const bool is_needed = holds_any(text, needed);
     if (!is_needed && !holds_any(text, useful))
         return true;
@@ -187,8 +192,11 @@ bool pytorch_read(struct trace *trace, struct source *source, struct error *erro
     if (!chrome_read(source, visit, &reader, error))
         return false;
     trace->format = trace->rocm ? "PyTorch ROCm trace" : "PyTorch profiler trace";
-    if (reader.tensorflow && trace->copy_count + trace->heap_count == 0)
-        return error_set(
-            error, "a TensorFlow or JAX timeline, which cannot be imported; " RECORD_WITH_NSYS);
-    return true;
+    if (trace->copy_count + trace->heap_count > 0)
+        return true;
+    if (reader.nsys_report)
+        return error_set(error, "a report of Nsight Systems as JSON; " EXPORT_WITH_NSYS);
+    return !reader.tensorflow ||
+           error_set(error,
+                     "a TensorFlow or JAX timeline, which cannot be imported; " RECORD_WITH_NSYS);
 }

@@ -40,6 +40,21 @@ static bool reject(const struct database *database, struct error *error)
     return error_set(error, "cannot read the database: %s", sqlite3_errmsg(database->handle));
 }
 
+/* Even to read, SQLite makes files beside a database that keeps a write-ahead log, and fails in a
+ * folder where it cannot. It need not if there is no log, but only a URI can tell it so. */
+static bool open_untouched(const char *path, sqlite3 **handle)
+{
+    char *log = text_format("%s-wal", path), *uri = text_copy("file:");
+    for (const char *byte = path; *byte; byte++)
+        text_append(&uri, "%%%02X", (unsigned char)*byte);
+    text_append(&uri, "?immutable=%d", access(log, F_OK) != 0);
+    const int status = sqlite3_open_v2(
+        uri, handle, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI, NULL);
+    free(uri);
+    free(log);
+    return status == SQLITE_OK;
+}
+
 static bool open_file(struct database *database, const char *path, size_t promised,
                       struct error *error)
 {
@@ -50,7 +65,7 @@ static bool open_file(struct database *database, const char *path, size_t promis
     if (bytes < promised)
         return error_set(error, "the database is cut short: it has %s of its %s bytes",
                          units_count((double)bytes).text, units_count((double)promised).text);
-    if (sqlite3_open_v2(path, &database->handle, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL))
+    if (!open_untouched(path, &database->handle))
         return reject(database, error);
 
     sqlite3 *handle = database->handle;

@@ -140,6 +140,9 @@ static bool read_separated_row(struct reader *r, struct error *error)
     }
     if (header->scale[FIELD_BYTES] == 0)
         return header_read_units(header, csv, error);
+    if (csv->unended && csv->cell_count < header->width)
+        return error_set(error, "the file is cut short: its last row has %zu of %zu cells",
+                         csv->cell_count, header->width);
     if (filled > header->width || csv->cell_count <= header->cell[FIELD_NAME])
         return error_set(error, "%zu cells, but the header has %zu", csv->cell_count,
                          header->width);
@@ -150,11 +153,14 @@ static bool read_aligned_row(struct reader *r, struct error *error)
 {
     const char first = r->csv.row[strspn(r->csv.row, " \t")];
     const bool aligned = csv_cut(&r->csv, &r->rule);
-    if (isdigit((unsigned char)first) || strstr(r->csv.row, "[CUDA "))
-        return aligned ? read_cells(r, error)
-                       : error_set(error, "the row is not aligned with the dashes above it");
-    r->trace->omitted[OMIT_STRAY_LINE] += first != '\0';
-    return true;
+    if (!isdigit((unsigned char)first) && !strstr(r->csv.row, "[CUDA ")) {
+        r->trace->omitted[OMIT_STRAY_LINE] += first != '\0';
+        return true;
+    }
+    if (r->csv.unended && strlen(r->csv.row) <= r->rule.starts[r->rule.count - 1])
+        return error_set(error, "the file is cut short: its last row lacks the last column");
+    return aligned ? read_cells(r, error)
+                   : error_set(error, "the row is not aligned with the dashes above it");
 }
 
 /* Starts the table if the cells are its header, and otherwise notes a near miss. */
