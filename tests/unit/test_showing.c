@@ -111,7 +111,7 @@ TEST(doubts_and_failures_are_said)
         "1 row failed.",
         "throttled during the run: power cap, heat.",
         "2 other processes",
-        "not reached in 1 of 1 cases (b)",
+        "not reached in 1 of 1 cases (b). The verdicts stand",
     };
     char *text = shown(result, false);
     for (size_t i = 0; i < COUNT_OF(parts); i++)
@@ -123,6 +123,23 @@ static void assert_shows(struct result result, const char *part)
 {
     char *text = shown(result, false);
     assert_contains(text, part);
+    free(text);
+}
+
+TEST(only_a_tie_is_left_open_by_scatter)
+{
+    struct result result = made_up_result();
+    static const char *const ids[] = {"won", "tied"};
+    for (size_t i = 0; i < COUNT_OF(ids); i++) {
+        struct result_case *c = made_up_case(&result, "copy", ids[i], 1024);
+        made_up_row(c, "one", 10);
+        made_up_row(c, "other", i ? 10 : 20);
+    }
+    made_up_decide(&result);
+    result.cases[0].verdict.precise = result.cases[1].verdict.precise = false;
+    char *text = shown(result, false);
+    assert_contains(text, "in 2 of 2 cases. Every win stands");
+    assert_contains(text, "may find a winner in 1 of them (tied).");
     free(text);
 }
 
@@ -302,6 +319,7 @@ int main(void)
         cmocka_unit_test(in_full_every_case_is_ranked_with_phases_and_counters),
         cmocka_unit_test(an_emulated_run_is_labelled_and_judges_nothing),
         cmocka_unit_test(doubts_and_failures_are_said),
+        cmocka_unit_test(only_a_tie_is_left_open_by_scatter),
         cmocka_unit_test(a_row_that_rested_is_compared_over_the_rounds_it_ran),
         cmocka_unit_test(a_ratio_under_one_reads_as_slower),
         cmocka_unit_test(a_case_in_which_one_is_beaten_is_no_tie),

@@ -141,21 +141,31 @@ static void say_throttling(struct sentences *sentences, const struct result *res
     free(causes);
 }
 
+/* A win rests on ratios within rounds, so it stands however far the times themselves scatter. */
 static void say_precision(struct sentences *sentences, const struct result *result)
 {
-    size_t count = 0;
+    size_t count = 0, open = 0;
     const char *example = NULL;
-    FOR_EACH (c, result->cases, result->case_count)
-        if (c->verdict.baseline && !c->verdict.precise && !count++)
+    FOR_EACH (c, result->cases, result->case_count) {
+        if (!c->verdict.baseline || c->verdict.precise)
+            continue;
+        const bool is_first_open = c->verdict.repeated.count != 1 && !open++;
+        if (!count++ || is_first_open)
             example = c->id;
-    if (count)
-        sentences_add(
-            sentences, TONE_WARNING,
-            text_format("The precision asked for was not reached in %s of %s cases (%s%s)."
-                        " More `max_time` or `rounds` narrows the intervals.",
-                        units_count((double)count).text,
-                        units_count((double)result->case_count).text, count > 1 ? "such as " : "",
-                        example));
+    }
+    if (!count)
+        return;
+    char *text =
+        text_format("The precision asked for was not reached in %s of %s cases",
+                    units_count((double)count).text, units_count((double)result->case_count).text);
+    if (open)
+        text_append(&text,
+                    ". Every win stands, but more `max_time` or `rounds` may find a winner in %s "
+                    "of them",
+                    units_count((double)open).text);
+    text_append(&text, " (%s%s).%s", (open ? open : count) > 1 ? "such as " : "", example,
+                open ? "" : " The verdicts stand: only the times are less sure.");
+    sentences_add(sentences, TONE_WARNING, text);
 }
 
 static void say_rows(struct sentences *sentences, const struct result *result)
