@@ -9,7 +9,7 @@ tuning=$(<"$scratch/out")
 [[ $tuning =~ ^engine_bytes=[0-9]+\ staged_bytes=[0-9]+\ gentle_blocks=[0-9]+$ ]] || fail "not a tuning"
 
 echo '{"measure": {"rounds": 1}, "benchmarks": [{"suite": "copy", "strategies": ["auto"],
-  "params": {"count": 9, "size": 100, "from": "pinned"}}]}' >"$scratch/auto.json"
+  "params": {"count": 9, "size": 100, "from": "pinned", "to_layout": "shuffled"}}]}' >"$scratch/auto.json"
 run() { gpubench -c "$scratch/auto.json" -o "$scratch/r.json"; }
 GPUCOPY_TUNING=$tuning exits 0 run
 holds "$scratch/r.json" '.cases[0].strategies[0].counters.copies == 1'
