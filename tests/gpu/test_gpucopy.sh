@@ -10,6 +10,6 @@ command -v compute-sanitizer >/dev/null || exit 77
 for tool in memcheck racecheck; do
     sanitize=(compute-sanitizer --tool "$tool" --error-exitcode 1)
     ROUNDS=40 "${sanitize[@]}" ./gpu_gpucopy_test_bytes {pieces,rows,boxes}_match_memcpy
-    "${sanitize[@]}" ./gpu_gpucopy_test_order graphs_outlive_later_calls_and_the_handle \
+    "${sanitize[@]}" ./gpu_gpucopy_test_graphs graphs_outlive_later_calls_and_the_handle \
         a_replay_reads_device_indices_anew
 done

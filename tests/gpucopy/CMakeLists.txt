@@ -25,7 +25,7 @@ add_test(NAME gpucopy_test_races COMMAND gpucopy_test_races handles_on_their_own
 
 add_library(harness STATIC harness.c)
 target_link_libraries(harness PUBLIC settings gpucopy::static)
-foreach(name bytes order guest)
+foreach(name bytes edges order graphs guest)
   add_executable(gpu_gpucopy_test_${name} test_${name}.c)
   target_link_libraries(gpu_gpucopy_test_${name} PRIVATE harness)
   add_test(NAME gpu_gpucopy_test_${name} COMMAND gpu_gpucopy_test_${name})

@@ -189,3 +189,13 @@ size_t random_pieces(struct gpucopy_piece *pieces, size_t most, size_t largest, 
     }
     return count;
 }
+
+void spread_out(struct gpucopy_piece *pieces, size_t count, struct buffer to, struct buffer from)
+{
+    const size_t step = to.bytes / count;
+    for (size_t i = 0; i < count; i++) {
+        pieces[i] =
+            (struct gpucopy_piece){to.start + i * step, from.start + (count - 1 - i) * step, step};
+        model_copy(to, from, pieces[i]);
+    }
+}

@@ -72,3 +72,6 @@ void model_copy(struct buffer to, struct buffer from, struct gpucopy_piece piece
  * the given range of `to`, some touching and some with gaps. Returns how many fitted. */
 size_t random_pieces(struct gpucopy_piece *pieces, size_t most, size_t largest, struct buffer to,
                      size_t start, size_t end, struct buffer from);
+
+/* The same with equal pieces that fill `to`, and take `from` in reverse order. */
+void spread_out(struct gpucopy_piece *pieces, size_t count, struct buffer to, struct buffer from);

@@ -1,0 +1,144 @@
+/* What random calls would seldom meet: every alignment, the ends of allocations, a huge piece. */
+#include "tests/gpucopy/harness.h"
+
+#include <stdlib.h>
+
+/* A piece for each pair of alignments, at the sizes where the kernel's code changes course. */
+static void any_size_between_any_alignments(void)
+{
+    enum { ALIGNMENTS = 16, PAIRS = ALIGNMENTS * ALIGNMENTS };
+    static const size_t sizes[] = {1,   2,   15,  16,  17,  31,   33,    127,
+                                   255, 256, 257, 511, 513, 2049, 16384, 16385};
+    struct gpucopy *copier = new_copier((struct gpucopy_options){.method = GPUCOPY_KERNEL});
+    for (size_t i = 0; i < 2 * COUNT_OF(sizes); i++) {
+        const struct gpucopy_route route = i % 2 ? up : down;
+        const size_t bytes = sizes[i / 2],
+                     room = size_round_up(bytes, ALIGNMENTS) + 2 * (size_t)ALIGNMENTS;
+        describe("%zu bytes to %d", bytes, route.to);
+        const struct buffer to = new_buffer(route.to, PAIRS * room);
+        const struct buffer from = new_buffer(route.from, PAIRS * room);
+        struct gpucopy_piece pieces[PAIRS];
+        for (size_t pair = 0; pair < PAIRS; pair++) {
+            pieces[pair] =
+                (struct gpucopy_piece){to.start + pair * room + pair / ALIGNMENTS,
+                                       from.start + pair * room + pair % ALIGNMENTS, bytes};
+            model_copy(to, from, pieces[pair]);
+        }
+        OK(gpucopy_pieces(copier, route, pieces, PAIRS, NULL));
+        OK(cudaStreamSynchronize(NULL));
+        expect_buffer(to);
+        free_buffer(to);
+        free_buffer(from);
+    }
+    OK(gpucopy_destroy(copier));
+}
+
+/* Small allocations lie side by side, and one copy of the driver's over two of them fails. */
+static void pieces_may_touch_across_allocations(void)
+{
+    enum { COUNT = 24, BYTES = 8192 };
+    const struct gpucopy_route routes[] = {up, down, within_device, pageable_up, pageable_down};
+    FOR_EACH (route, routes, COUNT_OF(routes))
+        for (size_t way = 0; way < 4; way++) {
+            describe("to %d from %d, way %zu", route->to, route->from, way);
+            struct gpucopy *copier = new_copier((struct gpucopy_options){
+                .method = way == 3 ? GPUCOPY_ENGINE : GPUCOPY_AUTO,
+                .engine_bytes = (size_t[]){0, BYTES / 8, 2 * (size_t)BYTES, 0}[way],
+                .staged_bytes = way ? MIB : 1});
+            const bool apart_to = route->to == GPUCOPY_DEVICE;
+            const struct buffer whole =
+                new_buffer(apart_to ? route->from : route->to, (size_t)COUNT * BYTES);
+            struct buffer parts[COUNT];
+            struct gpucopy_piece pieces[COUNT];
+            size_t touching = 0;
+            for (size_t i = 0; i < COUNT; i++) {
+                parts[i] = new_buffer(GPUCOPY_DEVICE, BYTES);
+                touching += i && parts[i].start == parts[i - 1].start + BYTES;
+                pieces[i] = apart_to
+                                ? (struct gpucopy_piece){parts[i].start, whole.start + i * BYTES}
+                                : (struct gpucopy_piece){whole.start + i * BYTES, parts[i].start};
+                pieces[i].bytes = BYTES;
+                model_copy(apart_to ? parts[i] : whole, apart_to ? whole : parts[i], pieces[i]);
+            }
+            EXPECT(touching > 0);
+
+            cudaStream_t stream = new_stream();
+            OK(gpucopy_pieces(copier, *route, pieces, COUNT, stream));
+            OK(cudaStreamSynchronize(stream));
+            OK(cudaGetLastError());
+            expect_buffer(whole);
+            free_buffer(whole);
+            FOR_EACH (part, parts, COUNT) {
+                expect_buffer(*part);
+                free_buffer(*part);
+            }
+            OK(cudaStreamDestroy(stream));
+            OK(gpucopy_destroy(copier));
+        }
+}
+
+static void a_pool_may_be_registered_in_parts(void)
+{
+    const size_t half = 512 * KIB;
+    struct buffer host = new_buffer(GPUCOPY_PAGEABLE, 2 * half + 4 * KIB);
+    char *pool = host.start + -(uintptr_t)host.start % (4 * KIB);
+    OK(cudaHostRegister(pool, half, cudaHostRegisterMapped));
+    OK(cudaHostRegister(pool + half, half, cudaHostRegisterMapped));
+    for (enum gpucopy_method method = GPUCOPY_AUTO; method <= GPUCOPY_STAGED; method++) {
+        describe("method %d", method);
+        struct gpucopy *copier =
+            new_copier((struct gpucopy_options){.method = method, .engine_bytes = 4 * KIB});
+        const struct buffer device = new_buffer(GPUCOPY_DEVICE, 2 * half);
+        const struct gpucopy_piece piece = {device.start, pool, 2 * half};
+        model_copy(device, host, piece);
+        OK(gpucopy_pieces(copier, up, &piece, 1, NULL));
+        expect_buffer(device);
+        free_buffer(device);
+        OK(gpucopy_destroy(copier));
+    }
+    OK(cudaHostUnregister(pool));
+    OK(cudaHostUnregister(pool + half));
+    free_buffer(host);
+}
+
+#ifndef EMULATED
+/* There and back, by each method. */
+static void one_piece_over_4_gib(void)
+{
+    const size_t words = (4 * GIB + 3 * MIB) / sizeof(uint64_t), bytes = words * sizeof(uint64_t);
+    uint64_t *host;
+    char *device;
+    OK(cudaMallocHost((void **)&host, bytes));
+    OK(cudaMalloc((void **)&device, bytes + 3));
+    for (size_t i = 0; i < words; i++)
+        host[i] = i;
+    for (enum gpucopy_method method = GPUCOPY_ENGINE; method <= GPUCOPY_STAGED; method++) {
+        describe("method %d", method);
+        struct gpucopy *copier = new_copier((struct gpucopy_options){.method = method});
+        OK(cudaMemset(device, 0, bytes + 3));
+        OK(gpucopy_pieces(copier, up, &(struct gpucopy_piece){device + 3, host, bytes}, 1, NULL));
+        OK(cudaStreamSynchronize(NULL));
+        memset(host, 0, bytes);
+        OK(gpucopy_pieces(copier, down, &(struct gpucopy_piece){host, device + 3, bytes}, 1, NULL));
+        OK(cudaStreamSynchronize(NULL));
+        for (size_t i = 0; i < words; i++)
+            EXPECT(host[i] == i);
+        OK(gpucopy_destroy(copier));
+    }
+    OK(cudaFree(device));
+    OK(cudaFreeHost(host));
+}
+#endif
+
+int main(int argc, char **argv)
+{
+    const struct test tests[] = {
+        {TEST(any_size_between_any_alignments)},
+        {TEST(pieces_may_touch_across_allocations)},
+        {TEST(a_pool_may_be_registered_in_parts)},
+#ifndef EMULATED
+        {TEST(one_piece_over_4_gib)},
+#endif
+    };
+    return run_tests(tests, COUNT_OF(tests), argc, argv);
+}
