@@ -141,30 +141,48 @@ static void say_throttling(struct sentences *sentences, const struct result *res
     free(causes);
 }
 
+struct examples {
+    size_t count;
+    const char *first;
+};
+
+static void add_example(struct examples *examples, const char *id)
+{
+    if (examples->count++ == 0)
+        examples->first = id;
+}
+
+static void append_example(char **text, struct examples examples)
+{
+    text_append(text, " (%s%s).", examples.count > 1 ? "such as " : "", examples.first);
+}
+
 /* A win rests on ratios within rounds, so it stands however far the times themselves scatter. */
 static void say_precision(struct sentences *sentences, const struct result *result)
 {
-    size_t count = 0, open = 0;
-    const char *example = NULL;
+    struct examples imprecise = {0}, open = {0};
     FOR_EACH (c, result->cases, result->case_count) {
         if (!c->verdict.baseline || c->verdict.precise)
             continue;
-        const bool is_first_open = c->verdict.repeated.count != 1 && !open++;
-        if (!count++ || is_first_open)
-            example = c->id;
+        add_example(&imprecise, c->id);
+        if (c->verdict.repeated.count != 1)
+            add_example(&open, c->id);
     }
-    if (!count)
+    if (!imprecise.count)
         return;
-    char *text =
-        text_format("The precision asked for was not reached in %s of %s cases",
-                    units_count((double)count).text, units_count((double)result->case_count).text);
-    if (open)
+    char *text = text_format("The precision asked for was not reached in %s of %s cases",
+                             units_count((double)imprecise.count).text,
+                             units_count((double)result->case_count).text);
+    if (open.count) {
         text_append(&text,
                     ". Every win stands, but more `max_time` or `rounds` may find a winner in %s "
                     "of them",
-                    units_count((double)open).text);
-    text_append(&text, " (%s%s).%s", (open ? open : count) > 1 ? "such as " : "", example,
-                open ? "" : " The verdicts stand: only the times are less sure.");
+                    units_count((double)open.count).text);
+        append_example(&text, open);
+    } else {
+        append_example(&text, imprecise);
+        text_append(&text, " The verdicts stand: only the times are less sure.");
+    }
     sentences_add(sentences, TONE_WARNING, text);
 }
 
