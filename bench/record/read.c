@@ -39,6 +39,7 @@ static const struct member environment_members[] = {
     {"sm_mhz_min", SHAPE_NUMBER},
     {"sm_mhz_max", SHAPE_NUMBER},
     {"memory_mhz", SHAPE_NUMBER},
+    {"cpu_loop_us", SHAPE_NUMBER}, /* in results of release 1.0 */
     {"elapsed_s", SHAPE_NUMBER},
     {"throttling", SHAPE_TEXTS},
     {"labels", SHAPE_LABELS},
