@@ -13,6 +13,13 @@ is_current() {
 is_current $schema schema
 is_current docs/suites.md list --markdown
 
+# The scripts install each library that the manual says a build needs.
+mapfile -t packages < <(sed -n '/^| Building /,/^| Measuring /{/^| |/p}' docs/install.md | grep -oE '[a-z0-9]+-dev')
+((${#packages[@]})) || fail "the manual names no package"
+for package in "${packages[@]}"; do
+    grep -qw -- "$package" scripts/setup.sh || fail "scripts/setup.sh does not install $package"
+done
+
 exits 0 gpubench list
 (($(wc -L <"$scratch/out") <= 100)) || fail "a line is wider than 100 columns"
 exits 0 gpubench list ' Copy'
