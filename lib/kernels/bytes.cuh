@@ -1,7 +1,7 @@
 /* A team of threads copies one range of any alignment. */
 #pragma once
 
-#include "grid.cuh"
+#include "gate.cuh"
 
 constexpr int vector_bytes = sizeof(uint4);
 
@@ -21,10 +21,10 @@ static __device__ uint4 splice(uint4 low, uint4 high, unsigned shift)
             __funnelshift_r(low.z, low.w, bits), __funnelshift_r(low.w, high.x, bits)};
 }
 
-/* `lane` may be negative: such a thread sits out its first access. */
+/* `lane` may be negative: such a thread sits out its first access. `gate` may be null. */
 template <bool shifted>
 static __device__ void copy_vectors(uint4 *to, const uint4 *from, int count, unsigned shift,
-                                    int lane, int team)
+                                    int lane, int team, unsigned *gate)
 {
     for (int first = lane; first < count; first += loads_in_flight * team) {
         uint4 low[loads_in_flight] = {}, high[loads_in_flight] = {};
@@ -37,11 +37,16 @@ static __device__ void copy_vectors(uint4 *to, const uint4 *from, int count, uns
                     high[k] = __ldg(from + i + 1);
             }
         }
+        const unsigned lanes = gate ? enter_gate(gate, low[0].x | low[loads_in_flight - 1].x) : 0;
 #pragma unroll
         for (int k = 0; k < loads_in_flight; k++) {
             const int i = first + k * team;
             if (i >= 0 && i < count)
                 to[i] = shifted ? splice(low[k], high[k], shift) : low[k];
+        }
+        if (gate) {
+            const int last = first + (loads_in_flight - 1) * team;
+            leave_gate(gate, lanes, &to[last < count ? last : count - 1].x);
         }
     }
 }
@@ -53,7 +58,7 @@ static __device__ int offset_in(const void *address, int unit)
 
 /* Whole aligned vectors in the middle, single bytes at the ends; nothing outside is even read. */
 static __device__ void copy_bytes(unsigned char *to, const unsigned char *from, int bytes,
-                                  bool reads_host, int lane, int team)
+                                  bool reads_host, int lane, int team, unsigned *gate)
 {
     int head = (vector_bytes - offset_in(to, vector_bytes)) % vector_bytes;
     const int shift = (offset_in(from, vector_bytes) + head) % vector_bytes;
@@ -69,9 +74,9 @@ static __device__ void copy_bytes(unsigned char *to, const unsigned char *from, 
         const int skew = offset_in(reads_host ? wide_from : wide_to, LINE_BYTES) / vector_bytes;
         if (shift)
             copy_vectors<true>(wide_to, wide_from, vectors, static_cast<unsigned>(shift),
-                               lane - skew, team);
+                               lane - skew, team, gate);
         else
-            copy_vectors<false>(wide_to, wide_from, vectors, 0, lane - skew, team);
+            copy_vectors<false>(wide_to, wide_from, vectors, 0, lane - skew, team, gate);
     }
 
     const int middle = vectors * vector_bytes;

@@ -9,6 +9,10 @@
 extern "C" {
 #endif
 
+/* Blocks that wait for the link's answers are slower, so a gentle kernel takes so many times as
+ * many. */
+enum { WAITING_FACTOR = 3 };
+
 struct launch {
     cudaStream_t stream;
     bool crosses_link;

@@ -5,6 +5,8 @@
 constexpr unsigned least_team = LINE_BYTES / vector_bytes;
 constexpr unsigned thread_bytes = loads_in_flight * vector_bytes;
 
+constexpr unsigned block_warps = gentle_threads / warp_threads;
+
 /* A block fetches a batch of moves in one access, best of whole lines. */
 constexpr unsigned moves_a_line = LINE_BYTES / sizeof(move), largest_batch = 512;
 
@@ -19,6 +21,7 @@ struct MoveList {
 struct Shape {
     size_t blocks;
     unsigned threads, batch, team;
+    unsigned gates; /* of a block; 0 if its writes need none */
 };
 
 /* False for an index out of range. */
@@ -78,11 +81,16 @@ static __device__ Copy resolve(Copy copy, const lookup &rows)
 /* A block takes `batch` parts at a time, and `team` of its threads work on each. */
 template <unsigned capacity>
 static __global__ void __launch_bounds__(gentle_threads)
-    gpucopy_moves(const moves work, unsigned batch, unsigned team,
+    gpucopy_moves(const moves work, unsigned batch, unsigned team, unsigned gates,
                   const MoveList<capacity> arguments)
 {
     __shared__ Copy copies[largest_batch];
+    __shared__ unsigned all_gates[block_warps];
     let_next_kernel_start();
+    if (threadIdx.x < gates)
+        all_gates[threadIdx.x] = 0;
+    unsigned *gate = gates ? &all_gates[threadIdx.x / warp_threads % gates] : nullptr;
+
     const size_t count = work.count * work.parts, step = size_t{gridDim.x} * batch;
     for (size_t first = size_t{blockIdx.x} * batch; first < count; first += step) {
         const size_t mine = least(count - first, batch);
@@ -99,7 +107,7 @@ static __global__ void __launch_bounds__(gentle_threads)
             copy_bytes(pointer_to<unsigned char>(copies[k].to),
                        pointer_to<const unsigned char>(copies[k].from),
                        static_cast<int>(copies[k].bytes), work.reads_host,
-                       static_cast<int>(threadIdx.x % team), static_cast<int>(team));
+                       static_cast<int>(threadIdx.x % team), static_cast<int>(team), gate);
         if (first + step < count)
             __syncthreads();
     }
@@ -125,7 +133,7 @@ static Shape soonest_shape(size_t count, size_t bytes)
     unsigned batch = block_threads / team;
     while (batch < moves_a_line && count / batch >= 2 * ample_blocks)
         batch *= 2;
-    return {least(parts(count, batch), most_blocks), block_threads, batch, team};
+    return {least(parts(count, batch), most_blocks), block_threads, batch, team, 0};
 }
 
 /* What holds other kernels up is the traffic queued for the link, more than the multiprocessors
@@ -139,20 +147,35 @@ static Shape gentle_shape(size_t count, size_t bytes, size_t blocks)
         team *= 2;
     blocks = least(blocks, parts(count * team, gentle_threads));
     const size_t batches = blocks * parts(count, blocks * largest_batch);
-    return {blocks, gentle_threads, static_cast<unsigned>(parts(count, batches)), team};
+    return {blocks, gentle_threads, static_cast<unsigned>(parts(count, batches)), team, 0};
+}
+
+/* Beside busy memory a multiprocessor moves only a fraction of the link's rate. Behind gates, a
+ * download can take as many as an upload does, and still queue no more than `blocks` may. */
+static Shape gated_shape(size_t count, size_t bytes, size_t blocks)
+{
+    constexpr size_t queued_bytes_a_block = size_t{64} << 10;
+
+    Shape shape = gentle_shape(count, bytes, blocks * WAITING_FACTOR);
+    const size_t round_bytes =
+        warp_threads * least(parts(parts(bytes, count), shape.team), thread_bytes);
+    shape.gates = static_cast<unsigned>(
+        least(parts(blocks * queued_bytes_a_block, shape.blocks * round_bytes), block_warps));
+    return shape;
 }
 
 template <unsigned capacity>
 static cudaError_t launch_with(const moves &work, const launch &how)
 {
     const size_t count = work.count * work.parts;
-    const Shape shape = how.gentle_blocks ? gentle_shape(count, work.bytes, how.gentle_blocks)
-                                          : soonest_shape(count, work.bytes);
+    const Shape shape = !how.gentle_blocks ? soonest_shape(count, work.bytes)
+                        : work.reads_host  ? gentle_shape(count, work.bytes, how.gentle_blocks)
+                                           : gated_shape(count, work.bytes, how.gentle_blocks);
     MoveList<capacity> arguments = {};
     if (work.source == MOVES_COPIED)
         memcpy(arguments.list, work.list, work.count * sizeof(move));
     return queue_kernel(gpucopy_moves<capacity>, shape.blocks, shape.threads, how, work,
-                        shape.batch, shape.team, arguments);
+                        shape.batch, shape.team, shape.gates, arguments);
 }
 
 cudaError_t gcp_launch_moves(const moves *moves, launch launch)

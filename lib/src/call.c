@@ -3,16 +3,9 @@
 /* Graphs have had edges that let kernels overlap since this version. */
 enum { OVERLAP_IN_GRAPHS_VERSION = 12030 };
 
-/* Writes that wait for the link hold up all of the GPU's other traffic. Reads that wait do not, and
- * have further to go. */
-static const size_t reading_factor = 6;
-
 static size_t gentle_blocks(const struct call *call)
 {
-    if (!is_upload(call))
-        return call->options->gentle_blocks;
-    /* With a side stream, the engine has half of the link. */
-    return call->options->gentle_blocks * reading_factor / (call->forked ? 2 : 1);
+    return call->options->gentle_blocks * (is_upload(call) ? WAITING_FACTOR : 1);
 }
 
 static cudaError_t check_method(struct call *call)

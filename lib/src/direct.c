@@ -12,9 +12,11 @@ static const size_t few_pieces = 4;
 
 /* The engine disturbs no kernel, but beside busy memory it loses about so many bytes of the
  * link's time at each copy. So a gentle call gives the kernel just that share of its first pieces,
- * and runs both at once. The host cannot queue shorter copies as fast as the link takes them,
- * and longer ones need no help. */
-static const size_t pause_bytes = 24 * KIB;
+ * and runs both at once. A download's kernel yields the link to the engine, and gets less so as to
+ * leave its multiprocessors as early. The host cannot queue shorter copies as fast as the link
+ * takes them, and longer ones need no help. */
+static const size_t upload_pause_bytes = 24 * KIB;
+static const size_t download_pause_bytes = 14 * KIB;
 static const size_t least_shared_bytes = 16 * KIB;
 static const size_t most_shared_bytes = 128 * KIB;
 static const size_t least_shared_total = 2 * MIB;
@@ -53,6 +55,7 @@ static cudaError_t choose_streams(struct direct *direct, size_t count, size_t us
         TRY(gcp_side_fork(call));
     if (call->forked)
         direct->engine.stream = call->copier->side.stream;
+    const size_t pause_bytes = is_upload(call) ? upload_pause_bytes : download_pause_bytes;
     if (call->forked && shares)
         direct->handover = usual_bytes >= most_shared_bytes
                                ? 0

@@ -4,6 +4,7 @@
 #include "tests/emulator/kernel.h"
 
 #include <type_traits>
+#include <utility>
 #include <vector_functions.h>
 
 // NOLINTBEGIN(bugprone-reserved-identifier): these are CUDA's names
@@ -39,6 +40,16 @@ inline void __syncthreads()
     emulator::meet_block();
 }
 
+/* A warp's threads never run together, which a GPU is free to do too. */
+inline unsigned __activemask()
+{
+    return 1U << threadIdx.x % 32;
+}
+
+inline void __syncwarp(unsigned)
+{
+}
+
 template <typename Value>
 Value __shfl_down_sync(unsigned mask, Value value, unsigned delta, int width = 32)
 {
@@ -57,6 +68,16 @@ inline unsigned long long atomicMin(unsigned long long *address, unsigned long l
     const unsigned long long old = *address;
     *address = value < old ? value : old;
     return old;
+}
+
+inline unsigned atomicExch(unsigned *address, unsigned value)
+{
+    return std::exchange(*address, value);
+}
+
+inline unsigned atomicOr(unsigned *address, unsigned value)
+{
+    return atomicExch(address, *address | value);
 }
 
 inline unsigned long long device_clock_ns()
