@@ -72,8 +72,10 @@ static void look_ahead(const struct piece_cargo *own, size_t item, bool streams)
         return;
     const struct gpucopy_piece *piece = &own->pieces[item];
     const char *start = own->uploads ? piece->from : piece->to;
-    if (!streams || piece->bytes < least_streamed_bytes)
-        cpu_prefetch(start, size_min(piece->bytes, prefetched_bytes));
+    if (piece->bytes < least_streamed_bytes)
+        cpu_prefetch(start, piece->bytes);
+    else if (!streams)
+        cpu_prefetch(start, 2 * (size_t)CPU_LINE_BYTES);
     else if (!own->uploads)
         cpu_prefetch(start, 1);
     if (piece->bytes)
@@ -140,7 +142,7 @@ cudaError_t gcp_stage_pieces(struct call *call, const struct gpucopy_piece *piec
     own.cargo = (struct cargo){
         call,    count,   size_min(gcp_usual_bytes(pieces, count), SIZE_MAX / 2 / count) * count,
         count,   measure, exchange,
-        scatter, launch};
+        scatter, launch,  .scatters_at_full_speed = true};
     own.pieces = pieces;
     own.uploads = is_upload(call);
     own.ahead = size_min(1 + prefetched_bytes * count / (own.cargo.rough_bytes + 1),

@@ -7,7 +7,9 @@ static const size_t least_task_bytes = 32 * KIB;
 static const size_t most_task_bytes = 128 * KIB;
 static const size_t thread_bytes = 64 * KIB; /* the least work that is worth another thread */
 static const size_t ample_threads = 8;       /* beyond so many it is the next */
-static const size_t extra_thread_bytes = 2 * MIB;
+static const size_t extra_thread_bytes = 512 * KIB;
+static const size_t least_caching_threads = 12;
+static const size_t least_cached_bytes = 24 * MIB; /* fewer never leave the cores' own caches */
 static const size_t row_cost_bytes = 128; /* what a jump to another row costs, as bytes copied */
 static const size_t small_row_bytes = 1024;
 static const size_t small_ring_share = 16;
@@ -25,7 +27,7 @@ struct staging {
     struct call *call;
     struct ring *ring;
     struct workers *workers;
-    bool uploads;
+    bool uploads, stays_cached;
     size_t threads, task_bytes;
 
     /* An upload's tasks are planned, released, finished and sent; a download's are planned, sent,
@@ -167,7 +169,7 @@ static cudaError_t send(struct staging *staging)
     if (!most)
         return cudaSuccess;
     size_t tasks, bytes;
-    TRY(count_touching(staging, most, &tasks, &bytes));
+    TRY(count_touching(staging, staging->stays_cached ? 0 : most, &tasks, &bytes));
 
     const struct task *first = task_at(staging, staging->sent);
     if (tasks == most || bytes >= staging->call->options->engine_bytes) {
@@ -247,11 +249,20 @@ static void size_tasks(struct staging *staging)
         staging->task_bytes *= 2;
     while (staging->task_bytes > staging->ring->bytes / 2)
         staging->task_bytes /= 2;
+}
 
-    /* The link is slow to reach lines that are still in the workers' caches. */
-    staging->job.streams = staging->threads > 1;
-    staging->job.gathers = staging->job.streams && staging->uploads &&
-                           cargo->rough_bytes < cargo->rough_rows * small_row_bytes;
+/* A thread is quickest when it streams past its cache, and the engine is slow to reach lines that
+ * are still there. But then each byte of an upload crosses the host's memory three times, and with
+ * many threads that is the limit. So those leave the ring in the caches, for the kernel to read. */
+static void choose_stores(struct staging *staging)
+{
+    const struct cargo *cargo = staging->cargo;
+    const bool small_rows = cargo->rough_bytes < cargo->rough_rows * small_row_bytes;
+    staging->stays_cached = staging->uploads && staging->threads >= least_caching_threads &&
+                            cargo->rough_bytes >= least_cached_bytes && !small_rows &&
+                            cargo->scatters_at_full_speed && !is_gentle(staging->call);
+    staging->job.streams = staging->threads > 1 && !staging->stays_cached;
+    staging->job.gathers = staging->job.streams && staging->uploads && small_rows;
 }
 
 /* Unpacking keeps up with the link on fewer threads than packing, and more gain nothing. */
@@ -284,6 +295,7 @@ cudaError_t gcp_staged_copy(struct cargo *cargo)
     staging.workers = copier->workers;
     TRY(choose_ring(&staging));
     size_tasks(&staging);
+    choose_stores(&staging);
     TRY(gcp_workers_begin(staging.workers, staging.threads - 1, do_task, &staging.job,
                           &staging.first));
     staging.planned = staging.released = staging.finished = staging.sent = staging.first;

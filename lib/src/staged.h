@@ -25,6 +25,7 @@ struct cargo {
     /* Adds a task to the kernel's next launch, and launches that. */
     cudaError_t (*scatter)(struct cargo *cargo, const struct task *task);
     cudaError_t (*launch)(struct cargo *cargo);
+    bool scatters_at_full_speed; /* whatever the alignment */
 };
 
 cudaError_t gcp_staged_copy(struct cargo *cargo);

@@ -10,11 +10,13 @@ static void any_size_between_any_alignments(void)
     static const size_t sizes[] = {1,   2,   15,  16,  17,  31,   33,    127,
                                    255, 256, 257, 511, 513, 2049, 16384, 16385};
     struct gpucopy *copier = new_copier((struct gpucopy_options){.method = GPUCOPY_KERNEL});
-    for (size_t i = 0; i < 2 * COUNT_OF(sizes); i++) {
-        const struct gpucopy_route route = i % 2 ? up : down;
-        const size_t bytes = sizes[i / 2],
+    for (size_t i = 0; i < 3 * COUNT_OF(sizes); i++) {
+        const struct gpucopy_route route = i % 3 ? down : up;
+        const enum gpucopy_aim aim = i % 3 == 2 ? GPUCOPY_GENTLE : GPUCOPY_SOONEST;
+        OK(gpucopy_set_aim(copier, aim));
+        const size_t bytes = sizes[i / 3],
                      room = size_round_up(bytes, ALIGNMENTS) + 2 * (size_t)ALIGNMENTS;
-        describe("%zu bytes to %d", bytes, route.to);
+        describe("%zu bytes to %d, aim %d", bytes, route.to, aim);
         const struct buffer to = new_buffer(route.to, PAIRS * room);
         const struct buffer from = new_buffer(route.from, PAIRS * room);
         struct gpucopy_piece pieces[PAIRS];
@@ -101,6 +103,23 @@ static void a_pool_may_be_registered_in_parts(void)
     free_buffer(host);
 }
 
+/* Only a large upload takes so many threads that they leave the ring to the kernel. */
+static void a_large_upload_on_many_threads(void)
+{
+    const size_t bytes = 28 * MIB + 5;
+    struct gpucopy *copier =
+        new_copier((struct gpucopy_options){.threads = 16, .staging_bytes = 8 * MIB});
+    const struct buffer from = new_buffer(GPUCOPY_PAGEABLE, bytes + 1);
+    const struct buffer to = new_buffer(GPUCOPY_DEVICE, bytes + 7);
+    const struct gpucopy_piece piece = {to.start + 3, from.start + 1, bytes};
+    model_copy(to, from, piece);
+    OK(gpucopy_pieces(copier, pageable_up, &piece, 1, NULL));
+    expect_buffer(to);
+    free_buffer(to);
+    free_buffer(from);
+    OK(gpucopy_destroy(copier));
+}
+
 #ifndef EMULATED
 /* There and back, by each method. */
 static void one_piece_over_4_gib(void)
@@ -136,6 +155,7 @@ int main(int argc, char **argv)
         {TEST(any_size_between_any_alignments)},
         {TEST(pieces_may_touch_across_allocations)},
         {TEST(a_pool_may_be_registered_in_parts)},
+        {TEST(a_large_upload_on_many_threads)},
 #ifndef EMULATED
         {TEST(one_piece_over_4_gib)},
 #endif
