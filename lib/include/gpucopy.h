@@ -86,7 +86,7 @@ struct gpucopy_options {
 
     size_t engine_bytes;  /* pieces this large on average cross the link by the copy engine */
     size_t staged_bytes;  /* one pageable piece this large is staged, and not left to the driver */
-    size_t gentle_blocks; /* of a gentle kernel that moves large pieces */
+    size_t gentle_blocks; /* the size of a gentle kernel, and so of its load on the link */
 };
 
 /* Makes a handle for the calling thread's current device. `options` may be null. After a failure
@@ -100,6 +100,10 @@ GPUCOPY_API cudaError_t gpucopy_destroy(struct gpucopy *copier);
 
 /* For the calls that follow. */
 GPUCOPY_API cudaError_t gpucopy_set_aim(struct gpucopy *copier, enum gpucopy_aim aim);
+
+/* A hint that a call like the latest one is coming, for a caller that has yet to build its list.
+ * If that call used the handle's threads, they wake now and spin for up to a millisecond. */
+GPUCOPY_API cudaError_t gpucopy_wake(struct gpucopy *copier);
 
 /* ---- Routes ---- */
 

@@ -63,6 +63,15 @@ cudaError_t gpucopy_set_aim(struct gpucopy *copier, enum gpucopy_aim aim)
     return cudaSuccess;
 }
 
+cudaError_t gpucopy_wake(struct gpucopy *copier)
+{
+    if (!copier)
+        return cudaErrorInvalidValue;
+    if (copier->workers && copier->method == GPUCOPY_STAGED)
+        gcp_workers_alert(copier->workers);
+    return cudaSuccess;
+}
+
 const char *gpucopy_explain(const struct gpucopy *copier)
 {
     return copier ? copier->explanation

@@ -9,6 +9,7 @@
 
 /* Waking takes tens of microseconds, so a worker looks for tasks this long before it sleeps. */
 static const size_t linger_us = 200;
+static const size_t alert_us = 1000; /* and this long after it is told that a job is coming */
 
 struct workers {
     _Alignas(CPU_LINE_BYTES) atomic_size_t claimed;
@@ -17,6 +18,7 @@ struct workers {
     _Alignas(CPU_LINE_BYTES) task_function *function;
     const void *job;
     atomic_size_t wanted, awake; /* threads; one counts as awake from when it is called */
+    atomic_size_t alert_until_us;
     atomic_bool stopping;
     sem_t calls;
     size_t started;
@@ -62,9 +64,14 @@ static size_t now_us(void)
     return (size_t)now.tv_sec * 1000000 + (size_t)now.tv_nsec / 1000;
 }
 
+static bool lingers(const struct workers *workers, size_t busy_us)
+{
+    return !workers->stopping && now_us() < size_max(busy_us + linger_us, workers->alert_until_us);
+}
+
 static void work_until_idle(struct workers *workers)
 {
-    for (size_t busy_us = now_us(); !workers->stopping && now_us() - busy_us < linger_us;) {
+    for (size_t busy_us = now_us(); lingers(workers, busy_us);) {
         if (!gcp_workers_help(workers)) {
             gcp_cpu_relax();
             continue;
@@ -117,6 +124,12 @@ cudaError_t gcp_workers_begin(struct workers *workers, size_t threads, task_func
     workers->wanted = threads;
     wake_one(workers);
     return cudaSuccess;
+}
+
+void gcp_workers_alert(struct workers *workers)
+{
+    workers->alert_until_us = now_us() + alert_us;
+    wake_one(workers);
 }
 
 void gcp_workers_release(struct workers *workers, size_t end)

@@ -37,6 +37,9 @@ void gcp_workers_destroy(struct workers *workers);
 cudaError_t gcp_workers_begin(struct workers *workers, size_t threads, task_function *function,
                               const void *job, size_t *first_task);
 
+/* Wakes as many threads as the latest job had, ahead of the next. */
+void gcp_workers_alert(struct workers *workers);
+
 struct task *gcp_workers_task(struct workers *workers, size_t number);
 
 /* Lets the tasks before `end` be claimed. */

@@ -39,6 +39,14 @@ void copier_give_back(struct copier *copier)
     pthread_mutex_unlock(&lock);
 }
 
+void copiers_wake(void)
+{
+    pthread_mutex_lock(&lock);
+    if (idle)
+        gpucopy_wake(idle->handle);
+    pthread_mutex_unlock(&lock);
+}
+
 bool copiers_skipped_rows(void)
 {
     bool any = false;

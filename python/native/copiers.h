@@ -15,6 +15,9 @@ struct copier {
 cudaError_t copier_take(int device, struct copier **copier);
 void copier_give_back(struct copier *copier);
 
+/* Wakes the threads of the one that the next call is likely to take. */
+void copiers_wake(void);
+
 /* Whether an idle handle has a row to report that it left out. */
 bool copiers_skipped_rows(void);
 

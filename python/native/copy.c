@@ -1,5 +1,7 @@
 /* gpucopy.copy: sorts pairs of arrays by route, and makes one call to the library for each. */
 #include "call.h"
+#include "copiers.h"
+#include "loans.h"
 #include "memory.h"
 #include "module.h"
 #include "prefetch.h"
@@ -7,6 +9,9 @@
 
 /* Up to this size, packing an array is about as quick as asking whether it is pinned. */
 enum { SMALL_BYTES = 16 << 10 };
+
+/* Reading so many pairs takes about as long as the threads that pack them need to wake. */
+enum { MANY_PAIRS = 256 };
 
 /* Those that leave the host free come first, so that the link is busy while threads pack. Those
  * that wait for the stream come last, and then all have ended. */
@@ -134,7 +139,9 @@ static cudaError_t copy_all(struct call *call, void *job)
     return error;
 }
 
-static bool read_pairs(struct call *call, struct job *job, PyObject *to, PyObject *from)
+/* Calls between the steps would take a twentieth of its time. */
+__attribute__((flatten)) static bool read_pairs(struct call *call, struct job *job, PyObject *to,
+                                                PyObject *from)
 {
     job->count = PyTuple_Size(to);
     if (job->count != PyTuple_Size(from)) {
@@ -146,6 +153,8 @@ static bool read_pairs(struct call *call, struct job *job, PyObject *to, PyObjec
     job->list = PyMem_New(struct gpucopy_box, (size_t)job->count);
     if (!job->pairs || !job->list)
         return PyErr_NoMemory();
+    if (job->count >= MANY_PAIRS && loans_began())
+        copiers_wake();
     for (Py_ssize_t item = 0; item < job->count; item++) {
         prefetch_after(&job->to, to, item, job->count);
         prefetch_after(&job->from, from, item, job->count);

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -65,15 +66,35 @@ static double processor_ms(void)
     return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
 }
 
-static void an_idle_handle_sleeps(void)
+static void expect_rest(void)
 {
-    struct gpucopy *copier = new_copier((struct gpucopy_options){.threads = 4});
-    const struct job job = new_job(pageable_up, 1, 2 * MIB);
-    run_job(copier, job, NULL);
-    end_job(job);
     const double before_ms = processor_ms();
     nanosleep(&(struct timespec){.tv_nsec = 300000000}, NULL);
     EXPECT(processor_ms() - before_ms < 30);
+}
+
+static long sleeps_so_far(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_nvcsw;
+}
+
+static void an_idle_handle_sleeps(void)
+{
+    enum { THREADS = 4 };
+    struct gpucopy *copier = new_copier((struct gpucopy_options){.threads = THREADS});
+    OK(gpucopy_wake(copier));
+    const struct job job = new_job(pageable_up, 1, 2 * MIB);
+    run_job(copier, job, NULL);
+    end_job(job);
+    expect_rest();
+
+    /* Each thread that a hint has woken goes back to sleep. */
+    const long before = sleeps_so_far();
+    OK(gpucopy_wake(copier));
+    expect_rest();
+    EXPECT(sleeps_so_far() - before >= THREADS);
     OK(gpucopy_destroy(copier));
 }
 

@@ -50,6 +50,7 @@ static void null_arguments(void)
     EXPECT_STATUS(gpucopy_boxes(NULL, up, NULL, 0, NULL), cudaErrorInvalidValue);
     EXPECT_STATUS(gpucopy_status(NULL), cudaErrorInvalidValue);
     EXPECT_STATUS(gpucopy_set_aim(NULL, GPUCOPY_GENTLE), cudaErrorInvalidValue);
+    EXPECT_STATUS(gpucopy_wake(NULL), cudaErrorInvalidValue);
     EXPECT_STATUS(gpucopy_last_call(NULL, NULL, NULL), cudaErrorInvalidValue);
     EXPECT_STATUS(gpucopy_memory_of(pinned.start, NULL, NULL), cudaErrorInvalidValue);
     OK(gpucopy_destroy(NULL));
