@@ -38,3 +38,8 @@ bool tuning_is_gentle(const struct result_case *c)
 {
     return row_median(c->rows, "stall") <= row_median(c->ceiling, "time") / 10;
 }
+
+bool tuning_fills_link(const struct result_case *c)
+{
+    return 0.9 * row_median(c->rows, "time") <= row_median(c->ceiling, "time");
+}

@@ -10,3 +10,6 @@ size_t tuning_least_size(const struct result_case *cases, size_t count);
 
 /* Whether the case's one row adds at most a tenth of the ceiling's time to its neighbour. */
 bool tuning_is_gentle(const struct result_case *c);
+
+/* Whether it reaches nine tenths of the ceiling's speed. */
+bool tuning_fills_link(const struct result_case *c);

@@ -66,7 +66,8 @@ static bool tune_size(const struct tuner *tuner, const char *threshold, char **t
     return sound;
 }
 
-/* More blocks are faster, until their writes queue for the link and hold the neighbour up. */
+/* More blocks are faster, until their writes queue for the link and hold the neighbour up. Each
+ * also takes a multiprocessor, so none is added once the link is full. */
 static bool tune_blocks(const struct tuner *tuner, char **text)
 {
     static const size_t candidates[] = {2, 3, 4, 6, 8, 12, 16};
@@ -75,15 +76,16 @@ static bool tune_blocks(const struct tuner *tuner, char **text)
         planned++;
 
     size_t blocks = 1;
-    bool sound = true, gentle = true;
-    for (size_t i = 0; gentle && i < (tuner->harness.smoke ? 1 : COUNT_OF(candidates)); i++) {
+    bool sound = true, wants_more = true;
+    for (size_t i = 0; wants_more && i < (tuner->harness.smoke ? 1 : COUNT_OF(candidates)); i++) {
         char *trial = text_format("gentle_blocks=%zu", candidates[i]);
         setenv(variable, trial, 1);
         free(trial);
         struct result_case c;
         sound = measure(tuner, planned, &c);
-        gentle = sound && tuning_is_gentle(&c);
+        const bool gentle = sound && tuning_is_gentle(&c);
         blocks = gentle ? candidates[i] : blocks;
+        wants_more = gentle && !tuning_fills_link(&c);
         case_free(&c);
     }
     text_append(text, "gentle_blocks=%zu", blocks);

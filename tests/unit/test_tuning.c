@@ -49,6 +49,20 @@ TEST(gentle_is_a_tenth_of_the_plain_copy)
     result_free(&result);
 }
 
+TEST(the_link_is_full_at_nine_tenths)
+{
+    struct result result = made_up_result();
+    struct result_case *c = made_up_case(&result, "copy", "b", 1);
+    made_up_ceiling(c, 1000);
+    struct row *row = made_up_row(c, "gentle", 1100);
+    made_up_decide(&result);
+    assert_true(tuning_fills_link(c));
+    made_up_series(row, "time", 1120);
+    made_up_decide(&result);
+    assert_false(tuning_fills_link(c));
+    result_free(&result);
+}
+
 /* Each case has the times of these rows. For the caller to free. */
 static char *summary(const double (*times_us)[4], size_t count)
 {
@@ -85,6 +99,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_threshold_lies_above_the_last_size_that_loses),
         cmocka_unit_test(gentle_is_a_tenth_of_the_plain_copy),
+        cmocka_unit_test(the_link_is_full_at_nine_tenths),
         cmocka_unit_test(a_verdict_that_the_library_wins_names_the_plainest_call),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
