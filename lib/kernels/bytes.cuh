@@ -37,14 +37,16 @@ static __device__ void copy_vectors(uint4 *to, const uint4 *from, int count, uns
                     high[k] = __ldg(from + i + 1);
             }
         }
-        const unsigned lanes = gate ? enter_gate(gate, low[0].x | low[loads_in_flight - 1].x) : 0;
+        /* What is left over because the first access was short needs no turn of its own. */
+        const bool gated = gate && first - lane < count;
+        const unsigned lanes = gated ? enter_gate(gate, low[0].x | low[loads_in_flight - 1].x) : 0;
 #pragma unroll
         for (int k = 0; k < loads_in_flight; k++) {
             const int i = first + k * team;
             if (i >= 0 && i < count)
                 to[i] = shifted ? splice(low[k], high[k], shift) : low[k];
         }
-        if (gate) {
+        if (gated) {
             const int last = first + (loads_in_flight - 1) * team;
             leave_gate(gate, lanes, &to[last < count ? last : count - 1].x);
         }

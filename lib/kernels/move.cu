@@ -103,11 +103,16 @@ static __global__ void __launch_bounds__(gentle_threads)
         }
         __syncthreads();
 
-        for (unsigned k = threadIdx.x / team; k < mine; k += blockDim.x / team)
-            copy_bytes(pointer_to<unsigned char>(copies[k].to),
-                       pointer_to<const unsigned char>(copies[k].from),
-                       static_cast<int>(copies[k].bytes), work.reads_host,
-                       static_cast<int>(threadIdx.x % team), static_cast<int>(team), gate);
+        for (unsigned turn = 0; turn < mine; turn += blockDim.x / team) {
+            const unsigned k = turn + threadIdx.x / team;
+            if (k < mine)
+                copy_bytes(pointer_to<unsigned char>(copies[k].to),
+                           pointer_to<const unsigned char>(copies[k].from),
+                           static_cast<int>(copies[k].bytes), work.reads_host,
+                           static_cast<int>(threadIdx.x % team), static_cast<int>(team), gate);
+            if (gate) /* lanes that waited at it would else fall behind for good */
+                __syncwarp(~0U);
+        }
         if (first + step < count)
             __syncthreads();
     }
