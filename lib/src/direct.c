@@ -16,7 +16,7 @@ static const size_t few_pieces = 4;
  * leave its multiprocessors as early. The host cannot queue shorter copies as fast as the link
  * takes them, and longer ones need no help. */
 static const size_t upload_pause_bytes = 24 * KIB;
-static const size_t download_pause_bytes = 14 * KIB;
+static const size_t download_pause_bytes = 16 * KIB;
 static const size_t least_shared_bytes = 16 * KIB;
 static const size_t most_shared_bytes = 128 * KIB;
 static const size_t least_shared_total = 2 * MIB;
@@ -55,12 +55,15 @@ static cudaError_t choose_streams(struct direct *direct, size_t count, size_t us
         TRY(gcp_side_fork(call));
     if (call->forked)
         direct->engine.stream = call->copier->side.stream;
+    if (!call->forked || !shares)
+        return cudaSuccess;
+    if (usual_bytes >= most_shared_bytes) {
+        direct->handover = 0;
+        return cudaSuccess;
+    }
     const size_t pause_bytes = is_upload(call) ? upload_pause_bytes : download_pause_bytes;
-    if (call->forked && shares)
-        direct->handover = usual_bytes >= most_shared_bytes
-                               ? 0
-                               : count * pause_bytes / (pause_bytes + usual_bytes);
-    return cudaSuccess;
+    direct->handover = count * pause_bytes / (pause_bytes + usual_bytes);
+    return gcp_engine_sort(&direct->engine);
 }
 
 cudaError_t gcp_direct_start(struct direct *direct, struct call *call, size_t count,

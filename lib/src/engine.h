@@ -14,9 +14,17 @@ struct engine {
     void *to[MOST_IN_A_BATCH];
     const void *from[MOST_IN_A_BATCH];
     size_t bytes[MOST_IN_A_BATCH];
+
+    struct gpucopy_piece *unsorted; /* null unless it sorts */
+    size_t unsorted_count;
 };
 
 void gcp_engine_start(struct engine *engine, struct call *call);
+
+/* Has it take the pieces in the order of the host's addresses. Beside busy memory the engine waits
+ * for each page of the host's that it has to look up, so pieces in one page had better be together.
+ */
+cudaError_t gcp_engine_sort(struct engine *engine);
 
 /* For this call at all, and on this stream. */
 bool gcp_engine_has_batches(const struct call *call);

@@ -48,6 +48,7 @@ cudaError_t gpucopy_destroy(struct gpucopy *copier)
     status = first_error(status, gcp_side_free(&copier->side));
     status = first_error(status, gcp_alarm_release(copier->alarm));
     free(copier->row_buffer);
+    free(copier->sort_buffer);
     free(copier);
     return first_error(status, gcp_leave(&visit));
 }

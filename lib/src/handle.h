@@ -24,6 +24,7 @@ struct gpucopy {
     struct workers *workers;
     struct alarm *alarm;
     struct row_buffer *row_buffer;
+    struct gpucopy_piece *sort_buffer;
 
     bool left_out; /* as the alarm, for indices that the host has fetched */
 

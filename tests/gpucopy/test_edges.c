@@ -120,6 +120,26 @@ static void a_large_upload_on_many_threads(void)
     OK(gpucopy_destroy(copier));
 }
 
+/* More than the engine sorts at a time, at uneven addresses. */
+static void a_long_gentle_list(void)
+{
+    enum { COUNT = 5400, BYTES = 16 * 1024 + 24 };
+    static struct gpucopy_piece pieces[COUNT];
+    struct gpucopy *copier = new_copier((struct gpucopy_options){.aim = GPUCOPY_GENTLE});
+    const struct buffer from = new_buffer(GPUCOPY_PINNED, 8 * (size_t)BYTES);
+    const struct buffer to = new_buffer(GPUCOPY_DEVICE, (size_t)COUNT * BYTES);
+    for (size_t i = 0; i < COUNT; i++) {
+        pieces[i] = (struct gpucopy_piece){to.start + i * BYTES,
+                                           from.start + below(from.bytes - BYTES), BYTES};
+        model_copy(to, from, pieces[i]);
+    }
+    OK(gpucopy_pieces(copier, up, pieces, COUNT, NULL));
+    expect_buffer(to);
+    free_buffer(to);
+    free_buffer(from);
+    OK(gpucopy_destroy(copier));
+}
+
 #ifndef EMULATED
 /* There and back, by each method. */
 static void one_piece_over_4_gib(void)
@@ -156,6 +176,7 @@ int main(int argc, char **argv)
         {TEST(pieces_may_touch_across_allocations)},
         {TEST(a_pool_may_be_registered_in_parts)},
         {TEST(a_large_upload_on_many_threads)},
+        {TEST(a_long_gentle_list)},
 #ifndef EMULATED
         {TEST(one_piece_over_4_gib)},
 #endif
