@@ -190,6 +190,27 @@ static void each_allocation_and_thread_fails(void)
     fail_each(FAILED_REQUEST);
 }
 
+static void a_gentle_call_finds_no_room_to_sort(void)
+{
+    enum { COUNT = 72 };
+    struct gpucopy *copier = new_copier((struct gpucopy_options){.aim = GPUCOPY_GENTLE});
+    const struct buffer to = new_buffer(GPUCOPY_PINNED, 32 * KIB * COUNT);
+    const struct buffer from = new_buffer(GPUCOPY_DEVICE, to.bytes);
+    struct gpucopy_piece pieces[COUNT];
+    spread_out(pieces, COUNT, to, from);
+
+    requests_left = 1;
+    EXPECT_STATUS(gpucopy_pieces(copier, down, pieces, COUNT, NULL),
+                  CUDART_VERSION < 12080 ? cudaSuccess : cudaErrorMemoryAllocation);
+    requests_left = 0;
+    OK(gpucopy_pieces(copier, down, pieces, COUNT, NULL));
+    OK(cudaStreamSynchronize(NULL));
+    expect_buffer(to);
+    free_buffer(to);
+    free_buffer(from);
+    OK(gpucopy_destroy(copier));
+}
+
 static void each_call_fails_in_a_capture(void)
 {
     for (size_t n = 1, struck = true; struck; n++) {
@@ -224,6 +245,7 @@ int main(int argc, char **argv)
         {TEST(each_call_fails_once)},
         {TEST(each_call_loses_the_context)},
         {TEST(each_allocation_and_thread_fails)},
+        {TEST(a_gentle_call_finds_no_room_to_sort)},
         {TEST(each_call_fails_in_a_capture)},
     };
     return run_tests(tests, COUNT_OF(tests), argc, argv);
