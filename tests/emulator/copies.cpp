@@ -210,6 +210,18 @@ static bool are_valid(const cudaMemcpyAttributes *attributes, const size_t *firs
     return attribute_count > 0;
 }
 
+/* Driver 580 has failed on 12 MB of short pieces of mixed sizes, and has taken 3 MB. */
+static bool may_break_the_driver(const size_t *sizes, size_t count)
+{
+    size_t short_bytes = 0;
+    bool ragged = false;
+    for (size_t i = 0; i < count; i++) {
+        short_bytes += sizes[i] <= 24 << 10 ? sizes[i] : 0;
+        ragged |= sizes[i] != sizes[0];
+    }
+    return ragged && short_bytes > 4 << 20;
+}
+
 #if CUDART_VERSION >= 13000
 cudaError_t cudaMemcpyBatchAsync(void *const *dsts, const void *const *srcs, const size_t *sizes,
                                  size_t count, cudaMemcpyAttributes *attrs, size_t *attrsIdxs,
@@ -227,6 +239,8 @@ cudaError_t cudaMemcpyBatchAsync(void **dsts, void **srcs, size_t *sizes, size_t
             return cudaErrorStreamCaptureUnsupported;
         if (is_legacy(stream) || !are_valid(attrs, attrsIdxs, numAttrs, count))
             return cudaErrorInvalidValue;
+        if (may_break_the_driver(sizes, count))
+            return cudaErrorLaunchFailure;
         /* Nothing promises that an empty copy is taken. */
         for (size_t i = 0; i < count; i++)
             if (!sizes[i] || check(flat(dsts[i], srcs[i], sizes[i]), cudaMemcpyDefault))

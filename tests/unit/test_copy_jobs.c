@@ -244,6 +244,19 @@ TEST(merging_before_the_batch_call_leaves_one_copy_for_each_run)
     rig_close(&rig);
 }
 
+TEST(a_batch_of_mixed_short_pieces_stays_within_what_the_driver_takes)
+{
+    if (CUDART_VERSION < 12080)
+        skip();
+    struct rig rig;
+    rig_open(
+        &rig, &copy_suite,
+        "'strategies': ['batch'], 'params': {'count': 600, 'size': '12KiB', 'spread': '50%%'}");
+    rig_measure(&rig, 0);
+    assert_near(row_counter(rig_expect(&rig, "batch", ROW_OK, NULL), "copies"), 600, 0);
+    rig_close(&rig);
+}
+
 /* The same copies, listed backwards in every other use: whatever a strategy had worked out about
  * offsets and contiguity beforehand is then wrong. */
 static bool settle_backwards(struct trial *t)
@@ -310,6 +323,7 @@ int main(void)
         cmocka_unit_test(the_faces_are_those_of_the_grid_and_its_inside_is_guarded),
         cmocka_unit_test(faces_that_overlap_pass_the_audits),
         cmocka_unit_test(merging_before_the_batch_call_leaves_one_copy_for_each_run),
+        cmocka_unit_test(a_batch_of_mixed_short_pieces_stays_within_what_the_driver_takes),
         cmocka_unit_test(staged_copies_read_the_list_on_the_clock),
         cmocka_unit_test(no_strategy_leaves_anything_in_the_job_for_the_next_trial),
     };
