@@ -11,20 +11,22 @@ static size_t size_of(const struct result_case *c)
     return 0;
 }
 
-static bool second_is_slower(const struct result_case *cases, size_t count, size_t size)
+static bool is_slower(const struct result_case *cases, size_t count, const char *name, size_t size)
 {
     double ratio = 1;
     FOR_EACH (c, cases, count)
-        if (size_of(c) == size)
-            ratio *= row_median(&c->rows[1], "time") / row_median(&c->rows[0], "time");
+        if (size_of(c) == size) {
+            const size_t own = text_equal(c->rows[1].name, name);
+            ratio *= row_median(&c->rows[own], "time") / row_median(&c->rows[1 - own], "time");
+        }
     return ratio > 1;
 }
 
-size_t tuning_least_size(const struct result_case *cases, size_t count)
+size_t tuning_least_size(const struct result_case *cases, size_t count, const char *name)
 {
     size_t lost = 0;
     FOR_EACH (c, cases, count)
-        if (second_is_slower(cases, count, size_of(c)))
+        if (is_slower(cases, count, name, size_of(c)))
             lost = size_max(lost, size_of(c));
 
     size_t least = SIZE_MAX;

@@ -3,10 +3,10 @@
 
 #include "record/result.h"
 
-/* The least size of a piece from which on the case's second row is never slower than its first,
- * over all cases of each size together. If it is slower at the largest, four times that size.
- * Each case has two rows that ran, and a `size`. */
-size_t tuning_least_size(const struct result_case *cases, size_t count);
+/* The least size of a piece from which on the row `name` is never slower than the other, over
+ * all cases of each size together. If it is slower at the largest, four times that size. Each case
+ * has two rows that ran, in any order, and a `size`. */
+size_t tuning_least_size(const struct result_case *cases, size_t count, const char *name);
 
 /* Whether the case's one row adds at most a tenth of the ceiling's time to its neighbour. */
 bool tuning_is_gentle(const struct result_case *c);

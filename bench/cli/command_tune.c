@@ -50,7 +50,9 @@ static bool is_for(const struct plan_case *planned, const char *threshold)
     return text_equal(planned->benchmark->name, threshold);
 }
 
-static bool tune_size(const struct tuner *tuner, const char *threshold, char **text)
+/* `strategy` is the one that takes over from the threshold on. */
+static bool tune_size(const struct tuner *tuner, const char *threshold, const char *strategy,
+                      char **text)
 {
     struct result_case *cases = memory_new(tuner->plan.case_count, sizeof *cases);
     size_t count = 0;
@@ -59,7 +61,7 @@ static bool tune_size(const struct tuner *tuner, const char *threshold, char **t
         if (sound && is_for(planned, threshold))
             sound = measure(tuner, planned, &cases[count++]);
     if (sound)
-        text_append(text, "%s=%zu ", threshold, tuning_least_size(cases, count));
+        text_append(text, "%s=%zu ", threshold, tuning_least_size(cases, count, strategy));
     for (size_t i = 0; i < count; i++)
         case_free(&cases[i]);
     free(cases);
@@ -109,8 +111,9 @@ static int tune(struct tuner *tuner, int index)
 
     unsetenv(variable);
     char *text = NULL;
-    const bool sound = tune_size(tuner, "engine_bytes", &text) &&
-                       tune_size(tuner, "staged_bytes", &text) && tune_blocks(tuner, &text);
+    const bool sound = tune_size(tuner, "engine_bytes", "engine", &text) &&
+                       tune_size(tuner, "staged_bytes", "pipeline", &text) &&
+                       tune_blocks(tuner, &text);
     if (sound)
         puts(text);
     free(text);

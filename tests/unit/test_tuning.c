@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 /* The second row's times against the first's 10, at sizes of 100, 200 and 400, up and then down. */
-static size_t least_size(const double second_us[6])
+static size_t least_size_of(const char *name, const double second_us[6])
 {
     struct result result = made_up_result();
     for (size_t i = 0; i < 6; i++) {
@@ -20,9 +20,14 @@ static size_t least_size(const double second_us[6])
         free(id);
     }
     made_up_decide(&result);
-    const size_t size = tuning_least_size(result.cases, result.case_count);
+    const size_t size = tuning_least_size(result.cases, result.case_count, name);
     result_free(&result);
     return size;
+}
+
+static size_t least_size(const double second_us[6])
+{
+    return least_size_of("second", second_us);
 }
 
 TEST(a_threshold_lies_above_the_last_size_that_loses)
@@ -32,6 +37,9 @@ TEST(a_threshold_lies_above_the_last_size_that_loses)
     assert_int_equal(least_size((double[]){9, 12, 9, 9, 12, 9}), 400);
     assert_int_equal(least_size((double[]){9, 9, 12, 9, 9, 12}), 1600);
     assert_int_equal(least_size((double[]){20, 11, 11, 9, 5, 5}), 200);
+
+    /* Rows come in the suite's order, whichever takes over. */
+    assert_int_equal(least_size_of("first", (double[]){9, 12, 12, 9, 12, 12}), 200);
 }
 
 TEST(gentle_is_a_tenth_of_the_plain_copy)
