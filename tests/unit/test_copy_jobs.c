@@ -257,6 +257,24 @@ TEST(a_batch_of_mixed_short_pieces_stays_within_what_the_driver_takes)
     rig_close(&rig);
 }
 
+TEST(nor_does_an_odd_piece_join_a_long_batch_of_equal_ones)
+{
+    if (CUDART_VERSION < 12080)
+        skip();
+    char *sizes = NULL;
+    for (int i = 0; i < 200; i++)
+        text_append(&sizes, "24576, ");
+    struct rig rig;
+    rig_open(&rig, &copy_suite,
+             "'strategies': ['batch', 'merged-batch'], 'params': {'sizes': [%s 100], 'gap': 64}",
+             sizes);
+    rig_measure(&rig, 0);
+    assert_near(row_counter(rig_expect(&rig, "batch", ROW_OK, NULL), "copies"), 201, 0);
+    assert_near(row_counter(rig_expect(&rig, "merged-batch", ROW_OK, NULL), "copies"), 201, 0);
+    rig_close(&rig);
+    free(sizes);
+}
+
 /* The same copies, listed backwards in every other use: whatever a strategy had worked out about
  * offsets and contiguity beforehand is then wrong. */
 static bool settle_backwards(struct trial *t)
@@ -324,6 +342,7 @@ int main(void)
         cmocka_unit_test(faces_that_overlap_pass_the_audits),
         cmocka_unit_test(merging_before_the_batch_call_leaves_one_copy_for_each_run),
         cmocka_unit_test(a_batch_of_mixed_short_pieces_stays_within_what_the_driver_takes),
+        cmocka_unit_test(nor_does_an_odd_piece_join_a_long_batch_of_equal_ones),
         cmocka_unit_test(staged_copies_read_the_list_on_the_clock),
         cmocka_unit_test(no_strategy_leaves_anything_in_the_job_for_the_next_trial),
     };

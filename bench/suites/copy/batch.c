@@ -23,15 +23,16 @@ static bool copy_some(struct trial *t, enum variant variant, size_t *next, size_
     const void *from[MOST_IN_A_BATCH];
     size_t bytes[MOST_IN_A_BATCH], filled = 0, short_bytes = 0;
     bool ragged = false;
-    while (*next < job->count && filled < MOST_IN_A_BATCH &&
-           !(ragged && short_bytes >= most_ragged_bytes)) {
+    for (size_t after = *next; after < job->count && filled < MOST_IN_A_BATCH; *next = after) {
         const struct piece piece =
-            variant == MERGED ? pieces_merge(job->pieces, job->count, next, copy_is_separate(job))
-                              : job->pieces[(*next)++];
+            variant == MERGED ? pieces_merge(job->pieces, job->count, &after, copy_is_separate(job))
+                              : job->pieces[after++];
         to[filled] = piece.to;
         from[filled] = piece.from;
         bytes[filled] = piece.bytes;
         ragged |= piece.bytes > 0 && piece.bytes != bytes[0];
+        if (ragged && short_bytes >= most_ragged_bytes)
+            break;
         short_bytes += piece.bytes <= most_short_bytes ? piece.bytes : 0;
         filled += piece.bytes > 0;
     }
