@@ -1,4 +1,6 @@
 # Each strategy's time against the delay that it causes to the work beside it.
+unset grid # it would be drawn over the names of the points
+
 set multiplot
 do for [p = 1:panel_count] {
     evaluate axes[p]

@@ -136,6 +136,23 @@ TEST(a_stall_is_named_where_the_name_is_clearly_its_own)
     report_free(&report);
 }
 
+TEST(crowded_stalls_are_named_at_the_end_of_a_line)
+{
+    static const char *const names[] = {"kernel", "gentle", "batch", "split", "graph"};
+    struct result result = made_up_result();
+    struct result_case *c = made_up_case(&result, "copy", "b", 1024);
+    made_up_series(made_up_row(c, "auto", 1000), "stall", 900);
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        made_up_series(made_up_row(c, names[i], 1000 + 40 * (double)i), "stall", 10);
+    made_up_decide(&result);
+    struct report report = laid_out(result, false);
+    const char *labels = figure_named(&report, "b-stall")->plot.labels_text;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        assert_int_equal(occurrences(labels, names[i]), 2); /* with the legend's */
+    assert_contains(labels, "set arrow");
+    report_free(&report);
+}
+
 /* All of the suite's strategies, then so many pairs of a plug-in's. */
 static struct result crowded(const struct suite *suite, size_t pairs)
 {
@@ -274,6 +291,7 @@ int main(void)
         cmocka_unit_test(a_stack_is_as_long_as_its_time),
         cmocka_unit_test(a_panel_has_only_its_own_levels),
         cmocka_unit_test(a_stall_is_named_where_the_name_is_clearly_its_own),
+        cmocka_unit_test(crowded_stalls_are_named_at_the_end_of_a_line),
         cmocka_unit_test(no_two_strategies_look_alike),
         cmocka_unit_test(two_builds_share_a_colour),
         cmocka_unit_test(a_width_is_read_as_people_type_it),

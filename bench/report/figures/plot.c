@@ -105,3 +105,11 @@ void plot_upright_label(struct plot *plot, struct block block, enum anchor ancho
 {
     write_block(plot, block, anchor, left, y, true);
 }
+
+void plot_leader(struct plot *plot, double x, double top, double bottom)
+{
+    fprintf(plot->labels,
+            "set arrow from screen across(%.1f), down(%.1f) to screen across(%.1f), down(%.1f) "
+            "nohead linecolor rgb faint linewidth 0.6\n",
+            x, top, x, bottom);
+}

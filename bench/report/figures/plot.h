@@ -38,3 +38,6 @@ enum anchor { ANCHOR_LEFT, ANCHOR_CENTRE, ANCHOR_RIGHT };
 void plot_label(struct plot *plot, struct block block, enum anchor anchor, double x, double top);
 void plot_upright_label(struct plot *plot, struct block block, enum anchor anchor, double left,
                         double y);
+
+/* A thin upright line, from a label to what it names. */
+void plot_leader(struct plot *plot, double x, double top, double bottom);

@@ -3,13 +3,14 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "report/figures/callouts.h"
 #include "report/figures/caption.h"
 #include "report/figures/scale.h"
 #include "report/markup/escape.h"
 
 #include <stdlib.h>
 
-enum { WIDEST_LINEAR = 4, POINT_RADIUS = 5, NAME_GAP = 7 };
+enum { WIDEST_LINEAR = 4 };
 
 struct point {
     size_t panel;
@@ -67,66 +68,6 @@ static void add_points(struct scatter *scatter)
     plot_number(&frame->plot, "point_count", (double)frame->legend.count);
 }
 
-/* What names must keep clear of in a panel. Its points come first. */
-struct obstacles {
-    struct box *boxes;
-    size_t points, count;
-};
-
-static double distance(struct box a, struct box b)
-{
-    return hypot(fmax(fmax(a.left - b.left - b.width, b.left - a.left - a.width), 0),
-                 fmax(fmax(a.top - b.top - b.height, b.top - a.top - a.height), 0));
-}
-
-/* Whether a name there covers nothing, and could not be taken for another point's. */
-static bool suits(struct box name, struct box panel, const struct obstacles *obstacles, size_t own)
-{
-    bool clear = name.left >= panel.left && name.top >= panel.top - NAME_GAP &&
-                 name.left + name.width <= panel.left + panel.width + RULER_OVERHANG &&
-                 name.top + name.height <= panel.top + panel.height;
-    const double to_own = distance(name, obstacles->boxes[own]);
-    for (size_t i = 0; clear && i < obstacles->count; i++)
-        clear = distance(name, obstacles->boxes[i]) >
-                (i < obstacles->points && i != own ? to_own + 1 : 0);
-    return clear;
-}
-
-/* Takes the text, and writes it on the first side of its point that suits. False if none does. */
-static bool name_point(struct frame *frame, size_t panel, struct block text,
-                       struct obstacles *obstacles, size_t own)
-{
-    static const double sides[][2] = {{1, 0},  {-1, 0},  {0, -1}, {0, 1},
-                                      {1, -1}, {-1, -1}, {1, 1},  {-1, 1}};
-    const struct box at = obstacles->boxes[own];
-    for (size_t i = 0; !text.marred && i < COUNT_OF(sides); i++) {
-        const double across = sides[i][0], down = sides[i][1];
-        const double x = at.left + POINT_RADIUS + across * NAME_GAP;
-        const double y = at.top + POINT_RADIUS + down * (POINT_RADIUS + 1);
-        const struct box name = {x + (across - 1) * text.width / 2,
-                                 y + (down - 1) * text.height / 2, text.width, text.height};
-        if (!suits(name, frame->boxes[panel], obstacles, own))
-            continue;
-        const enum anchor anchor = across > 0   ? ANCHOR_LEFT
-                                   : across < 0 ? ANCHOR_RIGHT
-                                                : ANCHOR_CENTRE;
-        plot_label(&frame->plot, text, anchor, x, name.top);
-        obstacles->boxes[obstacles->count++] = name;
-        return true;
-    }
-    block_free(&text);
-    return false;
-}
-
-/* Several names may need more lines. Where there is no room at all, the legend must do. */
-static void name_spot(struct frame *frame, size_t panel, const char *names,
-                      struct obstacles *obstacles, size_t own)
-{
-    const struct block line = typeset(names, FACE_PLAIN, INFINITY, 1);
-    if (!name_point(frame, panel, line, obstacles, own) && strchr(names, ' '))
-        name_point(frame, panel, typeset(names, FACE_PLAIN, 0.7 * line.width, 3), obstacles, own);
-}
-
 /* The part of the panel within those bounds, and a margin. */
 static struct box cover(struct box panel, const struct ruler *times, const struct ruler *stalls,
                         struct estimate time, struct estimate stall, double margin)
@@ -145,47 +86,27 @@ static struct estimate exactly(double value)
     return (struct estimate){value, value, value};
 }
 
-static bool coincide(struct box a, struct box b)
-{
-    return hypot(a.left - b.left, a.top - b.top) < POINT_RADIUS;
-}
-
 static void name_points(struct scatter *scatter, size_t panel, const struct ruler *times,
                         const struct ruler *stalls)
 {
     const struct box box = scatter->frame.boxes[panel];
-    struct box *boxes = memory_new(3 * scatter->count + 2, sizeof *boxes);
-    char **names = memory_new(scatter->count, sizeof *names);
-    size_t count = 0;
+    struct callouts callouts = {.panel = box};
     FOR_EACH (point, scatter->points, scatter->count) {
         if (point->panel != panel)
             continue;
-        boxes[count] = cover(box, times, stalls, exactly(point->time.median),
-                             exactly(point->stall.median), POINT_RADIUS);
-        /* Points that hide each other are named together. */
-        size_t first = 0;
-        while (first < count && !coincide(boxes[first], boxes[count]))
-            first++;
-        text_append(&names[first], "%s%s", first < count ? ", " : "", point->name);
-        count += first == count;
+        callouts_add(&callouts, point->name,
+                     cover(box, times, stalls, exactly(point->time.median),
+                           exactly(point->stall.median), POINT_RADIUS));
+        callouts_avoid(&callouts, cover(box, times, stalls, point->time, point->stall, 1), false);
     }
-    const size_t points = count;
-    FOR_EACH (point, scatter->points, scatter->count)
-        if (point->panel == panel)
-            boxes[count++] = cover(box, times, stalls, point->time, point->stall, 1);
-    boxes[count++] = cover(box, times, stalls,
-                           (struct estimate){times->low, times->low, times->high}, exactly(0), 0.5);
+    const struct estimate all_times = {times->low, times->low, times->high};
+    const struct estimate all_stalls = {0, stalls->low, stalls->high};
+    callouts_avoid(&callouts, cover(box, times, stalls, all_times, exactly(0), 0.5), true);
     if (scatter->limits[panel] > 0)
-        boxes[count++] = cover(box, times, stalls, exactly(scatter->limits[panel]),
-                               (struct estimate){0, stalls->low, stalls->high}, 0.5);
-
-    struct obstacles obstacles = {boxes, points, count};
-    for (size_t own = 0; own < points; own++) {
-        name_spot(&scatter->frame, panel, names[own], &obstacles, own);
-        free(names[own]);
-    }
-    free(names);
-    free(boxes);
+        callouts_avoid(&callouts,
+                       cover(box, times, stalls, exactly(scatter->limits[panel]), all_stalls, 0.5),
+                       true);
+    callouts_write(&callouts, &scatter->frame.plot);
 }
 
 static void lay_out(struct scatter *scatter)
