@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 _VERSION = (1, 3)
 _NO_SYNC = -1
 _ON_HOST = -1
-_DLPACK_CPU = 1
+_ON_GPU = (2, 13)  # DLPack's kDLCUDA and kDLCUDAManaged
 
 # By DLPack's codes, in NumPy's spelling.
 _TYPES = (
@@ -83,8 +83,11 @@ def _layout(array: Any, address: int, device: int, read_only: bool) -> Layout:
     return Layout(address, device, read_only, name, array.itemsize, shape, strides)
 
 
-def export(array: Any) -> object:
-    """Return a DLPack capsule or a Layout, ready for the stream that current_stream names."""
+def export(array: Any, stream: int | None) -> object:
+    """Return a DLPack capsule or a Layout.
+
+    A framework that does not tell its current stream is asked to make the copy's wait for it.
+    """
     framework = _framework(array.__class__)
     if framework == "numpy":
         try:
@@ -98,8 +101,8 @@ def export(array: Any) -> object:
             return _layout(array, array.data.ptr, array.device.id, read_only=False)
     if framework == "torch":
         return _capsule(array.detach(), _NO_SYNC if array.is_cuda else None)
-    tells_stream = traits(array.__class__).table and array.__dlpack_device__()[0] != _DLPACK_CPU
-    return _capsule(array, _NO_SYNC if tells_stream else None)
+    told = _NO_SYNC if traits(array.__class__).table else stream
+    return _capsule(array, told if told and array.__dlpack_device__()[0] in _ON_GPU else None)
 
 
 def current_stream(array: Any, device: int) -> int:

@@ -165,7 +165,7 @@ static bool export(const struct reader *reader, PyObject *object, struct array *
         return reader->traits.table->dltensor_from_py_object_no_sync(object, &tensor) == 0 &&
                from_tensor(&tensor, array);
     }
-    PyObject *exported = PyObject_CallFunctionObjArgs(helpers.export, object, NULL);
+    PyObject *exported = PyObject_CallFunctionObjArgs(helpers.export, object, reader->stream, NULL);
     if (!hold(reader, exported))
         return false;
     return PyTuple_Check(exported) ? from_layout(exported, array) : from_capsule(exported, array);

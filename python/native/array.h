@@ -33,8 +33,9 @@ struct traits {
 /* Reads the arrays of one argument. Only the members above the gap are the caller's to set. */
 struct reader {
     const char *name;
-    PyObject *keys; /* a sequence of the items' keys, or null if the argument is one array */
-    PyObject *held; /* a list that takes whatever must outlive the copy */
+    PyObject *keys;   /* a sequence of the items' keys, or null if the argument is one array */
+    PyObject *held;   /* a list that takes whatever must outlive the copy */
+    PyObject *stream; /* the handle that the caller gave, or None */
     bool written;
 
     struct traits traits; /* of the latest array */

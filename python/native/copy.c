@@ -173,8 +173,8 @@ PyObject *native_copy(PyObject *Py_UNUSED(module), PyObject *arguments)
         !call_open(&call, arguments, stream))
         return NULL;
     keys = keys == Py_None ? NULL : keys;
-    struct job job = {.to = {"dst", keys, call.held, .written = true},
-                      .from = {"src", keys, call.held}};
+    struct job job = {.to = {"dst", keys, call.held, stream, .written = true},
+                      .from = {"src", keys, call.held, stream}};
     const bool done =
         read_pairs(&call, &job, to, from) && (!job.any_bytes || call_run(&call, copy_all, &job));
     PyMem_Free(job.pairs);

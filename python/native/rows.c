@@ -233,8 +233,9 @@ PyObject *native_copy_rows(PyObject *Py_UNUSED(module), PyObject *arguments)
         !call_open(&call, arguments, stream))
         return NULL;
     struct job job = {
-        .to = {{"dst", .held = call.held, .written = true}, {"dst_index", .held = call.held}},
-        .from = {{"src", .held = call.held}, {"src_index", .held = call.held}}};
+        .to = {{"dst", NULL, call.held, stream, .written = true},
+               {"dst_index", NULL, call.held, stream}},
+        .from = {{"src", NULL, call.held, stream}, {"src_index", NULL, call.held, stream}}};
     const bool done = read_side(&call, &job.to, to, to_index) &&
                       read_side(&call, &job.from, from, from_index) && describe(&job) &&
                       (!job.rows.count || call_run(&call, copy_rows, &job)) &&

@@ -4,6 +4,7 @@ import sys
 import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from ctypes import c_void_p
 
 import numpy as np
 import pytest
@@ -14,8 +15,10 @@ from device import (
     Plain,
     Stream,
     Tabled,
+    cuda,
     forbidden_in_a_capture,
     get,
+    made_by,
     noise,
     put,
     same,
@@ -50,6 +53,32 @@ def test_the_copy_follows_its_streams_earlier_work(rng, given):
     stream.queue(middle, first)
     with Stream() if given else stream:
         gpucopy.copy(last, middle, stream=given and given(stream))
+    assert same(last, values)
+
+
+class Busy(Plain):
+    """It works on a stream of its own, and makes the consumer's wait for that, as JAX does."""
+
+    def __dlpack__(self, stream=None, max_version=None):
+        event = made_by("cudaEventCreateWithFlags", 2)
+        cuda("cudaEventRecord", event, self.stream.handle)
+        cuda("cudaStreamWaitEvent", c_void_p(stream), event, 0)
+        cuda("cudaEventDestroy", event)
+        return super().__dlpack__(max_version=max_version)
+
+
+@pytest.mark.parametrize("rows", [False, True])
+@pytest.mark.parametrize("given", [lambda: None, lambda: 0, Stream])
+def test_another_frameworks_work_ends_before_the_copy(rng, given, rows):
+    values = noise(rng, (4, 25))
+    first, last = put("pinned", values), np.zeros_like(values)
+    middle = put("device", last, Busy)
+    middle.stream, stream = Stream(), given()
+    middle.stream.queue(middle, first)
+    if rows:
+        gpucopy.copy_rows(last, None, middle, None, stream=stream)
+    else:
+        gpucopy.copy(last, middle, stream=stream)
     assert same(last, values)
 
 
