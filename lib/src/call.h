@@ -18,8 +18,8 @@ struct call {
     bool unreachable;            /* kernels would need other addresses for some pinned memory */
     bool pinned_as_pageable;     /* some memory that the route calls pageable is pinned */
 
-    bool follows_kernel; /* the stream's last work is a kernel of this call */
-    bool forked;         /* the side stream has work that the call's must wait for */
+    bool follows_kernel;        /* the stream's last work is a kernel of this call */
+    struct side_stream *forked; /* has work that the call's stream must wait for; or null */
 };
 
 /* End it even if this fails. */

@@ -54,7 +54,7 @@ static cudaError_t choose_streams(struct direct *direct, size_t count, size_t us
     if (shares || (is_large && !gcp_engine_can_batch(call, call->stream)))
         TRY(gcp_side_fork(call));
     if (call->forked)
-        direct->engine.stream = call->copier->side.stream;
+        direct->engine.stream = call->forked->stream;
     if (!call->forked || !shares)
         return cudaSuccess;
     if (usual_bytes >= most_shared_bytes) {

@@ -45,7 +45,8 @@ cudaError_t gpucopy_destroy(struct gpucopy *copier)
     status = first_error(status, gcp_tables_free(&copier->tables));
     status = first_error(status, gcp_ring_free(&copier->small_ring));
     status = first_error(status, gcp_ring_free(&copier->large_ring));
-    status = first_error(status, gcp_side_free(&copier->side));
+    status = first_error(status, gcp_side_free(&copier->upload_side));
+    status = first_error(status, gcp_side_free(&copier->download_side));
     status = first_error(status, gcp_alarm_release(copier->alarm));
     free(copier->row_buffer);
     free(copier->sort_buffer);

@@ -20,7 +20,7 @@ struct gpucopy {
     /* Each is empty until a call needs it. */
     struct tables tables;
     struct ring small_ring, large_ring;
-    struct side_stream side;
+    struct side_stream upload_side, download_side;
     struct workers *workers;
     struct alarm *alarm;
     struct row_buffer *row_buffer;

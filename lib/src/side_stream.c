@@ -15,7 +15,8 @@ static cudaError_t open_side(struct side_stream *side)
 
 cudaError_t gcp_side_fork(struct call *call)
 {
-    struct side_stream *side = &call->copier->side;
+    struct side_stream *side =
+        is_upload(call) ? &call->copier->upload_side : &call->copier->download_side;
     unsigned long long id;
     TRY(open_side(side));
     TRY(cudaStreamGetId(call->stream, &id));
@@ -27,16 +28,16 @@ cudaError_t gcp_side_fork(struct call *call)
     call->follows_kernel = false;
     TRY(cudaEventRecord(side->event, call->stream));
     TRY(cudaStreamWaitEvent(side->stream, side->event, 0));
-    call->forked = true;
+    call->forked = side;
     return cudaSuccess;
 }
 
 cudaError_t gcp_side_join(struct call *call)
 {
-    struct side_stream *side = &call->copier->side;
-    if (!call->forked)
+    const struct side_stream *side = call->forked;
+    if (!side)
         return cudaSuccess;
-    call->forked = false;
+    call->forked = NULL;
     cudaError_t status = cudaEventRecord(side->event, side->stream);
     if (!status)
         status = cudaStreamWaitEvent(call->stream, side->event, 0);

@@ -1,5 +1,5 @@
 /* A stream of the handle's own, on which the copy engine works while a kernel runs on the caller's.
- */
+ * Each direction has one, since a program often fetches on one stream and offloads on another. */
 #pragma once
 
 #include "base.h"

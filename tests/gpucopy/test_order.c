@@ -199,12 +199,43 @@ static void gentle_calls_keep_their_order(void)
     OK(cudaStreamDestroy(streams[1]));
 }
 
+static void gentle_calls_both_ways_both_get_the_engine(void)
+{
+    enum { COUNT = 72 };
+    const size_t bytes = 32 * KIB * COUNT;
+    struct gpucopy *copier = new_copier((struct gpucopy_options){.aim = GPUCOPY_GENTLE});
+    struct gpucopy_piece pieces[COUNT];
+    cudaStream_t streams[] = {new_stream(), new_stream()};
+    const struct buffer sides[] = {
+        new_buffer(GPUCOPY_DEVICE, bytes), new_buffer(GPUCOPY_PINNED, bytes),
+        new_buffer(GPUCOPY_PINNED, bytes), new_buffer(GPUCOPY_DEVICE, bytes)};
+    for (size_t k = 0; k < 2; k++) {
+        spread_out(pieces, COUNT, sides[2 * k], sides[2 * k + 1]);
+        OK(gpucopy_pieces(copier, k ? down : up, pieces, COUNT, streams[k]));
+        size_t transfers;
+        OK(gpucopy_last_call(copier, NULL, &transfers));
+        EXPECT(CUDART_VERSION < 12080 || transfers > COUNT / 2);
+    }
+    OK(gpucopy_destroy(copier));
+    FOR_EACH (stream, streams, COUNT_OF(streams)) {
+        OK(cudaStreamSynchronize(*stream));
+        OK(cudaStreamDestroy(*stream));
+    }
+    FOR_EACH (side, sides, COUNT_OF(sides)) {
+        expect_buffer(*side);
+        free_buffer(*side);
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct test tests[] = {
-        {TEST(ten_thousand_calls_without_a_wait)},  {TEST(handles_on_their_own_threads)},
-        {TEST(calls_on_a_stream_keep_their_order)}, {TEST(a_short_upload_waits_for_its_source)},
+        {TEST(ten_thousand_calls_without_a_wait)},
+        {TEST(handles_on_their_own_threads)},
+        {TEST(calls_on_a_stream_keep_their_order)},
+        {TEST(a_short_upload_waits_for_its_source)},
         {TEST(gentle_calls_keep_their_order)},
+        {TEST(gentle_calls_both_ways_both_get_the_engine)},
     };
     return run_tests(tests, COUNT_OF(tests), argc, argv);
 }
