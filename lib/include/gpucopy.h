@@ -16,6 +16,9 @@
  *     device to pageable, host to host      Follows the stream's earlier work, and has ended when
  *                                           the call returns.
  *
+ * Pinned memory that a route calls pageable is treated as that: it may be read at once, ahead of
+ * the stream's earlier work.
+ *
  * Lists and descriptions in host memory may be reused as soon as the call returns. Calls may follow
  * each other without a wait, on any streams. The copies of one call have no order: no byte may be
  * written twice, or both read and written. A null stream is the legacy stream, however the caller
@@ -79,9 +82,9 @@ struct gpucopy_options {
     size_t table_bytes;   /* for lists on their way to the GPU: 16 MiB; at least 64 KiB */
     size_t staging_bytes; /* for pageable bytes on their way: 32 MiB; at least 256 KiB */
 
-    /* Thresholds as `gpubench tune` prints them: "engine_bytes=1048576 gentle_blocks=2". Each is
-     * taken from its member below, or else from this text, or else from the environment variable
-     * GPUCOPY_TUNING, or else is the default. */
+    /* Thresholds as `gpubench tune` prints them: "engine_bytes=1048576 gentle_blocks=2". It may set
+     * `threads` too. Each is taken from its member, or else from this text, or else from the
+     * environment variable GPUCOPY_TUNING, or else is the default. */
     const char *tuning;
 
     size_t engine_bytes;  /* pieces this large on average cross the link by the copy engine */

@@ -5,22 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_THREADS = 16, MOST_THREADS = 1024, MOST_OPTIONS_BYTES = 4096 };
+enum { DEFAULT_THREADS = 16, MOST_THREADS = 1024, MOST_BLOCKS = 1024, MOST_OPTIONS_BYTES = 4096 };
 
 static const size_t largest_size = (size_t)1 << 48;
 
-static const struct threshold {
-    const char *name;
-    size_t offset, otherwise, most;
-} thresholds[] = {
-#define THRESHOLD(member) #member, offsetof(struct gpucopy_options, member)
-    {THRESHOLD(engine_bytes), 256 * KIB, (size_t)1 << 48},
-    {THRESHOLD(staged_bytes), 16 * KIB, (size_t)1 << 48},
-    {THRESHOLD(gentle_blocks), 2, 1024},
-#undef THRESHOLD
-};
+/* The options that tuning text can set. */
+enum setting { ENGINE_BYTES, STAGED_BYTES, GENTLE_BLOCKS, THREADS, SETTINGS };
 
-enum { THRESHOLDS = sizeof thresholds / sizeof *thresholds };
+static const char *const setting_names[SETTINGS] = {"engine_bytes", "staged_bytes", "gentle_blocks",
+                                                    "threads"};
 
 /* Moves past the word and the blanks before it, if it is there. */
 static bool take_word(const char **text, const char *word)
@@ -33,44 +26,30 @@ static bool take_word(const char **text, const char *word)
 }
 
 /* Reads one NAME=NUMBER, which may end in KiB or MiB, and returns where it ends, or null. */
-static const char *read_setting(const char *text, size_t values[THRESHOLDS])
+static const char *read_setting(const char *text, size_t values[SETTINGS])
 {
     size_t i = 0;
-    while (i < THRESHOLDS && !take_word(&text, thresholds[i].name))
+    while (i < SETTINGS && !take_word(&text, setting_names[i]))
         i++;
-    if (i == THRESHOLDS || !take_word(&text, "=") || !take_word(&text, "") ||
+    if (i == SETTINGS || !take_word(&text, "=") || !take_word(&text, "") ||
         !isdigit((unsigned char)*text))
         return NULL;
     char *end;
-    const size_t number = strtoull(text, &end, 10);
+    size_t number = strtoull(text, &end, 10);
     text = end;
     const size_t unit = take_word(&text, "KiB") ? KIB : take_word(&text, "MiB") ? MIB : 1;
-    return __builtin_mul_overflow(number, unit, &values[i]) ? NULL : text;
+    if (__builtin_mul_overflow(number, unit, &number))
+        return NULL;
+    values[i] = number ? number : values[i];
+    return text;
 }
 
-static bool read_tuning(const char *text, size_t values[THRESHOLDS])
+static bool read_tuning(const char *text, size_t values[SETTINGS])
 {
     static const char separators[] = " \t\r\n,";
     while (text && *(text += strspn(text, separators))) {
         text = read_setting(text, values);
         if (!text || !strchr(separators, *text))
-            return false;
-    }
-    return true;
-}
-
-static bool resolve_thresholds(struct gpucopy_options *options)
-{
-    size_t given[THRESHOLDS] = {0}, inherited[THRESHOLDS] = {0};
-    if (!read_tuning(options->tuning, given) || !read_tuning(getenv("GPUCOPY_TUNING"), inherited))
-        return false;
-    options->tuning = NULL;
-
-    for (size_t i = 0; i < THRESHOLDS; i++) {
-        size_t *value = (size_t *)((char *)options + thresholds[i].offset);
-        if (!*value)
-            *value = given[i] ? given[i] : inherited[i] ? inherited[i] : thresholds[i].otherwise;
-        if (*value > thresholds[i].most)
             return false;
     }
     return true;
@@ -88,35 +67,41 @@ static bool take_given(struct gpucopy_options *options, const struct gpucopy_opt
     return true;
 }
 
-static int default_threads(void)
+static size_t default_threads(void)
 {
     cpu_set_t allowed;
     if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 ||
         CPU_COUNT(&allowed) > DEFAULT_THREADS)
         return DEFAULT_THREADS;
-    return CPU_COUNT(&allowed);
+    return (size_t)CPU_COUNT(&allowed);
 }
 
-static bool resolve_size(size_t *size, size_t otherwise, size_t least)
+static bool resolve(size_t *value, size_t otherwise, size_t least, size_t most)
 {
-    if (!*size)
-        *size = otherwise;
-    return *size >= least && *size <= largest_size;
+    if (!*value)
+        *value = otherwise;
+    return *value >= least && *value <= most;
 }
 
 cudaError_t gcp_options_resolve(struct gpucopy_options *options,
                                 const struct gpucopy_options *given)
 {
     *options = (struct gpucopy_options){0};
-    if (given && !take_given(options, given))
+    size_t tuned[SETTINGS] = {256 * KIB, 16 * KIB, 2, default_threads()};
+    if ((given && !take_given(options, given)) || !read_tuning(getenv("GPUCOPY_TUNING"), tuned) ||
+        !read_tuning(options->tuning, tuned))
         return cudaErrorInvalidValue;
-    if (!options->threads)
-        options->threads = default_threads();
+    options->tuning = NULL;
 
-    const bool valid =
-        (unsigned)options->aim <= GPUCOPY_GENTLE && (unsigned)options->method <= GPUCOPY_STAGED &&
-        (unsigned)options->threads <= MOST_THREADS &&
-        resolve_size(&options->table_bytes, 16 * MIB, 64 * KIB) &&
-        resolve_size(&options->staging_bytes, 32 * MIB, 256 * KIB) && resolve_thresholds(options);
+    size_t threads = (size_t)options->threads;
+    const bool valid = (unsigned)options->aim <= GPUCOPY_GENTLE &&
+                       (unsigned)options->method <= GPUCOPY_STAGED &&
+                       resolve(&threads, tuned[THREADS], 1, MOST_THREADS) &&
+                       resolve(&options->table_bytes, 16 * MIB, 64 * KIB, largest_size) &&
+                       resolve(&options->staging_bytes, 32 * MIB, 256 * KIB, largest_size) &&
+                       resolve(&options->engine_bytes, tuned[ENGINE_BYTES], 1, largest_size) &&
+                       resolve(&options->staged_bytes, tuned[STAGED_BYTES], 1, largest_size) &&
+                       resolve(&options->gentle_blocks, tuned[GENTLE_BLOCKS], 1, MOST_BLOCKS);
+    options->threads = (int)threads;
     return valid ? cudaSuccess : cudaErrorInvalidValue;
 }

@@ -4,11 +4,14 @@
 
 #include <string.h>
 
-size_t gcp_usual_bytes(const struct gpucopy_piece *pieces, size_t count)
+size_t gcp_usual_bytes(const struct call *call, const struct gpucopy_piece *pieces, size_t count)
 {
-    /* Adding up a long list would keep the link waiting. An odd step keeps clear of patterns. */
-    enum { SAMPLES = 32 };
-    const size_t step = count / SAMPLES | 1, most_bytes = (size_t)1 << 40;
+    /* A sample can miss the few pieces that hold most bytes. That costs a staged call its threads
+     * and a gentle one the engine, and neither is in such a hurry. Beyond so many pieces their
+     * count alone brings threads. An odd step keeps clear of the commonest patterns. */
+    enum { SAMPLES = 32, MOST_ADDED = 8192 };
+    const bool adds_all = count <= MOST_ADDED && (!goes_direct(call) || is_gentle(call));
+    const size_t step = adds_all ? 1 : count / SAMPLES | 1, most_bytes = (size_t)1 << 40;
     size_t bytes = 0, samples = 0;
     for (size_t i = 0; i < count; i += step, samples++)
         bytes += size_min(pieces[i].bytes, most_bytes);
@@ -68,7 +71,7 @@ cudaError_t gcp_copy_pieces(struct call *call, const struct gpucopy_piece *piece
         return gcp_stage_pieces(call, pieces, count);
 
     struct direct direct;
-    TRY(gcp_direct_start(&direct, call, count, gcp_usual_bytes(pieces, count)));
+    TRY(gcp_direct_start(&direct, call, count, gcp_usual_bytes(call, pieces, count)));
     TRY(gcp_direct_add(&direct, pieces, count));
     return gcp_direct_finish(&direct);
 }

@@ -3,8 +3,8 @@
 
 #include "call.h"
 
-/* The mean size, from a sample. */
-size_t gcp_usual_bytes(const struct gpucopy_piece *pieces, size_t count);
+/* The mean size. Adding up a long list would keep the link waiting, so it may be a sample's. */
+size_t gcp_usual_bytes(const struct call *call, const struct gpucopy_piece *pieces, size_t count);
 
 /* The list's ends have been checked. */
 cudaError_t gcp_copy_pieces(struct call *call, const struct gpucopy_piece *pieces, size_t count);

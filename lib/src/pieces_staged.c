@@ -138,11 +138,12 @@ static cudaError_t launch(struct cargo *cargo)
 
 cudaError_t gcp_stage_pieces(struct call *call, const struct gpucopy_piece *pieces, size_t count)
 {
+    const size_t bytes =
+        size_min(gcp_usual_bytes(call, pieces, count), SIZE_MAX / 2 / count) * count;
     struct piece_cargo own;
-    own.cargo = (struct cargo){
-        call,    count,   size_min(gcp_usual_bytes(pieces, count), SIZE_MAX / 2 / count) * count,
-        count,   measure, exchange,
-        scatter, launch,  .scatters_at_full_speed = true};
+    own.cargo = (struct cargo){call,    count,   bytes,
+                               count,   measure, exchange,
+                               scatter, launch,  .scatters_at_full_speed = true};
     own.pieces = pieces;
     own.uploads = is_upload(call);
     own.ahead = size_min(1 + prefetched_bytes * count / (own.cargo.rough_bytes + 1),

@@ -1,9 +1,11 @@
 /* What the library leaves alone, what it costs to hold, and which method it chooses. */
 #include "tests/gpucopy/harness.h"
 
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -205,6 +207,48 @@ static void a_pinned_call_does_not_wait(void)
     OK(gpucopy_destroy(copier));
 }
 
+/* The process's own is the only other, but one that has been joined may still be listed. */
+static size_t workers_listed(void)
+{
+    struct stat tasks;
+    EXPECT(stat("/proc/self/task", &tasks) == 0);
+    return tasks.st_nlink - 3;
+}
+
+/* For an upload of many short pieces and one of 2 MiB. */
+static size_t threads_started(struct gpucopy_options options, size_t large_place)
+{
+    enum { COUNT = 96 };
+    struct job job = {new_buffer(GPUCOPY_DEVICE, 3 * MIB), new_buffer(GPUCOPY_PAGEABLE, 3 * MIB),
+                      malloc(COUNT * sizeof *job.pieces), COUNT};
+    for (size_t i = 0, at = 0; i < COUNT; at += job.pieces[i++].bytes + 16) {
+        job.pieces[i] = (struct gpucopy_piece){job.to.start + at, job.from.start + at,
+                                               i == large_place ? 2 * MIB : 8};
+        model_copy(job.to, job.from, job.pieces[i]);
+    }
+    struct gpucopy *copier = new_copier(options);
+    while (workers_listed() > 0)
+        sched_yield();
+    run_job(copier, job, NULL);
+    const size_t started = workers_listed();
+    OK(gpucopy_destroy(copier));
+    end_job(job);
+    return started;
+}
+
+static void a_large_piece_brings_threads_wherever_it_stands(void)
+{
+    for (size_t place = 0; place < 3; place++)
+        EXPECT(threads_started((struct gpucopy_options){.threads = 4}, place) == 3);
+}
+
+static void tuning_text_sets_the_threads(void)
+{
+    EXPECT(threads_started((struct gpucopy_options){.tuning = "threads=1"}, 0) == 0);
+    EXPECT(threads_started((struct gpucopy_options){.tuning = "threads=5"}, 0) == 4);
+    EXPECT(threads_started((struct gpucopy_options){.tuning = "threads=5", .threads = 2}, 0) == 1);
+}
+
 static void launches_overlap_only_if_built_for_it(void)
 {
     for (size_t built = 0; built < 2; built++) {
@@ -254,6 +298,8 @@ int main(int argc, char **argv)
         {TEST(memory_stays_within_the_options)},
 #ifdef EMULATED
         {TEST(a_pinned_call_does_not_wait)},
+        {TEST(a_large_piece_brings_threads_wherever_it_stands)},
+        {TEST(tuning_text_sets_the_threads)},
         {TEST(launches_overlap_only_if_built_for_it)},
         {TEST(an_old_driver_gets_no_batch)},
         {TEST(no_kernel_for_memory_at_another_address)},

@@ -238,6 +238,7 @@ static void bad_options(void)
         {size, .tuning = "engine_bytes=4KB"},
         {size, .tuning = "engine_bytes=99999999999999999999999"},
         {size, .tuning = "speed=1"},
+        {size, .tuning = "threads=4294967297"},
     };
     FOR_EACH (options, wrong, COUNT_OF(wrong)) {
         describe("options %td", options - wrong);
