@@ -50,9 +50,10 @@ static struct past past_of(const struct track *track, const struct run_set *run_
     return past;
 }
 
-/* The median of each figure over the first `count`. */
-static struct row_summary middle_of(struct past past, size_t count)
+/* The median of each figure. */
+static struct row_summary middle_of(struct past past)
 {
+    const size_t count = past.count;
     double *times = memory_new(3 * count, sizeof *times);
     double *scatters = times + count, *ceilings = scatters + count;
     size_t ceiling_count = 0;
@@ -71,25 +72,60 @@ static struct row_summary middle_of(struct past past, size_t count)
     return middle;
 }
 
-static double scatter_between_runs(struct past past, size_t count)
+static double past_us(struct past past, size_t i)
+{
+    return row_summary_us(&past.entries[i]->summary, past.offset_us);
+}
+
+/* Of an even count, the later of the two in the middle. */
+static size_t middle_run(struct past past)
+{
+    for (size_t i = 0;; i++) {
+        size_t below = 0, above = 0;
+        for (size_t k = 0; k < past.count; k++) {
+            below += past_us(past, k) < past_us(past, i);
+            above += past_us(past, k) > past_us(past, i);
+        }
+        if (size_max(below, above) <= past.count / 2)
+            return i;
+    }
+}
+
+/* The latest few, in `room`, but for any that is grossly unlike the middle one. That is no noise,
+ * and among so few it would pass for enough to hide anything. */
+static struct past recent_of(struct past past, const struct track_entry *room[RECENT_BASELINES])
+{
+    past.count = size_min(past.count, RECENT_BASELINES);
+    const size_t middle = middle_run(past);
+    const double middle_us = past_us(past, middle);
+    struct past recent = {room, 0, past.offset_us};
+    for (size_t i = 0; i < past.count; i++) {
+        const double us = past_us(past, i);
+        if (i == middle || fmax(us, middle_us) < gross_factor * fmin(us, middle_us))
+            room[recent.count++] = past.entries[i];
+    }
+    return recent;
+}
+
+static double scatter_between_runs(struct past recent)
 {
     double logs[RECENT_BASELINES];
-    for (size_t i = 0; i < count; i++)
-        logs[i] = log(row_summary_us(&past.entries[i]->summary, past.offset_us));
-    return stats_quartile_range(logs, count);
+    for (size_t i = 0; i < recent.count; i++)
+        logs[i] = log(past_us(recent, i));
+    return stats_quartile_range(logs, recent.count);
 }
 
 static void judge_times(struct compared_row *row, struct past past, const struct row_summary *now)
 {
-    const size_t recent = size_min(past.count, RECENT_BASELINES);
-    const struct row_summary base = middle_of(past, recent);
-    const double scatter =
-        fmax(fmax(base.scatter, now->scatter), scatter_between_runs(past, recent));
+    const struct track_entry *room[RECENT_BASELINES];
+    const struct past recent = recent_of(past, room);
+    const struct row_summary base = middle_of(recent);
+    const double scatter = fmax(fmax(base.scatter, now->scatter), scatter_between_runs(recent));
     const double noise = fmax(exp(scatters_in_noise * scatter),
                               base.bound == BOUND_DEVICE ? 1 : 1 + least_host_noise);
     const double ratio = row_summary_us(now, past.offset_us) / base.us,
                  allowed = 1 + row->threshold;
-    const double gross_ratio = gross_factor * middle_of(past, past.count).us / base.us;
+    const double gross_ratio = gross_factor * fmin(middle_of(past).us / base.us, 1);
     const double limit = fmin(noise, gross_ratio);
 
     row->bound = base.bound;

@@ -44,7 +44,16 @@ prints "copy.json is the new run itself, and is left out"
 
 # One old baseline that was three times slower.
 edit machine-1-run-1.json old.json "($pool) |= scale(3) | .environment.date = \"2020-01-01T00:00:00Z\""
-bases=(machine-1-run-{2,3}.json old.json)
-gate 1 "($pool) |= scale(2.1)"
-bases=(machine-1-run-{1,2,3}.json old.json)
-gate 1 "($pool) |= scale(2)"
+bases=(old.json)
+for other in 2 3 1; do
+    bases+=("machine-1-run-$other.json")
+    gate 0 .
+    gate 1 "($pool) |= scale(2)"
+    gate 1 "($pool) |= scale(1.5)"
+done
+
+# Of two that disagree the later counts, so a slowdown that has been accepted stays so.
+edit machine-1-run-2.json accepted.json "($pool) |= scale(3)"
+bases=(machine-1-run-1.json accepted.json)
+gate 0 "($pool) |= scale(3)"
+gate 1 "($pool) |= scale(4.5)"
