@@ -107,6 +107,13 @@ static cudaError_t check_list(void *resource)
 {
     const struct list_guard *guard = resource;
     const struct copy_job *job = trial_job(guard->t);
+    /* The shuffled sides of a changing list are laid out anew for each use. */
+    for (size_t i = 0; job->changing && i < job->count; i++) {
+        if (job->to.order)
+            guard->saved[i].to = job->pieces[i].to;
+        if (job->from.order)
+            guard->saved[i].from = job->pieces[i].from;
+    }
     if (memcmp(job->pieces, guard->saved, job->count * sizeof *job->pieces) != 0) {
         trial_fail(guard->t, "it changed the list of pieces");
         memcpy(job->pieces, guard->saved, job->count * sizeof *job->pieces);
@@ -131,8 +138,7 @@ bool adapter_copy(struct trial *t)
                                        .to = memory_of(job->to.kind),
                                        .count = job->count,
                                        .bytes = job->bytes};
-    if (!job->changing)
-        guard_list(t, job);
+    guard_list(t, job);
     const struct session *session = open_session(t, told, strategy->open, strategy->close);
     while (session && trial_next(t))
         if (!succeeded(t, "copy",

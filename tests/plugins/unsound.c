@@ -1,4 +1,4 @@
-/* Strategies that cheat, err or crash, and one that does none of these. For uploads. */
+/* Strategies that cheat, err or crash, and one that does none of these. The copies are uploads. */
 #include <gpubench/plugin.h>
 #include <stdlib.h>
 
@@ -140,4 +140,29 @@ static const struct gpubench_copy_strategy copies[] = {
     {"declines", .open = decline, .copy = honest},
 };
 
-GPUBENCH_PLUGIN(.copies = copies, .copy_count = sizeof copies / sizeof *copies);
+/* An allocator gives one kind of memory, whichever is asked for. */
+#define ALLOCATOR(kind, allocation, release)                                                       \
+    static cudaError_t take_##kind(void *state, void **memory, size_t bytes, cudaStream_t stream)  \
+    {                                                                                              \
+        (void)state, (void)stream;                                                                 \
+        return allocation;                                                                         \
+    }                                                                                              \
+    static cudaError_t give_##kind(void *state, void *memory, size_t bytes, cudaStream_t stream)   \
+    {                                                                                              \
+        (void)state, (void)bytes, (void)stream;                                                    \
+        return release;                                                                            \
+    }
+
+ALLOCATOR(heap, (*memory = aligned_alloc(256, (bytes + 255) / 256 * 256), cudaSuccess),
+          (free(memory), cudaSuccess))
+ALLOCATOR(pinned, cudaMallocHost(memory, bytes), cudaFreeHost(memory))
+ALLOCATOR(device, cudaMalloc(memory, bytes), cudaFree(memory))
+
+static const struct gpubench_alloc_strategy allocs[] = {
+    {"only-heap", .allocate = take_heap, .release = give_heap},
+    {"only-pinned", .allocate = take_pinned, .release = give_pinned},
+    {"only-device", .allocate = take_device, .release = give_device},
+};
+
+GPUBENCH_PLUGIN(.copies = copies, .copy_count = sizeof copies / sizeof *copies, .allocs = allocs,
+                .alloc_count = sizeof allocs / sizeof *allocs);

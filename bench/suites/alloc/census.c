@@ -5,6 +5,7 @@
 #include "suites/common/driver.h"
 #include "suites/common/pattern.h"
 
+#include <gpucopy.h>
 #include <math.h>
 
 /* The process's own heap moves a little, and shows in its resident size. */
@@ -86,15 +87,31 @@ bool census_has_room(struct trial *t, size_t bytes)
     return trial_fits(t, job->pinned ? "host" : "device", bytes, free_bytes);
 }
 
+/* Memory of another kind may be far quicker to get, and may fault where it is tried. */
+static bool check_buffer(struct trial *t, const struct buffer *buffer, size_t index)
+{
+    static const char *const kinds[] = {
+        [GPUCOPY_PAGEABLE] = "pageable", [GPUCOPY_PINNED] = "pinned", [GPUCOPY_DEVICE] = "device"};
+    const struct alloc_job *job = trial_job(t);
+    if (!buffer->address)
+        return trial_fail(t, "wrong data: buffer %zu is null", index + 1);
+    const enum gpucopy_memory wanted = job->pinned ? GPUCOPY_PINNED : GPUCOPY_DEVICE;
+    enum gpucopy_memory kind = wanted;
+    if (trial_strategy(t)->plugged)
+        CHECK(gpucopy_memory_of(buffer->address, &kind, NULL));
+    return kind == wanted || trial_fail(t, "wrong data: buffer %zu is %s memory, not %s", index + 1,
+                                        kinds[kind], kinds[wanted]);
+}
+
 bool census_try_buffers(struct trial *t)
 {
     const struct alloc_job *job = trial_job(t);
     struct pattern pattern = {.on_device = !job->pinned, .threads = job->host_threads};
     for (size_t i = 0; i < job->life.count; i++) {
         const struct buffer *buffer = &job->life.buffers[i];
-        if (buffer->held && !buffer->address) {
+        if (buffer->held && !check_buffer(t, buffer, i)) {
             pattern_release(&pattern);
-            return trial_fail(t, "wrong data: buffer %zu is null", i + 1);
+            return false;
         }
         if (buffer->held)
             pattern_add(&pattern, buffer->address, pattern.bytes, buffer->bytes);
