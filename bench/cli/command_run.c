@@ -190,6 +190,20 @@ static int measure(const struct plan *plan, const char *const *configs,
     return code;
 }
 
+/* Names those that do not. False if one is a base, since nothing would be gated on it. */
+static bool check_plugins_run(const struct plugins *plugins, const struct plan *plan)
+{
+    bool gated = true;
+    FOR_EACH (library, plugins->libraries, plugins->count)
+        if (!plugins_planned(library, plan)) {
+            command_say("%s has no row in this run, which selects no \"%s\" in the suite %s",
+                        library->given, plugged_name(library->strategies),
+                        library->strategies->copy.name ? "copy" : "alloc");
+            gated &= !library->is_base;
+        }
+    return gated;
+}
+
 static int run_configs(const char *const *configs, const struct arguments *arguments,
                        const struct plugins *plugins, const struct thresholds *thresholds)
 {
@@ -216,13 +230,15 @@ static int run_configs(const char *const *configs, const struct arguments *argum
         .thresholds = thresholds,
         .labels = labels,
     };
-    if (plugins->note)
-        command_say("%s", plugins->note);
+    if (plugins->shared)
+        command_say("both builds share code that is not compared: %s", plugins->shared);
     for (size_t i = 0; i < plan.note_count && !settings.quiet; i++)
         command_say("%s", plan.notes[i]);
 
     int code = EXIT_DONE;
-    if (argument(arguments, DRY_RUN))
+    if (!check_plugins_run(plugins, &plan))
+        code = EXIT_BAD_INPUT;
+    else if (argument(arguments, DRY_RUN))
         list_rows(&plan);
     else
         code = measure(&plan, configs, arguments, settings);

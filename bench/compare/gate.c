@@ -117,8 +117,8 @@ static void note_doubts(struct comparison *comparison)
     if (doubted && comparison->paired)
         add_note(comparison,
                  text_format(
-                     "The interval of %s holds the threshold. Give the run the same --threshold, "
-                     "or its config a larger max_time.",
+                     "%s could not be told from the threshold. Give the run the same --threshold, "
+                     "and its config a larger max_time, or more rounds if it fixes them.",
                      units_count_of(doubted, "pair").text));
     else if (doubted)
         add_note(
@@ -142,11 +142,21 @@ static void note_repeats(struct comparison *comparison)
 {
     const struct run_set *run_set = comparison->run_set;
     for (size_t i = 0; i + 1 < run_set->run_count; i++)
-        if (stored_is_repeat(run_set, i))
-            add_note(comparison, text_format(stored_is_baseline(run_set, i)
+        if (stored_is_repeat(run_set, i)) {
+            comparison->untested = stored_is_baseline(run_set, i);
+            add_note(comparison, text_format(comparison->untested
                                                  ? "%s is the new run itself, so nothing is tested."
                                                  : "%s is the new run itself, and is left out.",
                                              run_set->runs[i].name));
+        }
+}
+
+static void note_shared_code(struct comparison *comparison)
+{
+    const char *files = result_text(&comparison->run_set->runs->result, "shared_by_plugins");
+    if (comparison->paired && files && *files)
+        add_note(comparison,
+                 text_format("Both builds share code that is not compared: %s.", files));
 }
 
 static void note_idle_globs(struct comparison *comparison, const struct thresholds *thresholds)
@@ -192,6 +202,7 @@ struct comparison compare_runs(const struct run_set *run_set, const struct compa
     note_doubts(&comparison);
     note_offsets(&comparison);
     note_repeats(&comparison);
+    note_shared_code(&comparison);
     note_idle_globs(&comparison, &options->thresholds);
     return comparison;
 }

@@ -41,6 +41,7 @@ struct compared_row {
 struct comparison {
     const struct run_set *run_set;
     bool paired;
+    bool untested; /* the new run is its own baseline */
     enum gate gate;
     struct compared_row *rows; /* worst first; none if the runs are of different kinds */
     size_t row_count;

@@ -57,18 +57,19 @@ bool paired_judge(struct compared_row *row, const struct run_set *run_set)
     row->new_us = row_summary_raw_us(now);
     row->base_us = base ? row_summary_raw_us(base) : NAN;
     const bool ran_before = base && base->status == ROW_OK;
+    if (base && base->status == ROW_FAILED && now->status != ROW_FAILED) {
+        row_conclude(row, CHANGE_FAILED);
+        row->note = text_format("its base failed: %s", base->reason);
+        return true;
+    }
     if (now->status != ROW_OK) {
         row_conclude(row, now->status == ROW_FAILED ? CHANGE_FAILED : CHANGE_SKIPPED);
         row->note = text_copy(now->reason);
         return ran_before || now->status == ROW_FAILED;
     }
-    if (ran_before) {
+    if (ran_before)
         judge_times(row, now);
-    } else if (base && base->status == ROW_FAILED) {
-        row_conclude(row, CHANGE_FAILED);
-        row->note = text_format("its base failed: %s", base->reason);
-    } else {
+    else
         row_conclude(row, CHANGE_NEW);
-    }
     return now->is_plugged || base;
 }

@@ -79,6 +79,7 @@ static bool read_name(const struct reader *reader, const cJSON *item, struct ben
 static bool read_strategies(const struct reader *reader, const cJSON *items, struct entry *entry)
 {
     const struct strategy *strategies = entry->benchmark.suite->strategies;
+    entry->names_strategies = items;
     for (size_t i = 0; !items && strategies[i].name; i++)
         if (!strategies[i].opt_in)
             lineup_add(&entry->strategies, &strategies[i]);

@@ -11,6 +11,7 @@ struct entry {
     struct benchmark benchmark;
     char *title, *description;
     struct lineup strategies;
+    bool names_strategies; /* else they are the suite's usual ones */
     int64_t measure[MEASURE_KEYS];
     struct traced traced;
     struct grid *grids;

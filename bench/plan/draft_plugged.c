@@ -3,12 +3,11 @@
 
 #include "base/memory.h"
 
-static bool runs_somewhere(const struct config *config, const struct suite *suite,
-                           const char *plugin)
+static bool is_named(const struct config *config, const struct suite *suite, const char *plugin)
 {
     FOR_EACH (entry, config->entries, config->entry_count)
         for (size_t i = 0; entry->benchmark.suite == suite && i < entry->strategies.count; i++)
-            if (entry->strategies.items[i]->plugin == plugin)
+            if (entry->names_strategies && entry->strategies.items[i]->plugin == plugin)
                 return true;
     return false;
 }
@@ -17,8 +16,7 @@ static void join_suite(struct config *config, const struct suite *suite)
 {
     struct lineup joining = {0};
     for (const struct strategy *strategy = suite->strategies; strategy->name; strategy++)
-        if (strategy->plugin && !strategy->is_base &&
-            !runs_somewhere(config, suite, strategy->plugin))
+        if (strategy->plugin && !strategy->is_base && !is_named(config, suite, strategy->plugin))
             lineup_add(&joining, strategy);
     for (size_t i = 0; i < config->entry_count; i++)
         if (config->entries[i].benchmark.suite == suite)

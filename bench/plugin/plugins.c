@@ -127,7 +127,7 @@ bool plugins_load(struct plugins *plugins, const char *const *given, const char 
     if (*against && !*given)
         return error_set(error, "--against needs --plugin, with the newer build");
     if (!find_all(plugins, given, false, error) || !find_all(plugins, against, true, error) ||
-        !sharing_check(plugins->libraries, count, &plugins->note, error))
+        !sharing_check(plugins->libraries, count, &plugins->shared, error))
         return false;
 
     size_t room = 0;
@@ -161,11 +161,22 @@ void plugins_free(struct plugins *plugins)
     free(plugins->libraries);
     free(plugins->storage);
     free(plugins->suites);
-    free(plugins->note);
+    free(plugins->shared);
+}
+
+bool plugins_planned(const struct library *library, const struct plan *plan)
+{
+    FOR_EACH (planned, plan->cases, plan->case_count)
+        FOR_EACH (strategy, planned->strategies.items, planned->strategies.count)
+            if ((*strategy)->plugged && (*strategy)->plugged->library == library)
+                return true;
+    return false;
 }
 
 void plugins_describe(const struct plugins *plugins, cJSON *environment)
 {
+    if (plugins->shared)
+        emit_text(environment, "shared_by_plugins", plugins->shared);
     cJSON *list = plugins->count ? cJSON_AddArrayToObject(environment, "plugins") : NULL;
     FOR_EACH (library, plugins->libraries, plugins->count) {
         cJSON *item = emit_item(list);

@@ -1,7 +1,7 @@
 /* The plug-ins of a run, and the suites with their strategies added. */
 #pragma once
 
-#include "plan/suite.h"
+#include "plan/plan.h"
 #include "plugin/library.h"
 
 #include <cJSON.h>
@@ -10,7 +10,7 @@ struct plugins {
     struct library *libraries;
     size_t count;
     const struct suite **suites; /* every one, ending with null */
-    char *note;                  /* for the user, or null */
+    char *shared; /* the files that two builds both load, as a list in words; or null */
     struct extended_suite *storage;
 };
 
@@ -20,5 +20,8 @@ bool plugins_load(struct plugins *plugins, const char *const *given, const char 
                   struct error *error);
 void plugins_free(struct plugins *plugins);
 
-/* Adds the list "plugins", if there are any. */
+/* Whether a case of the plan runs one of the library's strategies. */
+bool plugins_planned(const struct library *library, const struct plan *plan);
+
+/* Adds the list "plugins", if there are any, and what they share. */
 void plugins_describe(const struct plugins *plugins, cJSON *environment);

@@ -119,21 +119,21 @@ static bool lies_beside(const char *path, const struct library *library)
 }
 
 static bool check_common_file(const struct library *a, const struct library *b, const char *path,
-                              char **note, struct error *error)
+                              char **shared, struct error *error)
 {
     if (a->is_base == b->is_base)
         return true;
     if (lies_beside(path, a) || lies_beside(path, b))
         return error_set(error, "both load %s; link each build's own copy of it statically", path);
-    text_append(note, "%s%s", *note ? ", " : "both builds share code that is not compared: ", path);
+    text_append(shared, "%s%s", *shared ? ", " : "", path);
     return true;
 }
 
 static bool check_parts(const struct build *a, const struct part *x, const struct build *b,
-                        const struct part *y, char **note, struct error *error)
+                        const struct part *y, char **shared, struct error *error)
 {
     if (text_equal(x->path, y->path))
-        return check_common_file(a->library, b->library, x->path, note, error);
+        return check_common_file(a->library, b->library, x->path, shared, error);
     if (x != a->parts && y != b->parts && text_equal(x->name, y->name))
         return text_equal(x->object.sha256, y->object.sha256) ||
                error_set(error,
@@ -147,19 +147,20 @@ static bool check_parts(const struct build *a, const struct part *x, const struc
                                 symbol);
 }
 
-static bool check_builds(const struct build *a, const struct build *b, char **note,
+static bool check_builds(const struct build *a, const struct build *b, char **shared,
                          struct error *error)
 {
     bool apart = !text_equal(a->library->path, b->library->path) ||
                  error_set(error, "they are one file; to try a build against itself, copy it");
     FOR_EACH (x, a->parts, a->part_count)
         FOR_EACH (y, b->parts, b->part_count)
-            apart = apart && check_parts(a, x, b, y, note, error);
+            apart = apart && check_parts(a, x, b, y, shared, error);
     return apart || error_locate(error, "%s and %s would share their code", a->library->given,
                                  b->library->given);
 }
 
-bool sharing_check(const struct library *libraries, size_t count, char **note, struct error *error)
+bool sharing_check(const struct library *libraries, size_t count, char **shared,
+                   struct error *error)
 {
     struct build *builds = memory_new(count, sizeof *builds);
     bool apart = true;
@@ -167,7 +168,7 @@ bool sharing_check(const struct library *libraries, size_t count, char **note, s
         builds[i].library = &libraries[i];
         apart = find_parts(&builds[i], error);
         for (size_t k = 0; apart && k < i; k++)
-            apart = check_builds(&builds[k], &builds[i], note, error);
+            apart = check_builds(&builds[k], &builds[i], shared, error);
     }
     FOR_EACH (build, builds, count) {
         for (size_t i = 0; i < build->part_count; i++) {

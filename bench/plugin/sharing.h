@@ -5,6 +5,7 @@
 
 #include "plugin/library.h"
 
-/* For libraries that are found, but not yet loaded. What two builds share without its being a sure
- * mistake is added to `*note`, which may be null at first. */
-bool sharing_check(const struct library *libraries, size_t count, char **note, struct error *error);
+/* For libraries that are found, but not yet loaded. The files that two builds share without its
+ * being a sure mistake are listed in `*shared`, which may be null at first. */
+bool sharing_check(const struct library *libraries, size_t count, char **shared,
+                   struct error *error);

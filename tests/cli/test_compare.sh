@@ -18,6 +18,7 @@ exits 0 gpubench compare base.json new.json --threshold ' 15 %'
 prints 'No regression: 4 unchanged.'
 exits 0 gpubench compare base.json base.json
 prints 'base.json is the new run itself, so nothing is tested'
+prints 'Nothing tested: '
 exits 2 gpubench compare base.json
 says 'has no baseline'
 gate 0 'row("pool") |= scale(0.5)'

@@ -17,6 +17,9 @@ exits 1 gpubench compare run.json --force --threshold 50%
 prints "Regression: 1 slower."
 exits 0 gpubench report run.json -o report
 
+exits 2 gpubench -c c.json --plugin slower.so --against routine.so --skip '*/mine' -o none.json
+says 'routine.so has no row'
+
 uploads '"mine"'
 exits 0 gpubench -c c.json --plugin slower.so --against routine.so -o default.json
 holds default.json '.config.benchmarks[0].measure.max_time == "4s"'
@@ -47,6 +50,7 @@ pair 5 "row(\"mine\") |= ($drift)" --format junit
 prints 'errors="1"'
 pair 5 'row("mine").us.time.rounds |= .[:7]'
 prints "too few rounds"
+prints "more rounds"
 
 # Stalls may be zero or less, and are set against a plain copy's 1,000 us.
 stalls() { echo ".cases[0].rank_by = \"stall\" | row(\"mine@base\") |= (.us.stall = .us.time | .us.stall.rounds[] = -3)
@@ -60,6 +64,10 @@ holds out '[.rows[] | select(.change == "slower") | .base_us, .new_us] == [20, 3
 pair 3 'row("mine") += {status: "failed", reason: "wrong data"}'
 pair 3 'row("mine@base") += {status: "failed", reason: "wrong data"}'
 prints "its base failed"
+pair 3 'row("mine@base") += {status: "failed", reason: "crashed"} | row("mine") += {status: "skipped", reason: "ended"}'
+prints "its base failed: crashed"
+pair 0 '.environment.shared_by_plugins = "/opt/libwork.so"'
+prints "share code that is not compared: /opt/libwork.so"
 pair 5 'row("mine") += {status: "skipped", reason: "declined"}'
 pair 5 'del(row("mine"))'
 prints "1 missing"

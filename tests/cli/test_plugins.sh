@@ -17,6 +17,12 @@ prints mine
 exits 0 gpubench -c c.json --plugin loop.so --only '*/loop' --dry-run
 prints "1 row in 1 case"
 
+# It joins every benchmark, also where another takes it by default. If it runs nowhere, that is said.
+exits 0 gpubench -c copy --only up --plugin loop.so --dry-run
+prints /loop
+exits 0 gpubench -c c.json --plugin slab.so --dry-run
+says 'slab.so has no row in this run, which selects no "slab" in the suite alloc'
+
 # A config loads no code.
 uploads '"loop"'
 exits 2 gpubench -c c.json -o r.json
@@ -29,6 +35,12 @@ echo '{"measure": {"rounds": 1}, "benchmarks": [{"suite": "alloc", "strategies":
 exits 0 gpubench -c a.json --plugin slab.so -o r.json
 holds r.json '.cases[0].strategies[1] | .verified and .counters.reserved_bytes >= 1500'
 holds r.json '.cases[1].strategies[1] | .status == "skipped" and .reason == "only for buffers of one size"'
+
+echo '{"measure": {"rounds": 1}, "benchmarks": [{"suite": "alloc", "strategies": ["only-heap", "only-pinned", "only-device"],
+    "params": {"count": 2, "size": 300, "memory": ["device", "pinned"]}}]}' >a.json
+exits 3 gpubench -c a.json --plugin unsound.so -o r.json
+holds r.json '[.cases[].strategies[].verified] == [false, false, true, false, true, false]'
+says "buffer 1 is pageable memory, not pinned"
 
 uploads '"honest", "declines"'
 exits 0 gpubench -c c.json --plugin unsound.so -o r.json
@@ -51,6 +63,12 @@ caught sorts "it changed the list"
 caught forgets "wrong data: at offset 0 of piece 2"
 # shellcheck disable=SC2016 # the backquotes are text
 caught errs '`copy` of unsound.so returned: invalid argument'
+
+# The harm to a changing list ends with the strategy that did it.
+uploads '"split", "honest", "sorts"' 3 '"rounds": 8'
+exits 3 gpubench -c c.json --plugin unsound.so --set pieces=changing --set to_layout=shuffled \
+    --set from_layout=contiguous -o r.json
+holds r.json '[.cases[0].strategies[].verified] == [true, true, false]'
 
 uploads '"split", "crashes"' '2, 3, 4, 5'
 for way in null abort exit stack; do

@@ -99,17 +99,17 @@ static void write_outcome(struct page page, const struct comparison *comparison)
         text_append(&counts, "; %s could not see a slowdown as small as %s threshold",
                     units_count_of(comparison->blind_count, "row").text,
                     comparison->blind_count == 1 ? "its" : "their");
-    char *text = text_format("%s%s%s%s.",
-                             blind && comparison->gate == GATE_PASSED ? "Passed in part"
-                                                                      : outcomes[comparison->gate],
-                             counts ? counts : "",
+    const char *outcome = outcomes[comparison->gate];
+    if (comparison->gate == GATE_PASSED && (blind || comparison->untested))
+        outcome = comparison->untested ? "Nothing tested" : "Passed in part";
+    char *text = text_format("%s%s%s%s.", outcome, counts ? counts : "",
                              !comparison->obstacle ? ""
                              : counts              ? "; "
                                                    : ": ",
                              comparison->obstacle ? comparison->obstacle : "");
     page_paragraph(page,
                    comparison->gate != GATE_PASSED ? TONE_BAD
-                   : blind                         ? TONE_WARNING
+                   : blind || comparison->untested ? TONE_WARNING
                                                    : TONE_GOOD,
                    text);
     free(text);
