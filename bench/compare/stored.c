@@ -64,8 +64,7 @@ static struct row_summary middle_of(struct past past)
         if (!isnan(summary->ceiling_us))
             ceilings[ceiling_count++] = summary->ceiling_us;
     }
-    const struct row_summary middle = {.bound = past.entries[0]->summary.bound,
-                                       .us = stats_median(times, count),
+    const struct row_summary middle = {.us = stats_median(times, count),
                                        .scatter = stats_median(scatters, count),
                                        .ceiling_us = stats_median(ceilings, ceiling_count)};
     free(times);
@@ -120,15 +119,15 @@ static void judge_times(struct compared_row *row, struct past past, const struct
     const struct track_entry *room[RECENT_BASELINES];
     const struct past recent = recent_of(past, room);
     const struct row_summary base = middle_of(recent);
+    row->bound = past.entries[0]->summary.bound;
     const double scatter = fmax(fmax(base.scatter, now->scatter), scatter_between_runs(recent));
     const double noise = fmax(exp(scatters_in_noise * scatter),
-                              base.bound == BOUND_DEVICE ? 1 : 1 + least_host_noise);
+                              row->bound == BOUND_DEVICE ? 1 : 1 + least_host_noise);
     const double ratio = row_summary_us(now, past.offset_us) / base.us,
                  allowed = 1 + row->threshold;
     const double gross_ratio = gross_factor * fmin(middle_of(past).us / base.us, 1);
     const double limit = fmin(noise, gross_ratio);
 
-    row->bound = base.bound;
     row->base_us = base.us - past.offset_us;
     row->ratio = (struct estimate){ratio, ratio / noise, ratio * noise};
     row->ceiling_ratio = now->ceiling_us / base.ceiling_us;
