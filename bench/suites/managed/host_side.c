@@ -21,13 +21,22 @@ static int team_for(const struct managed_job *job, size_t bytes)
     return (int)size_min(size_max(bytes / (512 * KIB), 1), (size_t)job->threads);
 }
 
+/* Threads take shares as they come free. With one each, a single core that is slowed by another
+ * guest of the host would double the time of the phase, for as long as that guest stays. */
+static size_t share_floats(const struct managed_job *job, size_t bytes)
+{
+    enum { SHARES_A_THREAD = 8 };
+    const size_t shares = (size_t)team_for(job, bytes) * SHARES_A_THREAD;
+    return size_round_up(bytes / sizeof(float) / shares + 1, FIELD_PAGE_FLOATS);
+}
+
 void host_write_inputs(const struct managed_job *job)
 {
     for (size_t r = 0; r < job->input_count * job->call.shape.parts; r++) {
         float *floats = job->regions[r].host;
-        const size_t count = job->regions[r].bytes / sizeof *floats;
+        const size_t bytes = job->regions[r].bytes, count = bytes / sizeof *floats;
         const uint32_t key = key_of(job, r);
-#pragma omp parallel for simd num_threads(team_for(job, job->regions[r].bytes))
+#pragma omp parallel for simd num_threads(team_for(job, bytes)) schedule(dynamic, share_floats(job, bytes))
         for (size_t i = 0; i < count; i++)
             floats[i] = input_at(key, i);
     }
@@ -46,8 +55,8 @@ void host_read_result(struct managed_job *job)
     for (size_t part = 0; part < job->call.shape.parts; part++) {
         const struct region *region = &job->outputs[part];
         const float *floats = region->host;
-        const size_t count = region->read_bytes / sizeof *floats;
-#pragma omp parallel for simd num_threads(team_for(job, region->read_bytes)) reduction(+ : sum)
+        const size_t bytes = region->read_bytes, count = bytes / sizeof *floats;
+#pragma omp parallel for simd num_threads(team_for(job, bytes)) schedule(dynamic, share_floats(job, bytes)) reduction(+ : sum)
         for (size_t i = 0; i < count; i++)
             sum += bits_of(floats[i]);
     }
