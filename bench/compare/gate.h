@@ -26,13 +26,14 @@ enum gate { GATE_PASSED, GATE_NOT_COMPARABLE, GATE_STRATEGY_FAILED, GATE_REGRESS
 struct compared_row {
     const struct track *track;
     enum change change;
-    enum gate gate; /* what it does to the whole */
-    enum bound bound;
+    enum gate gate;          /* what it does to the whole */
+    enum bound bound, peers; /* what holds it back, and what holds those that it moves with */
     double threshold;
     double
         least_seen; /* the smallest slowdown that would have been caught; NaN if none was judged */
     double base_us, new_us;
     struct estimate ratio; /* new over base; the bounds are the noise that the gate allows */
+    double gross_ratio;    /* that nothing excuses */
     double ceiling_ratio;
     bool followed_ceiling; /* and is slower only if the link is not to blame */
     char *note;            /* or null */

@@ -14,7 +14,13 @@ static const double gross_factor = 2;
 static const double scatters_in_noise = 2;
 
 /* A row that waits for the host or the link moves this much between runs that look steady. */
-static const double least_host_noise = 0.12;
+static const double least_host_noise = 0.15;
+
+/* And so far such rows drift together within minutes, on a machine that counts as quiet. */
+static const double usual_drift = 0.20;
+
+/* Below this share of its ceiling, a row has enough work on the host to move with the host. */
+static const double least_link_share = 0.8;
 
 enum { RECENT_BASELINES = 5 };
 
@@ -120,13 +126,16 @@ static void judge_times(struct compared_row *row, struct past past, const struct
     const struct past recent = recent_of(past, room);
     const struct row_summary base = middle_of(recent);
     row->bound = past.entries[0]->summary.bound;
+    row->peers = row->bound == BOUND_LINK && base.ceiling_us < least_link_share * base.us
+                     ? BOUND_HOST
+                     : row->bound;
     const double scatter = fmax(fmax(base.scatter, now->scatter), scatter_between_runs(recent));
     const double noise = fmax(exp(scatters_in_noise * scatter),
                               row->bound == BOUND_DEVICE ? 1 : 1 + least_host_noise);
     const double ratio = row_summary_us(now, past.offset_us) / base.us,
                  allowed = 1 + row->threshold;
-    const double gross_ratio = gross_factor * fmin(middle_of(past).us / base.us, 1);
-    const double limit = fmin(noise, gross_ratio);
+    row->gross_ratio = gross_factor * fmin(middle_of(past).us / base.us, 1);
+    const double limit = fmin(noise, row->gross_ratio);
 
     row->base_us = base.us - past.offset_us;
     row->ratio = (struct estimate){ratio, ratio / noise, ratio * noise};
@@ -193,42 +202,45 @@ static double *common_ratios(const struct compared_row *rows, size_t count,
     return common;
 }
 
-static size_t bound_key(const struct compared_row *row)
+static size_t peers_key(const struct compared_row *row)
 {
-    return row->bound;
+    return row->peers;
 }
 
 /* The rows of a case take turns, so they meet the same moments of a busy host. */
 static size_t case_key(const struct compared_row *row)
 {
-    return row->track->entries[row->track->entry_count - 1].case_index * BOUND_COUNT + row->bound;
+    return row->track->entries[row->track->entry_count - 1].case_index * BOUND_COUNT + row->peers;
 }
 
-/* Whether something else slowed by more than the row's threshold, and by so much that the row does
- * not stand out from it. */
-static bool explains(double ratio, const struct compared_row *row)
+/* The row has to stand out from whatever slowed by more than its threshold. If it does not, it
+ * passes only where that is the usual drift. */
+static void allow_for(struct compared_row *row, double peers)
 {
-    return ratio > 1 + row->threshold && row->ratio.median / ratio <= 1 + row->least_seen;
+    const double ceiling = row->bound == BOUND_LINK ? row->ceiling_ratio : NAN;
+    const double drift = fmax(peers, ceiling), noise = 1 + row->least_seen, limit = drift * noise;
+    if (!(drift > 1 + row->threshold))
+        return;
+    const bool is_usual = drift <= 1 + usual_drift;
+    if (is_usual)
+        row->least_seen = fmax(row->least_seen, fmin(limit, row->gross_ratio) - 1);
+    if (row->change != CHANGE_SLOWER || row->ratio.median > limit)
+        return;
+    row->change = CHANGE_UNDECIDED;
+    row->gate =
+        is_usual && row->ratio.median < row->gross_ratio ? GATE_PASSED : GATE_NOT_COMPARABLE;
+    row->followed_ceiling = ceiling > 1 + row->threshold && row->ratio.median <= ceiling * noise;
+    row->note = row->followed_ceiling ? text_format("its ceiling slowed too, %.2fx", ceiling)
+                                      : text_format("its peers slowed too, %.2fx", peers);
 }
 
 void stored_doubt_the_machine(struct compared_row *rows, size_t count)
 {
-    double *by_bound = common_ratios(rows, count, bound_key);
-    double *by_case = common_ratios(rows, count, case_key);
-    for (size_t i = 0; i < count; i++) {
-        struct compared_row *row = &rows[i];
-        if (row->change != CHANGE_SLOWER || !waits_for_machine(row))
-            continue;
-        const double peers = fmax(by_bound[i], by_case[i]);
-        row->followed_ceiling = row->bound == BOUND_LINK && explains(row->ceiling_ratio, row);
-        if (!row->followed_ceiling && !explains(peers, row))
-            continue;
-        row->change = CHANGE_UNDECIDED;
-        row->gate = GATE_NOT_COMPARABLE;
-        row->note = row->followed_ceiling
-                        ? text_format("its ceiling slowed too, %.2fx", row->ceiling_ratio)
-                        : text_format("its peers slowed too, %.2fx", peers);
-    }
-    free(by_bound);
-    free(by_case);
+    double *in_run = common_ratios(rows, count, peers_key);
+    double *in_case = common_ratios(rows, count, case_key);
+    for (size_t i = 0; i < count; i++)
+        if (waits_for_machine(&rows[i]))
+            allow_for(&rows[i], fmax(in_run[i], in_case[i]));
+    free(in_run);
+    free(in_case);
 }

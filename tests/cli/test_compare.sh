@@ -83,7 +83,7 @@ says 'new.json: written by a newer gpubench'
 gate 1 "$slow | del(row(\"split\"))" --format json -o gate.json
 prints 'Regression: 1 slower, 1 missing, 2 unchanged;'
 holds gate.json '.outcome == "regression" and [.rows[].change] == ["slower", "missing", "unchanged", "unchanged"]'
-holds gate.json '.rows[0] | .id == "buffers/pool" and .ratio.median == 1.3 and .ratio.low > 1 and .least_seen == 0.12'
+holds gate.json '.rows[0] | .id == "buffers/pool" and .ratio.median == 1.3 and .ratio.low > 1 and .least_seen == 0.15'
 
 # A reader that leaves costs neither the file nor the exit code.
 unread() { (exec > >(:) && wait $! && gpubench "$@"); }

@@ -27,6 +27,26 @@ exits 1 gpubench compare "${bases[@]}" new.json --absolute
 gate 5 '(rows("bulk-up"), ceiling("bulk-up")) |= scale(10)'
 gate 1 '(rows("on-device"), ceiling("on-device")) |= scale(3) | .environment.driver = "590"'
 
+# The host's usual drift passes, but hides neither a row that stands out from it nor a doubled one.
+drift='rows("small-buffers") |= scale(1.18)'
+bases=(machine-1-run-4.json)
+gate 0 "$drift"
+prints "its peers slowed too, 1.18x"
+gate 1 "$drift" --absolute
+gate 5 'rows("small-buffers") |= scale(1.3)'
+gate 1 "$drift | ($pool) |= scale(1.25)"
+gate 5 "$drift | ($pool) |= scale(1.75) | ($pool).us.time |= (.rounds = [.median])"
+
+# A row at 60% of its ceiling moves with the host's rows, and one at 90% does not.
+for share_and_exit in 0.6:0 0.9:1; do
+    case=".cases |= map(if .benchmark == \"small-buffers\" then .ceiling = (.strategies[] | select(.name == \"pool\")
+        | scale(${share_and_exit%:*})) else . end)"
+    edit machine-1-run-4.json base.json "$case"
+    bases=(base.json)
+    gate "${share_and_exit#*:}" "$case | $drift"
+done
+bases=(machine-1-run-{1,2,3}.json)
+
 # Scattered rounds, or too few to show a scatter, hide only what is under twice.
 scattered="($pool).us.time.rounds |= [range(length) as \$i | .[\$i] * [0.2, 1, 5][\$i % 3]]"
 gate 1 "($pool) |= scale(5) | $scattered"

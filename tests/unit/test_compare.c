@@ -104,12 +104,12 @@ TEST(only_rows_that_wait_for_the_machine_have_a_floor)
     assert_int_equal(against_usual((struct occasion){1, 1, 1, "gather", 1.04}).gate, GATE_PASSED);
     assert_int_equal(against_usual((struct occasion){1, 1, 1, "gather", 1.06}).gate,
                      GATE_REGRESSION);
-    assert_int_equal(against_usual((struct occasion){1, 1, 1, "kernel", 1.13}).gate,
+    assert_int_equal(against_usual((struct occasion){1, 1, 1, "kernel", 1.16}).gate,
                      GATE_REGRESSION);
     const struct outcome outcome = against_usual((struct occasion){1, 1, 1, "split", 1.1});
     assert_int_equal(outcome.gate, GATE_PASSED);
     assert_int_equal(outcome.counts[CHANGE_UNDECIDED], 1);
-    assert_near(outcome.least_seen, 0.12, 1e-9);
+    assert_near(outcome.least_seen, 0.15, 1e-9);
     assert_int_equal(outcome.blind_count, 3 * CASES);
 }
 
