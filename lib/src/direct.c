@@ -10,13 +10,12 @@ static const size_t device_factor = 256;
 /* A launch takes longer to start than so many of the engine's copies in a batch. */
 static const size_t few_pieces = 4;
 
-/* The engine disturbs no kernel, but beside busy memory it loses about so many bytes of the
- * link's time at each copy. So a gentle call gives the kernel just that share of its first pieces,
- * and runs both at once. A download's kernel yields the link to the engine, and gets less so as to
- * leave its multiprocessors as early. The host cannot queue shorter copies as fast as the link
- * takes them, and longer ones need no help. */
-static const size_t upload_pause_bytes = 24 * KIB;
-static const size_t download_pause_bytes = 16 * KIB;
+/* The engine disturbs no kernel, but beside busy memory it pauses at each copy, and the host takes
+ * about as long to queue one as the link to carry it. So a gentle call runs both at once, and gives
+ * the kernel about so many bytes for each of the engine's copies: more would keep multiprocessors
+ * from a neighbour for over two thirds of the time. The host cannot queue shorter copies in time,
+ * and longer ones need no help. */
+static const size_t pause_bytes = 17 * KIB;
 static const size_t least_shared_bytes = 16 * KIB;
 static const size_t most_shared_bytes = 128 * KIB;
 static const size_t least_shared_total = 2 * MIB;
@@ -61,7 +60,6 @@ static cudaError_t choose_streams(struct direct *direct, size_t count, size_t us
         direct->handover = 0;
         return cudaSuccess;
     }
-    const size_t pause_bytes = is_upload(call) ? upload_pause_bytes : download_pause_bytes;
     direct->handover = count * pause_bytes / (pause_bytes + usual_bytes);
     return gcp_engine_sort(&direct->engine);
 }

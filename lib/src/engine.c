@@ -4,14 +4,19 @@
 
 enum { BATCH_VERSION = 12080 };
 
-/* The engine may run dry while more are sorted. */
-enum { MOST_SORTED = 2048 };
+/* The order is that of steps of 16 KiB within 2 TiB. */
+enum { MOST_SORTED = 16384, FIRST_SORTED_BIT = 14, END_SORTED_BIT = 41 };
+enum { DIGIT_BITS = 9, DIGITS = 1 << DIGIT_BITS };
+
+/* Driver 580 has lost the context on a batch of many megabytes in short pieces. */
+static const size_t short_piece_bytes = 24 * KIB;
+static const size_t most_short_bytes = 2 * MIB;
 
 void gcp_engine_start(struct engine *engine, struct call *call)
 {
     engine->call = call;
     engine->stream = call->stream;
-    engine->count = 0;
+    engine->count = engine->short_bytes = 0;
     engine->batch = FIRST_BATCH;
     engine->unsorted = NULL;
     engine->unsorted_count = 0;
@@ -21,7 +26,7 @@ cudaError_t gcp_engine_sort(struct engine *engine)
 {
     struct gpucopy *copier = engine->call->copier;
     if (!copier->sort_buffer)
-        copier->sort_buffer = malloc(MOST_SORTED * sizeof *copier->sort_buffer);
+        copier->sort_buffer = malloc(sizeof *copier->sort_buffer * 2 * MOST_SORTED);
     engine->unsorted = copier->sort_buffer;
     return engine->unsorted ? cudaSuccess : cudaErrorMemoryAllocation;
 }
@@ -58,7 +63,7 @@ static cudaError_t copy_batch(struct engine *engine, size_t count)
 static cudaError_t send_batch(struct engine *engine)
 {
     const size_t count = engine->count;
-    engine->count = 0;
+    engine->count = engine->short_bytes = 0;
     engine->batch = size_min(2 * engine->batch, MOST_IN_A_BATCH);
     if (!count)
         return cudaSuccess;
@@ -76,34 +81,42 @@ static cudaError_t add_to_batch(struct engine *engine, struct gpucopy_piece piec
     engine->to[engine->count] = piece.to;
     engine->from[engine->count] = piece.from;
     engine->bytes[engine->count] = piece.bytes;
-    return ++engine->count < engine->batch ? cudaSuccess : send_batch(engine);
+    engine->short_bytes += piece.bytes <= short_piece_bytes ? piece.bytes : 0;
+    const bool has_room = ++engine->count < engine->batch && engine->short_bytes < most_short_bytes;
+    return has_room ? cudaSuccess : send_batch(engine);
 }
 
-static int compare_addresses(const void *a, const void *b)
+static size_t digit_of(const struct gpucopy_piece *piece, bool uploads, unsigned shift)
 {
-    return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+    return ((uintptr_t)(uploads ? piece->from : piece->to) >> shift) % DIGITS;
 }
 
-static int by_source(const void *a, const void *b)
+/* One pass of a radix sort. qsort takes the host half as long again as the driver does. */
+static void sort_by_digit(struct gpucopy_piece *sorted, const struct gpucopy_piece *pieces,
+                          size_t count, bool uploads, unsigned shift)
 {
-    const struct gpucopy_piece *one = a, *other = b;
-    return compare_addresses(one->from, other->from);
-}
-
-static int by_destination(const void *a, const void *b)
-{
-    const struct gpucopy_piece *one = a, *other = b;
-    return compare_addresses(one->to, other->to);
+    size_t places[DIGITS + 1] = {0};
+    for (size_t i = 0; i < count; i++)
+        places[digit_of(&pieces[i], uploads, shift) + 1]++;
+    for (size_t digit = 1; digit < DIGITS; digit++)
+        places[digit] += places[digit - 1];
+    for (size_t i = 0; i < count; i++)
+        sorted[places[digit_of(&pieces[i], uploads, shift)]++] = pieces[i];
 }
 
 static cudaError_t add_sorted(struct engine *engine)
 {
     const size_t count = engine->unsorted_count;
+    struct gpucopy_piece *pieces = engine->unsorted, *spare = pieces + MOST_SORTED;
     engine->unsorted_count = 0;
-    qsort(engine->unsorted, count, sizeof *engine->unsorted,
-          is_upload(engine->call) ? by_source : by_destination);
+    for (unsigned shift = FIRST_SORTED_BIT; shift < END_SORTED_BIT; shift += DIGIT_BITS) {
+        struct gpucopy_piece *sorted = spare;
+        sort_by_digit(sorted, pieces, count, is_upload(engine->call), shift);
+        spare = pieces;
+        pieces = sorted;
+    }
     for (size_t i = 0; i < count; i++)
-        TRY(add_to_batch(engine, engine->unsorted[i]));
+        TRY(add_to_batch(engine, pieces[i]));
     return cudaSuccess;
 }
 

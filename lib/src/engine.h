@@ -3,14 +3,14 @@
 
 #include "call.h"
 
-/* No copy starts before its whole batch has been prepared, so batches start short and stay modest.
- */
-enum { FIRST_BATCH = 8, MOST_IN_A_BATCH = 64 };
+/* No copy starts before its whole batch has been prepared, so batches start short. They grow, since
+ * the engine pauses for several microseconds after each. */
+enum { FIRST_BATCH = 8, MOST_IN_A_BATCH = 256 };
 
 struct engine {
     struct call *call;
     cudaStream_t stream; /* the call's, or the one beside it */
-    size_t count, batch;
+    size_t count, batch, short_bytes;
     void *to[MOST_IN_A_BATCH];
     const void *from[MOST_IN_A_BATCH];
     size_t bytes[MOST_IN_A_BATCH];
@@ -22,8 +22,7 @@ struct engine {
 void gcp_engine_start(struct engine *engine, struct call *call);
 
 /* Has it take the pieces in the order of the host's addresses. Beside busy memory the engine waits
- * for each page of the host's that it has to look up, so pieces in one page had better be together.
- */
+ * for each page of the host's that it has to look up, and the less the nearer it is to the last. */
 cudaError_t gcp_engine_sort(struct engine *engine);
 
 /* For this call at all, and on this stream. */

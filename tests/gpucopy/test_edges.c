@@ -120,10 +120,10 @@ static void a_large_upload_on_many_threads(void)
     OK(gpucopy_destroy(copier));
 }
 
-/* More than the engine sorts at a time, at uneven addresses. */
+/* At uneven addresses, and on a GPU more than the engine sorts at a time. */
 static void a_long_gentle_list(void)
 {
-    enum { COUNT = 5400, BYTES = 16 * 1024 + 24 };
+    enum { COUNT = SIZED(5400, 50000), BYTES = 16 * 1024 + 24 };
     static struct gpucopy_piece pieces[COUNT];
     struct gpucopy *copier = new_copier((struct gpucopy_options){.aim = GPUCOPY_GENTLE});
     const struct buffer from = new_buffer(GPUCOPY_PINNED, 8 * (size_t)BYTES);
