@@ -1,4 +1,4 @@
-/* A stream of the handle's own, on which the copy engine works while a kernel runs on the caller's.
+/* A stream of the handle's own, for the part of a call that runs beside the caller's stream.
  * Each direction has one, since a program often fetches on one stream and offloads on another. */
 #pragma once
 

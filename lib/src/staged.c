@@ -163,11 +163,8 @@ static cudaError_t count_touching(struct staging *staging, size_t most, size_t *
     return cudaSuccess;
 }
 
-static cudaError_t send(struct staging *staging)
+static cudaError_t transfer(struct staging *staging, size_t most)
 {
-    const size_t most = next_transfer(staging);
-    if (!most)
-        return cudaSuccess;
     size_t tasks, bytes;
     TRY(count_touching(staging, staging->stays_cached ? 0 : most, &tasks, &bytes));
 
@@ -189,6 +186,29 @@ static cudaError_t send(struct staging *staging)
     return gcp_ring_take_off(staging->ring, staging->call->stream, staging->sent,
                              staging->uploads ? task_at(staging, staging->sent - 1)->end_position
                                               : 0);
+}
+
+/* The link idles from the end of one transfer to the start of the next in its stream. So those of a
+ * long upload take turns on two. */
+static bool takes_two_streams(const struct staging *staging)
+{
+    const struct ring *large = &staging->call->copier->large_ring;
+    return staging->uploads && !is_gentle(staging->call) && staging->ring == large &&
+           staging->cargo->rough_bytes >= large->bytes / 2;
+}
+
+static cudaError_t send(struct staging *staging)
+{
+    struct call *call = staging->call;
+    const size_t most = next_transfer(staging);
+    if (!most)
+        return cudaSuccess;
+    cudaStream_t own = call->stream;
+    if (call->forked && staging->ring->takeoffs % 2)
+        call->stream = call->forked->stream;
+    const cudaError_t status = transfer(staging, most);
+    call->stream = own;
+    return status;
 }
 
 static cudaError_t run(struct staging *staging)
@@ -215,6 +235,7 @@ static void abandon(struct staging *staging)
     for (collect(staging); staging->finished < staging->released; collect(staging))
         if (!gcp_workers_help(staging->workers))
             gcp_cpu_relax();
+    gcp_side_join(staging->call);
     cudaStreamSynchronize(staging->call->stream);
     gcp_ring_drain(staging->ring);
 }
@@ -296,6 +317,8 @@ cudaError_t gcp_staged_copy(struct cargo *cargo)
     TRY(choose_ring(&staging));
     size_tasks(&staging);
     choose_stores(&staging);
+    if (takes_two_streams(&staging))
+        TRY(gcp_side_fork(call));
     TRY(gcp_workers_begin(staging.workers, staging.threads - 1, do_task, &staging.job,
                           &staging.first));
     staging.planned = staging.released = staging.finished = staging.sent = staging.first;

@@ -167,6 +167,32 @@ static void a_short_upload_waits_for_its_source(void)
     free_buffer(last);
 }
 
+/* Half of its transfers run on a stream of the handle's own. */
+static void a_long_pageable_upload_keeps_its_place(void)
+{
+    struct gpucopy *copier = new_copier((struct gpucopy_options){.staging_bytes = 4 * MIB});
+    const struct buffer from = new_buffer(GPUCOPY_PAGEABLE, 3 * MIB);
+    const struct buffer middle = new_buffer(GPUCOPY_DEVICE, from.bytes);
+    const struct buffer to = new_buffer(GPUCOPY_PINNED, from.bytes);
+    cudaStream_t stream = new_stream();
+    struct gpucopy_piece pieces[96];
+    spread_out(pieces, COUNT_OF(pieces), middle, from);
+    model_copy(to, middle, (struct gpucopy_piece){to.start, middle.start, to.bytes});
+
+    for (size_t time = 0; time < 8; time++) { /* either stream may have the first transfer */
+        OK(cudaMemsetAsync(middle.start, 0, middle.bytes, stream));
+        OK(gpucopy_pieces(copier, pageable_up, pieces, COUNT_OF(pieces), stream));
+        OK(cudaMemcpyAsync(to.start, middle.start, to.bytes, cudaMemcpyDefault, stream));
+        OK(cudaStreamSynchronize(stream));
+        expect_buffer(to);
+    }
+    OK(gpucopy_destroy(copier));
+    OK(cudaStreamDestroy(stream));
+    free_buffer(to);
+    free_buffer(middle);
+    free_buffer(from);
+}
+
 /* The engine's share of a gentle call runs on a stream of the handle's own. That must follow the
  * caller's stream and be followed by it, for each of two streams that are in flight at once. */
 static void gentle_calls_keep_their_order(void)
@@ -234,6 +260,7 @@ int main(int argc, char **argv)
         {TEST(handles_on_their_own_threads)},
         {TEST(calls_on_a_stream_keep_their_order)},
         {TEST(a_short_upload_waits_for_its_source)},
+        {TEST(a_long_pageable_upload_keeps_its_place)},
         {TEST(gentle_calls_keep_their_order)},
         {TEST(gentle_calls_both_ways_both_get_the_engine)},
     };
