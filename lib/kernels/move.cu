@@ -169,13 +169,21 @@ static Shape gated_shape(size_t count, size_t bytes, size_t blocks)
     return shape;
 }
 
+/* Long rows that the kernel looks up get no help from the engine, so it runs for the whole copy.
+ * Beside a transformer's decoding, half the blocks then halve the stall and take 6% longer. */
+static size_t upload_blocks(const moves &work, size_t blocks)
+{
+    return work.lookup.row_bytes >= PART_BYTES ? parts(blocks, 2) : blocks;
+}
+
 template <unsigned capacity>
 static cudaError_t launch_with(const moves &work, const launch &how)
 {
     const size_t count = work.count * work.parts;
-    const Shape shape = !how.gentle_blocks ? soonest_shape(count, work.bytes)
-                        : work.reads_host  ? gentle_shape(count, work.bytes, how.gentle_blocks)
-                                           : gated_shape(count, work.bytes, how.gentle_blocks);
+    const Shape shape =
+        !how.gentle_blocks ? soonest_shape(count, work.bytes)
+        : work.reads_host  ? gentle_shape(count, work.bytes, upload_blocks(work, how.gentle_blocks))
+                           : gated_shape(count, work.bytes, how.gentle_blocks);
     MoveList<capacity> arguments = {};
     if (work.source == MOVES_COPIED)
         memcpy(arguments.list, work.list, work.count * sizeof(move));
