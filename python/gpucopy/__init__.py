@@ -53,12 +53,12 @@ def copy(dst: Arrays, src: Arrays, *, stream: Stream = None, gentle: bool = Fals
     handle = None if stream is None else _handle(stream)
     if _is_array(dst) and _is_array(src):
         _native.copy((dst,), (src,), None, handle, gentle)
-    elif isinstance(dst, Mapping) and isinstance(src, Mapping):
-        keys = _shared_keys(dst, src)
-        _native.copy(tuple(dst.values()), tuple(src[key] for key in keys), keys, handle, gentle)
     elif _is_list(dst) and _is_list(src):
         items = _items(dst)
         _native.copy(items, _items(src), range(len(items)), handle, gentle)
+    elif isinstance(dst, Mapping) and isinstance(src, Mapping):
+        keys = _shared_keys(dst, src)
+        _native.copy(tuple(dst.values()), tuple(src[key] for key in keys), keys, handle, gentle)
     else:
         raise TypeError(
             "dst and src must be two arrays, two lists or two mappings, "

@@ -193,6 +193,8 @@ def test_a_pinned_source_among_pageable_ones_follows_a_blocking_stream(cupy):
         keep_busy(50)
         src[1].copy_(ones, non_blocking=True)
     gpucopy.copy(dst, src)
+    gpucopy.synchronize()
+    del src  # PyTorch records an event on `blocking` as it frees this, so that must still exist
     assert dst[1].all()
 
 
