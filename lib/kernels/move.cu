@@ -170,7 +170,7 @@ static Shape gated_shape(size_t count, size_t bytes, size_t blocks)
 }
 
 /* Long rows that the kernel looks up get no help from the engine, so it runs for the whole copy.
- * Beside a transformer's decoding, half the blocks then halve the stall and take 6% longer. */
+ * Half the blocks make that slower, but halve the stall of a transformer's decoding. */
 static size_t upload_blocks(const moves &work, size_t blocks)
 {
     return work.lookup.row_bytes >= PART_BYTES ? parts(blocks, 2) : blocks;
