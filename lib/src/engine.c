@@ -91,7 +91,8 @@ static size_t digit_of(const struct gpucopy_piece *piece, bool uploads, unsigned
     return ((uintptr_t)(uploads ? piece->from : piece->to) >> shift) % DIGITS;
 }
 
-/* One pass of a radix sort. qsort takes the host half as long again as the driver does. */
+/* One pass of a radix sort. qsort would add a quarter to the host's time, which can be the limit.
+ */
 static void sort_by_digit(struct gpucopy_piece *sorted, const struct gpucopy_piece *pieces,
                           size_t count, bool uploads, unsigned shift)
 {

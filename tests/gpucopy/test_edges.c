@@ -140,7 +140,30 @@ static void a_long_gentle_list(void)
     OK(gpucopy_destroy(copier));
 }
 
-#ifndef EMULATED
+#ifdef EMULATED
+/* The emulated driver loses the context on too large a batch of these, as a real one has. */
+static void many_short_pieces_of_mixed_sizes_for_the_engine(void)
+{
+    enum { COUNT = 520, MOST_BYTES = 24 * 1024 };
+    struct gpucopy_piece pieces[COUNT];
+    struct gpucopy *copier = new_copier((struct gpucopy_options){.method = GPUCOPY_ENGINE});
+    const struct buffer from = new_buffer(GPUCOPY_PINNED, MOST_BYTES);
+    const struct buffer to = new_buffer(GPUCOPY_DEVICE, (size_t)COUNT * MOST_BYTES);
+    cudaStream_t stream = new_stream();
+    for (size_t i = 0; i < COUNT; i++) {
+        pieces[i] = (struct gpucopy_piece){to.start + i * MOST_BYTES, from.start, MOST_BYTES - i};
+        model_copy(to, from, pieces[i]);
+    }
+    OK(gpucopy_pieces(copier, up, pieces, COUNT, stream));
+    OK(cudaStreamSynchronize(stream));
+    expect_buffer(to);
+    OK(cudaStreamDestroy(stream));
+    free_buffer(to);
+    free_buffer(from);
+    OK(gpucopy_destroy(copier));
+}
+
+#else
 /* There and back, by each method. */
 static void one_piece_over_4_gib(void)
 {
@@ -177,7 +200,9 @@ int main(int argc, char **argv)
         {TEST(a_pool_may_be_registered_in_parts)},
         {TEST(a_large_upload_on_many_threads)},
         {TEST(a_long_gentle_list)},
-#ifndef EMULATED
+#ifdef EMULATED
+        {TEST(many_short_pieces_of_mixed_sizes_for_the_engine)},
+#else
         {TEST(one_piece_over_4_gib)},
 #endif
     };

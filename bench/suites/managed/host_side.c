@@ -21,9 +21,9 @@ static int team_for(const struct managed_job *job, size_t bytes)
     return (int)size_min(size_max(bytes / (512 * KIB), 1), (size_t)job->threads);
 }
 
-/* Threads take shares as they come free. With one each, a single core that is slowed by another
+/* In floats. Threads take shares as they come free: with one each, a core that is slowed by another
  * guest of the host would double the time of the phase, for as long as that guest stays. */
-static size_t share_floats(const struct managed_job *job, size_t bytes)
+static size_t share(const struct managed_job *job, size_t bytes)
 {
     enum { SHARES_A_THREAD = 8 };
     const size_t shares = (size_t)team_for(job, bytes) * SHARES_A_THREAD;
@@ -36,7 +36,7 @@ void host_write_inputs(const struct managed_job *job)
         float *floats = job->regions[r].host;
         const size_t bytes = job->regions[r].bytes, count = bytes / sizeof *floats;
         const uint32_t key = key_of(job, r);
-#pragma omp parallel for simd num_threads(team_for(job, bytes)) schedule(dynamic, share_floats(job, bytes))
+#pragma omp parallel for simd num_threads(team_for(job, bytes)) schedule(dynamic, share(job, bytes))
         for (size_t i = 0; i < count; i++)
             floats[i] = input_at(key, i);
     }
@@ -56,7 +56,7 @@ void host_read_result(struct managed_job *job)
         const struct region *region = &job->outputs[part];
         const float *floats = region->host;
         const size_t bytes = region->read_bytes, count = bytes / sizeof *floats;
-#pragma omp parallel for simd num_threads(team_for(job, bytes)) schedule(dynamic, share_floats(job, bytes)) reduction(+ : sum)
+#pragma omp parallel for simd num_threads(team_for(job, bytes)) schedule(dynamic, share(job, bytes)) reduction(+ : sum)
         for (size_t i = 0; i < count; i++)
             sum += bits_of(floats[i]);
     }
