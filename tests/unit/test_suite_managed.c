@@ -5,8 +5,11 @@
 #include "tests/support/measuring.h"
 #include "tests/support/unit.h"
 
+#include <errno.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 static const char *const migrating[] = {"managed", "managed-prefetch", "managed-advise", "system"};
 
@@ -186,17 +189,24 @@ static void expect_right_with(bool (*settle)(struct trial *), const char *strate
 
 static void *system_pages;
 
+/* The address alone does not tell, since a later mapping may get it. */
+static bool is_locked(void *page)
+{
+    return msync(page, 1, MS_INVALIDATE) != 0 && errno == EBUSY;
+}
+
 static bool note_pages(struct trial *t)
 {
     system_pages = ((const struct managed_job *)trial_job(t))->regions->host;
-    assert_int_equal(msync(system_pages, 1, MS_ASYNC), 0);
+    assert_int_equal(syscall(SYS_mlock, system_pages, 1), 0); /* sanitizers disable mlock */
+    assert_true(is_locked(system_pages));
     return managed_workload.settle(t);
 }
 
 TEST(system_memory_goes_back_to_the_system)
 {
     expect_right_with(note_pages, "system");
-    assert_int_equal(msync(system_pages, 1, MS_ASYNC), -1);
+    assert_false(is_locked(system_pages));
 }
 
 TEST(no_two_regions_share_a_page)
