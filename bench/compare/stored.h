@@ -13,5 +13,6 @@ bool stored_is_baseline(const struct run_set *run_set, size_t run);
  * of it: it never ran and does not fail now, or it is some strategy's older build. */
 bool stored_judge(struct compared_row *row, const struct run_set *run_set);
 
-/* Makes a slower row undecided where others that the host or the link holds back moved with it. */
+/* Makes a slower row undecided where others that the host or the link holds back moved with it, and
+ * adds their drift to what each such row could have seen. */
 void stored_doubt_the_machine(struct compared_row *rows, size_t count);
