@@ -7,33 +7,33 @@
  *     gpucopy_pieces(copier, route, pieces, count, stream);
  *     gpucopy_destroy(copier);
  *
- * ORDER. A call promises what cudaMemcpyAsync promises for the same kinds of memory.
+ * ORDER. A call gives the bytes that cudaMemcpyAsync would have given, or an error.
  *
  *     pinned to device, device to pinned,   Ordered on the stream. The call does not wait for it,
- *     device to device                      unless the handle's tables are all in flight.
+ *     device to device                      unless its own lists fill the handle's tables.
  *     pageable to device                    The source has been read when the call returns, and the
  *                                           bytes arrive in stream order. It may wait.
  *     device to pageable, host to host      Follows the stream's earlier work, and has ended when
  *                                           the call returns.
  *
- * Pinned memory that a route calls pageable is treated as that: it may be read at once, ahead of
- * the stream's earlier work.
+ * If a source that the route calls pageable is pinned, the call waits for the stream's earlier work
+ * before it reads that. Unless its method is forced, no call waits for another stream's work,
+ * though CUDA may as it loads a kernel for its first launch.
  *
  * Lists and descriptions in host memory may be reused as soon as the call returns. Calls may follow
- * each other without a wait, on any streams. The copies of one call have no order: no byte may be
- * written twice, or both read and written. A null stream is the legacy stream, however the caller
- * was compiled; cudaStreamPerThread works.
+ * each other without a wait, on any streams. As in cudaMemcpyBatchAsync, the copies of one call
+ * have no order: no byte may be written twice, or both read and written. A null stream is the
+ * legacy stream, however the caller was compiled; cudaStreamPerThread works.
  *
  * CAPTURE. Calls on the routes of the first row can be captured. The graph owns what it needs: it
  * stays right after later calls, and after the handle is destroyed. Any other route returns
  * cudaErrorStreamCaptureUnsupported and leaves the capture intact.
  *
- * MISTAKES. A null pointer, a size that overflows, memory that is not of the route's kind or is
- * another device's, and bytes beyond the end of an allocation get cudaErrorInvalidValue, and
- * gpucopy_explain says which. Asking CUDA about a pointer costs more than copying a small piece, so
- * it is asked only about the first and last piece of a list, unless the option `check` is set. Null
- * pointers and overflows are caught in every piece. A call that fails may have done some of its
- * copies, but with `check` a mistake is found before any. The handle stays usable.
+ * MISTAKES. Every piece is checked before it is copied. A null pointer, a size that overflows,
+ * memory that is not of the route's kind or is another device's, and bytes beyond the end of an
+ * allocation or of what is mapped get cudaErrorInvalidValue, and gpucopy_explain says which. As for
+ * cudaMemcpyAsync, pageable memory has no known end. A call that fails may have done some of its
+ * copies, but with the option `check` a mistake is found before any. The handle stays usable.
  *
  * A GOOD GUEST. The library never exits, prints or handles a signal, and has no global state. It
  * leaves the caller's current device alone, and the pending CUDA error too unless a CUDA call of
@@ -75,21 +75,32 @@ struct gpucopy_options {
     size_t size; /* sizeof(struct gpucopy_options) */
     enum gpucopy_aim aim;
     enum gpucopy_method method;
-    int check;   /* nonzero: ask CUDA about every piece, before any is copied */
-    int threads; /* that pack pageable memory, the caller's among them: up to 16 */
+    int check;   /* nonzero: check every piece before any is copied */
+    int threads; /* that pack pageable memory, the caller's among them: up to 16, within
+                  * the process's affinity and its container's CPU quota */
 
     /* The most pinned memory that the handle takes. It takes no device memory. */
     size_t table_bytes;   /* for lists on their way to the GPU: 16 MiB; at least 64 KiB */
     size_t staging_bytes; /* for pageable bytes on their way: 32 MiB; at least 256 KiB */
 
     /* Thresholds as `gpubench tune` prints them: "engine_bytes=1048576 gentle_blocks=2". It may set
-     * `threads` too. Each is taken from its member, or else from this text, or else from the
-     * environment variable GPUCOPY_TUNING, or else is the default. */
+     * `threads` and `no_managed` too. Each is taken from its member, or else from this text, or
+     * else from the environment variable GPUCOPY_TUNING, or else is the default. */
     const char *tuning;
 
     size_t engine_bytes;  /* pieces this large on average cross the link by the copy engine */
     size_t staged_bytes;  /* one pageable piece this large is staged, and not left to the driver */
     size_t gentle_blocks; /* the size of a gentle kernel, and so of its load on the link */
+
+    /* Nonzero: the caller guarantees that no piece leaves its buffer. CUDA is then asked about each
+     * mapping, not about each small allocation, and a piece may span several registered ranges. */
+    int in_bounds;
+
+    /* Nonzero: the program uses no managed memory. Where cudaDevAttrConcurrentManagedAccess is 0,
+     * as under WSL and on Jetson, any kernel makes such memory unsafe for the host to touch. So
+     * without this, GPUCOPY_AUTO keeps to the driver's copies there, but for indices in device
+     * memory. */
+    int no_managed;
 };
 
 /* Makes a handle for the calling thread's current device. `options` may be null. After a failure
@@ -160,14 +171,15 @@ struct gpucopy_row_copy {
 };
 
 /* An index out of range is never followed. In a host list it gets cudaErrorInvalidValue, and
- * nothing is copied. In a device list its row is left out, and gpucopy_status reports it.
+ * nothing is copied. In a device list its row is left out, and gpucopy_status reports it. It also
+ * reports a device list that names a row of `to` twice.
  * A device list makes the call wait for the stream if a pool is pageable, if both are on the host,
  * or if the method is forced and is not the kernel. */
 GPUCOPY_API cudaError_t gpucopy_rows(struct gpucopy *copier, struct gpucopy_route route,
                                      const struct gpucopy_row_copy *rows, cudaStream_t stream);
 
-/* Returns cudaErrorInvalidValue, once, if a copy that has ended left out a row because of its
- * index. It does not wait: synchronise the stream first. */
+/* Returns cudaErrorInvalidValue, once, if a copy that has ended had a bad index in a device
+ * list. It does not wait: synchronise the stream first. */
 GPUCOPY_API cudaError_t gpucopy_status(struct gpucopy *copier);
 
 /* ---- Boxes: `depth` slices of `height` rows of `width` bytes ---- */

@@ -1,4 +1,4 @@
-/* What both kernels use to size their grids and reach memory. */
+/* What the kernels use to size their grids, reach memory and follow each other. */
 #pragma once
 
 #include <queue.cuh>
@@ -22,4 +22,30 @@ static __device__ Value *pointer_to(uint64_t address)
 {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the kernels are given addresses as numbers
     return reinterpret_cast<Value *>(address);
+}
+
+/* A negative index comes out larger than any pool. */
+static __device__ inline uint64_t index_at(const pool &side, uint64_t i)
+{
+    if (!side.indices)
+        return i;
+    return static_cast<uint64_t>(side.wide ? static_cast<const int64_t *>(side.indices)[i]
+                                           : static_cast<const int32_t *>(side.indices)[i]);
+}
+
+static __device__ inline void begin_kernel(next_start next)
+{
+    if (next == NEXT_AT_ONCE)
+        let_next_kernel_start();
+}
+
+/* For all of a block's threads. */
+static __device__ inline void end_kernel(next_start next)
+{
+    if (next == NEXT_AFTER_FENCE) {
+        __syncthreads();
+        if (threadIdx.x == 0)
+            __threadfence_system();
+    }
+    await_previous_kernel();
 }

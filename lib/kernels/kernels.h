@@ -1,4 +1,4 @@
-/* The library's two kernels, as its C code starts them. */
+/* The library's kernels, as its C code starts them. */
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -13,13 +13,24 @@ extern "C" {
  * many. */
 enum { WAITING_FACTOR = 3 };
 
+/* When the stream's next kernel may start, if that was launched to overlap this one. The user's may
+ * be, and may read the bytes before it waits. Not even an event between the two holds it back. */
+enum next_start {
+    NEXT_AT_END,
+    NEXT_AFTER_FENCE, /* writes to host memory can still be under way when a block has ended */
+    NEXT_AT_ONCE,     /* only if the next is one of these kernels */
+};
+
 struct launch {
     cudaStream_t stream;
     bool crosses_link;
     size_t gentle_blocks; /* 0 lets the kernel take the whole GPU */
-    bool
-        overlaps; /* the stream's last work is one of these kernels, which this need not wait for */
+    bool overlaps; /* the stream's last work is one of these kernels, which it need not wait for */
+    enum next_start next;
 };
+
+/* A kernel that only waits for the one before it. */
+cudaError_t gcp_launch_wait(struct launch launch);
 
 /* Whether the code that this device will run was compiled so that launches may overlap. */
 cudaError_t gcp_kernels_can_overlap(bool *can);
@@ -78,6 +89,10 @@ struct moves {
 };
 
 cudaError_t gcp_launch_moves(const struct moves *moves, struct launch launch);
+
+/* Sets `repeated` to 1 if the first `count` indices of the pool name a row twice. */
+cudaError_t gcp_launch_repeat_check(const struct pool *pool, size_t count, unsigned *repeated,
+                                    struct launch launch);
 
 /* ---- The box kernel: strided copies, a thread for each unit ---- */
 

@@ -29,11 +29,7 @@ static __device__ bool look_up(const pool &side, uint64_t row_bytes, uint64_t &a
 {
     if (!side.base)
         return true;
-    const uint64_t row = address / row_bytes;
-    uint64_t index = row;
-    if (side.indices)
-        index = static_cast<uint64_t>(side.wide ? static_cast<const int64_t *>(side.indices)[row]
-                                                : static_cast<const int32_t *>(side.indices)[row]);
+    const uint64_t row = address / row_bytes, index = index_at(side, row);
     address = side.base + index * side.pitch + (address - row * row_bytes);
     return index < side.rows;
 }
@@ -81,12 +77,12 @@ static __device__ Copy resolve(Copy copy, const lookup &rows)
 /* A block takes `batch` parts at a time, and `team` of its threads work on each. */
 template <unsigned capacity>
 static __global__ void __launch_bounds__(gentle_threads)
-    gpucopy_moves(const moves work, unsigned batch, unsigned team, unsigned gates,
+    gpucopy_moves(const moves work, unsigned batch, unsigned team, unsigned gates, next_start next,
                   const MoveList<capacity> arguments)
 {
     __shared__ Copy copies[largest_batch];
     __shared__ unsigned all_gates[block_warps];
-    let_next_kernel_start();
+    begin_kernel(next);
     if (threadIdx.x < gates)
         all_gates[threadIdx.x] = 0;
     unsigned *gate = gates ? &all_gates[threadIdx.x / warp_threads % gates] : nullptr;
@@ -116,7 +112,7 @@ static __global__ void __launch_bounds__(gentle_threads)
         if (first + step < count)
             __syncthreads();
     }
-    await_previous_kernel();
+    end_kernel(next);
 }
 
 /* The least power of two that takes an average part in one round of loads, within limits. */
@@ -188,7 +184,7 @@ static cudaError_t launch_with(const moves &work, const launch &how)
     if (work.source == MOVES_COPIED)
         memcpy(arguments.list, work.list, work.count * sizeof(move));
     return queue_kernel(gpucopy_moves<capacity>, shape.blocks, shape.threads, how, work,
-                        shape.batch, shape.team, shape.gates, arguments);
+                        shape.batch, shape.team, shape.gates, how.next, arguments);
 }
 
 cudaError_t gcp_launch_moves(const moves *moves, launch launch)
@@ -198,6 +194,16 @@ cudaError_t gcp_launch_moves(const moves *moves, launch launch)
     if (moves->source == MOVES_COPIED && moves->count > few_moves)
         return launch_with<MOVES_AS_ARGUMENTS>(*moves, launch);
     return launch_with<few_moves>(*moves, launch);
+}
+
+static __global__ void gpucopy_wait()
+{
+    await_previous_kernel();
+}
+
+cudaError_t gcp_launch_wait(launch launch)
+{
+    return queue_kernel(gpucopy_wait, 1, 1, launch);
 }
 
 cudaError_t gcp_kernels_can_overlap(bool *can)

@@ -2,7 +2,7 @@
  * front of it.
  *
  * From compute capability 9.0 a kernel can start while the one before it in the stream still runs.
- * The two must be independent, and both must call the two device functions below. */
+ * The two must be independent, and each calls one of the two device functions below. */
 #pragma once
 
 #include "kernels.h"

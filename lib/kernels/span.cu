@@ -39,9 +39,9 @@ static __device__ void copy_tile(const span &box, size_t tile)
 
 template <unsigned capacity>
 static __global__ void __launch_bounds__(gentle_threads)
-    gpucopy_spans(const SpanList<capacity> work)
+    gpucopy_spans(const SpanList<capacity> work, next_start next)
 {
-    let_next_kernel_start();
+    begin_kernel(next);
     unsigned i = 0;
     for (size_t tile = blockIdx.x; tile < work.tiles; tile += gridDim.x) {
         while (tile >= work.end_tiles[i])
@@ -59,7 +59,7 @@ static __global__ void __launch_bounds__(gentle_threads)
         else
             copy_tile<unsigned char>(box, own_tile);
     }
-    await_previous_kernel();
+    end_kernel(next);
 }
 
 template <unsigned capacity>
@@ -81,7 +81,8 @@ static cudaError_t launch_with(const span *spans, size_t count, const launch &ho
                               ? how.gentle_blocks * parts(units * sizeof(uint4), bytes)
                           : how.crosses_link ? link_blocks
                                              : most_blocks;
-    return queue_kernel(gpucopy_spans<capacity>, least(work.tiles, blocks), threads, how, work);
+    return queue_kernel(gpucopy_spans<capacity>, least(work.tiles, blocks), threads, how, work,
+                        how.next);
 }
 
 cudaError_t gcp_launch_spans(const span *spans, size_t count, launch launch)

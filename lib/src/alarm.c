@@ -5,7 +5,8 @@
 
 /* It lies in the pinned memory itself. */
 struct alarm {
-    atomic_uint raised;
+    atomic_uint out_of_range, repeated;
+    bool unguarded; /* no table's event tells when its kernels have ended */
     int device;
     atomic_size_t owners;
 };
@@ -15,17 +16,25 @@ cudaError_t gpucopy_status(struct gpucopy *copier)
     if (!copier)
         return cudaErrorInvalidValue;
     copier->explanation[0] = '\0';
-    const bool raised = copier->alarm && atomic_exchange(&copier->alarm->raised, 0);
-    if (!raised && !copier->left_out)
-        return cudaSuccess;
+    struct alarm *alarm = copier->alarm;
+    const bool left_out = (alarm && atomic_exchange(&alarm->out_of_range, 0)) || copier->left_out;
+    const bool repeated = alarm && atomic_exchange(&alarm->repeated, 0);
     copier->left_out = false;
-    return gcp_refuse(copier, cudaErrorInvalidValue,
-                      "an index in device memory was out of range, and its row was left out");
+    if (!left_out && !repeated)
+        return cudaSuccess;
+    return gcp_refuse(copier, cudaErrorInvalidValue, "an index on the GPU %s%s%s",
+                      left_out ? "was out of range, and its row was left out" : "",
+                      left_out && repeated ? "; another " : "",
+                      repeated ? "named a destination row twice, which may now hold a mixture"
+                               : "");
 }
 
 cudaError_t gcp_alarm_release(struct alarm *alarm)
 {
-    return alarm && --alarm->owners == 0 ? cudaFreeHost(alarm) : cudaSuccess;
+    if (!alarm)
+        return cudaSuccess;
+    const cudaError_t status = alarm->unguarded ? cudaDeviceSynchronize() : cudaSuccess;
+    return --alarm->owners == 0 ? first_error(status, cudaFreeHost(alarm)) : status;
 }
 
 static void *free_orphan(void *argument)
@@ -58,7 +67,7 @@ static cudaError_t share_with_graph(struct alarm *alarm, const struct call *call
     return status ? first_error(status, cudaUserObjectRelease(share, 1)) : cudaSuccess;
 }
 
-cudaError_t gcp_alarm_arm(struct call *call, unsigned **word)
+cudaError_t gcp_alarm_arm(struct call *call, unsigned **out_of_range, unsigned **repeated)
 {
     struct gpucopy *copier = call->copier;
     if (!copier->alarm) {
@@ -67,7 +76,8 @@ cudaError_t gcp_alarm_arm(struct call *call, unsigned **word)
         copier->alarm = memory;
         *copier->alarm = (struct alarm){.device = copier->device, .owners = 1};
     }
-    *word = (unsigned *)&copier->alarm->raised;
+    *out_of_range = (unsigned *)&copier->alarm->out_of_range;
+    *repeated = (unsigned *)&copier->alarm->repeated;
     return call->capturing ? share_with_graph(copier->alarm, call) : cudaSuccess;
 }
 
@@ -81,5 +91,7 @@ cudaError_t gcp_alarm_guard(struct call *call)
     const cudaError_t status = gcp_tables_take(call, 0, &table);
     if (status)
         cudaStreamSynchronize(call->stream);
+    else if (!table)
+        call->copier->alarm->unguarded = true;
     return status;
 }

@@ -1,5 +1,7 @@
 #include "box.h"
 
+#include "check.h"
+
 enum { WIDEST_UNIT = 16 };
 
 /* a * b + c, or SIZE_MAX if that overflows. */
@@ -28,8 +30,7 @@ static struct box fill_in(const struct gpucopy_box *given)
     return box;
 }
 
-cudaError_t gcp_box_check(struct call *call, const struct gpucopy_box *given, size_t number,
-                          bool asks)
+cudaError_t gcp_box_check(struct call *call, const struct gpucopy_box *given, size_t number)
 {
     static const char *const names[] = {[TO] = "to", [FROM] = "from"};
     const struct box box = fill_in(given);
@@ -43,9 +44,8 @@ cudaError_t gcp_box_check(struct call *call, const struct gpucopy_box *given, si
         const size_t extent =
             multiply_add(box.depth - 1, box.slice_pitches[side],
                          multiply_add(box.height - 1, box.pitches[side], box.width));
-        if (asks || extent >= MIB || !is_sound_range(box.starts[side], extent))
-            TRY(gcp_check_range(call, &call->latest[side], memory_on(call, side), box.starts[side],
-                                extent, (struct label){"box", number, names[side]}));
+        TRY(gcp_check_range(call, side, box.starts[side], extent,
+                            (struct label){"box", number, names[side]}));
     }
     return cudaSuccess;
 }
@@ -132,18 +132,18 @@ cudaError_t gcp_spans_add(struct spans *spans, const struct box *box, size_t off
         return cudaSuccess;
     }
     if (spans->count == MOST_SPANS)
-        TRY(gcp_spans_flush(spans));
+        TRY(gcp_spans_flush(spans, MORE_FOLLOW));
     spans->list[spans->count++] = span;
     return cudaSuccess;
 }
 
-cudaError_t gcp_spans_flush(struct spans *spans)
+cudaError_t gcp_spans_flush(struct spans *spans, enum sequel sequel)
 {
     const size_t count = spans->count;
     if (!count)
         return cudaSuccess;
     spans->count = 0;
     struct launch launch;
-    TRY(gcp_call_launch(spans->call, &launch));
+    TRY(gcp_call_launch(spans->call, sequel, &launch));
     return gcp_launch_spans(spans->list, count, launch);
 }

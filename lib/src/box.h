@@ -25,9 +25,8 @@ static inline char *box_row(const struct box *box, enum side side, size_t y, siz
     return box->starts[side] + z * box->slice_pitches[side] + y * box->pitches[side];
 }
 
-/* Checks its arithmetic, and with `asks` also its memory. */
-cudaError_t gcp_box_check(struct call *call, const struct gpucopy_box *given, size_t number,
-                          bool asks);
+/* Checks its arithmetic, and its memory. */
+cudaError_t gcp_box_check(struct call *call, const struct gpucopy_box *given, size_t number);
 
 /* The box has been checked. */
 struct box gcp_box_simplify(const struct gpucopy_box *given);
@@ -47,6 +46,8 @@ struct spans {
  * host's side of them lies end to end there. */
 cudaError_t gcp_spans_add(struct spans *spans, const struct box *box, size_t offset, size_t bytes,
                           const char *packed);
-cudaError_t gcp_spans_flush(struct spans *spans);
+cudaError_t gcp_spans_flush(struct spans *spans, enum sequel sequel);
 
-cudaError_t gcp_stage_boxes(struct call *call, const struct gpucopy_box *boxes, size_t count);
+/* As gcp_staged_copy. */
+cudaError_t gcp_stage_boxes(struct call *call, const struct gpucopy_box *boxes, size_t count,
+                            bool *staged);

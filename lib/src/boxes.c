@@ -115,7 +115,7 @@ static cudaError_t copy_directly(struct call *call, const struct gpucopy_box *bo
         else
             TRY(gcp_spans_add(&spans, &box, 0, box_bytes(&box), NULL));
     }
-    TRY(gcp_spans_flush(&spans));
+    TRY(gcp_spans_flush(&spans, MAY_BE_LAST));
     return gcp_direct_finish(&direct);
 }
 
@@ -144,10 +144,10 @@ static cudaError_t check_and_copy(struct call *call, const struct gpucopy_box *b
 
     while (count && box_is_empty(&boxes[count - 1]))
         count--;
-    for (size_t i = 0, checked = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++)
         if (!box_is_empty(&boxes[i]))
-            TRY(gcp_box_check(call, &boxes[i], i,
-                              !checked++ || i + 1 == count || call->options->check));
+            TRY(gcp_box_check(call, &boxes[i], i));
+    call->checked = true;
     if (!count)
         return cudaSuccess;
 
@@ -159,7 +159,9 @@ static cudaError_t check_and_copy(struct call *call, const struct gpucopy_box *b
     if (count == 1 && last.height == 1)
         return gcp_copy_pieces(call, &(struct gpucopy_piece){boxes->to, boxes->from, last.width},
                                1);
-    return gcp_stage_boxes(call, boxes, count);
+    bool staged;
+    TRY(gcp_stage_boxes(call, boxes, count, &staged));
+    return staged ? cudaSuccess : copy_directly(call, boxes, count);
 }
 
 cudaError_t gpucopy_boxes(struct gpucopy *copier, struct gpucopy_route route,

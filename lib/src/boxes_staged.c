@@ -1,5 +1,6 @@
 /* A list of boxes as the ring's cargo. */
 #include "box.h"
+#include "order.h"
 #include "staged.h"
 
 struct box_cargo {
@@ -93,10 +94,11 @@ static cudaError_t scatter(struct cargo *cargo, const struct task *task)
 
 static cudaError_t launch(struct cargo *cargo)
 {
-    return gcp_spans_flush(&((struct box_cargo *)cargo)->spans);
+    return gcp_spans_flush(&((struct box_cargo *)cargo)->spans, MAY_BE_LAST);
 }
 
-cudaError_t gcp_stage_boxes(struct call *call, const struct gpucopy_box *boxes, size_t count)
+cudaError_t gcp_stage_boxes(struct call *call, const struct gpucopy_box *boxes, size_t count,
+                            bool *staged)
 {
     struct box_cargo own = {
         .cargo = {call, count, 0, 0, measure, exchange, scatter, launch},
@@ -111,5 +113,7 @@ cudaError_t gcp_stage_boxes(struct call *call, const struct gpucopy_box *boxes, 
         own.cargo.rough_rows +=
             gcp_box_is_packed(&whole.box, own.host) ? 1 : whole.box.height * whole.box.depth;
     }
-    return gcp_staged_copy(&own.cargo);
+    if (is_upload(call))
+        TRY(gcp_await_pinned_sources(call, &boxes->from, count, sizeof *boxes));
+    return gcp_staged_copy(&own.cargo, staged);
 }

@@ -40,6 +40,8 @@ cudaError_t gcp_call_begin(struct call *call, struct gpucopy *copier, struct gpu
     copier->method = GPUCOPY_AUTO;
     copier->transfers = 0;
     copier->explanation[0] = '\0';
+    ranges_clear(&copier->known[TO]);
+    ranges_clear(&copier->known[FROM]);
 
     TRY(gcp_enter(copier, &call->visit));
     if ((unsigned)route.to > GPUCOPY_DEVICE || (unsigned)route.from > GPUCOPY_DEVICE)
@@ -50,6 +52,8 @@ cudaError_t gcp_call_begin(struct call *call, struct gpucopy *copier, struct gpu
 
 cudaError_t gcp_call_end(struct call *call, cudaError_t status)
 {
+    if (call->lets_next_start) /* the kernel that was to follow did not come */
+        status = first_error(status, gcp_launch_wait((struct launch){.stream = call->stream}));
     status = first_error(status, gcp_tables_seal(call));
     status = first_error(status, gcp_side_join(call));
     status = first_error(status, gcp_leave(&call->visit));
@@ -68,21 +72,26 @@ cudaError_t gcp_call_graph(const struct call *call, cudaGraph_t *graph)
 #endif
 }
 
-cudaError_t gcp_call_launch(struct call *call, struct launch *launch)
+cudaError_t gcp_call_launch(struct call *call, enum sequel sequel, struct launch *launch)
 {
     struct gpucopy *copier = call->copier;
 
     const bool gentle = is_gentle(call);
-    bool overlaps = call->follows_kernel && !gentle &&
-                    (!call->capturing || copier->cuda_version >= OVERLAP_IN_GRAPHS_VERSION);
-    if (overlaps && copier->can_overlap == UNASKED) {
-        TRY(gcp_kernels_can_overlap(&overlaps));
-        copier->can_overlap = overlaps ? YES : NO;
+    bool may_overlap = (call->follows_kernel || sequel == MORE_FOLLOW) && !gentle &&
+                       (!call->capturing || copier->cuda_version >= OVERLAP_IN_GRAPHS_VERSION);
+    if (may_overlap && copier->can_overlap == UNASKED) {
+        TRY(gcp_kernels_can_overlap(&may_overlap));
+        copier->can_overlap = may_overlap ? YES : NO;
     }
+    may_overlap &= copier->can_overlap == YES;
+    call->lets_next_start = may_overlap && sequel == MORE_FOLLOW;
     *launch = (struct launch){.stream = call->stream,
                               .crosses_link = !is_within_device(call),
                               .gentle_blocks = gentle ? gentle_blocks(call) : 0,
-                              .overlaps = overlaps && copier->can_overlap == YES};
+                              .overlaps = may_overlap && call->follows_kernel,
+                              .next = call->lets_next_start  ? NEXT_AT_ONCE
+                                      : call->may_write_host ? NEXT_AFTER_FENCE
+                                                             : NEXT_AT_END};
 
     call->follows_kernel = true;
     copier->transfers++;

@@ -15,10 +15,13 @@ struct call {
     bool capturing;
 
     struct allocation latest[2]; /* that each side's pointers were found in */
+    bool checked;                /* all of its memory has been */
     bool unreachable;            /* kernels would need other addresses for some pinned memory */
-    bool pinned_as_pageable;     /* some memory that the route calls pageable is pinned */
+    bool may_write_host;         /* some destination is pinned or managed */
+    bool pinned_as_pageable;     /* the driver was given pinned memory in place of pageable */
 
     bool follows_kernel;        /* the stream's last work is a kernel of this call */
+    bool lets_next_start;       /* its latest kernel lets the next one start at once */
     struct side_stream *forked; /* has work that the call's stream must wait for; or null */
 };
 
@@ -32,8 +35,10 @@ cudaError_t gcp_call_end(struct call *call, cudaError_t status);
 /* That its stream is capturing. */
 cudaError_t gcp_call_graph(const struct call *call, cudaGraph_t *graph);
 
+enum sequel { MAY_BE_LAST, MORE_FOLLOW };
+
 /* Counts a kernel that is about to be launched, and says how. */
-cudaError_t gcp_call_launch(struct call *call, struct launch *launch);
+cudaError_t gcp_call_launch(struct call *call, enum sequel sequel, struct launch *launch);
 
 /* Counts the driver's copies. */
 void gcp_call_copied(struct call *call, size_t copies);

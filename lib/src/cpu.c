@@ -1,6 +1,14 @@
 #include "cpu.h"
 
 #include <sched.h>
+#include <time.h>
+
+size_t gcp_cpu_now_us(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (size_t)now.tv_sec * 1000000 + (size_t)now.tv_nsec / 1000;
+}
 
 #ifdef __x86_64__
 

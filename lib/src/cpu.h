@@ -35,6 +35,9 @@ static inline void cpu_store(void *to, word_pair value, bool streams)
 /* A moment's rest for a thread that spins. */
 void gcp_cpu_relax(void);
 
+/* The clock that tells it when to stop. */
+size_t gcp_cpu_now_us(void);
+
 /* Starts loading lines that the processor would not ask for in time. */
 static inline void cpu_prefetch(const void *memory, size_t bytes)
 {

@@ -1,5 +1,7 @@
 #include "direct.h"
 
+#include "check.h"
+
 enum { PIECES_A_STEP = 32, PREFETCHED_STEPS = 4 };
 
 /* The option is for batches over the link. A call for each copy costs several times as much, and
@@ -64,12 +66,23 @@ static cudaError_t choose_streams(struct direct *direct, size_t count, size_t us
     return gcp_engine_sort(&direct->engine);
 }
 
+/* From the first piece that a kernel cannot reach, the engine takes them all. */
+static cudaError_t mind_reach(struct direct *direct)
+{
+    const struct call *call = direct->call;
+    if (!call->unreachable)
+        return cudaSuccess;
+    if (call->options->method == GPUCOPY_KERNEL)
+        return gcp_refuse(call->copier, cudaErrorNotSupported,
+                          "a kernel cannot reach this pinned memory at the host's address");
+    direct->engine_bytes = 1;
+    direct->handover = SIZE_MAX;
+    return cudaSuccess;
+}
+
 cudaError_t gcp_direct_start(struct direct *direct, struct call *call, size_t count,
                              size_t usual_bytes)
 {
-    if (call->options->method == GPUCOPY_KERNEL && call->unreachable)
-        return gcp_refuse(call->copier, cudaErrorNotSupported,
-                          "a kernel cannot reach this pinned memory at the host's address");
     direct->call = call;
     direct->added = 0;
     direct->handover = SIZE_MAX;
@@ -78,7 +91,7 @@ cudaError_t gcp_direct_start(struct direct *direct, struct call *call, size_t co
     gcp_engine_start(&direct->engine, call);
     TRY(choose_streams(direct, count, usual_bytes));
     direct->engine_bytes = shortest_for_engine(direct, count);
-    return cudaSuccess;
+    return mind_reach(direct);
 }
 
 /* Shortens `bytes` to what lies in the allocation at `start`: the driver refuses a copy over two.
@@ -137,8 +150,6 @@ static cudaError_t add_one_by_one(struct direct *direct, const struct gpucopy_pi
 {
     struct gpucopy_piece run = direct->run;
     for (size_t i = 0; i < count; i++) {
-        if (!needs_no_check(&pieces[i]))
-            TRY(gcp_check_piece(direct->call, &pieces[i], direct->added + i));
         if (follows(&pieces[i], &run) || !pieces[i].bytes) {
             run.bytes += pieces[i].bytes;
             continue;
@@ -151,23 +162,37 @@ static cudaError_t add_one_by_one(struct direct *direct, const struct gpucopy_pi
 }
 
 /* The host has only a few nanoseconds for each small piece, too few to look at each. So where the
- * first pieces of a step do not touch, it does not look for any that do. Shortens the step to the
- * room that there is. */
-static cudaError_t add_step(struct direct *direct, const struct gpucopy_piece *pieces,
+ * first pieces of a step do not touch, it does not look for any that do. */
+static bool suits_one_pass(const struct direct *direct, const struct gpucopy_piece *pieces,
+                           size_t count)
+{
+    return count >= 3 && pieces->bytes <= PART_BYTES && direct->engine_bytes > PART_BYTES &&
+           !follows(&pieces[1], &pieces[0]) && !follows(&pieces[2], &pieces[1]) &&
+           !follows(pieces, &direct->run);
+}
+
+/* Adds up to `count` pieces from `first` on, and shortens that to the room that there is. */
+static cudaError_t add_step(struct direct *direct, const struct gpucopy_piece *list, size_t first,
                             size_t *count)
 {
-    struct mover *mover = &direct->mover;
-    if (*count < 3 || pieces->bytes > PART_BYTES || direct->engine_bytes <= PART_BYTES ||
-        follows(&pieces[1], &pieces[0]) || follows(&pieces[2], &pieces[1]) ||
-        follows(pieces, &direct->run))
-        return add_one_by_one(direct, pieces, *count);
-
-    TRY(end_run(direct));
-    if (!pen_room(&mover->pen))
-        TRY(gcp_mover_make_room(mover));
-    *count = size_min(*count, pen_room(&mover->pen));
-    return gcp_pen_write_all(&mover->pen, pieces, *count) ? cudaSuccess
-                                                          : add_one_by_one(direct, pieces, *count);
+    struct call *call = direct->call;
+    struct pen *pen = &direct->mover.pen;
+    const struct gpucopy_piece *pieces = &list[first];
+    const bool one_pass = suits_one_pass(direct, pieces, *count);
+    if (one_pass) {
+        TRY(end_run(direct));
+        if (!pen_room(pen))
+            TRY(gcp_mover_make_room(&direct->mover));
+        *count = size_min(*count, pen_room(pen));
+        const struct bounds known = recent_bounds(call->copier->known);
+        if (!call->checked && gcp_pen_write_all(pen, pieces, *count, &known))
+            return cudaSuccess;
+    }
+    TRY(gcp_check_pieces(call, list, first, first + *count));
+    TRY(mind_reach(direct));
+    return one_pass && !call->unreachable && gcp_pen_write_all(pen, pieces, *count, NULL)
+               ? cudaSuccess
+               : add_one_by_one(direct, pieces, *count);
 }
 
 cudaError_t gcp_direct_add(struct direct *direct, const struct gpucopy_piece *pieces, size_t count)
@@ -183,7 +208,7 @@ cudaError_t gcp_direct_add(struct direct *direct, const struct gpucopy_piece *pi
         const size_t ahead = i + (size_t)PREFETCHED_STEPS * PIECES_A_STEP;
         if (ahead < count)
             cpu_prefetch(&pieces[ahead], PIECES_A_STEP * sizeof *pieces);
-        TRY(add_step(direct, &pieces[i], &step));
+        TRY(add_step(direct, pieces, i, &step));
     }
     return cudaSuccess;
 }

@@ -18,5 +18,7 @@ struct direct {
 /* For about `count` pieces, of about `usual_bytes` each. */
 cudaError_t gcp_direct_start(struct direct *direct, struct call *call, size_t count,
                              size_t usual_bytes);
+
+/* Checks each piece just before its turn, unless the whole call has been checked. */
 cudaError_t gcp_direct_add(struct direct *direct, const struct gpucopy_piece *pieces, size_t count);
 cudaError_t gcp_direct_finish(struct direct *direct);

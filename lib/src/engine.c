@@ -1,5 +1,7 @@
 #include "engine.h"
 
+#include "order.h"
+
 #include <stdlib.h>
 
 enum { BATCH_VERSION = 12080 };
@@ -67,8 +69,13 @@ static cudaError_t send_batch(struct engine *engine)
     engine->batch = size_min(2 * engine->batch, MOST_IN_A_BATCH);
     if (!count)
         return cudaSuccess;
-    gcp_call_copied(engine->call, count);
-    if (count > 1 && gcp_engine_can_batch(engine->call, engine->stream))
+    struct call *call = engine->call;
+    const bool reads_pinned =
+        call->route.from == GPUCOPY_PINNED || (is_upload(call) && call->pinned_as_pageable);
+    if (reads_pinned && !call->copier->transfers && engine->stream == call->stream)
+        TRY(gcp_order_driver_reads(call));
+    gcp_call_copied(call, count);
+    if (count > 1 && gcp_engine_can_batch(call, engine->stream))
         return copy_batch(engine, count);
     for (size_t i = 0; i < count; i++)
         TRY(cudaMemcpyAsync(engine->to[i], engine->from[i], engine->bytes[i], cudaMemcpyDefault,

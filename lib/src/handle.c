@@ -8,6 +8,32 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+static cudaError_t find_in_driver(const char *name, void *function)
+{
+    void *found = NULL;
+#if CUDART_VERSION >= 13000
+    TRY(cudaGetDriverEntryPointByVersion(name, &found, 12000, cudaEnableDefault, NULL));
+#else
+    TRY(cudaGetDriverEntryPoint(name, &found, cudaEnableDefault, NULL));
+#endif
+    memcpy(function, &found, sizeof found);
+    return found ? cudaSuccess : cudaErrorInsufficientDriver;
+}
+
+/* Without concurrent access, the host crashes if it touches any managed memory while any kernel
+ * runs. The driver's copies do not count, and whether a program has such memory cannot be known. */
+static cudaError_t mind_managed_memory(struct gpucopy *copier)
+{
+    int managed, concurrent;
+    TRY(cudaDeviceGetAttribute(&managed, cudaDevAttrManagedMemory, copier->device));
+    TRY(cudaDeviceGetAttribute(&concurrent, cudaDevAttrConcurrentManagedAccess, copier->device));
+    copier->avoids_kernels = managed && !concurrent && !copier->options.no_managed &&
+                             copier->options.method == GPUCOPY_AUTO;
+    if (copier->avoids_kernels)
+        copier->options.method = GPUCOPY_ENGINE;
+    return cudaSuccess;
+}
+
 static cudaError_t learn_device(struct gpucopy *copier)
 {
     int driver_version, max_pitch;
@@ -16,7 +42,9 @@ static cudaError_t learn_device(struct gpucopy *copier)
     TRY(cudaDeviceGetAttribute(&max_pitch, cudaDevAttrMaxPitch, copier->device));
     copier->cuda_version = driver_version < CUDART_VERSION ? driver_version : CUDART_VERSION;
     copier->max_pitch = (size_t)max_pitch;
-    return gcp_find_pointer_query(&copier->query_pointer);
+    TRY(mind_managed_memory(copier));
+    TRY(find_in_driver("cuStreamGetCtx", &copier->stream_context));
+    return find_in_driver("cuPointerGetAttributes", &copier->query_pointer);
 }
 
 cudaError_t gpucopy_create(struct gpucopy **copier, const struct gpucopy_options *options)
@@ -28,9 +56,12 @@ cudaError_t gpucopy_create(struct gpucopy **copier, const struct gpucopy_options
     TRY(gcp_options_resolve(&made.options, options));
     TRY(learn_device(&made));
 
-    *copier = malloc(sizeof made);
-    if (!*copier)
+    made.known = malloc(2 * sizeof *made.known);
+    *copier = made.known ? malloc(sizeof made) : NULL;
+    if (!*copier) {
+        free(made.known);
         return cudaErrorMemoryAllocation;
+    }
     **copier = made;
     return cudaSuccess;
 }
@@ -48,6 +79,9 @@ cudaError_t gpucopy_destroy(struct gpucopy *copier)
     status = first_error(status, gcp_side_free(&copier->upload_side));
     status = first_error(status, gcp_side_free(&copier->download_side));
     status = first_error(status, gcp_alarm_release(copier->alarm));
+    if (copier->earlier_work)
+        status = first_error(status, cudaEventDestroy(copier->earlier_work));
+    free(copier->known);
     free(copier->row_buffer);
     free(copier->sort_buffer);
     free(copier);

@@ -2,9 +2,12 @@
 #pragma once
 
 #include "addresses.h"
+#include "ranges.h"
 #include "ring.h"
 #include "side_stream.h"
 #include "tables.h"
+
+#include <cuda.h>
 
 enum answer { UNASKED, NO, YES };
 
@@ -14,10 +17,16 @@ struct gpucopy {
     int device;
     int cuda_version; /* the older of the runtime's and the driver's */
     size_t max_pitch;
-    pointer_query *query_pointer;
     enum answer can_overlap;
+    bool avoids_kernels; /* the method is GPUCOPY_ENGINE for the sake of managed memory */
+
+    /* What the runtime cannot tell. They are reached through it, so that a program still starts
+     * where there is no driver. */
+    __typeof__(cuPointerGetAttributes) *query_pointer;
+    CUresult (*stream_context)(CUstream stream, CUcontext *context);
 
     /* Each is empty until a call needs it. */
+    cudaEvent_t earlier_work;
     struct tables tables;
     struct ring small_ring, large_ring;
     struct side_stream upload_side, download_side;
@@ -32,6 +41,7 @@ struct gpucopy {
     enum gpucopy_method method;
     size_t transfers;
     char explanation[160];
+    struct ranges *known; /* for each side */
 };
 
 /* The thread's state, while the library has changed it. */

@@ -10,9 +10,11 @@ static const size_t device_pace_bytes = 6000;
 static const size_t least_large_bytes = 64 * KIB;
 static const size_t most_large_bytes = MIB;
 
-bool gcp_pen_write_all(struct pen *pen, const struct gpucopy_piece *pieces, size_t count)
+bool gcp_pen_write_all(struct pen *pen, const struct gpucopy_piece *pieces, size_t count,
+                       const struct bounds *unchecked)
 {
-    word_pair address_bits = {0}, size_bits = {0}, total = {0};
+    const struct bounds bounds = unchecked ? *unchecked : (struct bounds){0};
+    word_pair distances = {0}, size_bits = {0}, total = {0};
     struct move *moves = pen->next;
     const bool streams = pen->streams;
 #pragma GCC unroll 4
@@ -21,12 +23,11 @@ bool gcp_pen_write_all(struct pen *pen, const struct gpucopy_piece *pieces, size
         memcpy(&addresses, &pieces[i], sizeof addresses);
         const word_pair bytes = {pieces[i].bytes, 0};
         cpu_store(&moves[i], addresses | bytes << MOVE_ADDRESS_BITS, streams);
-        address_bits |= addresses - 1;
+        distances |= bounds_distances(bounds, addresses, pieces[i].bytes);
         size_bits |= bytes - 1;
         total += bytes;
     }
-    if ((address_bits[0] | address_bits[1]) >> (MOVE_ADDRESS_BITS - 1) ||
-        size_bits[0] >= PART_BYTES)
+    if (size_bits[0] >= PART_BYTES || (unchecked && !bounds_were_kept(distances)))
         return false;
     pen->next += count;
     pen->bytes += total[0];
@@ -50,24 +51,24 @@ void gcp_mover_start(struct mover *mover, struct call *call, size_t expected)
     hold_moves(mover);
 }
 
-static cudaError_t launch(struct mover *mover, struct moves moves)
+static cudaError_t launch(struct mover *mover, struct moves moves, enum sequel sequel)
 {
     moves.lookup = mover->lookup;
     moves.reads_host = is_upload(mover->call);
     struct launch how;
-    TRY(gcp_call_launch(mover->call, &how));
+    TRY(gcp_call_launch(mover->call, sequel, &how));
     return gcp_launch_moves(&moves, how);
 }
 
-static cudaError_t flush_large(struct mover *mover)
+static cudaError_t flush_large(struct mover *mover, enum sequel sequel)
 {
     const struct moves moves = {MOVES_COPIED, mover->large, mover->large_count, mover->large_bytes,
                                 mover->large_parts};
     mover->large_count = mover->large_bytes = mover->large_parts = 0;
-    return moves.count ? launch(mover, moves) : cudaSuccess;
+    return moves.count ? launch(mover, moves, sequel) : cudaSuccess;
 }
 
-static cudaError_t flush_small(struct mover *mover)
+static cudaError_t flush_small(struct mover *mover, enum sequel sequel)
 {
     const struct moves moves = {
         .source = mover->table ? MOVES_IN_TABLE : MOVES_COPIED,
@@ -88,13 +89,13 @@ static cudaError_t flush_small(struct mover *mover)
     mover->launched += moves.count;
     mover->launched_bytes += moves.bytes;
     hold_moves(mover);
-    return launch(mover, moves);
+    return launch(mover, moves, sequel);
 }
 
 cudaError_t gcp_mover_flush(struct mover *mover)
 {
-    TRY(flush_small(mover));
-    return flush_large(mover);
+    TRY(flush_small(mover, mover->large_count ? MORE_FOLLOW : MAY_BE_LAST));
+    return flush_large(mover, MAY_BE_LAST);
 }
 
 /* Launches are few and large, but each comes before the GPU has run out of work. One costs more
@@ -112,13 +113,15 @@ static size_t next_launch_moves(const struct mover *mover)
     return end - mover->launched + (small_rest ? small_rest_moves : 0);
 }
 
-/* Goes on in a table, starting with the moves that are held. */
+/* Goes on in a table, starting with the moves that are held. Without one it launches those. */
 static cudaError_t spill(struct mover *mover)
 {
     const size_t rest = mover->expected - size_min(mover->expected, mover->launched);
     const size_t moves = next_launch_moves(mover);
     struct table *table;
     TRY(gcp_tables_take(mover->call, moves == SIZE_MAX ? moves : size_min(moves, rest), &table));
+    if (!table)
+        return flush_small(mover, MORE_FOLLOW);
 
     const size_t room = mover->call->copier->tables.capacity - table->used;
     mover->table = table;
@@ -132,15 +135,17 @@ static cudaError_t spill(struct mover *mover)
 
 cudaError_t gcp_mover_make_room(struct mover *mover)
 {
-    return mover->table || mover->call->capturing ? flush_small(mover) : spill(mover);
+    return mover->table || mover->call->capturing ? flush_small(mover, MORE_FOLLOW) : spill(mover);
 }
 
 static cudaError_t add_large(struct mover *mover, uint64_t to, uint64_t from, size_t bytes)
 {
+    if (mover->large_count == MOVES_AS_ARGUMENTS)
+        TRY(flush_large(mover, MORE_FOLLOW));
     mover->large[mover->large_count++] = move_make(to, from, bytes);
     mover->large_bytes += bytes;
     mover->large_parts = size_max(mover->large_parts, (bytes - 1) / PART_BYTES + 1);
-    return mover->large_count < MOVES_AS_ARGUMENTS ? cudaSuccess : flush_large(mover);
+    return cudaSuccess;
 }
 
 cudaError_t gcp_mover_add(struct mover *mover, uint64_t to, uint64_t from, size_t bytes)

@@ -33,6 +33,7 @@ struct mover {
 /* `expected` is a guess at the number of moves. */
 void gcp_mover_start(struct mover *mover, struct call *call, size_t expected);
 
+/* For a move that is about to be added. */
 cudaError_t gcp_mover_make_room(struct mover *mover);
 
 /* Adds a copy of any size. */
@@ -42,8 +43,10 @@ cudaError_t gcp_mover_add(struct mover *mover, uint64_t to, uint64_t from, size_
 cudaError_t gcp_mover_flush(struct mover *mover);
 
 /* Writes a move for each piece, which must fit before `end`, without a branch. Returns false, with
- * the pen where it was, unless all are sound and from 1 to PART_BYTES bytes. */
-bool gcp_pen_write_all(struct pen *pen, const struct gpucopy_piece *pieces, size_t count);
+ * the pen where it was, unless all are of 1 to PART_BYTES bytes. Pieces that are `unchecked` must
+ * also lie within those bounds: a loop of its own for that would leave the link waiting. */
+bool gcp_pen_write_all(struct pen *pen, const struct gpucopy_piece *pieces, size_t count,
+                       const struct bounds *unchecked);
 
 static inline size_t pen_room(const struct pen *pen)
 {

@@ -1,19 +1,18 @@
 #include "options.h"
 
 #include <ctype.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_THREADS = 16, MOST_THREADS = 1024, MOST_BLOCKS = 1024, MOST_OPTIONS_BYTES = 4096 };
+enum { MOST_THREADS = 1024, MOST_BLOCKS = 1024, MOST_OPTIONS_BYTES = 4096 };
 
 static const size_t largest_size = (size_t)1 << 48;
 
 /* The options that tuning text can set. */
-enum setting { ENGINE_BYTES, STAGED_BYTES, GENTLE_BLOCKS, THREADS, SETTINGS };
+enum setting { ENGINE_BYTES, STAGED_BYTES, GENTLE_BLOCKS, THREADS, NO_MANAGED, SETTINGS };
 
 static const char *const setting_names[SETTINGS] = {"engine_bytes", "staged_bytes", "gentle_blocks",
-                                                    "threads"};
+                                                    "threads", "no_managed"};
 
 /* Moves past the word and the blanks before it, if it is there. */
 static bool take_word(const char **text, const char *word)
@@ -67,15 +66,6 @@ static bool take_given(struct gpucopy_options *options, const struct gpucopy_opt
     return true;
 }
 
-static size_t default_threads(void)
-{
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 ||
-        CPU_COUNT(&allowed) > DEFAULT_THREADS)
-        return DEFAULT_THREADS;
-    return (size_t)CPU_COUNT(&allowed);
-}
-
 static bool resolve(size_t *value, size_t otherwise, size_t least, size_t most)
 {
     if (!*value)
@@ -87,7 +77,7 @@ cudaError_t gcp_options_resolve(struct gpucopy_options *options,
                                 const struct gpucopy_options *given)
 {
     *options = (struct gpucopy_options){0};
-    size_t tuned[SETTINGS] = {256 * KIB, 16 * KIB, 2, default_threads()};
+    size_t tuned[SETTINGS] = {256 * KIB, 16 * KIB, 2};
     if ((given && !take_given(options, given)) || !read_tuning(getenv("GPUCOPY_TUNING"), tuned) ||
         !read_tuning(options->tuning, tuned))
         return cudaErrorInvalidValue;
@@ -96,12 +86,13 @@ cudaError_t gcp_options_resolve(struct gpucopy_options *options,
     size_t threads = (size_t)options->threads;
     const bool valid = (unsigned)options->aim <= GPUCOPY_GENTLE &&
                        (unsigned)options->method <= GPUCOPY_STAGED &&
-                       resolve(&threads, tuned[THREADS], 1, MOST_THREADS) &&
+                       resolve(&threads, tuned[THREADS], 0, MOST_THREADS) &&
                        resolve(&options->table_bytes, 16 * MIB, 64 * KIB, largest_size) &&
                        resolve(&options->staging_bytes, 32 * MIB, 256 * KIB, largest_size) &&
                        resolve(&options->engine_bytes, tuned[ENGINE_BYTES], 1, largest_size) &&
                        resolve(&options->staged_bytes, tuned[STAGED_BYTES], 1, largest_size) &&
                        resolve(&options->gentle_blocks, tuned[GENTLE_BLOCKS], 1, MOST_BLOCKS);
     options->threads = (int)threads;
+    options->no_managed |= tuned[NO_MANAGED] > 0;
     return valid ? cudaSuccess : cudaErrorInvalidValue;
 }

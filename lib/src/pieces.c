@@ -1,6 +1,8 @@
 #include "pieces.h"
 
+#include "check.h"
 #include "direct.h"
+#include "order.h"
 
 #include <string.h>
 
@@ -21,54 +23,57 @@ size_t gcp_usual_bytes(const struct call *call, const struct gpucopy_piece *piec
 cudaError_t gcp_begin_host_copy(struct call *call)
 {
     call->copier->method = GPUCOPY_STAGED;
-    return cudaStreamSynchronize(call->stream);
+    return gcp_await_stream(call);
 }
 
 static cudaError_t copy_within_host(struct call *call, const struct gpucopy_piece *pieces,
                                     size_t count)
 {
+    TRY(gcp_check_pieces(call, pieces, 0, count));
     TRY(gcp_begin_host_copy(call));
-    for (size_t i = 0; i < count; i++) {
-        if (!needs_no_check(&pieces[i]))
-            TRY(gcp_check_piece(call, &pieces[i], i));
+    for (size_t i = 0; i < count; i++)
         if (pieces[i].bytes)
             memcpy(pieces[i].to, pieces[i].from, pieces[i].bytes);
-    }
     return cudaSuccess;
 }
 
 /* The driver stages pageable memory too: sooner for one short run, and on one thread. */
-static bool is_for_staging(const struct call *call, const struct gpucopy_piece *pieces,
-                           size_t count)
+static cudaError_t is_for_staging(struct call *call, const struct gpucopy_piece *pieces,
+                                  size_t count, bool *is)
 {
-    if (goes_direct(call) || call->options->method == GPUCOPY_ENGINE)
-        return false;
-    if (call->options->method == GPUCOPY_STAGED)
-        return true;
+    *is = !goes_direct(call) && call->options->method != GPUCOPY_ENGINE;
+    if (!*is || call->options->method == GPUCOPY_STAGED)
+        return cudaSuccess;
     size_t bytes = 0;
     for (size_t i = 0; i < count; i++) {
         if ((uintptr_t)pieces[i].to != (uintptr_t)pieces->to + bytes ||
             (uintptr_t)pieces[i].from != (uintptr_t)pieces->from + bytes ||
             pieces[i].bytes >= call->options->staged_bytes - bytes)
-            return true;
+            return cudaSuccess;
         bytes += pieces[i].bytes;
     }
 
-    /* Unless the last piece's allocation holds the first, the driver needs a copy for each. */
-    const struct allocation *found = &call->latest[is_upload(call) ? TO : FROM];
-    return (uintptr_t)(is_upload(call) ? pieces->to : pieces->from) < found->start;
+    /* The driver needs a copy for each allocation. */
+    const void *start = is_upload(call) ? pieces->to : pieces->from;
+    struct allocation *found = &call->latest[is_upload(call) ? TO : FROM];
+    TRY(gcp_locate(call, start, GPUCOPY_DEVICE, found));
+    *is = (uintptr_t)start + bytes > found->end;
+    return cudaSuccess;
 }
 
 cudaError_t gcp_copy_pieces(struct call *call, const struct gpucopy_piece *pieces, size_t count)
 {
     if (is_within_host(call))
         return copy_within_host(call, pieces, count);
-    bool packed;
+    bool packed, staged;
     TRY(gcp_pack_pieces(call, pieces, count, &packed));
     if (packed)
         return cudaSuccess;
-    if (is_for_staging(call, pieces, count))
-        return gcp_stage_pieces(call, pieces, count);
+    TRY(is_for_staging(call, pieces, count, &staged));
+    if (staged)
+        TRY(gcp_stage_pieces(call, pieces, count, &staged));
+    if (staged)
+        return cudaSuccess;
 
     struct direct direct;
     TRY(gcp_direct_start(&direct, call, count, gcp_usual_bytes(call, pieces, count)));
@@ -92,10 +97,10 @@ static cudaError_t check_and_copy(struct call *call, const struct gpucopy_piece 
     while (!pieces[count - 1].bytes)
         count--;
 
-    TRY(gcp_check_piece(call, &pieces[first], first));
-    for (size_t i = call->options->check ? first + 1 : size_max(count - 1, first + 1); i < count;
-         i++)
-        TRY(gcp_check_piece(call, &pieces[i], i));
+    /* A long list is checked as it is sent, so that the link need not wait. */
+    const bool checks_all = call->options->check || count <= SHORT_LIST;
+    TRY(gcp_check_pieces(call, pieces, first, checks_all ? count : first + 1));
+    call->checked = checks_all;
     return gcp_copy_pieces(call, pieces, count);
 }
 

@@ -1,9 +1,11 @@
 /* A list of pieces as the ring's cargo. */
+#include "check.h"
 #include "mover.h"
+#include "order.h"
 #include "pieces.h"
 #include "staged.h"
 
-enum { PREFETCHED_PIECES = 64 };
+enum { PREFETCHED_PIECES = 128, CHECKED_AT_ONCE = 32 };
 
 static const size_t prefetched_bytes = 2 * KIB;
 static const size_t most_prefetched_pieces = 16;
@@ -15,6 +17,7 @@ struct piece_cargo {
     bool uploads;
     size_t ahead;             /* the pieces between one that is prefetched and one that is copied */
     char gap[CPU_LINE_BYTES]; /* from what the workers read */
+    size_t checked;           /* pieces */
     struct mover mover;
 };
 
@@ -38,7 +41,7 @@ static size_t advance(struct cursor *cursor, const struct gpucopy_piece *piece, 
 static cudaError_t measure(struct cargo *cargo, struct cursor *cursor, size_t most,
                            struct task *task)
 {
-    const struct piece_cargo *own = (struct piece_cargo *)cargo;
+    struct piece_cargo *own = (struct piece_cargo *)cargo;
     const struct gpucopy_piece *pieces = own->pieces;
     const bool uploads = own->uploads;
     const size_t count = cargo->count;
@@ -50,8 +53,10 @@ static cudaError_t measure(struct cargo *cargo, struct cursor *cursor, size_t mo
     while (bytes < most && at.item < count) {
         const struct gpucopy_piece *piece = &pieces[at.item];
         __builtin_prefetch(&pieces[size_min(at.item + PREFETCHED_PIECES, count)]);
-        if (!needs_no_check(piece) && !at.offset)
-            TRY(gcp_check_piece(cargo->call, piece, at.item));
+        if (at.item == own->checked) {
+            own->checked = size_min(at.item + CHECKED_AT_ONCE, count);
+            TRY(gcp_check_pieces(cargo->call, pieces, at.item, own->checked));
+        }
         if (piece->bytes) {
             char *place = on_device(piece, uploads) + at.offset;
             start = bytes ? start : place;
@@ -136,7 +141,8 @@ static cudaError_t launch(struct cargo *cargo)
     return gcp_mover_flush(&((struct piece_cargo *)cargo)->mover);
 }
 
-cudaError_t gcp_stage_pieces(struct call *call, const struct gpucopy_piece *pieces, size_t count)
+cudaError_t gcp_stage_pieces(struct call *call, const struct gpucopy_piece *pieces, size_t count,
+                             bool *staged)
 {
     const size_t bytes =
         size_min(gcp_usual_bytes(call, pieces, count), SIZE_MAX / 2 / count) * count;
@@ -145,9 +151,12 @@ cudaError_t gcp_stage_pieces(struct call *call, const struct gpucopy_piece *piec
                                count,   measure, exchange,
                                scatter, launch,  .scatters_at_full_speed = true};
     own.pieces = pieces;
+    own.checked = 0;
     own.uploads = is_upload(call);
     own.ahead = size_min(1 + prefetched_bytes * count / (own.cargo.rough_bytes + 1),
                          most_prefetched_pieces);
     gcp_mover_start(&own.mover, call, count);
-    return gcp_staged_copy(&own.cargo);
+    if (own.uploads)
+        TRY(gcp_await_pinned_sources(call, &pieces->from, count, sizeof *pieces));
+    return gcp_staged_copy(&own.cargo, staged);
 }

@@ -1,5 +1,7 @@
 #include "ring.h"
 
+#include "cpu.h"
+
 cudaError_t gcp_ring_open(struct ring *ring, size_t bytes)
 {
     if (ring->memory)
@@ -9,6 +11,24 @@ cudaError_t gcp_ring_open(struct ring *ring, size_t bytes)
     ring->memory = memory;
     ring->bytes = bytes;
     return cudaSuccess;
+}
+
+cudaError_t gcp_ring_claim(struct ring *ring, cudaStream_t stream, size_t patience_us,
+                           bool *claimed)
+{
+    unsigned long long id;
+    TRY(cudaStreamGetId(stream, &id));
+    for (const size_t start_us = gcp_cpu_now_us();; gcp_cpu_relax()) {
+        for (size_t landings = SIZE_MAX; landings != ring->landings;) {
+            landings = ring->landings;
+            TRY(gcp_ring_land(ring, false));
+        }
+        *claimed = ring->stream == id || ring->landings == ring->takeoffs;
+        if (*claimed)
+            ring->stream = id;
+        if (*claimed || gcp_cpu_now_us() - start_us >= patience_us)
+            return cudaSuccess;
+    }
 }
 
 cudaError_t gcp_ring_take_off(struct ring *ring, cudaStream_t stream, size_t end_task,

@@ -1,5 +1,5 @@
 /* A ring of pinned memory for staging, and the transfers that are in flight to or from it. An
- * upload leaves its last ones in flight, and the next call goes on behind them. */
+ * upload leaves its last ones in flight, and the next call on that stream goes on behind them. */
 #pragma once
 
 #include "base.h"
@@ -20,10 +20,16 @@ struct ring {
     struct flight flights[MOST_FLIGHTS];
     size_t takeoffs, landings;
     size_t landed_tasks;
+    unsigned long long stream; /* the id of the one whose calls made the flights */
 };
 
 /* Allocates it on first need. */
 cudaError_t gcp_ring_open(struct ring *ring, size_t bytes);
+
+/* Notes the flights that have landed, and gives the ring to the stream. If another stream's have
+ * not after `patience_us`, it leaves the ring to that and clears `claimed`. */
+cudaError_t gcp_ring_claim(struct ring *ring, cudaStream_t stream, size_t patience_us,
+                           bool *claimed);
 
 /* Marks the stream's work so far as a flight. Fewer than MOST_FLIGHTS are in the air. */
 cudaError_t gcp_ring_take_off(struct ring *ring, cudaStream_t stream, size_t end_task,

@@ -1,6 +1,7 @@
 /* gpucopy_rows. Indices on the host make pieces; those on the device are left to the kernel where
  * it can run, and fetched where it cannot. */
 #include "alarm.h"
+#include "check.h"
 #include "direct.h"
 #include "pieces.h"
 
@@ -63,10 +64,9 @@ static cudaError_t check_list(const struct row_job *job, enum side which)
     if ((uintptr_t)side->index.list % index_bytes(side))
         return MISTAKE(job->call, "`%s` is not aligned for its type", list_names[which]);
 
-    struct allocation found = {0};
-    TRY(gcp_check_range(job->call, &found, is_on_device(side) ? GPUCOPY_DEVICE : GPUCOPY_PAGEABLE,
-                        side->index.list, job->count * index_bytes(side),
-                        (struct label){.member = list_names[which]}));
+    TRY(gcp_check_list(job->call, is_on_device(side), side->index.list,
+                       job->count * index_bytes(side),
+                       (struct label){.member = list_names[which]}));
     if (is_on_device(side))
         return cudaSuccess;
     for (size_t i = 0; i < job->count; i++)
@@ -90,8 +90,7 @@ static cudaError_t check_side(const struct row_job *job, enum side which)
     if (__builtin_mul_overflow(side->rows - 1, side->pitch, &extent) ||
         __builtin_add_overflow(extent, job->bytes, &extent))
         extent = SIZE_MAX;
-    TRY(gcp_check_range(job->call, &job->call->latest[which], memory_on(job->call, which),
-                        side->base, extent, (struct label){.member = name}));
+    TRY(gcp_check_pool(job->call, which, side->base, extent, (struct label){.member = name}));
     return side->index.list ? check_list(job, which) : cudaSuccess;
 }
 
@@ -111,7 +110,7 @@ static cudaError_t launch_rows(const struct row_job *job, struct lookup lookup)
         const struct moves moves = {MOVES_IMPLIED, NULL,   job->count,     job->count * job->bytes,
                                     parts,         lookup, is_upload(call)};
         struct launch launch;
-        TRY(gcp_call_launch(call, &launch));
+        TRY(gcp_call_launch(call, MAY_BE_LAST, &launch));
         return gcp_launch_moves(&moves, launch);
     }
 
@@ -125,15 +124,6 @@ static cudaError_t launch_rows(const struct row_job *job, struct lookup lookup)
                           job->bytes));
     }
     return gcp_mover_flush(&mover);
-}
-
-static cudaError_t look_up_on_device(const struct row_job *job)
-{
-    struct lookup lookup = {pool_for_kernel(&job->sides[TO]), pool_for_kernel(&job->sides[FROM]),
-                            job->bytes};
-    TRY(gcp_alarm_arm(job->call, &lookup.left_out));
-    const cudaError_t status = launch_rows(job, lookup);
-    return first_error(status, gcp_alarm_guard(job->call));
 }
 
 /* Returns how many: rows with an index out of range are left out. */
@@ -183,9 +173,6 @@ static cudaError_t fetch_indices(const struct row_job *job, size_t first, size_t
 static cudaError_t copy_in_parts(const struct row_job *job)
 {
     struct gpucopy *copier = job->call->copier;
-    if (job->call->capturing)
-        return gcp_refuse(copier, cudaErrorStreamCaptureUnsupported,
-                          "only the kernel can read indices on the device during a capture");
     if (!copier->row_buffer && !(copier->row_buffer = malloc(sizeof *copier->row_buffer)))
         return cudaErrorMemoryAllocation;
 
@@ -200,6 +187,40 @@ static cudaError_t copy_in_parts(const struct row_job *job)
             TRY(gcp_copy_pieces(job->call, pieces, count));
     }
     return cudaSuccess;
+}
+
+/* The plain way to follow an index on the device is a kernel too, so none need be avoided here. */
+static bool may_look_up_on_device(const struct call *call)
+{
+    return may_use_kernel(call) ||
+           (call->copier->avoids_kernels && goes_direct(call) && !call->unreachable);
+}
+
+static cudaError_t launch_repeat_check(const struct row_job *job, const struct pool *to,
+                                       unsigned *repeated)
+{
+    struct launch launch = {.stream = job->call->stream};
+    if (!to->indices || job->count == 1)
+        return cudaSuccess;
+    if (may_look_up_on_device(job->call))
+        TRY(gcp_call_launch(job->call, MORE_FOLLOW, &launch));
+    return gcp_launch_repeat_check(to, job->count, repeated, launch);
+}
+
+static cudaError_t copy_by_device_index(const struct row_job *job)
+{
+    const bool looks_up = may_look_up_on_device(job->call);
+    if (!looks_up && job->call->capturing)
+        return gcp_refuse(job->call->copier, cudaErrorStreamCaptureUnsupported,
+                          "only the kernel can read indices on the device during a capture");
+    struct lookup lookup = {pool_for_kernel(&job->sides[TO]), pool_for_kernel(&job->sides[FROM]),
+                            job->bytes};
+    unsigned *repeated;
+    TRY(gcp_alarm_arm(job->call, &lookup.left_out, &repeated));
+    cudaError_t status = launch_repeat_check(job, &lookup.to, repeated);
+    if (!status)
+        status = looks_up ? launch_rows(job, lookup) : copy_in_parts(job);
+    return first_error(status, gcp_alarm_guard(job->call));
 }
 
 static cudaError_t check_and_copy(struct call *call, const struct gpucopy_row_copy *rows)
@@ -222,9 +243,10 @@ static cudaError_t check_and_copy(struct call *call, const struct gpucopy_row_co
     };
     TRY(check_side(&job, TO));
     TRY(check_side(&job, FROM));
+    call->checked = true;
 
     if (is_on_device(&job.sides[TO]) || is_on_device(&job.sides[FROM]))
-        return may_use_kernel(call) ? look_up_on_device(&job) : copy_in_parts(&job);
+        return copy_by_device_index(&job);
     return goes_direct(call) ? copy_directly(&job) : copy_in_parts(&job);
 }
 

@@ -1,16 +1,47 @@
 #include "call.h"
 
-static cudaError_t open_side(struct side_stream *side)
+/* The side stream is idle, if there is one. */
+static cudaError_t open_side(struct side_stream *side, int priority)
 {
     cudaStream_t stream = side->stream;
     cudaEvent_t event = side->event;
-    if (!stream)
-        TRY(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    if (stream && priority != side->priority) {
+        side->stream = NULL;
+        TRY(cudaStreamDestroy(stream));
+    }
+    if (!side->stream)
+        TRY(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority));
     side->stream = stream;
+    side->priority = priority;
     if (!event)
         TRY(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
     side->event = event;
     return cudaSuccess;
+}
+
+/* Makes the call's stream its partner, if it can. */
+static cudaError_t change_partner(struct side_stream *side, const struct call *call,
+                                  unsigned long long id)
+{
+    const cudaError_t status = side->stream ? cudaStreamQuery(side->stream) : cudaSuccess;
+    if (status)
+        return status == cudaErrorNotReady ? cudaSuccess : status;
+    side->has_partner = false;
+
+    int priority;
+    CUcontext wanted, own;
+    TRY(cudaStreamGetPriority(call->stream, &priority));
+    TRY(open_side(side, priority));
+    TRY((cudaError_t)call->copier->stream_context(call->stream, &wanted));
+    TRY((cudaError_t)call->copier->stream_context(side->stream, &own));
+    side->partner = id;
+    side->has_partner = own == wanted;
+    return cudaSuccess;
+}
+
+static bool serves(const struct side_stream *side, unsigned long long id)
+{
+    return side->has_partner && side->partner == id;
 }
 
 cudaError_t gcp_side_fork(struct call *call)
@@ -18,13 +49,12 @@ cudaError_t gcp_side_fork(struct call *call)
     struct side_stream *side =
         is_upload(call) ? &call->copier->upload_side : &call->copier->download_side;
     unsigned long long id;
-    TRY(open_side(side));
     TRY(cudaStreamGetId(call->stream, &id));
-    const cudaError_t status = id == side->partner ? cudaSuccess : cudaStreamQuery(side->stream);
-    if (status)
-        return status == cudaErrorNotReady ? cudaSuccess : status;
+    if (!serves(side, id))
+        TRY(change_partner(side, call, id));
+    if (!serves(side, id))
+        return cudaSuccess;
 
-    side->partner = id;
     call->follows_kernel = false;
     TRY(cudaEventRecord(side->event, call->stream));
     TRY(cudaStreamWaitEvent(side->stream, side->event, 0));

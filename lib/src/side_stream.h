@@ -9,11 +9,14 @@ struct call;
 struct side_stream {
     cudaStream_t stream;
     cudaEvent_t event;
+    int priority; /* its partner's */
+    bool has_partner;
     unsigned long long partner; /* the id of the stream that it last served */
 };
 
 /* Makes it follow the work that is on the call's stream now, and sets the call's `forked`. Does
- * neither while it still serves another stream, for which this call must not wait. */
+ * neither while it still serves another stream, for which this call must not wait, or if the call's
+ * stream is of another context: a green one has only some of the multiprocessors. */
 cudaError_t gcp_side_fork(struct call *call);
 
 /* Makes the call's stream wait for it, if the call has forked. */

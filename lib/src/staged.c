@@ -1,5 +1,8 @@
 #include "staged.h"
 
+#include "processors.h"
+
+static const size_t most_default_threads = 16;
 static const size_t most_in_flight = 5;
 static const size_t transfers_a_lap = 8;
 static const size_t tasks_a_thread = 4;
@@ -14,6 +17,11 @@ static const size_t row_cost_bytes = 128; /* what a jump to another row costs, a
 static const size_t small_row_bytes = 1024;
 static const size_t small_ring_share = 16;
 static const size_t plans_a_turn = 8;
+
+/* What the driver's own staging takes, roughly, and the longest that a ring takes to empty. */
+static const size_t driver_row_us = 3;
+static const size_t driver_bytes_a_us = 10000;
+static const size_t longest_drain_us = 5000;
 
 /* What the workers read. */
 struct job {
@@ -240,8 +248,19 @@ static void abandon(struct staging *staging)
     gcp_ring_drain(staging->ring);
 }
 
+/* How long to wait for another stream's last transfers. They may stand behind work that takes any
+ * time, or that waits for this call. */
+static size_t patience_us(const struct cargo *cargo)
+{
+    if (cargo->call->options->method == GPUCOPY_STAGED)
+        return SIZE_MAX;
+    const size_t driver_us =
+        cargo->rough_rows * driver_row_us + cargo->rough_bytes / driver_bytes_a_us;
+    return size_min(driver_us / 2, longest_drain_us);
+}
+
 /* Pinning the whole ring takes milliseconds, so a part of the allowance is kept for small calls. */
-static cudaError_t choose_ring(struct staging *staging)
+static cudaError_t choose_ring(struct staging *staging, bool *claimed)
 {
     struct gpucopy *copier = staging->call->copier;
     const size_t allowed = copier->options.staging_bytes / (16 * KIB) * (16 * KIB);
@@ -249,11 +268,8 @@ static cudaError_t choose_ring(struct staging *staging)
     const bool is_small = staging->cargo->rough_bytes <= small;
     struct ring *ring = staging->ring = is_small ? &copier->small_ring : &copier->large_ring;
     TRY(gcp_ring_open(ring, is_small ? small : allowed - small));
+    TRY(gcp_ring_claim(ring, staging->call->stream, patience_us(staging->cargo), claimed));
 
-    for (size_t landings = SIZE_MAX; landings != ring->landings;) {
-        landings = ring->landings;
-        TRY(gcp_ring_land(ring, false));
-    }
     staging->first_flight = ring->takeoffs;
     const bool wraps = ring->head % ring->bytes + staging->cargo->rough_bytes > ring->bytes;
     return ring->landings == ring->takeoffs && (wraps || staging->threads == 1)
@@ -293,10 +309,12 @@ static size_t threads_for(size_t work, bool uploads)
     return size_max(size_max(threads, uploads ? work / extra_thread_bytes : 0), 1);
 }
 
-cudaError_t gcp_staged_copy(struct cargo *cargo)
+cudaError_t gcp_staged_copy(struct cargo *cargo, bool *staged)
 {
     struct call *call = cargo->call;
     struct gpucopy *copier = call->copier;
+    if (!copier->options.threads)
+        copier->options.threads = (int)size_min(gcp_usable_processors(""), most_default_threads);
     const size_t most_threads = (size_t)copier->options.threads;
     const size_t work = cargo->rough_bytes + cargo->rough_rows * row_cost_bytes;
     struct staging staging = {
@@ -306,15 +324,14 @@ cudaError_t gcp_staged_copy(struct cargo *cargo)
         .uploads = is_upload(call),
         .threads = size_min(threads_for(work, is_upload(call)), most_threads),
     };
+    TRY(choose_ring(&staging, staged));
+    if (!*staged)
+        return cudaSuccess;
     copier->method = GPUCOPY_STAGED;
 
-    /* The stream's earlier work may still be writing a pinned source. */
-    if (call->route.from == GPUCOPY_PINNED)
-        TRY(cudaStreamSynchronize(call->stream));
     if (!copier->workers)
         TRY(gcp_workers_create(&copier->workers, most_threads - 1));
     staging.workers = copier->workers;
-    TRY(choose_ring(&staging));
     size_tasks(&staging);
     choose_stores(&staging);
     if (takes_two_streams(&staging))

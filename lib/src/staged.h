@@ -28,4 +28,6 @@ struct cargo {
     bool scatters_at_full_speed; /* whatever the alignment */
 };
 
-cudaError_t gcp_staged_copy(struct cargo *cargo);
+/* An upload's sources may be read at once. Copies nothing, and clears `staged`, if the ring is held
+ * up behind another stream's work. */
+cudaError_t gcp_staged_copy(struct cargo *cargo, bool *staged);

@@ -70,13 +70,16 @@ static cudaError_t find_landed(struct tables *tables, struct table **found)
     return cudaSuccess;
 }
 
-static cudaError_t await_oldest(struct call *call, struct table **oldest)
+/* Leaves `oldest` null if the stream has no table. Another stream's work may be waiting for this.
+ */
+static cudaError_t await_oldest(struct call *call, unsigned long long stream, struct table **oldest)
 {
     struct tables *tables = &call->copier->tables;
-    *oldest = tables->all;
     for (struct table *table = tables->all; table < tables->all + tables->count; table++)
-        if (table->taken < (*oldest)->taken)
+        if (table->stream == stream && (!*oldest || table->taken < (*oldest)->taken))
             *oldest = table;
+    if (!*oldest)
+        return cudaSuccess;
     TRY(gcp_tables_seal(call));
     TRY(cudaEventSynchronize((*oldest)->guard->event));
     rewind_guarded(tables, (*oldest)->guard);
@@ -99,7 +102,9 @@ cudaError_t gcp_tables_take(struct call *call, size_t wanted, struct table **tab
     if (!*table)
         *table = with_room(tables, stream, LEAST_ROOM);
     if (!*table)
-        TRY(await_oldest(call, table));
+        TRY(await_oldest(call, stream, table));
+    if (!*table)
+        return cudaSuccess;
 
     (*table)->stream = stream;
     (*table)->open = true;

@@ -28,8 +28,8 @@ struct tables {
 };
 
 /* A table for the call's stream, with room for `wanted` moves or else for as many as can be, and at
- * least twice MOVES_AS_ARGUMENTS. It waits only if all are in flight. Everything written to the
- * call's earlier tables must have been launched. */
+ * least twice MOVES_AS_ARGUMENTS. If all are in flight it waits for one of that stream's, and gives
+ * null if it has none. Everything written to the call's earlier tables must have been launched. */
 cudaError_t gcp_tables_take(struct call *call, size_t wanted, struct table **table);
 
 /* Puts the open tables behind an event. */

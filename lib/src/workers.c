@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 /* Waking takes tens of microseconds, so a worker looks for tasks this long before it sleeps. */
 static const size_t linger_us = 200;
@@ -57,28 +56,22 @@ static void wake_one(struct workers *workers)
     sem_post(&workers->calls);
 }
 
-static size_t now_us(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (size_t)now.tv_sec * 1000000 + (size_t)now.tv_nsec / 1000;
-}
-
 static bool lingers(const struct workers *workers, size_t busy_us)
 {
-    return !workers->stopping && now_us() < size_max(busy_us + linger_us, workers->alert_until_us);
+    return !workers->stopping &&
+           gcp_cpu_now_us() < size_max(busy_us + linger_us, workers->alert_until_us);
 }
 
 static void work_until_idle(struct workers *workers)
 {
-    for (size_t busy_us = now_us(); lingers(workers, busy_us);) {
+    for (size_t busy_us = gcp_cpu_now_us(); lingers(workers, busy_us);) {
         if (!gcp_workers_help(workers)) {
             gcp_cpu_relax();
             continue;
         }
         while (gcp_workers_help(workers))
             continue;
-        busy_us = now_us();
+        busy_us = gcp_cpu_now_us();
     }
 }
 
@@ -128,7 +121,7 @@ cudaError_t gcp_workers_begin(struct workers *workers, size_t threads, task_func
 
 void gcp_workers_alert(struct workers *workers)
 {
-    workers->alert_until_us = now_us() + alert_us;
+    workers->alert_until_us = gcp_cpu_now_us() + alert_us;
     wake_one(workers);
 }
 

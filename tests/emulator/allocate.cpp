@@ -86,7 +86,9 @@ cudaError_t cudaHostRegister(void *ptr, size_t size, unsigned flags)
         const Pages pages = pages_under(ptr, size);
         if (blocks_overlap(pages.start, pages.count * page_bytes))
             return cudaErrorHostMemoryAlreadyRegistered;
-        block_add({(char *)ptr, size, EMULATOR_REGISTRATION});
+        Block block = {(char *)ptr, size, EMULATOR_REGISTRATION};
+        block.read_only = flags & cudaHostRegisterReadOnly;
+        block_add(block);
         return cudaSuccess;
     });
 }

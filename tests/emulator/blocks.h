@@ -47,6 +47,7 @@ struct Block {
     Heap *heap;                 /* null for a registration or an address range */
     std::shared_ptr<Pool> pool; /* if it is from one */
     int device = current_device;
+    bool read_only = false;
 };
 
 extern Heap device_heap, pinned_heap, managed_heap;
@@ -63,6 +64,9 @@ const Block *block_at(const void *address);
 
 /* The same, if it starts there and is of this kind. */
 const Block *block_starting(const void *start, emulator_object kind);
+
+/* The pages behind an address of a reserved range: their start and size, or zeros. */
+std::pair<char *, size_t> virtual_mapping_at(const char *address);
 
 /* Whether any block has a byte in the range. */
 bool blocks_overlap(const char *start, size_t bytes);

@@ -103,6 +103,15 @@ Step staged(const Copy &copy)
     return [stage, rest = Copy{copy.to, middle, extent}] { perform(rest); };
 }
 
+/* Driver 580 reads a short pinned source at once if the stream has no work of its own. That is kind
+ * to a program that reuses the source too early, so here it does so only where it is wrong. */
+bool is_read_out_of_turn(const Copy &copy, cudaStream_t stream)
+{
+    const cudaExtent &extent = copy.extent;
+    return is_on_host(copy.from) && extent.height * extent.depth == 1 && extent.width <= 24 << 10 &&
+           only_awaits_its_turn(stream);
+}
+
 cudaError_t copy_async(const Copy &copy, cudaMemcpyKind kind, cudaStream_t stream)
 {
     const cudaError_t error = check(copy, kind);
@@ -119,7 +128,8 @@ cudaError_t copy_async(const Copy &copy, cudaMemcpyKind kind, cudaStream_t strea
         hold_work(stream, step);
         run_stream(stream);
     } else {
-        hold_work(stream, is_pageable(copy.from) ? staged(copy) : step);
+        hold_work(stream, is_pageable(copy.from) || is_read_out_of_turn(copy, stream) ? staged(copy)
+                                                                                      : step);
     }
     return context_error();
 }
@@ -250,7 +260,8 @@ cudaError_t cudaMemcpyBatchAsync(void **dsts, void **srcs, size_t *sizes, size_t
         for (size_t i = count, group = numAttrs - 1; i-- > 0;) {
             group -= i < attrsIdxs[group];
             const Copy copy = flat(dsts[i], srcs[i], sizes[i]);
-            const bool now = attrs[group].srcAccessOrder == cudaMemcpySrcAccessOrderDuringApiCall;
+            const bool now = attrs[group].srcAccessOrder == cudaMemcpySrcAccessOrderDuringApiCall ||
+                             is_read_out_of_turn(copy, stream);
             hold_work(
                 stream, now ? staged(copy) : [copy] { perform(copy); });
         }

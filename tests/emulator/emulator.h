@@ -5,6 +5,7 @@
  * and an object that is still alive at exit. */
 #pragma once
 
+#include <cuda_runtime_api.h>
 #include <stddef.h>
 
 #ifdef __cplusplus
@@ -45,6 +46,14 @@ void emulator_fail_call(size_t n, enum emulator_failure failure);
 /* The name of the call that was made to fail, or null if it has not come yet. */
 const char *emulator_failed_call(void);
 
+/* Holds the stream up, as a kernel would that waits for the host, until emulator_resume frees all
+ * streams. A wait for it meanwhile ends the program. */
+void emulator_stall(cudaStream_t stream);
+void emulator_resume(void);
+
+/* Moves the stream to a green context. */
+void emulator_make_green(cudaStream_t stream);
+
 enum emulator_object {
     EMULATOR_DEVICE_BLOCK, /* those from a pool too */
     EMULATOR_PINNED_BLOCK,
@@ -67,6 +76,7 @@ struct emulator_migrations {
 
 struct emulator_counts {
     size_t calls, launches, overlapping_launches;
+    size_t plain_work; /* queued on streams of the default priority and the primary context */
     size_t alive[EMULATOR_OBJECT_KINDS];
     size_t pinned_bytes, peak_pinned_bytes; /* allocated or registered */
     size_t managed_allocations;             /* ever asked for */

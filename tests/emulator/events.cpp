@@ -47,7 +47,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
     return call([&] {
         Event &own = *events[event];
         own.time_us = std::make_shared<double>();
-        own.mark = hold(stream, [time_us = own.time_us] { *time_us = clock_us(); });
+        own.mark = hold_event(stream, [time_us = own.time_us] { *time_us = clock_us(); });
         own.queried = false;
         return cudaSuccess;
     });
@@ -61,7 +61,7 @@ cudaError_t cudaEventQuery(cudaEvent_t event)
             return cudaErrorStreamCaptureUnsupported;
         if (is_done(own))
             return cudaSuccess;
-        if (!own.queried) {
+        if (!own.queried || is_stalled(own.mark)) {
             own.queried = true;
             return cudaErrorNotReady;
         }
@@ -100,7 +100,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
         if (flags)
             return cudaErrorInvalidValue;
         if (!is_done(*events[event]))
-            hold(stream, [mark = events[event]->mark] { run_to(mark); });
+            hold_wait(stream, events[event]->mark);
         return cudaSuccess;
     });
 }

@@ -22,7 +22,7 @@ namespace emulator
 /* Around the running kernel's own frames; null in a thread that runs none. */
 static thread_local const char *stack_top;
 constexpr size_t kernel_stack_bytes = 64 * KIB;
-static bool touched_pageable;
+static bool touched_pageable, may_let_next_start;
 
 static void check_access(const void *address, size_t bytes)
 {
@@ -30,7 +30,14 @@ static void check_access(const void *address, size_t bytes)
         zone_of(address) != Zone::pageable || (address >= __ehdr_start && address < _end))
         return;
     const Block *registered = block_at(address);
-    touched_pageable |= !registered || !block_holds(*registered, address, bytes);
+    touched_pageable |=
+        !registered || !block_holds(*registered, address, bytes) || !settings.registered_in_place;
+}
+
+void let_next_start()
+{
+    if (!may_let_next_start)
+        misuse("a kernel let the next one start early, though its launch did not say so");
 }
 
 static __attribute__((noinline)) void run_grid(Launch launch, const std::vector<char> &closure)
@@ -51,6 +58,7 @@ static void run_kernel(const Launch &launch, const std::vector<char> &closure)
     device_zone_open(true);
     managed_kernel_starts();
     touched_pageable = false;
+    may_let_next_start = launch.lets_next_start;
     stack_top = (char *)__builtin_frame_address(0);
     run_grid(launch, closure);
     stack_top = nullptr;
@@ -83,10 +91,11 @@ cudaError_t queue_launch(const Launch &launch, cudaStream_t stream)
         counters.overlapping_launches += launch.overlaps;
         managed_kernel_queued();
         const char *bytes = (const char *)launch.closure;
-        hold_work(stream,
-                  [launch, closure = std::vector<char>(bytes, bytes + launch.closure_bytes)] {
-                      run_kernel(launch, closure);
-                  });
+        const auto kernel = [launch,
+                             closure = std::vector<char>(bytes, bytes + launch.closure_bytes)] {
+            run_kernel(launch, closure);
+        };
+        hold_kernel(stream, kernel, launch.overlaps, launch.lets_next_start);
         return cudaSuccess;
     };
     return call(body, "cudaLaunchKernel");

@@ -16,6 +16,7 @@ struct Launch {
     dim3 grid, block;
     bool together; /* whether its threads may meet */
     bool overlaps; /* whether it may start before the stream's last kernel has ended */
+    bool lets_next_start;
     void (*thread)(const void *closure); /* runs the kernel as the thread at threadIdx */
     const void *closure;
     size_t closure_bytes;
@@ -26,6 +27,9 @@ cudaError_t queue_launch(const Launch &launch, cudaStream_t stream);
 
 /* Runs the threads of the block at blockIdx. */
 void run_block(const Launch &launch);
+
+/* Ends the program unless the running kernel's launch said that it would do this. */
+void let_next_start();
 
 void meet_block();
 uint64_t shuffle_down(unsigned mask, uint64_t value, unsigned delta, unsigned width);

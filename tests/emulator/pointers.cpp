@@ -6,9 +6,15 @@
 
 using namespace emulator;
 
+static bool is_reserved(const Block *block)
+{
+    return block && block->kind == EMULATOR_ADDRESS_RANGE;
+}
+
 static cudaMemoryType type_of(const void *address)
 {
-    if (!block_at(address))
+    const Block *block = block_at(address);
+    if (!block || (is_reserved(block) && !virtual_mapping_at((const char *)address).first))
         return cudaMemoryTypeUnregistered;
     const Zone zone = zone_of(address);
     return zone == Zone::device    ? cudaMemoryTypeDevice
@@ -29,13 +35,15 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attributes, const vo
 }
 
 /* The pages behind a block, which small ones share. */
-static std::pair<uintptr_t, size_t> mapping_of(const Block *block)
+static std::pair<char *, size_t> mapping_of(const Block *block, const char *address)
 {
     if (!block)
         return {};
+    if (is_reserved(block))
+        return virtual_mapping_at(address);
     const size_t unit = block->kind == EMULATOR_REGISTRATION ? page_bytes : large_page_bytes;
     const size_t offset = (uintptr_t)block->start % unit;
-    return {(uintptr_t)block->start - offset, size_round_up(offset + block->bytes, unit)};
+    return {block->start - offset, size_round_up(offset + block->bytes, unit)};
 }
 
 static void answer(CUpointer_attribute attribute, void *value, const char *address)
@@ -44,6 +52,7 @@ static void answer(CUpointer_attribute attribute, void *value, const char *addre
     const cudaMemoryType type = type_of(address);
     const bool moved =
         block && block->kind == EMULATOR_REGISTRATION && !settings.registered_in_place;
+    const bool accessible = block && (!is_reserved(block) || bytes_are_open(address, 1));
     switch (attribute) {
     case CU_POINTER_ATTRIBUTE_MEMORY_TYPE:
         *(unsigned *)value = type == cudaMemoryTypeManaged ? cudaMemoryTypeDevice : type;
@@ -55,7 +64,12 @@ static void answer(CUpointer_attribute attribute, void *value, const char *addre
         *(int *)value = block ? block->device : cudaInvalidDeviceId;
         break;
     case CU_POINTER_ATTRIBUTE_DEVICE_POINTER:
-        *(CUdeviceptr *)value = block ? (uintptr_t)address + (moved ? zone_bytes : 0) : 0;
+        *(CUdeviceptr *)value = accessible ? (uintptr_t)address + (moved ? zone_bytes : 0) : 0;
+        break;
+    case CU_POINTER_ATTRIBUTE_ACCESS_FLAGS:
+        *(unsigned *)value = !accessible        ? CU_POINTER_ATTRIBUTE_ACCESS_FLAG_NONE
+                             : block->read_only ? CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READ
+                                                : CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE;
         break;
     case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
         *(CUdeviceptr *)value = block ? (uintptr_t)block->start : 0;
@@ -64,10 +78,10 @@ static void answer(CUpointer_attribute attribute, void *value, const char *addre
         *(size_t *)value = block ? block->bytes : 0;
         break;
     case CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR:
-        *(CUdeviceptr *)value = mapping_of(block).first;
+        *(CUdeviceptr *)value = (uintptr_t)mapping_of(block, address).first;
         break;
     case CU_POINTER_ATTRIBUTE_MAPPING_SIZE:
-        *(size_t *)value = mapping_of(block).second;
+        *(size_t *)value = mapping_of(block, address).second;
         break;
     default:
         misuse("this pointer attribute is not emulated");

@@ -1,4 +1,4 @@
-/* Stands in front of lib/kernels/queue.cuh. Overlap is never promised, and here none occurs. */
+/* Stands in front of lib/kernels/queue.cuh. */
 #pragma once
 
 #include "kernels.h"
@@ -9,8 +9,9 @@ template <typename Kernel, typename... Arguments>
 cudaError_t queue_kernel(Kernel kernel, size_t blocks, unsigned threads, const launch &how,
                          const Arguments &...arguments)
 {
-    return emulator::start({(unsigned)blocks, threads, true, how.overlaps}, kernel, how.stream,
-                           arguments...);
+    return emulator::start(
+        {(unsigned)blocks, threads, true, how.overlaps, how.next == NEXT_AT_ONCE}, kernel,
+        how.stream, arguments...);
 }
 
 template <typename Kernel>
@@ -22,6 +23,7 @@ cudaError_t kernel_can_overlap(Kernel, bool *can)
 
 inline void let_next_kernel_start()
 {
+    emulator::let_next_start();
 }
 
 inline void await_previous_kernel()

@@ -2,6 +2,7 @@
 
 #include "tests/emulator/pools.h"
 
+#include <cuda.h>
 #include <deque>
 #include <utility>
 
@@ -17,6 +18,16 @@ struct Stream {
     std::unique_ptr<Capture> capture;
     bool queried = false; /* as an event */
     unsigned long long id = ++last_id;
+    int priority = 0;
+    bool green = false;
+    bool stalled = false; /* by a test, or by waiting for a stream that is */
+
+    /* As on a GPU, a stream that holds nothing but events counts as idle, even while those wait for
+     * the legacy stream. */
+    bool only_follows_legacy = false;
+
+    /* The kernels of its last step, if the last of them lets the next start early. */
+    std::weak_ptr<std::vector<Step>> open_kernels;
 };
 
 static Handles<cudaStream_t, Stream, EMULATOR_STREAM> streams;
@@ -47,7 +58,18 @@ static Mark append(const std::shared_ptr<Stream> &stream, Step step)
         busy.erase(stream->held.back().first);
     stream->held.emplace_back(++last_number, std::move(step));
     busy[last_number] = stream;
+    stream->only_follows_legacy = false;
     return {stream, last_number};
+}
+
+/* The work of other streams that the stream's next step must follow. */
+static std::vector<Mark> turns_before(const std::shared_ptr<Stream> &own)
+{
+    std::vector<Mark> before;
+    for (const auto &[number, other] : busy)
+        if (own != other && own->blocking && other->blocking && (own == legacy || other == legacy))
+            before.push_back({other, number});
+    return before;
 }
 
 Mark hold(cudaStream_t stream, Step step)
@@ -55,17 +77,50 @@ Mark hold(cudaStream_t stream, Step step)
     const std::shared_ptr<Stream> own = stream_of(stream);
     if (own->capture)
         misuse("only copies, fills and kernels can be captured");
-    std::vector<Mark> before;
-    for (const auto &[number, other] : busy)
-        if (own != other && own->blocking && other->blocking && (own == legacy || other == legacy))
-            before.push_back({other, number});
-    for (const Mark &mark : before)
+    for (const Mark &mark : turns_before(own)) {
+        own->stalled |= is_stalled(mark);
         append(own, [mark] { run_to(mark); });
+    }
     return append(own, std::move(step));
+}
+
+static bool seems_idle(const Stream &stream)
+{
+    return &stream != legacy.get() && (stream.held.empty() || stream.only_follows_legacy);
+}
+
+bool only_awaits_its_turn(cudaStream_t stream)
+{
+    const std::shared_ptr<Stream> own = stream_of(stream);
+    return (own->held.empty() || own->only_follows_legacy) && !turns_before(own).empty();
+}
+
+Mark hold_event(cudaStream_t stream, Step step)
+{
+    const std::shared_ptr<Stream> own = stream_of(stream);
+    const bool follows_legacy = seems_idle(*own) && own->blocking && !legacy->held.empty();
+    Mark mark = hold(stream, std::move(step));
+    own->only_follows_legacy = follows_legacy;
+    return mark;
+}
+
+void hold_wait(cudaStream_t stream, const Mark &mark)
+{
+    stream_of(stream)->stalled |= is_stalled(mark);
+    stream_of(stream)->open_kernels.reset();
+    hold(stream, [mark] { run_to(mark); });
+}
+
+bool is_stalled(const Mark &mark)
+{
+    return mark.stream->stalled && !is_reached(mark);
 }
 
 void hold_work(cudaStream_t stream, Step work)
 {
+    const std::shared_ptr<Stream> own = stream_of(stream);
+    own->open_kernels.reset();
+    counters.plain_work += !own->priority && !own->green;
     if (const auto &capture = capture_of(stream))
         return capture->graph.steps.push_back(std::move(work));
     held_work++;
@@ -76,6 +131,21 @@ void hold_work(cudaStream_t stream, Step work)
             for (const Step &step : std::exchange(postponed, {}))
                 step();
     });
+}
+
+void hold_kernel(cudaStream_t stream, Step kernel, bool overlaps, bool lets_next_start)
+{
+    const std::shared_ptr<Stream> own = stream_of(stream);
+    std::shared_ptr<std::vector<Step>> kernels = own->open_kernels.lock();
+    if (!kernels || !overlaps || !turns_before(own).empty()) {
+        kernels = std::make_shared<std::vector<Step>>();
+        hold_work(stream, [kernels] {
+            for (auto last = kernels->rbegin(); last != kernels->rend() && !context_error(); ++last)
+                (*last)();
+        });
+    }
+    kernels->push_back(std::move(kernel));
+    own->open_kernels = lets_next_start ? kernels : nullptr;
 }
 
 void after_held_work(Step step)
@@ -93,6 +163,8 @@ bool is_reached(const Mark &mark)
 
 void run_to(const Mark &mark)
 {
+    if (is_stalled(mark))
+        misuse("deadlock: the host waits for a stream that is stalled");
     while (!is_reached(mark)) {
         const auto [number, step] = std::move(mark.stream->held.front());
         mark.stream->held.pop_front();
@@ -153,6 +225,7 @@ void reset_streams()
     for (const auto &[number, stream] : std::exchange(busy, {}))
         stream->held.clear();
     streams.objects.clear();
+    legacy->stalled = false;
     postponed.clear();
     held_work = 0;
 }
@@ -161,13 +234,15 @@ void reset_streams()
 
 using namespace emulator;
 
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned flags)
+/* A priority changes no order. */
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t *pStream, unsigned flags, int priority)
 {
     return call([&] {
         if (flags != cudaStreamDefault && flags != cudaStreamNonBlocking)
             return cudaErrorInvalidValue;
         *pStream = streams.add(std::make_shared<Stream>());
         streams[*pStream]->blocking = flags == cudaStreamDefault;
+        streams[*pStream]->priority = priority;
         return cudaSuccess;
     });
 }
@@ -183,10 +258,9 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int *leastPriority, int *greatestPr
     });
 }
 
-/* A priority is only a hint. */
-cudaError_t cudaStreamCreateWithPriority(cudaStream_t *pStream, unsigned flags, int)
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned flags)
 {
-    return cudaStreamCreateWithFlags(pStream, flags);
+    return cudaStreamCreateWithPriority(pStream, flags, 0);
 }
 
 cudaError_t cudaStreamCreate(cudaStream_t *pStream)
@@ -210,6 +284,44 @@ cudaError_t cudaStreamGetFlags(cudaStream_t hStream, unsigned *flags)
     });
 }
 
+cudaError_t cudaStreamGetPriority(cudaStream_t hStream, int *priority)
+{
+    return call([&] {
+        *priority = stream_of(hStream)->priority;
+        return cudaSuccess;
+    });
+}
+
+CUresult cuStreamGetCtx(CUstream hStream, CUcontext *pctx)
+{
+    static char contexts[2];
+    const auto body = [&] {
+        *pctx = (CUcontext)&contexts[stream_of(hStream)->green];
+        return cudaSuccess;
+    };
+    return (CUresult)driver_call(body, OnFailure::skip, __func__);
+}
+
+void emulator_make_green(cudaStream_t stream)
+{
+    const std::lock_guard<std::mutex> guard(runtime_lock);
+    stream_of(stream)->green = true;
+}
+
+void emulator_stall(cudaStream_t stream)
+{
+    const std::lock_guard<std::mutex> guard(runtime_lock);
+    hold_work(stream, [] {});
+    stream_of(stream)->stalled = true;
+}
+
+void emulator_resume()
+{
+    const std::lock_guard<std::mutex> guard(runtime_lock);
+    for (const auto &[number, stream] : busy)
+        stream->stalled = false;
+}
+
 cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode *mode)
 {
     std::swap(*mode, thread_mode);
@@ -222,11 +334,10 @@ cudaError_t cudaStreamQuery(cudaStream_t stream)
         const std::shared_ptr<Stream> own = stream_of(stream);
         if (own->capture && capture_forbids())
             return cudaErrorStreamCaptureUnsupported;
-        /* As on a GPU, only work that is queued makes a stream wait for the legacy one. */
-        if (own != legacy && own->held.empty())
+        if (seems_idle(*own))
             return context_error();
         own->queried = !own->queried && !own->held.empty();
-        if (own->queried)
+        if (own->queried || own->stalled)
             return cudaErrorNotReady;
         run_stream(stream);
         return context_error();
@@ -243,7 +354,8 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream)
     return cleanup_call([&] {
         if (capture_of(stream) && capture_forbids())
             return cudaErrorStreamCaptureUnsupported;
-        run_stream(stream);
+        if (!seems_idle(*stream_of(stream)))
+            run_stream(stream);
         return synchronised();
     });
 }

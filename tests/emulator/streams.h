@@ -24,19 +24,30 @@ struct Mark {
 /* Queues a step that touches no allocation's bytes. */
 Mark hold(cudaStream_t stream, Step step);
 
+/* The same for an event's record, and for a wait for one. */
+Mark hold_event(cudaStream_t stream, Step step);
+void hold_wait(cudaStream_t stream, const Mark &mark);
+
 /* Queues or captures a step that does. It is dropped if the context is lost by then. */
 void hold_work(cudaStream_t stream, Step work);
+
+/* The same for a kernel. One that overlaps runs before those that let it start early. */
+void hold_kernel(cudaStream_t stream, Step kernel, bool overlaps, bool lets_next_start);
 
 /* Takes the step as soon as no such work is held, which may be now. */
 void after_held_work(Step step);
 
 bool is_reached(const Mark &mark);
+bool is_stalled(const Mark &mark);
 void run_to(const Mark &mark);
 void run_stream(cudaStream_t stream);
 void run_all();
 
 /* What a call that waited returns. */
 cudaError_t synchronised();
+
+/* Whether it has no work of its own, but must let the legacy or a blocking stream go first. */
+bool only_awaits_its_turn(cudaStream_t stream);
 
 bool is_legacy(cudaStream_t stream);
 

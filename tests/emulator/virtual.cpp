@@ -86,6 +86,15 @@ void emulator::reset_virtual()
     physical_blocks.objects.clear();
 }
 
+std::pair<char *, size_t> emulator::virtual_mapping_at(const char *address)
+{
+    char *at = const_cast<char *>(address);
+    if (!has_mapping(at, 1))
+        return {};
+    const auto &[start, physical] = *std::prev(mappings.upper_bound(at));
+    return {start, physical->size()};
+}
+
 CUresult cuDeviceGet(CUdevice *device, int ordinal)
 {
     return checked(__func__, OnFailure::skip, [&] { return is_device(*device = ordinal); });
@@ -208,7 +217,7 @@ static cudaError_t find_entry(const char *symbol, void **function,
          {ENTRY(cuDeviceGet), ENTRY(cuDeviceGetAttribute), ENTRY(cuMemGetAllocationGranularity),
           ENTRY(cuMemAddressReserve), ENTRY(cuMemAddressFree), ENTRY(cuMemCreate),
           ENTRY(cuMemRelease), ENTRY(cuMemMap), ENTRY(cuMemSetAccess), ENTRY(cuMemUnmap),
-          ENTRY(cuPointerGetAttributes)})
+          ENTRY(cuPointerGetAttributes), ENTRY(cuStreamGetCtx)})
         if (strcmp(name, symbol) == 0)
             *function = entry;
     if (status)

@@ -1,5 +1,10 @@
 # The library's tests. Each runs on the emulated device, and those that can also on a GPU.
+# The copy is needed since a file has one language in a folder, and nvcc compiles the original.
+set(user_kernels ${CMAKE_CURRENT_BINARY_DIR}/emulated_user_kernels.cu)
+configure_file(user_kernels.cu ${user_kernels} COPYONLY)
 add_library(harness-emulated STATIC harness.c)
+target_emulated_kernels(harness-emulated ${user_kernels})
+target_include_directories(harness-emulated PRIVATE ${gpucopy_SOURCE_DIR}/kernels)
 target_compile_definitions(harness-emulated PUBLIC EMULATED)
 target_link_libraries(harness-emulated PUBLIC settings gpucopy-emulated)
 add_tests(gpucopy_ test_*.c harness-emulated emulator)
@@ -23,9 +28,10 @@ target_link_options(gpucopy_test_races PRIVATE -fsanitize=thread)
 target_link_libraries(gpucopy_test_races PRIVATE settings)
 add_test(NAME gpucopy_test_races COMMAND gpucopy_test_races handles_on_their_own_threads)
 
-add_library(harness STATIC harness.c)
+add_library(harness STATIC harness.c user_kernels.cu)
+target_include_directories(harness PRIVATE ${gpucopy_SOURCE_DIR}/kernels)
 target_link_libraries(harness PUBLIC settings gpucopy::static)
-foreach(name bytes edges order graphs guest)
+foreach(name bytes differential edges graphs guest neighbours order)
   add_executable(gpu_gpucopy_test_${name} test_${name}.c)
   target_link_libraries(gpu_gpucopy_test_${name} PRIVATE harness)
   add_test(NAME gpu_gpucopy_test_${name} COMMAND gpu_gpucopy_test_${name})

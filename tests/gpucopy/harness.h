@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/memory.h"
+#include "tests/gpucopy/user_kernels.h"
 
 #include <gpucopy.h>
 #include <stdbool.h>

@@ -79,6 +79,7 @@ static void pieces_may_touch_across_allocations(void)
         }
 }
 
+/* cudaMemcpyAsync refuses one copy over two parts, which it cannot tell from an overrun. */
 static void a_pool_may_be_registered_in_parts(void)
 {
     const size_t half = 512 * KIB;
@@ -86,21 +87,88 @@ static void a_pool_may_be_registered_in_parts(void)
     char *pool = host.start + -(uintptr_t)host.start % (4 * KIB);
     OK(cudaHostRegister(pool, half, cudaHostRegisterMapped));
     OK(cudaHostRegister(pool + half, half, cudaHostRegisterMapped));
-    for (enum gpucopy_method method = GPUCOPY_AUTO; method <= GPUCOPY_STAGED; method++) {
-        describe("method %d", method);
-        struct gpucopy *copier =
-            new_copier((struct gpucopy_options){.method = method, .engine_bytes = 4 * KIB});
-        const struct buffer device = new_buffer(GPUCOPY_DEVICE, 2 * half);
-        const struct gpucopy_piece piece = {device.start, pool, 2 * half};
-        model_copy(device, host, piece);
-        OK(gpucopy_pieces(copier, up, &piece, 1, NULL));
-        expect_buffer(device);
-        free_buffer(device);
-        OK(gpucopy_destroy(copier));
-    }
+    for (enum gpucopy_method method = GPUCOPY_AUTO; method <= GPUCOPY_STAGED; method++)
+        for (int in_bounds = 0; in_bounds < 2; in_bounds++) {
+            describe("method %d, in bounds %d", method, in_bounds);
+            struct gpucopy *copier = new_copier((struct gpucopy_options){
+                .method = method, .engine_bytes = 4 * KIB, .in_bounds = in_bounds});
+            const struct buffer device = new_buffer(GPUCOPY_DEVICE, 2 * half);
+            const struct gpucopy_piece piece = {device.start, pool, 2 * half};
+            const struct gpucopy_row_copy rows = {device.start,      pool,      4, 4,
+                                                  .bytes = half / 2, .count = 4};
+            model_copy(device, host, piece);
+            EXPECT_STATUS(gpucopy_pieces(copier, up, &piece, 1, NULL),
+                          in_bounds ? cudaSuccess : cudaErrorInvalidValue);
+            if (!in_bounds)
+                OK(gpucopy_rows(copier, up, &rows, NULL));
+            expect_buffer(device);
+            free_buffer(device);
+            OK(gpucopy_destroy(copier));
+        }
     OK(cudaHostUnregister(pool));
     OK(cudaHostUnregister(pool + half));
     free_buffer(host);
+}
+
+/* A pool takes its memory in mappings of 32 MiB. */
+static void a_piece_may_span_the_mappings_of_a_pool(void)
+{
+    const size_t bytes = SIZED(3, 100) * MIB;
+    struct gpucopy *copier = new_copier((struct gpucopy_options){0});
+    const struct buffer from = new_buffer(GPUCOPY_PINNED, bytes);
+    const struct buffer to = new_buffer(GPUCOPY_PAGEABLE, bytes);
+    void *middle;
+    OK(cudaMallocAsync(&middle, bytes, NULL));
+    OK(gpucopy_pieces(copier, up, &(struct gpucopy_piece){middle, from.start, bytes}, 1, NULL));
+    OK(gpucopy_pieces(copier, pageable_down, &(struct gpucopy_piece){to.start, middle, bytes}, 1,
+                      NULL));
+    memcpy(to.model, from.model, bytes);
+    expect_buffer(to);
+    OK(cudaFreeAsync(middle, NULL));
+    OK(cudaStreamSynchronize(NULL));
+    OK(gpucopy_destroy(copier));
+    free_buffer(to);
+    free_buffer(from);
+}
+
+/* The pool has more rows than one block of the check keeps bits for. */
+static void a_device_index_that_repeats_a_destination_is_reported(void)
+{
+    enum { ROWS = 600000, COUNT = 1500 };
+    static int64_t indices[COUNT];
+    const struct buffer to = new_buffer(GPUCOPY_DEVICE, ROWS);
+    const struct buffer list = new_buffer(GPUCOPY_DEVICE, sizeof indices);
+    const size_t repeated[] = {COUNT - 1, 0, COUNT / 2, COUNT - 2}; /* the first is no repeat */
+    for (size_t way = 0; way < 3; way++) {
+        struct gpucopy *copier =
+            new_copier((struct gpucopy_options){.aim = way == 2 ? GPUCOPY_GENTLE : 0});
+        const struct buffer from = new_buffer(way ? GPUCOPY_PINNED : GPUCOPY_PAGEABLE, COUNT);
+        FOR_EACH (place, repeated, COUNT_OF(repeated)) {
+            describe("way %zu, place %zu", way, *place);
+            for (size_t i = 0; i < COUNT; i++)
+                indices[i] = (int64_t)(i * (ROWS / COUNT));
+            indices[COUNT - 1] = indices[*place];
+            memcpy(list.model, indices, sizeof indices);
+            write_buffer(list);
+            const struct gpucopy_row_copy rows = {
+                to.start,
+                from.start,
+                ROWS,
+                COUNT,
+                .to_index = {list.start, GPUCOPY_INT64, GPUCOPY_DEVICE},
+                .bytes = 1,
+                .count = COUNT};
+            OK(gpucopy_rows(copier, way ? up : pageable_up, &rows, NULL));
+            OK(cudaStreamSynchronize(NULL));
+            EXPECT_STATUS(gpucopy_status(copier),
+                          place == repeated ? cudaSuccess : cudaErrorInvalidValue);
+            EXPECT(place == repeated || strstr(gpucopy_explain(copier), "row twice"));
+        }
+        free_buffer(from);
+        OK(gpucopy_destroy(copier));
+    }
+    free_buffer(to);
+    free_buffer(list);
 }
 
 /* Only a large upload takes so many threads that they leave the ring to the kernel. */
@@ -198,6 +266,8 @@ int main(int argc, char **argv)
         {TEST(any_size_between_any_alignments)},
         {TEST(pieces_may_touch_across_allocations)},
         {TEST(a_pool_may_be_registered_in_parts)},
+        {TEST(a_piece_may_span_the_mappings_of_a_pool)},
+        {TEST(a_device_index_that_repeats_a_destination_is_reported)},
         {TEST(a_large_upload_on_many_threads)},
         {TEST(a_long_gentle_list)},
 #ifdef EMULATED

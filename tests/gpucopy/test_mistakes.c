@@ -210,7 +210,7 @@ static void other_devices(void)
     emulator_reset();
 }
 
-static void pinned_memory_called_pageable_is_read_at_once(void)
+static void pinned_memory_called_pageable_is_done_with_on_return(void)
 {
     for (enum gpucopy_method method = GPUCOPY_AUTO; method <= GPUCOPY_ENGINE; method++) {
         set_up((struct gpucopy_options){.method = method});
@@ -269,7 +269,7 @@ int main(int argc, char **argv)
         {TEST(mistakes_in_the_middle)},
         {TEST(indices_out_of_range)},
         {TEST(other_devices)},
-        {TEST(pinned_memory_called_pageable_is_read_at_once)},
+        {TEST(pinned_memory_called_pageable_is_done_with_on_return)},
         {TEST(bad_options)},
     };
     return run_tests(tests, COUNT_OF(tests), argc, argv);

@@ -1,0 +1,60 @@
+/* The address ranges that one side of a call has found to be sound, so that CUDA is asked about
+ * each only once. They last for that call alone, since memory may be freed between two. */
+#pragma once
+
+#include "cpu.h"
+#include "kernels.h"
+
+enum { MOST_RANGES = 1024 };
+
+struct range {
+    uintptr_t start, end;
+    uintptr_t allocation; /* its start, or 0: ranges that touch are joined only if it is the same */
+};
+
+struct ranges {
+    struct range recent; /* that the latest piece lay in */
+    size_t count;
+    struct range sorted[MOST_RANGES];
+};
+
+static inline void ranges_clear(struct ranges *ranges)
+{
+    ranges->recent = (struct range){0};
+    ranges->count = 0;
+}
+
+static inline bool range_holds(const struct range *range, uintptr_t start, size_t bytes)
+{
+    return start >= range->start && start < range->end && bytes <= range->end - start;
+}
+
+/* Whether one range holds all of the bytes. That becomes the recent one. */
+bool gcp_ranges_find(struct ranges *ranges, uintptr_t start, size_t bytes);
+
+/* It becomes the recent one, and is kept beyond that if there is room. */
+void gcp_ranges_add(struct ranges *ranges, struct range range);
+
+/* A range for each side of a piece, to test many pieces against without a branch. */
+struct bounds {
+    word_pair starts, ends;
+};
+
+static inline struct bounds recent_bounds(const struct ranges sides[2])
+{
+    return (struct bounds){{sides[0].recent.start, sides[1].recent.start},
+                           {sides[0].recent.end, sides[1].recent.end}};
+}
+
+/* A distance from either end that is negative sets the top bits. A huge `bytes` could wrap around,
+ * so the caller tests that apart. */
+static inline word_pair bounds_distances(struct bounds bounds, word_pair addresses, size_t bytes)
+{
+    return (addresses - bounds.starts) | (bounds.ends - addresses - bytes);
+}
+
+/* For the distances of all the pieces, or-ed together. */
+static inline bool bounds_were_kept(word_pair distances)
+{
+    return (distances[0] | distances[1]) >> MOVE_ADDRESS_BITS == 0;
+}
