@@ -145,6 +145,24 @@ def state_dict(upload: bool) -> Job:
     return lists(list(dst.values()), list(src.values()), partial(gpucopy.copy, dst, src))
 
 
+def batch(count: int = 192, total_bytes: int = 26_000_000) -> Job:
+    """Return the job of moving a nested batch of pageable tensors of mixed sizes to the GPU."""
+    shares = torch.rand(count) ** 3
+    src = [torch.rand(max(int(n), 1)) for n in shares / shares.sum() * total_bytes / 4]
+    tree = [dict(zip("abcdef", src[i : i + 6], strict=True)) for i in range(0, count, 6)]
+    dst = [tensor.cuda() for tensor in src]
+
+    def keep(moved: list[dict[str, Tensor]]) -> None:
+        dst[:] = [tensor for sample in moved for tensor in sample.values()]
+
+    def loop() -> None:
+        keep([{key: tensor.to("cuda") for key, tensor in sample.items()} for sample in tree])
+
+    moved_bytes = sum(tensor.nbytes for tensor in src)
+    theirs: dict[str, Way] = {"a loop of `.to()`": loop}
+    return Job(lambda: keep(gpucopy.to(tree, "cuda")), theirs, dst, src, moved_bytes)
+
+
 JOBS: dict[str, Callable[[], Job]] = {
     "2,000 pinned tensors of 4 KiB": partial(tensors, 2000, 4 * KIB, pinned=True),
     "2,000 pageable tensors of 4 KiB": partial(tensors, 2000, 4 * KIB, pinned=False),
@@ -159,6 +177,7 @@ JOBS: dict[str, Callable[[], Job]] = {
     "one pageable tensor of 4 KiB": partial(small, pinned=False),
     "a pageable `state_dict`": partial(state_dict, upload=True),
     "a pageable `state_dict`, down": partial(state_dict, upload=False),
+    "`to`: 192 nested pageable tensors of 26 MB in all": batch,
 }
 
 

@@ -1,20 +1,27 @@
 """Copy many arrays between the host and a GPU in one call, at the speed of the link.
 
+    batch = gpucopy.to(batch, "cuda")
     gpucopy.copy(gpu_tensors, cpu_tensors)
     gpucopy.copy_rows(cache, slots, pool, blocks)  # cache[slots] = pool[blocks]
 
-It takes PyTorch, CuPy and NumPy arrays, and any others that support DLPack. Copies are ordered on a
-CUDA stream, like `Tensor.copy_(non_blocking=True)`: wait for the stream before the host reads a
-pinned destination or changes a pinned source. Arrays may be dropped at any time.
+It takes PyTorch, CuPy and NumPy arrays, and any others that support DLPack. A call gives the bytes
+that `Tensor.copy_` would have given, or raises. So a copy to or from the host has ended on return,
+unless `non_blocking=True` is given, and one within the GPU is ordered on the current CUDA stream.
 """
 
 import atexit
+import sys
 from collections.abc import Iterable, Mapping
-from typing import Any, Protocol, SupportsIndex, TypeAlias
+from functools import partial
+from typing import Any, Protocol, SupportsIndex, TypeAlias, TypeVar, cast
 
-from gpucopy import _native
+from gpucopy import _native, _torch, _trees
+from gpucopy._arrays import NotAnArrayError
+from gpucopy._trees import is_array, is_list
 
-__all__ = ["Array", "Arrays", "Index", "Stream", "copy", "copy_rows", "synchronize"]
+__all__ = ["Array", "Arrays", "Index", "Stream", "copy", "copy_rows", "synchronize", "to"]
+
+_Tree = TypeVar("_Tree")
 
 
 class Array(Protocol):
@@ -27,43 +34,81 @@ class _SupportsCudaStream(Protocol):
     def __cuda_stream__(self) -> tuple[int, int]: ...
 
 
-Arrays: TypeAlias = Array | Iterable[Array] | Mapping[Any, Array]
+Arrays: TypeAlias = Array | Iterable[Any] | Mapping[Any, Any]
 Index: TypeAlias = Array | Iterable[SupportsIndex] | None
 Stream: TypeAlias = _SupportsCudaStream | int | None
 
 
-def copy(dst: Arrays, src: Arrays, *, stream: Stream = None, gentle: bool = False) -> None:
+def copy(
+    dst: Arrays,
+    src: Arrays,
+    *,
+    stream: Stream = None,
+    gentle: bool = False,
+    non_blocking: bool = False,
+) -> None:
     """Copy each array of `src` into its place in `dst`, bit for bit.
 
     Args:
-        dst: One array, a list of arrays, or a mapping to arrays such as a `state_dict`.
-        src: The same, with the same shapes and types: nothing is converted or broadcast. Each
-            array may be pageable, pinned or on the GPU, and may be a strided view. The copies have
-            no order, so no destination may overlap a source or another destination.
+        dst: One array, or lists, tuples and mappings of arrays, nested to any depth: a model's or
+            an optimizer's `state_dict`, for example.
+        src: The same structure, with the same shapes and types: nothing is converted or broadcast.
+            Each array may be pageable, pinned or on the GPU, and may be a strided view. Leaves
+            that are not arrays must equal those of `dst`.
         stream: A PyTorch or CuPy stream, or a `cudaStream_t` as an integer. The default is the
-            current stream of the framework whose arrays are on the GPU.
+            framework's current stream. Another one first waits for that, unless `non_blocking`.
         gentle: Leave the GPU to the kernels of other streams, even if the copy takes longer.
+        non_blocking: Return once the copies are queued. Wait for the stream before the host reads
+            a pinned destination or changes a pinned source.
 
     Raises:
         TypeError: An item is not an array, or the types of a pair differ.
-        ValueError: Lengths, keys or shapes differ, a destination is read-only, or a view cannot be
-            expressed. Like TypeError, it names the item and comes before any byte moves.
+        ValueError: Lengths, keys or shapes differ, a destination is read-only or overlaps another
+            array, a gradient would be lost, or a view cannot be expressed. Like TypeError, it
+            names the item and comes before any byte moves.
+        IndexError: An earlier `copy_rows` met a bad index on the GPU.
         RuntimeError: There is no driver or GPU, CUDA failed, or the copy cannot be captured.
     """
     handle = None if stream is None else _handle(stream)
-    if _is_array(dst) and _is_array(src):
-        _native.copy((dst,), (src,), None, handle, gentle)
-    elif _is_list(dst) and _is_list(src):
-        items = _items(dst)
-        _native.copy(items, _items(src), range(len(items)), handle, gentle)
-    elif isinstance(dst, Mapping) and isinstance(src, Mapping):
-        keys = _shared_keys(dst, src)
-        _native.copy(tuple(dst.values()), tuple(src[key] for key in keys), keys, handle, gentle)
-    else:
+    if hasattr(dst, "__dlpack__") and hasattr(src, "__dlpack__"):
+        _native.copy(None, (dst,), (src,), handle, gentle, non_blocking)
+        return
+    both_mappings = isinstance(dst, Mapping) and isinstance(src, Mapping)
+    if not (both_mappings or (is_list(dst) and is_list(src))):
         raise TypeError(
             "dst and src must be two arrays, two lists or two mappings, "
             f"not {type(dst).__name__} and {type(src).__name__}"
         )
+    level = _trees.matched(dst, src)
+    try:  # as if it were flat, since looking at each item here would slow a long list
+        _native.copy(*level, handle, gentle, non_blocking)
+        return
+    except NotAnArrayError:
+        pass
+    _native.copy(*_trees.flattened(level), handle, gentle, non_blocking)
+
+
+def to(tree: _Tree, device: Any, *, gentle: bool = False, non_blocking: bool = False) -> _Tree:
+    """Return the same structure, with each PyTorch tensor as its `.to(device)` would give it.
+
+    Args:
+        tree: A tensor, or lists, tuples and mappings nested to any depth. Other leaves, NumPy's and
+            CuPy's arrays too, are passed through. A tensor that occurs twice is moved once.
+        device: A `torch.device`, or what names one, such as "cuda" or "cpu".
+        gentle: As for `copy`.
+        non_blocking: As for `copy`. Tensors that come to the host are then pinned.
+
+    Raises:
+        IndexError, RuntimeError: As for `copy`.
+    """
+    tensors: dict[int, Any] = {}
+    torch = sys.modules.get("torch")
+    rebuild = _trees.take_apart([tree], torch.Tensor, tensors) if torch else None
+    if rebuild and tensors:
+        copier = partial(copy, gentle=gentle, non_blocking=non_blocking)
+        (tree,) = rebuild(_torch.moved(tensors, device, non_blocking, copier))
+    _native.copy(None, (), (), None, False, False)  # reports a bad index, even if nothing moved
+    return tree
 
 
 def copy_rows(
@@ -74,8 +119,9 @@ def copy_rows(
     *,
     stream: Stream = None,
     gentle: bool = False,
+    non_blocking: bool = False,
 ) -> None:
-    """Do `dst[dst_index] = src[src_index]`, with no array in between.
+    """Do `dst[dst_index] = src[src_index]`, with no array in between unless the two overlap.
 
     Args:
         dst: An array whose first axis counts its rows. There may be gaps between rows, but not
@@ -86,16 +132,17 @@ def copy_rows(
         src_index: As many row numbers. They may repeat.
         stream: As for `copy`.
         gentle: As for `copy`.
+        non_blocking: As for `copy`.
 
     Raises:
-        IndexError: An index is negative or too large. One on the host is named before any byte
-            moves. For one on the GPU the row is left out, and the first `copy_rows` or
-            `synchronize` after the copy's end raises.
+        IndexError: An index is negative or too large, or `dst_index` repeats a row. On the host
+            that is found before any byte moves. On the GPU it is found as the copy runs, so a call
+            that does not wait leaves it to the first call after the copy's end, or to the exit.
         TypeError, ValueError, RuntimeError: As for `copy`.
     """
     to_index, from_index = _index("dst_index", dst_index), _index("src_index", src_index)
     handle = None if stream is None else _handle(stream)
-    _native.copy_rows(dst, to_index, src, from_index, handle, gentle)
+    _native.copy_rows(dst, to_index, src, from_index, handle, gentle, non_blocking)
 
 
 def synchronize() -> None:
@@ -104,42 +151,17 @@ def synchronize() -> None:
     It does not wait for the replays of a graph.
 
     Raises:
-        IndexError: A `copy_rows` met an index on the GPU that was out of range.
+        IndexError: A `copy_rows` met a bad index on the GPU.
         RuntimeError: CUDA failed.
     """
     _native.synchronize()
 
 
-def _is_array(argument: object) -> bool:
-    return hasattr(argument, "__dlpack__")
-
-
-def _is_list(argument: object) -> bool:
-    if isinstance(argument, (list, tuple)):
-        return True
-    if _is_array(argument) or isinstance(argument, (Mapping, set, frozenset, str, bytes)):
-        return False
-    return isinstance(argument, Iterable)
-
-
-def _items(argument: Any) -> tuple[object, ...]:
-    """Return a copy of the list, so that the caller may change theirs."""
-    return tuple(argument)
-
-
-def _shared_keys(dst: Mapping[Any, Array], src: Mapping[Any, Array]) -> list[object]:
-    for one, other, name in ((dst, src, "src"), (src, dst, "dst")):
-        for key in one:
-            if key not in other:
-                raise ValueError(f"{name}[{key!r}] is missing")
-    return list(dst)
-
-
 def _index(name: str, index: Index) -> object:
-    if index is None or _is_array(index):
+    if index is None or is_array(index):
         return index
-    if _is_list(index):
-        return _items(index)
+    if is_list(index):
+        return tuple(cast(Iterable[SupportsIndex], index))
     raise TypeError(f"{name} must be an array, a list or None, not {type(index).__name__}")
 
 

@@ -25,8 +25,15 @@ class Traits(NamedTuple):
     table: object
     """The capsule of its C exchange table, or None."""
     is_torch: bool
-    rebinds: bool
-    """It is PyTorch's Parameter or the like, which `x.data = y` commonly parts from its memory."""
+    tells_stream: bool
+    """Its framework has a current stream, which can be asked for."""
+    is_immutable: bool
+    takes_writes: bool
+    """It has `__setitem__`. That decides where a capsule is too old to say "read-only"."""
+
+
+class NotAnArrayError(TypeError):
+    """An item does not support DLPack, and so may be a list or a mapping."""
 
 
 class Layout(NamedTuple):
@@ -44,7 +51,9 @@ class Layout(NamedTuple):
 @lru_cache
 def _framework(kind: type) -> str | None:
     packages = (base.__module__.partition(".")[0] for base in kind.__mro__)
-    return next((name for name in packages if name in ("torch", "cupy", "numpy")), None)
+    return next(
+        (name for name in packages if name in ("torch", "cupy", "numpy", "jax", "jaxlib")), None
+    )
 
 
 def _dispatch(kind: type) -> object:
@@ -54,13 +63,21 @@ def _dispatch(kind: type) -> object:
 @lru_cache
 def traits(kind: type) -> Traits:
     if not hasattr(kind, "__dlpack__"):
-        raise TypeError(f"it is of class {kind.__name__}, not an array that supports DLPack")
-    is_torch = _framework(kind) == "torch"
+        raise NotAnArrayError(f"it is of class {kind.__name__}, not an array that supports DLPack")
+    framework = _framework(kind)
+    is_torch = framework == "torch"
     is_subclass = is_torch and kind is not sys.modules["torch"].Tensor
     # DLPack would give the address of a DTensor's or a FakeTensor's view as its offset from null.
     if is_subclass and _dispatch(kind) is not _dispatch(sys.modules["torch"].Tensor):
         raise TypeError(f"its class, {kind.__name__}, keeps its values in a way of its own")
-    return Traits(getattr(kind, "__dlpack_c_exchange_api__", None), is_torch, is_subclass)
+    table = getattr(kind, "__dlpack_c_exchange_api__", None)
+    return Traits(
+        table,
+        is_torch,
+        tells_stream=table is not None or framework in ("torch", "cupy"),
+        is_immutable=framework in ("jax", "jaxlib"),
+        takes_writes=hasattr(kind, "__setitem__"),
+    )
 
 
 def _capsule(array: Any, stream: int | None) -> object:
@@ -115,8 +132,11 @@ def current_stream(array: Any, device: int) -> int:
     return 0
 
 
-def is_lazy(tensor: Any) -> bool:
-    return bool(tensor.is_conj() or tensor.is_neg())
+def host_stream() -> int:
+    """Return the stream for a call with no array on the GPU: PyTorch's current one, else CuPy's."""
+    torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
+    handle = torch.cuda.current_stream().cuda_stream if torch and torch.cuda.is_initialized() else 0
+    return int(handle or (cupy.cuda.get_current_stream().ptr if cupy else 0))
 
 
 @lru_cache

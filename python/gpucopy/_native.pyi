@@ -1,11 +1,13 @@
 from collections.abc import Sequence
 
+# `dst` and `src` have one length.
 def copy(
+    keys: Sequence[object] | None,
     dst: tuple[object, ...],
     src: tuple[object, ...],
-    keys: Sequence[object] | None,
     stream: int | None,
     gentle: bool,
+    non_blocking: bool,
     /,
 ) -> None: ...
 def copy_rows(
@@ -15,6 +17,7 @@ def copy_rows(
     src_index: object,
     stream: int | None,
     gentle: bool,
+    non_blocking: bool,
     /,
 ) -> None: ...
 def synchronize() -> None: ...

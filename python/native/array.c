@@ -2,17 +2,18 @@
 
 #include "module.h"
 #include "prefetch.h"
+#include "tensor.h"
 
 #include <stdarg.h>
 
 #define TABLE_NAME "dlpack_exchange_api"
 
-static PyObject *item_name(const struct reader *reader, Py_ssize_t item)
+PyObject *array_name(const struct reader *reader, Py_ssize_t item)
 {
     if (!reader->keys)
         return PyUnicode_FromString(reader->name);
     PyObject *key = PySequence_GetItem(reader->keys, item);
-    PyObject *name = key ? PyUnicode_FromFormat("%s[%R]", reader->name, key) : NULL;
+    PyObject *name = key ? PyObject_CallFunction(helpers.item_name, "sO", reader->name, key) : NULL;
     Py_XDECREF(key);
     return name;
 }
@@ -24,7 +25,7 @@ bool array_fail(const struct reader *reader, Py_ssize_t item, PyObject *exceptio
     va_start(values, format);
     PyObject *text = PyUnicode_FromFormatV(format, values);
     va_end(values);
-    PyObject *name = text ? item_name(reader, item) : NULL;
+    PyObject *name = text ? array_name(reader, item) : NULL;
     if (name)
         PyErr_Format(exception, "%U %U", name, text);
     Py_XDECREF(name);
@@ -32,8 +33,7 @@ bool array_fail(const struct reader *reader, Py_ssize_t item, PyObject *exceptio
     return false;
 }
 
-/* Puts the item's name before what its framework raised. */
-static bool fail_to_export(const struct reader *reader, Py_ssize_t item)
+bool array_fail_to_export(const struct reader *reader, Py_ssize_t item)
 {
     if (!PyErr_ExceptionMatches(PyExc_Exception) || PyErr_ExceptionMatches(PyExc_MemoryError))
         return false;
@@ -42,7 +42,8 @@ static bool fail_to_export(const struct reader *reader, Py_ssize_t item)
     PyErr_NormalizeException(&class, &reason, &trace);
     PyObject *line = PyObject_CallFunctionObjArgs(helpers.first_line, reason, NULL);
     if (line)
-        array_fail(reader, item, PyExc_TypeError, "cannot be copied: %U", line);
+        array_fail(reader, item, class == helpers.NotAnArrayError ? class : PyExc_TypeError,
+                   "cannot be copied: %U", line);
     Py_XDECREF(line);
     Py_XDECREF(class);
     Py_XDECREF(reason);
@@ -62,8 +63,9 @@ static bool ask_traits(PyTypeObject *class, struct traits *traits)
 {
     *traits = (struct traits){class};
     PyObject *answer = PyObject_CallFunctionObjArgs(helpers.traits, class, NULL), *capsule;
-    const bool known =
-        answer && PyArg_ParseTuple(answer, "Opp", &capsule, &traits->is_torch, &traits->rebinds);
+    const bool known = answer && PyArg_ParseTuple(answer, "Opppp", &capsule, &traits->is_torch,
+                                                  &traits->tells_stream, &traits->is_immutable,
+                                                  &traits->takes_writes);
     if (known && PyCapsule_IsValid(capsule, TABLE_NAME)) {
         const DLPackExchangeAPIHeader *header = PyCapsule_GetPointer(capsule, TABLE_NAME);
         while (header && header->version.major != DLPACK_MAJOR_VERSION)
@@ -71,7 +73,7 @@ static bool ask_traits(PyTypeObject *class, struct traits *traits)
         traits->table = (const DLPackExchangeAPI *)header;
     }
     Py_XDECREF(answer);
-    return known;
+    return known && (!traits->is_torch || tensor_learn_class(traits));
 }
 
 static bool learn_class(struct reader *reader, PyTypeObject *class)
@@ -92,6 +94,7 @@ static bool learn_class(struct reader *reader, PyTypeObject *class)
                        reader->traits.table->dltensor_from_py_object_no_sync &&
                        (reader->traits.is_torch || !reader->written);
     reader->prefetches = false;
+    *(reader->traits.is_torch ? &reader->saw_torch : &reader->saw_other) = true;
     return true;
 }
 
@@ -120,11 +123,13 @@ static bool from_tensor(const DLTensor *tensor, struct array *array)
 }
 
 /* The capsule is left unused, so it goes on owning the tensor. */
-static bool from_capsule(PyObject *capsule, struct array *array)
+static bool from_capsule(const struct traits *traits, PyObject *capsule, struct array *array)
 {
     if (PyCapsule_IsValid(capsule, "dltensor")) {
         const DLManagedTensor *old = PyCapsule_GetPointer(capsule, "dltensor");
-        return from_tensor(&old->dl_tensor, array);
+        const bool read = from_tensor(&old->dl_tensor, array);
+        array->read_only = !traits->takes_writes; /* such a capsule cannot say */
+        return read;
     }
     const DLManagedTensorVersioned *managed = PyCapsule_GetPointer(capsule, "dltensor_versioned");
     if (managed && managed->version.major != DLPACK_MAJOR_VERSION) {
@@ -160,59 +165,40 @@ static bool from_layout(PyObject *layout, struct array *array)
 
 static bool export(const struct reader *reader, PyObject *object, struct array *array)
 {
+    PyObject *owner = object;
     if (reader->borrowed) {
         DLTensor tensor;
-        return reader->traits.table->dltensor_from_py_object_no_sync(object, &tensor) == 0 &&
-               from_tensor(&tensor, array);
-    }
-    PyObject *exported = PyObject_CallFunctionObjArgs(helpers.export, object, reader->stream, NULL);
-    if (!hold(reader, exported))
-        return false;
-    return PyTuple_Check(exported) ? from_layout(exported, array) : from_capsule(exported, array);
-}
-
-/* PyTorch conjugates and negates lazily, by a flag that DLPack drops. Asking costs more than all
- * else here, so it is asked only where the flag can be: on a complex tensor, and on the imaginary
- * part of one, whose elements never touch. An axis of length 1 may have any stride. */
-static bool may_be_lazy(const struct array *array)
-{
-    if (array->type.code != kDLFloat)
-        return array->type.code == kDLComplex;
-    for (int axis = array->axes; axis-- > 0;)
-        if (array->shape[axis] > 1 && (!array->strides || array->strides[axis] == 1))
+        if (reader->traits.table->dltensor_from_py_object_no_sync(object, &tensor) != 0 ||
+            !from_tensor(&tensor, array))
             return false;
+    } else {
+        PyObject *given =
+            PyObject_CallFunctionObjArgs(helpers.export, object, reader->stream, NULL);
+        if (!hold(reader, given))
+            return false;
+        const bool is_layout = PyTuple_Check(given);
+        if (!(is_layout ? from_layout(given, array) : from_capsule(&reader->traits, given, array)))
+            return false;
+        owner = is_layout ? object : given;
+    }
+    array->read_only |= reader->traits.is_immutable;
+    array->origin = (struct origin){owner, reader->traits.is_torch};
     return true;
-}
-
-static bool check_resolved(const struct reader *reader, Py_ssize_t item, PyObject *object)
-{
-    PyObject *lazy = PyObject_CallFunctionObjArgs(helpers.is_lazy, object, NULL);
-    if (!lazy)
-        return fail_to_export(reader, item);
-    if (lazy == Py_True)
-        array_fail(reader, item, PyExc_ValueError,
-                   "is a conjugate or negative view: call resolve_conj() or resolve_neg() on it");
-    Py_DECREF(lazy);
-    return lazy == Py_False;
 }
 
 bool array_read(struct reader *reader, Py_ssize_t item, PyObject *object, struct array *array)
 {
     if (Py_TYPE(object) != reader->traits.class && !learn_class(reader, Py_TYPE(object)))
-        return fail_to_export(reader, item);
+        return array_fail_to_export(reader, item);
     if (!export(reader, object, array))
-        return fail_to_export(reader, item);
+        return array_fail_to_export(reader, item);
     if (reader->traits.is_torch && reader->borrowed && !reader->prefetches)
         reader->prefetches = can_prefetch(object, array);
     if (!array->data && !array_is_empty(array, 0))
         return array_fail(reader, item, PyExc_TypeError, "has no memory of its own");
     if (array->axes > ARRAY_MAX_AXES)
         return array_fail(reader, item, PyExc_ValueError, "has over %d axes", ARRAY_MAX_AXES);
-    if (reader->traits.is_torch && may_be_lazy(array) && !check_resolved(reader, item, object))
-        return false;
-    return !reader->traits.rebinds ||
-           hold(reader, PyObject_CallMethod(object, "untyped_storage", NULL)) ||
-           fail_to_export(reader, item);
+    return !reader->traits.is_torch || tensor_check(reader, item, object, array);
 }
 
 bool array_stream(const struct reader *reader, PyObject *object, int device, void **stream)
@@ -250,7 +236,7 @@ static bool require_equal(const struct reader *to_reader, const struct reader *f
                           PyObject *from)
 {
     const int equal = to && from ? PyObject_RichCompareBool(to, from, Py_EQ) : -1;
-    PyObject *other = equal == 0 ? item_name(from_reader, item) : NULL;
+    PyObject *other = equal == 0 ? array_name(from_reader, item) : NULL;
     if (other)
         array_fail(to_reader, item, exception, "has %s %S, but %U has %s %S", what, to, other, what,
                    from);

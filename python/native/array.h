@@ -7,11 +7,19 @@
 
 enum { ON_HOST = -1, ARRAY_MAX_AXES = 64 };
 
+/* What decides how an array is kept alive while its copy runs. */
+struct origin {
+    PyObject *owner; /* the array, or the capsule that it gave */
+    bool is_torch;
+    bool on_own_stream; /* it is on the GPU, and the copy runs on its framework's current stream */
+};
+
 /* What it points to lasts as long as the reader's `held`. */
 struct array {
     char *data;
     int device; /* or ON_HOST */
     bool read_only;
+    struct origin origin;
 
     DLDataType type;
     PyObject *type_name; /* stands in for `type` where DLPack has no code for it */
@@ -27,7 +35,13 @@ struct array {
 struct traits {
     PyTypeObject *class;
     const DLPackExchangeAPI *table;
-    int is_torch, rebinds;
+    int is_torch, tells_stream, is_immutable, takes_writes;
+
+    /* For a tensor. Looking these up for each would take longer than they do. They are null
+     * where they cannot be had. */
+    int32_t (*storage_offset)(const void *tensor, int64_t *offset);
+    PyObject *requires_grad; /* a descriptor that the class keeps alive */
+    descrgetfunc get_requires_grad;
 };
 
 /* Reads the arrays of one argument. Only the members above the gap are the caller's to set. */
@@ -36,11 +50,13 @@ struct reader {
     PyObject *keys;   /* a sequence of the items' keys, or null if the argument is one array */
     PyObject *held;   /* a list that takes whatever must outlive the copy */
     PyObject *stream; /* the handle that the caller gave, or None */
+    int *autograd;    /* see autograd_mode in _torch.py; 0 until a reader of the call has asked */
     bool written;
 
     struct traits traits; /* of the latest array */
     bool borrowed;        /* whether such arrays are read through the table */
     bool prefetches;      /* see prefetch.h */
+    bool saw_torch, saw_other;
 };
 
 /* The caller keeps `object` alive. */
@@ -53,9 +69,15 @@ bool array_stream(const struct reader *reader, PyObject *object, int device, voi
 bool arrays_match(const struct reader *to_reader, const struct reader *from_reader, Py_ssize_t item,
                   const struct array *to, const struct array *from, int first_axis);
 
+/* As the user would write it: dst[3]. */
+PyObject *array_name(const struct reader *reader, Py_ssize_t item);
+
 /* Raises an exception whose text starts with the item's name. Returns false. */
 bool array_fail(const struct reader *reader, Py_ssize_t item, PyObject *exception,
                 const char *format, ...);
+
+/* Puts the item's name before what its framework raised. Returns false. */
+bool array_fail_to_export(const struct reader *reader, Py_ssize_t item);
 
 /* The bytes from one element to the next along an axis. */
 static inline int64_t array_step(const struct array *array, int axis)

@@ -2,33 +2,58 @@
 
 #include "copiers.h"
 #include "loans.h"
+#include "module.h"
+#include "tensor.h"
 
-enum { DETAIL_BYTES = 256 };
+static cudaStream_t plain_handle(void *stream)
+{
+    return stream == cudaStreamLegacy ? NULL : stream; // NOLINT(performance-no-int-to-ptr): CUDA's
+}
 
 bool call_open(struct call *call, PyObject *arguments, PyObject *stream)
 {
     call->device = ON_HOST;
-    call->stream_given = stream != Py_None;
-    if (call->stream_given && !(call->stream = PyLong_AsVoidPtr(stream)) && PyErr_Occurred())
-        return false;
-    call->held = Py_BuildValue("[O]", arguments);
+    call->stream_known = call->stream_given = stream != Py_None;
+    if (call->stream_given)
+        call->stream = plain_handle(PyLong_AsVoidPtr(stream));
+    call->held = PyErr_Occurred() ? NULL : Py_BuildValue("[O]", arguments);
     return call->held;
 }
 
-static bool follow_stream(struct call *call, const struct reader *reader, Py_ssize_t item,
-                          PyObject *object)
+PyObject *call_close(struct call *call, bool done)
 {
-    void *stream;
-    if (!array_stream(reader, object, call->device, &stream))
+    Py_DECREF(call->held);
+    return none_if(done && (call->capturing || call_met_no_bad_index()));
+}
+
+static void add_other_stream(struct call *call, cudaStream_t stream)
+{
+    for (int i = 0; i < call->other_stream_count; i++)
+        if (call->other_streams[i] == stream)
+            return;
+    if (call->other_stream_count < MOST_FRAMEWORKS)
+        call->other_streams[call->other_stream_count++] = stream;
+}
+
+static bool ask_stream(struct call *call, const struct reader *reader, Py_ssize_t item,
+                       PyObject *object)
+{
+    void *handle;
+    if (!array_stream(reader, object, call->device, &handle))
         return false;
-    if (stream == cudaStreamLegacy) // NOLINT(performance-no-int-to-ptr): CUDA's own
-        stream = NULL;
-    if (call->asked && stream != call->stream)
+    cudaStream_t stream = plain_handle(handle);
+    if (!call->stream_known)
+        call->stream = stream;
+    call->stream_known = true;
+    call->asked = reader->traits.class;
+    call->is_its_stream = reader->traits.tells_stream && stream == call->stream;
+
+    if (stream != call->stream && !call->stream_given)
         return array_fail(reader, item, PyExc_ValueError,
                           "is of a framework whose current stream is not that of the arrays "
                           "before it: say which with stream=");
-    call->stream = stream;
-    call->asked = reader->traits.class;
+    if (stream != call->stream && reader->traits.tells_stream)
+        add_other_stream(call, stream);
     return true;
 }
 
@@ -44,8 +69,27 @@ bool call_read(struct call *call, struct reader *reader, Py_ssize_t item, PyObje
                           "is on GPU %d, but an array before it is on GPU %d", array->device,
                           call->device);
     call->device = array->device;
-    return call->stream_given || call->asked == reader->traits.class ||
-           follow_stream(call, reader, item, object);
+    if (call->asked != reader->traits.class && !ask_stream(call, reader, item, object))
+        return false;
+    array->origin.on_own_stream = call->is_its_stream;
+    return true;
+}
+
+/* For a call whose arrays are all on the host. */
+static bool ask_host_stream(struct call *call)
+{
+    PyObject *handle = PyObject_CallNoArgs(helpers.host_stream);
+    if (!handle)
+        return false;
+    call->stream = plain_handle(PyLong_AsVoidPtr(handle));
+    call->stream_known = true;
+    Py_DECREF(handle);
+    return !PyErr_Occurred();
+}
+
+cudaError_t call_uses_pinned(struct call *call, struct memory_range range)
+{
+    return call->waits ? cudaSuccess : loan_add_pinned(call->loan, range);
 }
 
 cudaError_t call_check_capture(struct call *call, struct gpucopy_route route,
@@ -71,55 +115,108 @@ bool call_fail(cudaError_t error, const char *detail)
     return false;
 }
 
+bool call_fail_index(const char *culprit, const char *fault)
+{
+    PyErr_Format(PyExc_IndexError, "in %s, %s", culprit, fault);
+    return false;
+}
+
+bool call_met_no_bad_index(void)
+{
+    char fault[FAULT_BYTES];
+    return !loans_began() || !copiers_met_bad_index(fault) ||
+           call_fail_index("an earlier copy_rows", fault);
+}
+
 struct run {
-    cudaError_t (*work)(struct call *call, void *job);
+    struct work work;
     void *job;
-    struct loan *loan; /* until it is handed on */
-    char detail[DETAIL_BYTES];
+    PyThreadState *thread;
+    bool raised; /* an exception */
+    bool met_bad_index;
+    char detail[FAULT_BYTES];
 };
 
-static cudaError_t run_with_copier(struct call *call, struct run *run)
+/* The arrays may have unfinished work on their frameworks' current streams, and so may the memory
+ * of a destination that has just been allocated. A capture cannot be waited for. */
+static cudaError_t follow_other_streams(const struct call *call)
 {
-    struct copier *copier;
-    cudaError_t error = copier_take(call->device, &copier);
-    if (error) {
-        if (error == cudaErrorInvalidValue)
-            snprintf(run->detail, sizeof run->detail, "check GPUCOPY_TUNING");
-        return error;
+    cudaError_t error = cudaSuccess;
+    for (int i = 0; i < call->other_stream_count && !error; i++) {
+        enum cudaStreamCaptureStatus capture;
+        cudaEvent_t event;
+        error = cudaStreamIsCapturing(call->other_streams[i], &capture);
+        if (error == cudaErrorStreamCaptureImplicit || (!error && capture)) {
+            error = cudaSuccess;
+        } else if (!error && !(error = cudaEventCreateWithFlags(&event, cudaEventDisableTiming))) {
+            if (!(error = cudaEventRecord(event, call->other_streams[i])))
+                error = cudaStreamWaitEvent(call->stream, event, 0);
+            cudaEventDestroy(event);
+        }
     }
-    call->copier = copier->handle;
-    error = gpucopy_set_aim(call->copier, call->gentle ? GPUCOPY_GENTLE : GPUCOPY_SOONEST);
-    if (!error)
-        error = run->work(call, run->job);
-    if (error)
-        snprintf(run->detail, sizeof run->detail, "%s", gpucopy_explain(call->copier));
-    copier_give_back(copier);
     return error;
 }
 
-static cudaError_t run_and_lend(struct call *call, struct run *run)
+static cudaError_t queue(struct call *call, struct run *run)
+{
+    cudaError_t error =
+        call->non_blocking || call->capturing ? cudaSuccess : follow_other_streams(call);
+    if (!error)
+        error = gpucopy_set_aim(call->copier, call->gentle ? GPUCOPY_GENTLE : GPUCOPY_SOONEST);
+    if (!error)
+        error = run->work.queue(call, run->job);
+    if (error)
+        snprintf(run->detail, sizeof run->detail, "%s", gpucopy_explain(call->copier));
+
+    /* Here, so that it passes while the bytes move. */
+    if (call->written && call->writer->saw_torch && !call->uncapturable.reader) {
+        PyEval_RestoreThread(run->thread);
+        run->raised = !tensors_mark_written(call->writer, call->written);
+        run->thread = PyEval_SaveThread();
+    }
+    return error;
+}
+
+/* Work that `failed` may have queued some of its copies. */
+static cudaError_t wait_or_lend(struct call *call, bool failed)
+{
+    if (call->uncapturable.reader || (call->ended && !failed))
+        return cudaSuccess;
+    if (call->waits) {
+        call->ended = true;
+        return cudaStreamSynchronize(call->stream);
+    }
+    struct loan *loan = call->loan;
+    call->loan = NULL;
+    return call->capturing ? loan_to_graph(loan, call->device, call->stream)
+                           : loan_until_done(loan, call->device, call->stream);
+}
+
+static cudaError_t run_with_copier(struct call *call, struct run *run)
 {
     enum cudaStreamCaptureStatus capture;
     cudaError_t error = cudaStreamIsCapturing(call->stream, &capture);
     if (error)
         return error;
     call->capturing = capture != cudaStreamCaptureStatusNone;
-    error = run_with_copier(call, run);
+    call->waits = call->crosses_link && !call->non_blocking && !call->capturing;
+    call->ended = false;
 
-    /* Work that failed may have queued some of its copies. */
-    if (!call->uncapturable.reader && (error || !call->ended)) {
-        const cudaError_t lending = call->capturing
-                                        ? loan_to_graph(run->loan, call->device, call->stream)
-                                        : loan_until_done(run->loan, call->device, call->stream);
-        run->loan = NULL;
-        error = error ? error : lending;
+    struct copier *copier;
+    if ((error = copier_take(call->device, &copier))) {
+        if (error == cudaErrorInvalidValue)
+            snprintf(run->detail, sizeof run->detail, "check GPUCOPY_TUNING");
+        return error;
     }
-    return error;
-}
+    call->copier = copier->handle;
+    error = queue(call, run);
+    const cudaError_t ending = wait_or_lend(call, error != cudaSuccess);
+    error = error ? error : ending;
 
-static cudaError_t run_and_poll(struct call *call, struct run *run)
-{
-    const cudaError_t error = run_and_lend(call, run);
+    /* Before another thread can take the handle, and the report with it. */
+    run->met_bad_index = !error && !run->raised && !call->capturing &&
+                         copier_met_bad_index(call->copier, run->detail);
+    copier_give_back(copier);
     loans_poll(); /* last, so that it passes while the bytes move */
     return error;
 }
@@ -133,30 +230,48 @@ static cudaError_t run_on_device(struct call *call, struct run *run)
     if (call->device == ON_HOST)
         call->device = before;
     if (call->device == before)
-        return run_and_poll(call, run);
+        return run_with_copier(call, run);
     if (!(error = cudaSetDevice(call->device))) {
-        error = run_and_poll(call, run);
+        error = run_with_copier(call, run);
         cudaSetDevice(before);
     }
     return error;
 }
 
-bool call_run(struct call *call, cudaError_t (*work)(struct call *call, void *job), void *job)
+/* The loan was made with every argument, and now keeps only those that need it. */
+static bool narrow_loan(const struct call *call, const struct run *run)
 {
-    struct run run = {work, job, loan_new(call->held)};
-    if (!run.loan)
+    struct keeper keeper;
+    const bool done =
+        keeper_open(&keeper) && run->work.keep(&keeper, run->job) &&
+        keeper_apply(&keeper, call->held, call->device, call->stream, call->capturing);
+    keeper_close(&keeper);
+    return done;
+}
+
+bool call_run(struct call *call, struct work work, void *job)
+{
+    struct run run = {work, job};
+    if ((!call->stream_known && !loans_inherited() && !ask_host_stream(call)) ||
+        !(call->loan = loan_new(call->held)))
         return false;
-    PyThreadState *thread = PyEval_SaveThread();
+    run.thread = PyEval_SaveThread();
     const struct relaxation relaxation = loans_relax();
     const cudaError_t error = relaxation.error ? relaxation.error : run_on_device(call, &run);
-    if (run.loan)
-        loan_end(run.loan);
-    PyEval_RestoreThread(thread);
+    const bool lent = !call->loan;
+    if (!lent)
+        loan_end(call->loan);
+    PyEval_RestoreThread(run.thread);
     loans_release();
     loans_restore(relaxation);
 
+    if (run.raised)
+        return false;
     if (call->uncapturable.reader)
         return array_fail(call->uncapturable.reader, call->uncapturable.item, PyExc_RuntimeError,
                           "%s, so its copy cannot be captured", call->uncapturable.why);
-    return !error || call_fail(error, run.detail);
+    if (error)
+        return call_fail(error, run.detail);
+    return (!lent || narrow_loan(call, &run)) &&
+           (!run.met_bad_index || call_fail_index("this call or an earlier copy_rows", run.detail));
 }

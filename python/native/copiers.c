@@ -1,6 +1,7 @@
 #include "copiers.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -19,9 +20,11 @@ cudaError_t copier_take(int device, struct copier **copier)
     if (*copier)
         return cudaSuccess;
 
+    /* An array lies within its buffer, and each pinned tensor is an allocation of its own. */
+    const struct gpucopy_options options = {.size = sizeof options, .in_bounds = 1};
     struct copier *made = malloc(sizeof *made);
     const cudaError_t error =
-        made ? gpucopy_create(&made->handle, NULL) : cudaErrorMemoryAllocation;
+        made ? gpucopy_create(&made->handle, &options) : cudaErrorMemoryAllocation;
     if (error) {
         free(made);
         return error;
@@ -47,12 +50,20 @@ void copiers_wake(void)
     pthread_mutex_unlock(&lock);
 }
 
-bool copiers_skipped_rows(void)
+bool copier_met_bad_index(struct gpucopy *handle, char fault[FAULT_BYTES])
+{
+    if (gpucopy_status(handle) != cudaErrorInvalidValue)
+        return false;
+    snprintf(fault, FAULT_BYTES, "%s", gpucopy_explain(handle));
+    return true;
+}
+
+bool copiers_met_bad_index(char fault[FAULT_BYTES])
 {
     bool any = false;
     pthread_mutex_lock(&lock);
     for (const struct copier *copier = idle; copier; copier = copier->next)
-        any |= gpucopy_status(copier->handle) == cudaErrorInvalidValue;
+        any |= copier_met_bad_index(copier->handle, fault);
     pthread_mutex_unlock(&lock);
     return any;
 }

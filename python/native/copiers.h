@@ -18,8 +18,11 @@ void copier_give_back(struct copier *copier);
 /* Wakes the threads of the one that the next call is likely to take. */
 void copiers_wake(void);
 
-/* Whether an idle handle has a row to report that it left out. */
-bool copiers_skipped_rows(void);
+enum { FAULT_BYTES = 256 };
+
+/* Whether the handle, or any idle one, has a bad index to report. It is then described, once. */
+bool copier_met_bad_index(struct gpucopy *handle, char fault[FAULT_BYTES]);
+bool copiers_met_bad_index(char fault[FAULT_BYTES]);
 
 /* Destroys the idle ones. */
 void copiers_destroy(void);

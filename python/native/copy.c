@@ -4,14 +4,16 @@
 #include "loans.h"
 #include "memory.h"
 #include "module.h"
+#include "pair.h"
 #include "prefetch.h"
+#include "region.h"
 #include "view.h"
 
 /* Up to this size, packing an array is about as quick as asking whether it is pinned. */
 enum { SMALL_BYTES = 16 << 10 };
 
 /* Reading so many pairs takes about as long as the threads that pack them need to wake. */
-enum { MANY_PAIRS = 256 };
+enum { MANY_PAIRS = 128 };
 
 /* Those that leave the host free come first, so that the link is busy while threads pack. Those
  * that wait for the stream come last, and then all have ended. */
@@ -20,25 +22,15 @@ static const struct gpucopy_route routes[] = {
     {GPUCOPY_DEVICE, GPUCOPY_DEVICE},   {GPUCOPY_DEVICE, GPUCOPY_PAGEABLE},
     {GPUCOPY_PAGEABLE, GPUCOPY_DEVICE}, {GPUCOPY_PAGEABLE, GPUCOPY_PAGEABLE}};
 
-struct pair {
-    struct gpucopy_box box;
-    struct gpucopy_route route; /* host memory is pageable until it is found to be pinned */
-};
-
 struct job {
     struct reader to, from;
+    PyObject *to_arrays, *from_arrays;
     struct pair *pairs;
     Py_ssize_t count;
-    bool any_bytes;
+    bool any_bytes, any_on_gpu, any_at_once;
     void *list;                                           /* room for `count` boxes or pieces */
     bool used[GPUCOPY_DEVICE + 1][GPUCOPY_DEVICE + 1][2]; /* by to, from, and being a piece */
 };
-
-static bool overlaps_itself(const struct gpucopy_box *piece)
-{
-    const uintptr_t to = (uintptr_t)piece->to, from = (uintptr_t)piece->from;
-    return (to > from ? to - from : from - to) < piece->width;
-}
 
 static bool read_pair(struct call *call, struct job *job, Py_ssize_t item, PyObject *to_object,
                       PyObject *from_object)
@@ -49,7 +41,8 @@ static bool read_pair(struct call *call, struct job *job, Py_ssize_t item, PyObj
         !arrays_match(&job->to, &job->from, item, &to, &from, 0))
         return false;
 
-    struct gpucopy_box *box = &job->pairs[item].box;
+    struct pair *pair = &job->pairs[item];
+    struct gpucopy_box *box = &pair->box;
     const struct view_fault fault = view_fold(&to, &from, 0, box);
     if (fault.text)
         return array_fail(fault.in_source ? &job->from : &job->to, item, PyExc_ValueError, "%s",
@@ -57,11 +50,16 @@ static bool read_pair(struct call *call, struct job *job, Py_ssize_t item, PyObj
     if (box->to == box->from && box->to_pitch == box->from_pitch &&
         box->to_slice_pitch == box->from_slice_pitch)
         box->width = 0; /* an array onto itself */
-    if (box->width && (box->to == box->from || (box_is_piece(box) && overlaps_itself(box))))
-        return array_fail(&job->to, item, PyExc_ValueError, "overlaps its source");
 
-    job->pairs[item].route = (struct gpucopy_route){memory_at_first(&to), memory_at_first(&from)};
-    job->any_bytes |= box->width > 0;
+    pair->route = (struct gpucopy_route){memory_at_first(&to), memory_at_first(&from)};
+    pair->to = to.origin;
+    pair->from = from.origin;
+    pair->overwritten = pair->at_once = false;
+    if (box->width) {
+        job->any_bytes = true;
+        job->any_on_gpu |= to.device != ON_HOST || from.device != ON_HOST;
+        call->crosses_link |= pair->route.to != pair->route.from;
+    }
     return true;
 }
 
@@ -76,34 +74,62 @@ static bool is_idle(cudaStream_t stream)
     return flags & cudaStreamNonBlocking && cudaStreamQuery(stream) == cudaSuccess;
 }
 
+/* Queued work can touch pinned memory only. Under non_blocking, a few arrays within the host must
+ * not hold up a list for the GPU, so they then follow only the copies of this package. */
+static cudaError_t find_host_order(const struct call *call, const struct job *job,
+                                   struct memory_map *map, struct pair *pair)
+{
+    pair->at_once = true;
+    for (int written = 0; written < 2 && pair->at_once; written++) {
+        const struct memory_range bounds = region_bounds(box_side(&pair->box, written));
+        enum gpucopy_memory kind;
+        const cudaError_t error = memory_kind(map, bounds, &kind);
+        if (error)
+            return error;
+        pair->at_once = kind == GPUCOPY_PAGEABLE ||
+                        (call->non_blocking && job->any_on_gpu && !loans_use(bounds));
+    }
+    return cudaSuccess;
+}
+
+static cudaError_t find_link_route(struct call *call, struct memory_map *map, struct pair *pair)
+{
+    const bool is_download = pair->route.from == GPUCOPY_DEVICE;
+    enum gpucopy_memory *kind = is_download ? &pair->route.to : &pair->route.from;
+    const struct memory_range bounds = region_bounds(box_side(&pair->box, is_download));
+    const cudaError_t error = memory_kind(map, bounds, kind);
+    return error || *kind != GPUCOPY_PINNED ? error : call_uses_pinned(call, bounds);
+}
+
 /* Finds out which host arrays are pinned, where that is worth knowing. Pinned memory may pass as
- * pageable but for one thing: it would be read at once, ahead of the stream's earlier work. So once
- * the call has to pack anyway and the stream is idle, small arrays are packed without a question.
- */
+ * pageable, but the library would then wait for a busy stream. So once the call has to pack anyway
+ * and the stream is idle, small arrays are packed without a question. */
 static cudaError_t find_routes(struct call *call, struct job *job)
 {
     struct memory_map map = {0};
     enum { ALL_PINNED, STREAM_BUSY, STREAM_IDLE } state = ALL_PINNED;
     for (Py_ssize_t item = 0; item < job->count; item++) {
-        const struct gpucopy_box *box = &job->pairs[item].box;
-        struct gpucopy_route *route = &job->pairs[item].route;
-        if (!box->width)
+        struct pair *pair = &job->pairs[item];
+        const struct gpucopy_route *route = &pair->route;
+        if (pair->overwritten)
+            pair->box.width = 0;
+        if (!pair->box.width)
             continue;
         cudaError_t error = cudaSuccess;
-        if (route->to != route->from && !(state == STREAM_IDLE && box_bytes(box) <= SMALL_BYTES))
-            error =
-                route->to == GPUCOPY_DEVICE
-                    ? memory_kind(&map, box->from,
-                                  box_span(box, box->from_pitch, box->from_slice_pitch),
-                                  &route->from)
-                    : memory_kind(&map, box->to, box_span(box, box->to_pitch, box->to_slice_pitch),
-                                  &route->to);
+        if (route->to == GPUCOPY_PAGEABLE && route->from == GPUCOPY_PAGEABLE)
+            error = find_host_order(call, job, &map, pair);
+        else if (route->to != route->from &&
+                 !(state == STREAM_IDLE && box_bytes(&pair->box) <= SMALL_BYTES))
+            error = find_link_route(call, &map, pair);
         if (error || (error = call_check_capture(call, *route, &job->to, &job->from, item)))
             return error;
+        job->any_at_once |= pair->at_once;
+        if (pair->at_once)
+            continue;
         const bool packed = route->to == GPUCOPY_PAGEABLE || route->from == GPUCOPY_PAGEABLE;
         if (packed && state == ALL_PINNED && item + 1 < job->count)
             state = is_idle(call->stream) ? STREAM_IDLE : STREAM_BUSY;
-        job->used[route->to][route->from][box_is_piece(box)] = true;
+        job->used[route->to][route->from][box_is_piece(&pair->box)] = true;
     }
     return cudaSuccess;
 }
@@ -117,8 +143,8 @@ static cudaError_t copy_route(struct call *call, const struct job *job, struct g
     struct gpucopy_box *boxes = job->list;
     size_t count = 0;
     for (const struct pair *pair = job->pairs; pair < job->pairs + job->count; pair++) {
-        if (!pair->box.width || pair->route.to != route.to || pair->route.from != route.from ||
-            box_is_piece(&pair->box) != as_pieces)
+        if (!pair->box.width || pair->at_once || pair->route.to != route.to ||
+            pair->route.from != route.from || box_is_piece(&pair->box) != as_pieces)
             continue;
         if (as_pieces)
             pieces[count++] = (struct gpucopy_piece){pair->box.to, pair->box.from, pair->box.width};
@@ -130,29 +156,55 @@ static cudaError_t copy_route(struct call *call, const struct job *job, struct g
                      : gpucopy_boxes(call->copier, route, boxes, count, call->stream);
 }
 
-static cudaError_t copy_all(struct call *call, void *job)
+static void copy_on_host(const struct gpucopy_box *box)
 {
+    for (size_t z = 0; z < box->depth; z++)
+        for (size_t y = 0; y < box->height; y++)
+            memcpy((char *)box->to + z * box->to_slice_pitch + y * box->to_pitch,
+                   (const char *)box->from + z * box->from_slice_pitch + y * box->from_pitch,
+                   box->width);
+}
+
+static cudaError_t copy_all(struct call *call, void *context)
+{
+    struct job *job = context;
+    call->ended = true;
     cudaError_t error = find_routes(call, job);
     for (size_t i = 0; !error && i < sizeof routes / sizeof *routes; i++)
         if (!(error = copy_route(call, job, routes[i], true)))
             error = copy_route(call, job, routes[i], false);
+    for (Py_ssize_t item = 0; !error && job->any_at_once && item < job->count; item++)
+        if (job->pairs[item].at_once)
+            copy_on_host(&job->pairs[item].box);
     return error;
 }
 
-/* Calls between the steps would take a twentieth of its time. */
-__attribute__((flatten)) static bool read_pairs(struct call *call, struct job *job, PyObject *to,
-                                                PyObject *from)
+static bool keep_all(struct keeper *keeper, const void *context)
 {
-    job->count = PyTuple_Size(to);
-    if (job->count != PyTuple_Size(from)) {
-        PyErr_Format(PyExc_ValueError, "dst has length %zd, but src has length %zd", job->count,
-                     PyTuple_Size(from));
-        return false;
+    const struct job *job = context;
+    for (Py_ssize_t item = 0; item < job->count; item++) {
+        const struct pair *pair = &job->pairs[item];
+        if (pair->box.width &&
+            !(keeper_add(keeper, PyTuple_GetItem(job->to_arrays, item), pair->to, pair->route.to) &&
+              keeper_add(keeper, PyTuple_GetItem(job->from_arrays, item), pair->from,
+                         pair->route.from)))
+            return false;
     }
-    job->pairs = PyMem_New(struct pair, (size_t)job->count);
-    job->list = PyMem_New(struct gpucopy_box, (size_t)job->count);
-    if (!job->pairs || !job->list)
+    return true;
+}
+
+/* Calls between the steps would take a twentieth of its time. */
+__attribute__((flatten)) static bool read_pairs(struct call *call, struct job *job)
+{
+    PyObject *to = job->to_arrays, *from = job->from_arrays;
+    job->count = PyTuple_Size(to);
+    /* One block, since malloc would give several back to the system after each long list. */
+    _Static_assert(sizeof(struct gpucopy_box) <= OVERLAP_ROOM_BYTES, "the room serves both");
+    if (job->count <= UINT32_MAX)
+        job->pairs = PyMem_Malloc((size_t)job->count * (sizeof *job->pairs + OVERLAP_ROOM_BYTES));
+    if (!job->pairs)
         return PyErr_NoMemory();
+    job->list = job->pairs + job->count;
     if (job->count >= MANY_PAIRS && loans_began())
         copiers_wake();
     for (Py_ssize_t item = 0; item < job->count; item++) {
@@ -168,17 +220,21 @@ PyObject *native_copy(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     PyObject *to, *from, *keys, *stream;
     struct call call = {0};
-    if (!PyArg_ParseTuple(arguments, "O!O!OOp", &PyTuple_Type, &to, &PyTuple_Type, &from, &keys,
-                          &stream, &call.gentle) ||
+    if (!PyArg_ParseTuple(arguments, "OO!O!Opp", &keys, &PyTuple_Type, &to, &PyTuple_Type, &from,
+                          &stream, &call.gentle, &call.non_blocking) ||
         !call_open(&call, arguments, stream))
         return NULL;
     keys = keys == Py_None ? NULL : keys;
-    struct job job = {.to = {"dst", keys, call.held, stream, .written = true},
-                      .from = {"src", keys, call.held, stream}};
+    struct job job = {.to = {"dst", keys, call.held, stream, &call.autograd, .written = true},
+                      .from = {"src", keys, call.held, stream, &call.autograd},
+                      .to_arrays = to,
+                      .from_arrays = from};
+    call.writer = &job.to;
+    call.written = to;
     const bool done =
-        read_pairs(&call, &job, to, from) && (!job.any_bytes || call_run(&call, copy_all, &job));
+        read_pairs(&call, &job) &&
+        pairs_resolve_overlap(job.pairs, (size_t)job.count, job.list, &job.to, &job.from) &&
+        (!job.any_bytes || call_run(&call, (struct work){copy_all, keep_all}, &job));
     PyMem_Free(job.pairs);
-    PyMem_Free(job.list);
-    Py_DECREF(call.held);
-    return done ? Py_NewRef(Py_None) : NULL;
+    return call_close(&call, done);
 }

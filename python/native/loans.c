@@ -14,6 +14,8 @@ struct loan {
     struct loan *next;
     PyObject *held;
     cudaEvent_t event;
+    struct memory_range *pinned;
+    size_t pinned_count, pinned_room;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -79,6 +81,7 @@ void loans_release(void)
     for (struct loan *loan = atomic_exchange(&ended, NULL), *next; loan; loan = next) {
         next = loan->next;
         Py_DECREF(loan->held);
+        free(loan->pinned);
         free(loan);
     }
 }
@@ -107,6 +110,31 @@ static bool sweep(bool all)
     const bool any = running;
     pthread_mutex_unlock(&lock);
     return any;
+}
+
+cudaError_t loan_add_pinned(struct loan *loan, struct memory_range range)
+{
+    if (loan->pinned_count == loan->pinned_room) {
+        const size_t room = 2 * loan->pinned_room + 1;
+        struct memory_range *pinned = realloc(loan->pinned, room * sizeof *pinned);
+        if (!pinned)
+            return cudaErrorMemoryAllocation;
+        loan->pinned = pinned;
+        loan->pinned_room = room;
+    }
+    loan->pinned[loan->pinned_count++] = range;
+    return cudaSuccess;
+}
+
+bool loans_use(struct memory_range range)
+{
+    bool used = false;
+    pthread_mutex_lock(&lock);
+    for (const struct loan *loan = running; loan && !used; loan = loan->next)
+        for (size_t i = 0; i < loan->pinned_count && !used; i++)
+            used = ranges_meet(loan->pinned[i], range) && cudaEventQuery(loan->event);
+    pthread_mutex_unlock(&lock);
+    return used;
 }
 
 void loans_poll(void)

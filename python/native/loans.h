@@ -4,6 +4,8 @@
  * Each call ends the loans that are over, and a thread does so when no call comes. */
 #pragma once
 
+#include "memory.h"
+
 #include <Python.h>
 #include <cuda_runtime_api.h>
 #include <stdbool.h>
@@ -40,6 +42,12 @@ void loans_release(void);
 void loan_end(struct loan *loan);
 cudaError_t loan_until_done(struct loan *loan, int device, cudaStream_t stream);
 cudaError_t loan_to_graph(struct loan *loan, int device, cudaStream_t capturing);
+
+/* Notes pinned bytes that the loan's copies use, before it goes to one of those. */
+cudaError_t loan_add_pinned(struct loan *loan, struct memory_range range);
+
+/* Whether a copy that may still be running uses any of the bytes. */
+bool loans_use(struct memory_range range);
 
 /* Ends the oldest loans if their copies have. */
 void loans_poll(void);

@@ -2,7 +2,6 @@
 
 #include <cuda.h>
 #include <cudaTypedefs.h>
-#include <stdbool.h>
 
 /* The driver carves small pinned blocks from mappings of this size. */
 enum { MAPPING_BYTES = 2 << 20 };
@@ -56,11 +55,11 @@ static bool holds(const struct memory_range *range, uintptr_t address)
     return address - range->start < range->bytes;
 }
 
-cudaError_t memory_kind(struct memory_map *map, const void *start, size_t bytes,
+cudaError_t memory_kind(struct memory_map *map, struct memory_range bytes,
                         enum gpucopy_memory *kind)
 {
     /* A large pool is sometimes registered in several parts. */
-    for (uintptr_t address = (uintptr_t)start; address - (uintptr_t)start < bytes;) {
+    for (uintptr_t address = bytes.start; holds(&bytes, address);) {
         struct memory_range *range = &map->pinned[address / MAPPING_BYTES % MEMORY_RANGES];
         const cudaError_t error = holds(range, address) ? cudaSuccess : ask(address, range);
         if (!holds(range, address)) {

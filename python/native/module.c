@@ -5,32 +5,44 @@
 #include "loans.h"
 
 struct helpers helpers;
+struct names names;
 
 static PyObject *native_synchronize(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments))
 {
     if (!loans_began())
-        Py_RETURN_NONE;
+        return none_if(true);
     PyThreadState *thread = PyEval_SaveThread();
     const struct relaxation relaxation = loans_relax();
     const cudaError_t error = loans_wait();
     PyEval_RestoreThread(thread);
     loans_release();
     loans_restore(relaxation);
-    const bool right = error ? call_fail(error, "") : rows_none_skipped();
-    return right ? Py_NewRef(Py_None) : NULL;
+    return none_if(error ? call_fail(error, "") : call_met_no_bad_index());
+}
+
+static void exit_with_failure(void)
+{
+    exit(EXIT_FAILURE);
 }
 
 static PyObject *native_shut_down(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments))
 {
     if (loans_inherited())
-        Py_RETURN_NONE;
+        return none_if(true);
     PyThreadState *thread = PyEval_SaveThread();
     loans_stop();
     loans_wait();
+    char fault[FAULT_BYTES];
+    const bool right = !copiers_met_bad_index(fault);
     copiers_destroy();
     PyEval_RestoreThread(thread);
     loans_release();
-    Py_RETURN_NONE;
+
+    /* Python prints what an exit handler raises, but still exits with 0. This runs after all else.
+     */
+    if (!right)
+        Py_AtExit(exit_with_failure);
+    return none_if(right || call_fail_index("an earlier copy_rows", fault));
 }
 
 static PyMethodDef functions[] = {{"copy", native_copy, METH_VARARGS},
@@ -42,13 +54,25 @@ static PyMethodDef functions[] = {{"copy", native_copy, METH_VARARGS},
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "gpucopy._native", .m_size = -1,
                                  .m_methods = functions};
 
-#define FIND(name) (helpers.name = PyObject_GetAttrString(arrays, #name))
+static PyObject *find(const char *module_name, const char *name)
+{
+    PyObject *module = PyImport_ImportModule(module_name);
+    PyObject *found = module ? PyObject_GetAttrString(module, name) : NULL;
+    Py_XDECREF(module);
+    return found;
+}
+
+#define FIND(module, name) (helpers.name = find("gpucopy." #module, #name))
+#define NAME(name) (names.name = PyUnicode_InternFromString(#name))
 
 PyMODINIT_FUNC PyInit__native(void)
 {
-    PyObject *arrays = PyImport_ImportModule("gpucopy._arrays");
-    const bool found = arrays && FIND(traits) && FIND(export) && FIND(current_stream) &&
-                       FIND(is_lazy) && FIND(type_name) && FIND(first_line);
-    Py_XDECREF(arrays);
+    const bool found =
+        FIND(_arrays, NotAnArrayError) && FIND(_arrays, traits) && FIND(_arrays, export) &&
+        FIND(_arrays, current_stream) && FIND(_arrays, host_stream) && FIND(_arrays, type_name) &&
+        FIND(_arrays, first_line) && FIND(_torch, lazy_fault) && FIND(_torch, autograd_mode) &&
+        FIND(_torch, gradient_fault) && FIND(_torch, mark_written) && FIND(_torch, storages) &&
+        FIND(_torch, record_stream) && FIND(_trees, item_name) && NAME(storage_offset) &&
+        NAME(requires_grad);
     return found ? PyModule_Create(&definition) : NULL;
 }

@@ -4,13 +4,29 @@
 #include <Python.h>
 #include <stdbool.h>
 
+/* From 3.12 on these add no reference, which the older Pythons that load the same wheel need. */
+#undef Py_RETURN_NONE
+#undef Py_RETURN_TRUE
+#undef Py_RETURN_FALSE
+#undef Py_RETURN_NOTIMPLEMENTED
+
+static inline PyObject *none_if(bool done)
+{
+    return done ? Py_NewRef(Py_None) : NULL;
+}
+
 PyObject *native_copy(PyObject *module, PyObject *arguments);
 PyObject *native_copy_rows(PyObject *module, PyObject *arguments);
 
-/* Raises IndexError if a copy that has ended met a bad index on the GPU. */
-bool rows_none_skipped(void);
-
-/* The functions of the same names in _arrays.py. */
+/* What has the same name in _arrays.py, _torch.py or _trees.py. */
 extern struct helpers {
-    PyObject *traits, *export, *current_stream, *is_lazy, *type_name, *first_line;
+    PyObject *NotAnArrayError, *traits, *export, *current_stream, *host_stream, *type_name,
+        *first_line;
+    PyObject *lazy_fault, *autograd_mode, *gradient_fault, *mark_written, *storages, *record_stream;
+    PyObject *item_name;
 } helpers;
+
+/* Of a tensor's attributes. */
+extern struct names {
+    PyObject *storage_offset, *requires_grad;
+} names;

@@ -2,18 +2,23 @@
  * there, and PyTorch's atomic counts keep the processor from looking ahead by itself, so most of a
  * call would be spent waiting for one line after another.
  *
- * A tensor's first member points to its description, whose third word points to its storage. No
- * result depends on that. The first is followed only once it was seen to hold, and the second is
- * only prefetched, which is harmless at any address. */
+ * A tensor's first member is its C++ handle. That points to its description, whose third word
+ * points to its storage. The first is used only once it was seen to hold, and the second is only
+ * prefetched, which is harmless at any address. */
 #pragma once
 
 #include "array.h"
 
 enum { LINE_BYTES = 64, DESCRIPTION_BYTES = 256, STORAGE_WORD = 2, ITEMS_AHEAD = 4 };
 
+static inline const void *handle_of(PyObject *tensor)
+{
+    return tensor + 1;
+}
+
 static inline const char *description_of(PyObject *tensor)
 {
-    return *(const char **)(tensor + 1);
+    return *(const char *const *)handle_of(tensor);
 }
 
 /* It holds if the shape that PyTorch lent lies within the description. */

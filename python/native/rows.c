@@ -1,157 +1,23 @@
 /* gpucopy.copy_rows: two pools and their index lists, as one call to the library. */
-#include "call.h"
-#include "copiers.h"
-#include "memory.h"
+#include "index.h"
 #include "module.h"
+#include "region.h"
 #include "view.h"
-
-/* A pool, and which of its rows take part. */
-struct side {
-    struct reader reader, index_reader;
-    struct array pool;
-    struct gpucopy_index index;
-    int64_t *checked; /* a host list's own copy, which no other thread can change */
-    int64_t count;
-};
 
 struct job {
     struct side to, from;
     struct gpucopy_row_copy rows;
+    struct gpucopy_route route;
+    bool needs_buffer; /* a row may be both read and written */
 };
 
-static bool make_room(struct side *side, int64_t count)
+static bool read_side(struct call *call, struct side *side)
 {
-    side->count = count;
-    side->checked = PyMem_New(int64_t, (size_t)count);
-    side->index = (struct gpucopy_index){side->checked, GPUCOPY_INT64, GPUCOPY_PAGEABLE};
-    return side->checked || PyErr_NoMemory();
-}
-
-static bool is_row(const struct side *side, int64_t index)
-{
-    return index >= 0 && index < side->pool.shape[0];
-}
-
-/* `value` is what the user wrote, as a new reference. */
-static bool fail_range(const struct side *side, int64_t place, PyObject *value)
-{
-    if (value)
-        PyErr_Format(PyExc_IndexError, "%s[%lld] is %S, but %s has %lld rows",
-                     side->index_reader.name, (long long)place, value, side->reader.name,
-                     (long long)side->pool.shape[0]);
-    Py_XDECREF(value);
-    return false;
-}
-
-static bool fail_type(const struct side *side, Py_ssize_t place, PyObject *value)
-{
-    PyErr_Clear();
-    PyErr_Format(PyExc_TypeError, "%s[%zd] is %R, not an integer", side->index_reader.name, place,
-                 value);
-    return false;
-}
-
-static bool read_numbers(struct side *side, PyObject *numbers)
-{
-    if (!make_room(side, PyTuple_Size(numbers)))
-        return false;
-    for (Py_ssize_t i = 0; i < side->count; i++) {
-        PyObject *number = PyTuple_GetItem(numbers, i);
-        if (PyBool_Check(number))
-            return fail_type(side, i, number);
-        side->checked[i] = PyNumber_AsSsize_t(number, NULL);
-        if (is_row(side, side->checked[i]))
-            continue;
-        if (!PyErr_Occurred())
-            return fail_range(side, i, Py_NewRef(number));
-        return PyErr_ExceptionMatches(PyExc_TypeError) && fail_type(side, i, number);
-    }
-    return true;
-}
-
-static int64_t integer_at(const char *address, DLDataType type)
-{
-    const bool is_signed = type.code == kDLInt;
-    union {
-        uint8_t u8;
-        uint16_t u16;
-        uint32_t u32;
-        int64_t i64;
-    } value; /* NumPy's arrays need not be aligned */
-    switch (type.bits) {
-    case 8:
-        memcpy(&value, address, sizeof value.u8);
-        return is_signed ? (int8_t)value.u8 : (int64_t)value.u8;
-    case 16:
-        memcpy(&value, address, sizeof value.u16);
-        return is_signed ? (int16_t)value.u16 : (int64_t)value.u16;
-    case 32:
-        memcpy(&value, address, sizeof value.u32);
-        return is_signed ? (int32_t)value.u32 : (int64_t)value.u32;
-    default:
-        memcpy(&value, address, sizeof value.i64);
-        return value.i64;
-    }
-}
-
-static bool read_host_index(struct side *side, const struct array *index)
-{
-    if (!make_room(side, index->shape[0]))
-        return false;
-    const int64_t step = array_step(index, 0);
-    for (int64_t i = 0; i < side->count; i++) {
-        const int64_t row = side->checked[i] = integer_at(index->data + i * step, index->type);
-        if (!is_row(side, row))
-            return fail_range(side, i,
-                              index->type.code == kDLInt
-                                  ? PyLong_FromLongLong(row)
-                                  : PyLong_FromUnsignedLongLong((uint64_t)row));
-    }
-    return true;
-}
-
-static bool read_device_index(struct side *side, const struct array *index)
-{
-    if (index->type.code != kDLInt || index->type.bits < 32)
-        return array_fail(&side->index_reader, 0, PyExc_TypeError,
-                          "is on the GPU, so it must be of type int32 or int64");
-    side->count = index->shape[0];
-    if (side->count > 1 && array_step(index, 0) != (int64_t)index->item_bytes)
-        return array_fail(&side->index_reader, 0, PyExc_ValueError,
-                          "is on the GPU, so it must be contiguous");
-    const enum gpucopy_index_type type = index->type.bits == 32 ? GPUCOPY_INT32 : GPUCOPY_INT64;
-    side->index = (struct gpucopy_index){index->data, type, GPUCOPY_DEVICE};
-    return true;
-}
-
-static bool read_index(struct call *call, struct side *side, PyObject *object)
-{
-    side->count = side->pool.shape[0];
-    if (object == Py_None)
-        return true;
-    if (PyTuple_Check(object))
-        return read_numbers(side, object);
-
-    struct array index;
-    if (!call_read(call, &side->index_reader, 0, object, &index))
-        return false;
-    if (index.type_name || (index.type.code != kDLInt && index.type.code != kDLUInt) ||
-        index.type.lanes != 1 || index.type.bits > 64)
-        return array_fail(&side->index_reader, 0, PyExc_TypeError, "must hold plain integers");
-    if (index.axes != 1)
-        return array_fail(&side->index_reader, 0, PyExc_ValueError, "has %d axes, not 1",
-                          index.axes);
-    return index.device == ON_HOST ? read_host_index(side, &index)
-                                   : read_device_index(side, &index);
-}
-
-static bool read_side(struct call *call, struct side *side, PyObject *pool, PyObject *index)
-{
-    if (!call_read(call, &side->reader, 0, pool, &side->pool))
+    if (!call_read(call, &side->reader, 0, side->pool_object, &side->pool))
         return false;
     if (side->pool.axes == 0)
         return array_fail(&side->reader, 0, PyExc_ValueError, "has no axis, and so no rows");
-    return read_index(call, side, index);
+    return index_read(call, side);
 }
 
 static bool find_pitch(const struct side *side, size_t bytes, size_t *pitch)
@@ -196,52 +62,197 @@ static bool describe(struct job *job)
            find_pitch(from, row.width, &job->rows.from_pitch);
 }
 
-static cudaError_t copy_rows(struct call *call, void *context)
+static struct region pool_region(const struct gpucopy_row_copy *rows, bool written)
 {
-    const struct job *job = context;
-    const struct gpucopy_row_copy *rows = &job->rows;
-    struct gpucopy_route route = {memory_at_first(&job->to.pool), memory_at_first(&job->from.pool)};
-    struct memory_map map = {0};
-    cudaError_t error = cudaSuccess;
-    if (route.to != GPUCOPY_DEVICE)
-        error = memory_kind(&map, rows->to, (rows->to_rows - 1) * rows->to_pitch + rows->bytes,
-                            &route.to);
-    if (route.from != GPUCOPY_DEVICE && !error)
-        error = memory_kind(&map, rows->from,
-                            (rows->from_rows - 1) * rows->from_pitch + rows->bytes, &route.from);
-    if (error || (error = call_check_capture(call, route, &job->to.reader, &job->from.reader, 0)))
-        return error;
-    call->ended = route_waits(route);
-    return gpucopy_rows(call->copier, route, rows, call->stream);
+    return (struct region){(uintptr_t)(written ? rows->to : rows->from), rows->bytes,
+                           written ? rows->to_rows : rows->from_rows, 1,
+                           written ? rows->to_pitch : rows->from_pitch};
 }
 
-bool rows_none_skipped(void)
+static bool is_on_gpu(const struct side *side)
 {
-    if (!copiers_skipped_rows())
-        return true;
-    PyErr_SetString(PyExc_IndexError, "an index on the GPU was out of range in this call or an "
-                                      "earlier copy_rows; every other row was copied");
+    return side->index.memory == GPUCOPY_DEVICE;
+}
+
+static size_t row_at(const struct side *side, size_t i)
+{
+    return side->checked ? (size_t)side->checked[i] : i;
+}
+
+static bool is_marked(const unsigned char *bits, size_t row)
+{
+    return bits[row / CHAR_BIT] >> row % CHAR_BIT & 1;
+}
+
+static bool mark_written_rows(const struct job *job, unsigned char *written)
+{
+    for (size_t i = 0; i < job->rows.count; i++) {
+        const size_t row = row_at(&job->to, i);
+        if (is_marked(written, row))
+            return array_fail(&job->to.index_reader, 0, PyExc_IndexError, "names row %zu twice",
+                              row);
+        written[row / CHAR_BIT] |= (unsigned char)(1U << row % CHAR_BIT);
+    }
+    return true;
+}
+
+static bool reads_written_row(const struct job *job, const unsigned char *written)
+{
+    const struct gpucopy_row_copy *rows = &job->rows;
+    if (is_on_gpu(&job->from) || rows->to != rows->from || rows->to_pitch != rows->from_pitch)
+        return true; /* for all that is known */
+    for (size_t i = 0; i < rows->count; i++)
+        if (row_at(&job->from, i) < rows->to_rows && is_marked(written, row_at(&job->from, i)))
+            return true;
     return false;
+}
+
+/* The library finds a row that an index on the GPU names twice. */
+static bool resolve_overlap(struct job *job)
+{
+    job->needs_buffer =
+        regions_overlap(pool_region(&job->rows, true), pool_region(&job->rows, false));
+    if (is_on_gpu(&job->to) || (!job->to.checked && !job->needs_buffer))
+        return true;
+    unsigned char *written = PyMem_Calloc(job->rows.to_rows / CHAR_BIT + 1, 1);
+    if (!written)
+        return PyErr_NoMemory();
+    const bool distinct = mark_written_rows(job, written);
+    job->needs_buffer = job->needs_buffer && reads_written_row(job, written);
+    PyMem_Free(written);
+    return distinct;
+}
+
+/* Reads every row before it writes any, as `dst[i] = src[j]` does. Both pools are on one side of
+ * the link. */
+static cudaError_t copy_by_way_of(void *buffer, const struct call *call, const struct job *job)
+{
+    const struct gpucopy_row_copy *rows = &job->rows;
+    const enum gpucopy_memory memory =
+        job->route.to == GPUCOPY_DEVICE ? GPUCOPY_DEVICE : GPUCOPY_PAGEABLE;
+    const struct gpucopy_row_copy steps[] = {
+        /* So that a row which a bad index leaves out keeps its bytes. */
+        {buffer,
+         rows->to,
+         rows->count,
+         rows->to_rows,
+         0,
+         rows->to_pitch,
+         {0},
+         rows->to_index,
+         rows->bytes,
+         is_on_gpu(&job->from) ? rows->count : 0},
+        {buffer,
+         rows->from,
+         rows->count,
+         rows->from_rows,
+         0,
+         rows->from_pitch,
+         {0},
+         rows->from_index,
+         rows->bytes,
+         rows->count},
+        {rows->to,
+         buffer,
+         rows->to_rows,
+         rows->count,
+         rows->to_pitch,
+         0,
+         rows->to_index,
+         {0},
+         rows->bytes,
+         rows->count}};
+    cudaError_t error = cudaSuccess;
+    for (size_t i = 0; !error && i < sizeof steps / sizeof *steps; i++)
+        error = gpucopy_rows(call->copier, (struct gpucopy_route){memory, memory}, &steps[i],
+                             call->stream);
+    return error;
+}
+
+static cudaError_t copy_buffered(const struct call *call, const struct job *job)
+{
+    const size_t bytes = job->rows.count * job->rows.bytes;
+    void *buffer;
+    cudaError_t error;
+    if (job->route.to != GPUCOPY_DEVICE) {
+        buffer = malloc(bytes);
+        error = buffer ? copy_by_way_of(buffer, call, job) : cudaErrorMemoryAllocation;
+        free(buffer);
+    } else if (!(error = cudaMallocAsync(&buffer, bytes, call->stream))) {
+        error = copy_by_way_of(buffer, call, job);
+        const cudaError_t freeing = cudaFreeAsync(buffer, call->stream);
+        error = error ? error : freeing;
+    }
+    return error;
+}
+
+static cudaError_t find_kind(struct call *call, struct region pool, enum gpucopy_memory *kind)
+{
+    struct memory_map map = {0};
+    const cudaError_t error =
+        *kind == GPUCOPY_DEVICE ? cudaSuccess : memory_kind(&map, region_bounds(pool), kind);
+    return error || *kind != GPUCOPY_PINNED ? error : call_uses_pinned(call, region_bounds(pool));
+}
+
+static cudaError_t copy_rows(struct call *call, void *context)
+{
+    struct job *job = context;
+    cudaError_t error;
+    if ((error = find_kind(call, pool_region(&job->rows, true), &job->route.to)) ||
+        (error = find_kind(call, pool_region(&job->rows, false), &job->route.from)) ||
+        (error = call_check_capture(call, job->route, &job->to.reader, &job->from.reader, 0)))
+        return error;
+    call->ended = route_waits(job->route);
+    return job->needs_buffer ? copy_buffered(call, job)
+                             : gpucopy_rows(call->copier, job->route, &job->rows, call->stream);
+}
+
+static bool keep_side(struct keeper *keeper, const struct side *side, enum gpucopy_memory memory)
+{
+    return keeper_add(keeper, side->pool_object, side->pool.origin, memory) &&
+           (!is_on_gpu(side) ||
+            keeper_add(keeper, side->index_object, side->given.origin, GPUCOPY_DEVICE));
+}
+
+static bool keep_both(struct keeper *keeper, const void *context)
+{
+    const struct job *job = context;
+    return keep_side(keeper, &job->to, job->route.to) &&
+           keep_side(keeper, &job->from, job->route.from);
+}
+
+static bool run(struct call *call, struct job *job)
+{
+    job->route =
+        (struct gpucopy_route){memory_at_first(&job->to.pool), memory_at_first(&job->from.pool)};
+    call->crosses_link = job->route.to != job->route.from;
+    call->writer = &job->to.reader;
+    call->written = PyTuple_Pack(1, job->to.pool_object);
+    const bool done = call->written && call_run(call, (struct work){copy_rows, keep_both}, job);
+    Py_XDECREF(call->written);
+    return done;
 }
 
 PyObject *native_copy_rows(PyObject *Py_UNUSED(module), PyObject *arguments)
 {
     PyObject *to, *to_index, *from, *from_index, *stream;
     struct call call = {0};
-    if (!PyArg_ParseTuple(arguments, "OOOOOp", &to, &to_index, &from, &from_index, &stream,
-                          &call.gentle) ||
+    if (!PyArg_ParseTuple(arguments, "OOOOOpp", &to, &to_index, &from, &from_index, &stream,
+                          &call.gentle, &call.non_blocking) ||
         !call_open(&call, arguments, stream))
         return NULL;
-    struct job job = {
-        .to = {{"dst", NULL, call.held, stream, .written = true},
-               {"dst_index", NULL, call.held, stream}},
-        .from = {{"src", NULL, call.held, stream}, {"src_index", NULL, call.held, stream}}};
-    const bool done = read_side(&call, &job.to, to, to_index) &&
-                      read_side(&call, &job.from, from, from_index) && describe(&job) &&
-                      (!job.rows.count || call_run(&call, copy_rows, &job)) &&
-                      (call.capturing || rows_none_skipped());
+    struct job job = {.to = {{"dst", NULL, call.held, stream, &call.autograd, .written = true},
+                             {"dst_index", NULL, call.held, stream, &call.autograd},
+                             to,
+                             to_index},
+                      .from = {{"src", NULL, call.held, stream, &call.autograd},
+                               {"src_index", NULL, call.held, stream, &call.autograd},
+                               from,
+                               from_index}};
+    const bool done = read_side(&call, &job.to) && read_side(&call, &job.from) && describe(&job) &&
+                      index_read_values(&call, &job.to) && index_read_values(&call, &job.from) &&
+                      (!job.rows.count || (resolve_overlap(&job) && run(&call, &job)));
     PyMem_Free(job.to.checked);
     PyMem_Free(job.from.checked);
-    Py_DECREF(call.held);
-    return done ? Py_NewRef(Py_None) : NULL;
+    return call_close(&call, done);
 }

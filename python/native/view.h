@@ -20,12 +20,6 @@ static inline bool box_is_piece(const struct gpucopy_box *box)
     return box->height == 1 && box->depth == 1;
 }
 
-/* The bytes from the first of one side to the end of its last. */
-static inline size_t box_span(const struct gpucopy_box *box, size_t pitch, size_t slice_pitch)
-{
-    return (box->depth - 1) * slice_pitch + (box->height - 1) * pitch + box->width;
-}
-
 static inline size_t box_bytes(const struct gpucopy_box *box)
 {
     return box->depth * box->height * box->width;

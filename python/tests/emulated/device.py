@@ -31,6 +31,16 @@ def wait():
     cuda("cudaDeviceSynchronize")
 
 
+@contextlib.contextmanager
+def stalled(stream=None):
+    """Hold a stream up. If anything waits for it meanwhile, the process ends."""
+    runtime.emulator_stall(stream and stream.handle)
+    try:
+        yield
+    finally:
+        runtime.emulator_resume()
+
+
 def forbidden_in_a_capture():
     """Stand for the cudaFree of a framework that has no cache, and return its error."""
     return runtime.cudaMalloc(byref(c_void_p()), c_size_t(0))

@@ -94,6 +94,19 @@ def test_any_iterable_is_a_list(rng):
     assert all(map(same, dst, src.values()))
 
 
+def test_nested_lists_tuples_and_mappings(rng):
+    def state(array):
+        return {
+            "state": {i: {"step": array(i), "moments": (array(i + 2), [])} for i in range(2)},
+            "param_groups": [{"lr": 0.1, "betas": (0.9, 0.99), "fused": None, "name": "all"}],
+        }
+
+    values = noise(rng, (4, 9))
+    whole = put("device", np.zeros_like(values))
+    gpucopy.copy(state(whole.__getitem__), state(values.__getitem__))
+    assert same(whole, values)
+
+
 def test_nothing_to_copy():
     values = np.arange(6)
     gpucopy.copy([], [])

@@ -24,6 +24,15 @@ def gpu(values):
     return put("device", values)
 
 
+class Immutable(Plain):
+    __module__ = "jaxlib._jax"
+
+
+class OldAndUnwritable:
+    def __dlpack__(self, stream=None):
+        return floats(2).__dlpack__()
+
+
 def overlapping():
     values = floats(5)
     return values[1:], values[:-1]
@@ -41,6 +50,8 @@ PAIRS = {
     "dst[1] is read-only": lambda: (frozen(floats(2)), floats(2)),
     "dst[1] is read-only ": lambda: (gpu(floats(2)).viewed(frozen), floats(2)),
     "dst[1] is read-only  ": lambda: (frozen(np.zeros(2, "U1")), np.zeros(2, "U1")),
+    "dst[1] is read-only   ": lambda: (put("device", floats(2), Immutable), floats(2)),
+    "dst[1] is read-only    ": lambda: (OldAndUnwritable(), floats(2)),
     "src[1] is a broadcast view": lambda: (floats(3), np.broadcast_to(floats(1), 3)),
     "src[1] runs the other way": lambda: (floats(3), floats(3)[::-1]),
     "dst[1] is a view whose elements overlap": lambda: (as_strided(floats(1), [3], [0]), floats(3)),
@@ -88,6 +99,10 @@ def test_a_bad_pair(message):
         (ValueError, "dst['a'] has shape (1,), but src['a']", {"a": floats(1)}, {"a": floats(2)}),
         (ValueError, "src['a'] is missing", {"a": floats(1)}, {}),
         (ValueError, "dst['%s'] is missing", {}, {"%s": floats(1)}),
+        (ValueError, "dst[0]['a'][1] has shape", [{"a": [0, floats(1)]}], [{"a": (0, floats(2))}]),
+        (ValueError, "src[0]['a'] is missing", [{"a": floats(1)}], [{}]),
+        (ValueError, "dst['a'] has length 1, but src['a'] has", {"a": [floats(1)]}, {"a": []}),
+        (ValueError, "dst['lr'] is 0.1, but src['lr'] is 0.2", {"lr": 0.1}, {"lr": 0.2}),
         (TypeError, "not ndarray and list", floats(1, 1), [floats(1)]),
         (TypeError, "not dict and list", {0: floats(1)}, [floats(1)]),
         (TypeError, "not int and NoneType", 1, None),

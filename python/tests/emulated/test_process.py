@@ -45,7 +45,7 @@ def test_no_way_to_copy(variables, message):
 
 def test_a_fork_and_an_exit_while_a_copy_is_under_way():
     script = """
-gpucopy.copy(put("device", [0, 0]), put("pinned", [1, 2]))
+gpucopy.copy(put("device", [0, 0]), put("pinned", [1, 2]), non_blocking=True)
 if os.fork() == 0:
     import atexit, weakref
     weakref.finalize._registry.clear()
@@ -61,7 +61,7 @@ def test_a_child_that_is_the_first_to_copy_ends_its_copies_at_exit():
     script = """
 if os.fork():
     sys.exit(os.waitstatus_to_exitcode(os.wait()[1]))
-gpucopy.copy(put("device", np.zeros(1 << 15)), np.ones(1 << 15))
+gpucopy.copy(put("device", np.zeros(1 << 15)), np.ones(1 << 15), non_blocking=True)
 """
     assert run(script) == (0, "")
 
@@ -70,7 +70,7 @@ def test_a_child_cannot_use_its_parents_copies():
     script = """
 import pytest
 dst, src = put("device", [0, 0]), put("pinned", [1, 2])
-gpucopy.copy(dst, src)
+gpucopy.copy(dst, src, non_blocking=True)
 if os.fork() == 0:
     try:
         gpucopy.synchronize()
@@ -111,7 +111,19 @@ assert get(dst).tolist() == [1, 2]
     assert run(script, GPUBENCH_EMULATOR_DEVICE_COUNT="2") == (0, "")
 
 
-def test_each_cuda_call_fails_in_turn(rng):
+def test_a_bad_index_that_no_call_reports_fails_the_process():
+    script = """
+dst, src, index = put("device", [0]), put("device", [7, 8]), put("device", [-1])
+with stalled():
+    gpucopy.copy_rows(dst, None, src, index)
+"""
+    code, errors = run(script)
+    assert code == 1
+    assert "IndexError: in an earlier copy_rows, an index on the GPU was out of range" in errors
+
+
+@pytest.mark.parametrize("non_blocking", [False, True])
+def test_each_cuda_call_fails_in_turn(rng, non_blocking):
     runtime.emulator_failed_call.restype = ctypes.c_char_p
     values = noise(rng, (3, 100))
     src = [put(kind, row) for kind, row in zip(KINDS, values, strict=True)]
@@ -120,7 +132,7 @@ def test_each_cuda_call_fails_in_turn(rng):
         dst = [put("device", np.zeros(100, np.uint8)) for _ in src]
         runtime.emulator_fail_call(ctypes.c_size_t(call), 0)
         try:
-            gpucopy.copy(dst, src)
+            gpucopy.copy(dst, src, non_blocking=non_blocking)
             gpucopy.synchronize()
             failure = None
         except RuntimeError as error:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import gpucopy
-from device import KINDS, Stream, get, noise, put, same, wait
+from device import KINDS, Stream, get, noise, put, same, stalled, wait
 
 INDICES = {
     "list": lambda rows: rows.tolist(),
@@ -67,23 +67,72 @@ def test_an_index_on_the_device_is_read_in_stream_order(rng):
 def test_a_bad_index_on_the_device_is_left_out_and_reported_once(source, bad):
     dst, src = put("device", [0, 0, 0]), put(source, [7, 8, 9])
 
-    def copy_and_wait():
+    with pytest.raises(IndexError, match="an index on the GPU was out of range"):
         gpucopy.copy_rows(dst, None, src, put("device", [2, bad, 0]))
-        gpucopy.synchronize()
-
-    with pytest.raises(IndexError, match="an index on the GPU"):
-        copy_and_wait()
     gpucopy.synchronize()
     assert get(dst).tolist() == [9, 0, 7]
 
 
-def test_the_next_copy_of_rows_reports_it_too():
-    dst, src = put("device", [0, 0, 0]), put("pinned", [7, 8, 9])
-
-    def copy_twice():
-        gpucopy.copy_rows(dst, [0], src, put("device", [3]))
-        wait()
-        gpucopy.copy_rows(dst, [1], src, [1])
-
+@pytest.mark.parametrize(
+    "next_call",
+    [
+        lambda: gpucopy.copy_rows(np.zeros(1), None, np.ones(1), None),
+        lambda: gpucopy.copy(put("device", [0]), put("device", [1])),
+        lambda: gpucopy.copy([], []),
+        lambda: gpucopy.to([], "cpu"),
+        gpucopy.synchronize,
+    ],
+)
+def test_the_next_call_of_any_kind_reports_it_if_its_own_did_not_wait(next_call):
+    dst, src, index = put("device", [0, 0, 0]), put("device", [7, 8, 9]), put("device", [3])
+    with stalled():
+        gpucopy.copy_rows(dst, [0], src, index)
+    wait()
     with pytest.raises(IndexError, match="an index on the GPU"):
-        copy_twice()
+        next_call()
+
+
+@pytest.mark.parametrize("index", ["list", "pinned", "device int32"])
+@pytest.mark.parametrize("source", ["pinned", "pageable"])
+def test_a_row_that_is_named_twice(source, index):
+    dst, src = put("device", [0, 0, 0]), put(source, [7, 8, 9])
+    with pytest.raises(IndexError, match=r"row (2 )?twice"):
+        gpucopy.copy_rows(dst, INDICES[index](np.array([2, 0, 2])), src, None)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(
+    ("to", "source"), list(itertools.product(["list", "device int64"], repeat=2))
+)
+@pytest.mark.parametrize("shift", [0, 1])
+def test_rows_within_one_pool_are_all_read_first(rng, kind, to, source, shift):
+    values, slots, blocks = noise(rng, (41, 24)), rng.permutation(40), rng.integers(40, size=40)
+    pool = put(kind, values)
+    gpucopy.copy_rows(pool, INDICES[to](slots), pool[shift:], INDICES[source](blocks))
+    values[slots] = values[shift:][blocks]
+    assert same(pool, values)
+
+
+def test_a_bad_index_within_one_pool_leaves_its_row_alone():
+    pool = put("pinned", [7, 8, 9])
+    with pytest.raises(IndexError):
+        gpucopy.copy_rows(pool, None, pool, put("device", [2, 3, 0]))
+    assert pool.tolist() == [9, 8, 7]
+
+
+def test_rows_of_one_pool_that_do_not_meet_need_no_buffer():
+    pool, layers = put("device", [7, 8, 9]), put("device", [[1, 2], [3, 4]])
+    with Stream().capture() as graph:  # in which the emulated device cannot allocate
+        gpucopy.copy_rows(pool, [0, 2], pool, [1, 1])
+        gpucopy.copy_rows(layers[:, 0], None, layers[:, 1], [1, 0])
+    graph.replay()
+    assert get(pool).tolist() == [8, 8, 8]
+    assert get(layers).tolist() == [[4, 2], [2, 4]]
+
+
+def test_a_pinned_index_is_read_after_the_streams_earlier_work():
+    dst, index, later = put("device", [0, 0]), put("pinned", [0, 0]), put("device", [1, 0])
+    with Stream() as stream:
+        stream.queue(index, later)
+        gpucopy.copy_rows(dst, None, np.array([7, 8]), index)
+    assert get(dst).tolist() == [8, 7]

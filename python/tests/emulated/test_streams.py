@@ -15,6 +15,7 @@ from device import (
     Plain,
     Stream,
     Tabled,
+    address,
     cuda,
     forbidden_in_a_capture,
     get,
@@ -22,6 +23,7 @@ from device import (
     noise,
     put,
     same,
+    size,
     soon,
     wait,
 )
@@ -88,7 +90,7 @@ def test_a_pinned_source_among_pageable_ones_is_read_in_stream_order(rng):
     src += zeros("pinned")
     with Stream() as stream:
         stream.queue(src[2], first)
-        gpucopy.copy(dst, src)
+        gpucopy.copy(dst, src, non_blocking=True)
     stream.wait()
     assert same(dst[2], values)
 
@@ -97,9 +99,9 @@ def test_such_a_source_also_follows_the_legacy_stream_where_its_own_stream_must(
     values = noise(rng, 100)
     first, dst = put("device", values), zeros("device", 2)
     src = zeros("pageable") + zeros("pinned")
-    gpucopy.copy(src[1], first)
+    cuda("cudaMemcpyAsync", address(src[1]), address(first), size(first), 4, None)
     with Stream(blocking=True) as stream:
-        gpucopy.copy(dst, src)
+        gpucopy.copy(dst, src, non_blocking=True)
     stream.wait()
     assert same(dst[1], values)
 
@@ -119,10 +121,10 @@ def test_dropped_sources_arrive_intact(rng, rows):
         src = memory.view()
         weakref.finalize(src, lambda memory=memory: reused.append(memory.fill(0)))
         if rows:
-            gpucopy.copy_rows(dst, [i], src, None)
+            gpucopy.copy_rows(dst, [i], src, None, non_blocking=True)
         else:
             listed = [src]
-            gpucopy.copy([dst[i : i + 1]], listed)
+            gpucopy.copy([dst[i : i + 1]], listed, non_blocking=True)
             listed.clear()
     del src
     gpucopy.synchronize()
@@ -133,9 +135,9 @@ def test_dropped_sources_arrive_intact(rng, rows):
 def test_arrays_are_let_go_without_another_call():
     dst, src = zeros("device"), zeros("pinned")
     watched = [weakref.ref(array) for array in dst + src]
-    gpucopy.copy(dst, src)
+    gpucopy.copy(dst, src, non_blocking=True)
     del dst, src
-    assert soon(lambda: not any(array() for array in watched))
+    assert soon(lambda: all(array() is None for array in watched))
 
 
 def test_a_download_to_pageable_memory_keeps_nothing():
@@ -203,7 +205,7 @@ def test_synchronize_leaves_another_threads_capture_whole():
     other = Stream()
 
     def copy_and_wait():
-        gpucopy.copy(earlier, ones, stream=other)
+        gpucopy.copy(earlier, ones, stream=other, non_blocking=True)
         gpucopy.synchronize()
 
     with Stream().capture() as graph, ThreadPoolExecutor(1) as pool:
@@ -218,7 +220,7 @@ def test_letting_go_of_an_array_leaves_a_capture_whole():
     ones, (dst,), dropped = put("pinned", np.ones(100, np.uint8)), zeros("device"), zeros("pinned")
     errors = []
     weakref.finalize(dropped[0], lambda: errors.append(forbidden_in_a_capture()))
-    gpucopy.copy(dst, dropped.pop())
+    gpucopy.copy(dst, dropped.pop(), non_blocking=True)
     wait()
     with Stream().capture() as graph:
         gpucopy.copy(dst, ones)
@@ -258,8 +260,10 @@ def test_several_threads():
         with Stream() as stream:
             for _ in range(25):
                 values = noise(rng, (8, 100))
-                gpucopy.copy(middle, [put(rng.choice(KINDS), row) for row in values])
-                gpucopy.copy(back, middle)
+                gpucopy.copy(
+                    middle, [put(rng.choice(KINDS), row) for row in values], non_blocking=True
+                )
+                gpucopy.copy(back, middle, non_blocking=True)
                 stream.wait() if seed else gpucopy.synchronize()
                 assert np.array_equal(back, values)
 

@@ -1,20 +1,35 @@
-"""Tensors whose memory is not their values, on a stand-in for PyTorch's class."""
+"""What a tensor has beyond its bytes, on a stand-in for PyTorch."""
 
 import sys
-import types
+import weakref
+from collections import OrderedDict, UserDict, defaultdict, namedtuple
+from types import MappingProxyType, SimpleNamespace
 
 import numpy as np
 import pytest
 
 import gpucopy
-from device import Tabled, get, put
+from device import CUDA, Stream, Tabled, get, put, stalled
+
+HOST = 1  # as DLPack numbers devices
+
+
+class Storage:
+    pass
 
 
 class Tensor(Tabled):
     __module__ = "torch"
     __slots__ = ("description",)  # the extension looks at a tensor's first member
-    __torch_dispatch__ = None
-    negated = False
+    __torch_dispatch__ = _base = tangent = None
+    negated = requires_grad = False
+    is_leaf, version, offset = True, 0, 0
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.storage, self.streams = Storage(), []
+        self.is_cuda = self.device_type == CUDA
+        self.is_cpu = not self.is_cuda
 
     def is_conj(self):
         return False
@@ -23,18 +38,23 @@ class Tensor(Tabled):
         return self.negated
 
     def untyped_storage(self):
-        return self.view
+        return self.storage
+
+    def storage_offset(self):
+        return self.offset
+
+    def record_stream(self, stream):
+        self.streams.append(stream.cuda_stream)
+
+    def get_device(self):
+        return self.device
+
+    def to(self, device, non_blocking):
+        return "moved by PyTorch"
 
 
 class Parameter(Tensor):
     pass
-
-
-class Uninitialized(Tensor):
-    def untyped_storage(self):
-        raise ValueError("it awaits its first use")
-
-    is_conj = untyped_storage
 
 
 class Wrapper(Tensor):
@@ -43,9 +63,38 @@ class Wrapper(Tensor):
         raise NotImplementedError
 
 
+def tensor(kind, values, **members):
+    made = put(kind, np.array(values, np.float32), Tensor)
+    made = made if kind == "device" else Tensor(made, 0, HOST)
+    vars(made).update(members)
+    return made
+
+
+def increment_version(tensors):
+    for each in tensors:
+        each.version += 1
+
+
+def empty_like(other, device, pin_memory):
+    kind = "device" if device.type == "cuda" else "pinned" if pin_memory else "pageable"
+    return tensor(kind, np.zeros_like(other.view))
+
+
 @pytest.fixture(autouse=True)
 def torch(monkeypatch):
-    monkeypatch.setitem(sys.modules, "torch", types.SimpleNamespace(Tensor=Tensor))
+    forward_ad = SimpleNamespace(_current_level=-1, unpack_dual=lambda tensor: tensor)
+    graph = SimpleNamespace(increment_version=increment_version)
+    module = SimpleNamespace(
+        Tensor=Tensor,
+        nn=SimpleNamespace(Parameter=Parameter),
+        autograd=SimpleNamespace(forward_ad=forward_ad, graph=graph),
+        cuda=SimpleNamespace(is_initialized=lambda: False),
+        is_grad_enabled=lambda: True,
+        device=lambda name: SimpleNamespace(type=name),
+        empty_like=empty_like,
+    )
+    monkeypatch.setitem(sys.modules, "torch", module)
+    return module
 
 
 @pytest.mark.parametrize("strides", [(8, 8), (8, 4)])
@@ -59,11 +108,100 @@ def test_the_imaginary_part_of_a_conjugate_whatever_the_step_of_a_lone_axis(stri
         gpucopy.copy(dst, src)
 
 
-@pytest.mark.parametrize("kind", [Wrapper, Uninitialized])
-@pytest.mark.parametrize("dtype", [np.int32, np.float32])
-def test_a_subclass_that_holds_no_values(kind, dtype):
-    dst = [put("device", np.zeros(1, dtype), Parameter) for _ in range(2)]
-    src = [put("device", np.ones(1, dtype), framework) for framework in (Parameter, kind)]
+def test_a_subclass_that_holds_no_values():
+    dst = [put("device", np.zeros(1), Parameter) for _ in range(2)]
+    src = [put("device", np.ones(1), framework) for framework in (Parameter, Wrapper)]
     with pytest.raises(TypeError, match=r"src\[1\] cannot be copied"):
         gpucopy.copy(dst, src)
     assert get(dst[0]).tolist() == [0]
+
+
+def test_a_view_of_a_freed_storage():
+    interface = {"data": (40, False), "shape": (2,), "typestr": "<f4", "version": 3}
+    freed = Tensor(np.asarray(SimpleNamespace(__array_interface__=interface)), 0, HOST)
+    freed.offset = 10
+    with pytest.raises(TypeError, match="src is a view of a storage that has been freed"):
+        gpucopy.copy(tensor("device", [0, 0]), freed)
+
+
+def test_a_write_raises_the_version_of_each_tensor_that_it_changes():
+    dst, src = tensor("device", [0]), tensor("pinned", [1])
+    gpucopy.copy([dst, np.zeros(1, np.float32)], [src, src])
+    gpucopy.copy_rows(dst, None, src, None)
+    with pytest.raises(ValueError, match="shape"):
+        gpucopy.copy([dst, np.zeros(2, np.float32)], [src, src])
+    assert (dst.version, src.version) == (2, 0)
+
+
+@pytest.mark.parametrize(
+    ("message", "to", "source"),
+    [
+        ("src requires grad", {}, {"requires_grad": True}),
+        ("dst was computed with autograd", {"requires_grad": True, "is_leaf": False}, {}),
+    ],
+)
+def test_no_gradient_is_lost(torch, message, to, source):
+    dst, src = tensor("device", [0], **to), tensor("pageable", [1], **source)
+    with pytest.raises(ValueError, match=message):
+        gpucopy.copy(dst, src)
+    with pytest.raises(ValueError, match=message):
+        gpucopy.copy_rows(dst, None, src, None)
+    assert get(dst).tolist() == [0]
+    torch.is_grad_enabled = lambda: False
+    gpucopy.copy(dst, src)
+    assert get(dst).tolist() == [1]
+
+
+def test_no_tangent_is_lost(torch):
+    torch.autograd.forward_ad._current_level = 0
+    with pytest.raises(ValueError, match="src has a tangent"):
+        gpucopy.copy(tensor("device", [0]), tensor("device", [1], tangent=1))
+
+
+def test_a_parameter_and_its_views_may_be_written():
+    leaf = tensor("device", [0], requires_grad=True)
+    view = tensor("device", [0], requires_grad=True, is_leaf=False, _base=leaf)
+    gpucopy.copy([leaf, view], [tensor("pinned", [1])] * 2)
+    assert get(leaf).tolist() == get(view).tolist() == [1]
+
+
+def test_a_pinned_tensors_storage_is_kept_and_a_side_stream_is_recorded(torch):
+    dst, src, side = tensor("device", [0]), tensor("pinned", [1]), Stream()
+    current = SimpleNamespace(stream_id=3, cuda_stream=side.handle.value)
+    torch.cuda.current_stream = lambda device: current
+    storage = weakref.ref(src.storage)
+    with side, stalled(side):
+        gpucopy.copy(dst, src, non_blocking=True)
+        src.storage = Storage()
+        assert storage() is not None
+    assert dst.streams == [side.handle.value]
+
+
+def test_to_keeps_the_structure():
+    pair, shared = namedtuple("pair", "left right"), tensor("pageable", [1, 2])
+    tree = OrderedDict(
+        named=pair(shared, [shared, "text", None]),
+        counted=defaultdict(int, a=tensor("pinned", [3])),
+        wrapped=(UserDict(b=shared), MappingProxyType({"c": shared}), array := np.ones(1)),
+    )
+    tree._metadata = "kept"
+    moved = gpucopy.to(tree, "cuda")
+
+    new = moved["named"].left
+    assert (get(new).tolist(), new.is_cuda, tree["wrapped"][0]["b"]) == ([1, 2], True, shared)
+    assert (type(moved), moved._metadata) == (OrderedDict, "kept")
+    assert moved["named"].right == [new, "text", None]
+    assert (get(moved["counted"]["a"]).tolist(), moved["counted"]["missing"]) == ([3], 0)
+    assert list(map(type, moved["wrapped"])) == list(map(type, tree["wrapped"]))
+    assert moved["wrapped"] == ({"b": new}, {"c": new}, array)
+    assert gpucopy.to(new, "cpu").view.tolist() == [1, 2]
+
+
+def test_to_leaves_to_pytorch_what_is_more_than_bytes():
+    plain = [tensor("pageable", [i]) for i in range(3)]
+    odd = [tensor("pageable", [0], **{name: True}) for name in ("negated", "requires_grad")]
+    moved = gpucopy.to(
+        [plain[0], odd[0], plain[1], odd[1], plain[2], tensor("device", [0])], "cuda"
+    )
+    assert [get(x).item() for x in moved[::2]] == [0, 1, 2]
+    assert moved[1::2] == ["moved by PyTorch"] * 3

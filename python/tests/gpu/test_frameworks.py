@@ -9,13 +9,9 @@ import numpy as np
 import pytest
 
 import gpucopy
+from tensors import KINDS, keep_busy, noise, put, same, torch
 from views import random_pair
 
-torch = pytest.importorskip("torch")
-if not torch.cuda.is_available():
-    pytest.skip("no GPU", allow_module_level=True)
-
-KINDS = ("pageable", "pinned", "device")
 TYPES = (
     *(torch.uint8, torch.int16, torch.int64, torch.float8_e4m3fn, torch.float16, torch.bfloat16),
     *(torch.float32, torch.float64, torch.complex64, torch.complex128),
@@ -26,24 +22,6 @@ BITS = {1: torch.uint8, 2: torch.int16, 4: torch.int32, 8: torch.int64, 16: torc
 @pytest.fixture
 def cupy():
     return pytest.importorskip("cupy")
-
-
-def noise(rng, shape, dtype=torch.uint8):
-    raw = rng.integers(256, size=max(int(np.prod(shape)), 1) * dtype.itemsize, dtype=np.uint8)
-    return torch.from_numpy(raw).view(dtype)[: int(np.prod(shape))].reshape(shape)
-
-
-def put(kind, values):
-    return {"pageable": values.clone, "pinned": values.pin_memory, "device": values.cuda}[kind]()
-
-
-def same(a, b):
-    a, b = (torch.cat([x.cpu().flatten(), x.new_zeros(1, device="cpu")]) for x in (a, b))
-    return torch.equal(a.view(torch.uint8), b.view(torch.uint8))
-
-
-def keep_busy(milliseconds):
-    torch.cuda._sleep(milliseconds * 2_000_000)
 
 
 def test_the_first_call_may_be_captured():
@@ -81,7 +59,7 @@ def test_copies_under_way_do_not_spoil_a_capture():
     with torch.cuda.graph(graph):
         total += 1
         with ThreadPoolExecutor(1) as pool:
-            pool.submit(gpucopy.copy, dst, src, stream=side).result()
+            pool.submit(gpucopy.copy, dst, src, stream=side, non_blocking=True).result()
         time.sleep(0.03)
     graph.replay()
     gpucopy.synchronize()
@@ -167,7 +145,7 @@ def test_pytorchs_current_stream():
     with torch.cuda.stream(stream := torch.cuda.Stream()):
         keep_busy(50)
         src.fill_(1)
-        gpucopy.copy(back, src)
+        gpucopy.copy(back, src, non_blocking=True)
     stream.synchronize()
     assert back.all()
 
@@ -209,11 +187,12 @@ def test_dropped_sources_arrive_intact(parameters):
     gpucopy.synchronize()
     src = pinned(range(200))
     if parameters:
-        src = [torch.nn.Parameter(tensor) for tensor in src]
+        src = [torch.nn.Parameter(tensor, requires_grad=False) for tensor in src]
     keep_busy(200)
-    gpucopy.copy(dst, src)
-    for i in range(len(src) if parameters else 0):
-        src[i].data = dst[i]
+    gpucopy.copy(dst, src, non_blocking=True)
+    for tensor in src[::2]:
+        tensor.data = torch.empty(0)
+    del tensor
     del src
     others = pinned([-1] * 200)
     assert not torch.cuda.current_stream().query(), "the copy was to be still waiting"
@@ -263,12 +242,8 @@ def test_other_threads_run_while_a_call_waits():
 def test_a_bad_index_on_the_gpu():
     dst, src = torch.zeros(3, device="cuda"), torch.tensor([7.0, 8, 9]).pin_memory()
 
-    def copy_and_wait():
-        gpucopy.copy_rows(dst, None, src, torch.tensor([2, 3, 0]).cuda())
-        gpucopy.synchronize()
-
     with pytest.raises(IndexError):
-        copy_and_wait()
+        gpucopy.copy_rows(dst, None, src, torch.tensor([2, 3, 0]).cuda())
     assert dst.tolist() == [9, 0, 7]
 
 

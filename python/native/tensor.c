@@ -1,0 +1,121 @@
+/* Each question to PyTorch costs about as much as reading the tensor, so each is asked only of the
+ * tensors that it can concern. */
+#include "tensor.h"
+
+#include "module.h"
+#include "prefetch.h"
+
+#include <dlfcn.h>
+
+/* As autograd_mode in _torch.py gives them. */
+enum { AUTOGRAD_OFF = 1, AUTOGRAD_BACKWARD = 2 };
+
+/* No storage has this many bytes. */
+static const uintptr_t beyond_any_offset = (uintptr_t)1 << 41;
+
+bool tensor_learn_class(struct traits *traits)
+{
+    void *library = dlopen("libtorch_cpu.so", RTLD_LAZY | RTLD_NOLOAD);
+    if (library) { /* its stable C interface, which stays loaded */
+        traits->storage_offset =
+            (__typeof__(traits->storage_offset))dlsym(library, "aoti_torch_get_storage_offset");
+        dlclose(library);
+    }
+    PyObject *member = PyObject_GetAttr((PyObject *)traits->class, names.requires_grad);
+    if (member && Py_IS_TYPE(member, &PyGetSetDescr_Type)) {
+        traits->requires_grad = member;
+        traits->get_requires_grad = (descrgetfunc)PyType_GetSlot(Py_TYPE(member), Py_tp_descr_get);
+    }
+    Py_XDECREF(member);
+    return member;
+}
+
+/* PyTorch conjugates and negates lazily, by a flag that DLPack drops. It can be on a complex
+ * tensor, and on the imaginary part of one, whose elements never touch. An axis of length 1 may
+ * have any stride. */
+static bool may_be_lazy(const struct array *array)
+{
+    if (array->type.code != kDLFloat)
+        return array->type.code == kDLComplex;
+    for (int axis = array->axes; axis-- > 0;)
+        if (array->shape[axis] > 1 && (!array->strides || array->strides[axis] == 1))
+            return false;
+    return true;
+}
+
+/* Takes over what a helper returned: None, or a text that continues the item's name. */
+static bool has_no_fault(const struct reader *reader, Py_ssize_t item, PyObject *fault)
+{
+    if (!fault)
+        return array_fail_to_export(reader, item);
+    const bool sound = fault == Py_None || array_fail(reader, item, PyExc_ValueError, "%U", fault);
+    Py_DECREF(fault);
+    return sound;
+}
+
+/* A view of a freed storage has its offset for an address. */
+static bool check_storage(const struct reader *reader, Py_ssize_t item, PyObject *object,
+                          const struct array *array)
+{
+    if ((uintptr_t)array->data >= beyond_any_offset || array_is_empty(array, 0))
+        return true;
+    int64_t offset;
+    if (!reader->prefetches || !reader->traits.storage_offset ||
+        reader->traits.storage_offset(handle_of(object), &offset) != 0) {
+        PyObject *answer = PyObject_CallMethodObjArgs(object, names.storage_offset, NULL);
+        if (!answer)
+            return array_fail_to_export(reader, item);
+        offset = PyLong_AsLongLong(answer);
+        Py_DECREF(answer);
+    }
+    return (size_t)offset * array->item_bytes != (uintptr_t)array->data ||
+           array_fail(reader, item, PyExc_TypeError, "is a view of a storage that has been freed");
+}
+
+static bool check_gradient(const struct reader *reader, Py_ssize_t item, PyObject *object,
+                           const struct array *array)
+{
+    if (array->type.code == kDLInt || array->type.code == kDLUInt || array->type.code == kDLBool)
+        return true;
+    if (!*reader->autograd) {
+        PyObject *mode = PyObject_CallNoArgs(helpers.autograd_mode);
+        if (!mode)
+            return false;
+        *reader->autograd = (int)PyLong_AsLong(mode);
+        Py_DECREF(mode);
+    }
+    if (*reader->autograd == AUTOGRAD_OFF)
+        return true;
+    if (*reader->autograd == AUTOGRAD_BACKWARD) {
+        const struct traits *traits = &reader->traits;
+        PyObject *wanted = traits->get_requires_grad
+                               ? traits->get_requires_grad(traits->requires_grad, object, NULL)
+                               : PyObject_GetAttr(object, names.requires_grad);
+        if (!wanted)
+            return array_fail_to_export(reader, item);
+        const bool has_none = wanted == Py_False;
+        Py_DECREF(wanted);
+        if (has_none)
+            return true;
+    }
+    return has_no_fault(
+        reader, item, PyObject_CallFunction(helpers.gradient_fault, "Oi", object, reader->written));
+}
+
+bool tensor_check(const struct reader *reader, Py_ssize_t item, PyObject *object,
+                  const struct array *array)
+{
+    return check_storage(reader, item, object, array) &&
+           (!may_be_lazy(array) ||
+            has_no_fault(reader, item,
+                         PyObject_CallFunctionObjArgs(helpers.lazy_fault, object, NULL))) &&
+           check_gradient(reader, item, object, array);
+}
+
+bool tensors_mark_written(const struct reader *reader, PyObject *arrays)
+{
+    PyObject *none = PyObject_CallFunctionObjArgs(helpers.mark_written, arrays,
+                                                  reader->saw_other ? Py_False : Py_True, NULL);
+    Py_XDECREF(none);
+    return none;
+}

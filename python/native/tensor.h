@@ -1,0 +1,15 @@
+/* What a PyTorch tensor has beyond what DLPack shows: lazy flags, a storage, a gradient, a version.
+ */
+#pragma once
+
+#include "array.h"
+
+/* Fills in the last members of the traits. */
+bool tensor_learn_class(struct traits *traits);
+
+/* Refuses a tensor whose copy would not be what `copy_` gives. */
+bool tensor_check(const struct reader *reader, Py_ssize_t item, PyObject *object,
+                  const struct array *array);
+
+/* Tells autograd that the tensors in a tuple, which the reader has read, are written. */
+bool tensors_mark_written(const struct reader *reader, PyObject *arrays);
