@@ -6,6 +6,7 @@
 #include "cli/configs.h"
 #include "cli/option.h"
 #include "cli/run.h"
+#include "measure/environment.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -121,12 +122,28 @@ static void add_shell_word(char **line, const char *word)
     text_append(line, "%s", quote);
 }
 
+/* "gpubench", after any variables that decide what is measured. */
+static char *repeat_program(void)
+{
+    char *line = NULL;
+    for (const char *const *name = environment_variables; *name; name++) {
+        if (!environment_variable(*name))
+            continue;
+        char *setting = text_format("%s=%s", *name, environment_variable(*name));
+        text_append(&line, "%s", line ? "" : "env");
+        add_shell_word(&line, setting);
+        free(setting);
+    }
+    text_append(&line, "%sgpubench", line ? " " : "");
+    return line;
+}
+
 /* With the options that decide what is measured, and no absolute path. */
 static char *repeat_command(const struct arguments *arguments)
 {
     static const size_t kept[] = {CONFIG, PLUGIN, AGAINST, THRESHOLD, THRESHOLDS, SET,    ONLY,
                                   SKIP,   DEVICE, SEED,    SMOKE,     NO_MANAGED, NO_BIND};
-    char *line = text_copy("gpubench");
+    char *line = repeat_program();
     for (size_t i = 0; i < COUNT_OF(kept); i++) {
         for (const char **value = arguments->values[kept[i]]; *value; value++) {
             if (kept[i] == CONFIG)

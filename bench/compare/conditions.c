@@ -26,11 +26,10 @@ static bool all_record(const struct stored_run *runs, size_t count, const char *
 }
 
 /* False, an empty list and an unknown value all read the same, so that they do not differ. */
-static char *value_text(const struct stored_run *run, const char *key, bool is_label)
+static char *value_text(const struct stored_run *run, const char *group, const char *key)
 {
     const cJSON *environment = run->result.environment, *item;
-    const cJSON *value =
-        json_member(is_label ? json_member(environment, "labels") : environment, key);
+    const cJSON *value = json_member(group ? json_member(environment, group) : environment, key);
     if (cJSON_IsString(value))
         return text_copy(value->valuestring);
     if (cJSON_IsNumber(value))
@@ -41,15 +40,16 @@ static char *value_text(const struct stored_run *run, const char *key, bool is_l
     return list ? list : text_copy(cJSON_IsTrue(value) ? "yes" : "-");
 }
 
+/* `group` is the object in the environment that holds the key, or null. */
 static void compare_key(struct differences *differences, const struct stored_run *before,
-                        size_t count, const struct stored_run *after, const char *key,
-                        bool is_label)
+                        size_t count, const struct stored_run *after, const char *group,
+                        const char *key)
 {
     enum { MOST_SHOWN = 3 };
-    char *seen[MOST_SHOWN + 1], *old = NULL, *now = value_text(after, key, is_label);
+    char *seen[MOST_SHOWN + 1], *old = NULL, *now = value_text(after, group, key);
     size_t distinct = 0;
     for (size_t i = 0; i < count && distinct < COUNT_OF(seen); i++) {
-        char *value = value_text(&before[i], key, is_label);
+        char *value = value_text(&before[i], group, key);
         size_t match = 0;
         while (match < distinct && !text_equal(seen[match], value))
             match++;
@@ -70,7 +70,25 @@ static void compare_key(struct differences *differences, const struct stored_run
     differences->items =
         memory_extend(differences->items, differences->count, sizeof *differences->items);
     differences->items[differences->count++] =
-        (struct difference){text_format("%s%s", is_label ? "labels." : "", key), old, now};
+        (struct difference){group ? text_format("%s.%s", group, key) : text_copy(key), old, now};
+}
+
+/* Those that any of the runs had, since to unset one is a change too. */
+static void compare_variables(struct differences *differences, const struct stored_run *before,
+                              size_t count, const struct stored_run *after)
+{
+    cJSON *seen = memory_require(cJSON_CreateObject());
+    for (size_t i = 0; i <= count; i++) {
+        const struct stored_run *run = i < count ? &before[i] : after;
+        const cJSON *variable, *variables = json_member(run->result.environment, "variables");
+        cJSON_ArrayForEach (variable, variables) {
+            if (json_member(seen, variable->string))
+                continue;
+            cJSON_AddNullToObject(seen, variable->string);
+            compare_key(differences, before, count, after, "variables", variable->string);
+        }
+    }
+    cJSON_Delete(seen);
 }
 
 struct differences conditions_compare(const struct stored_run *before, size_t count,
@@ -78,14 +96,15 @@ struct differences conditions_compare(const struct stored_run *before, size_t co
 {
     struct differences differences = {0};
     for (size_t i = 0; i < COUNT_OF(compared_keys); i++)
-        compare_key(&differences, before, count, after, compared_keys[i], false);
+        compare_key(&differences, before, count, after, NULL, compared_keys[i]);
     FOR_EACH (key, optional_keys, COUNT_OF(optional_keys))
         if (all_record(before, count, *key) && all_record(after, 1, *key))
-            compare_key(&differences, before, count, after, *key, false);
+            compare_key(&differences, before, count, after, NULL, *key);
+    compare_variables(&differences, before, count, after);
     const cJSON *labels = with_labels ? json_member(after->result.environment, "labels") : NULL;
     const cJSON *label;
     cJSON_ArrayForEach (label, labels)
-        compare_key(&differences, before, count, after, label->string, true);
+        compare_key(&differences, before, count, after, "labels", label->string);
     return differences;
 }
 

@@ -4,7 +4,7 @@
 #include "compare/run_set.h"
 
 struct difference {
-    char *key;    /* the environment's, or "labels.NAME" */
+    char *key;    /* the environment's, "variables.NAME" or "labels.NAME" */
     char *before; /* several values are joined by "or" */
     char *after;
 };

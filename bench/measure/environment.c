@@ -8,6 +8,27 @@
 #include <sys/utsname.h>
 #include <time.h>
 
+const char *const environment_variables[] = {
+    "GPUCOPY_TUNING",
+
+    /* How the driver queues work, and where it puts managed memory. */
+    "CUDA_LAUNCH_BLOCKING", "CUDA_DEVICE_MAX_CONNECTIONS", "CUDA_DEVICE_MAX_COPY_CONNECTIONS",
+    "CUDA_SCALE_LAUNCH_QUEUES", "CUDA_MODULE_LOADING", "CUDA_FORCE_PTX_JIT",
+    "CUDA_MANAGED_FORCE_DEVICE_ALLOC", "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE",
+
+    /* The threads that pack, write and read. */
+    "OMP_NUM_THREADS", "OMP_THREAD_LIMIT", "OMP_DYNAMIC", "OMP_PROC_BIND", "OMP_PLACES",
+    "OMP_WAIT_POLICY", "GOMP_SPINCOUNT", "GOMP_CPU_AFFINITY",
+
+    /* Which pages malloc gives, and how memcpy stores. */
+    "GLIBC_TUNABLES", NULL};
+
+const char *environment_variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
 /* Takes the text over. */
 static void add_text(cJSON *environment, const char *key, char *text)
 {
@@ -50,6 +71,11 @@ cJSON *environment_describe(const struct device *device)
     add_text(environment, "cpus", host_allowed_cpus(""));
     add_text(environment, "cpu", host_cpu_name(""));
     cJSON_AddNumberToObject(environment, "cpu_threads", host_threads(""));
+
+    cJSON *variables = cJSON_AddObjectToObject(environment, "variables");
+    for (const char *const *name = environment_variables; *name; name++)
+        if (environment_variable(*name))
+            cJSON_AddStringToObject(variables, *name, environment_variable(*name));
 
     struct utsname system;
     if (uname(&system) == 0)

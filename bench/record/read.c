@@ -42,6 +42,7 @@ static const struct member environment_members[] = {
     {"cpu_loop_us", SHAPE_NUMBER}, /* in results of release 1.0 */
     {"elapsed_s", SHAPE_NUMBER},
     {"throttling", SHAPE_TEXTS},
+    {"variables", SHAPE_LABELS},
     {"labels", SHAPE_LABELS},
     {NULL},
 };

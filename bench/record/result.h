@@ -103,7 +103,7 @@ struct result {
      *            sm_mhz_min, sm_mhz_max, memory_mhz, elapsed_s
      *   list:    throttling (causes seen, as text)
      *            plugins (objects: path, sha256, base)
-     *   object:  labels (text by name) */
+     *   object:  labels, variables (text by name) */
     cJSON *environment;
     cJSON *config;
     cJSON *findings; /* what analysis found along the sweeps, for other programs; may be null */

@@ -42,11 +42,12 @@ prints 'on mixed GPUs or kinds of run'
 # A policy that changes is named, but not one that older runs did not record.
 for run in run-*.json; do
     jq '.environment |= . + {memory_policy: (if .driver == "580.2" then "bind:1" else "default" end)}
-        | if .environment.driver == "580.2" then .environment.pageable_access = "hmm" else . end' \
+        | if .environment.driver == "580.2" then .environment += {pageable_access: "hmm", variables: {GPUCOPY_TUNING: "threads=2"}} else . end' \
         "$run" >"policy-$run"
 done
 exits 0 gpubench history policy-*.json
 prints 'memory_policy default -> bind:1'
+prints variables.GPUCOPY_TUNING
 omits pageable_access
 exits 0 gpubench show policy-run-19.json
 prints 'memory policy bind:1'

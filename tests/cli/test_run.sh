@@ -17,6 +17,15 @@ for access in hmm ats; do
     holds r.json ".environment.pageable_access == \"$access\""
 done
 
+# Variables that change rows are recorded, and others are not.
+GPUCOPY_TUNING='threads=1 gentle_blocks=3' OMP_WAIT_POLICY=passive CUDA_LAUNCH_BLOCKING='' SECRET=1 \
+    exits 0 gpubench -c small.json -o r.json --smoke
+holds r.json '.environment.variables | .GPUCOPY_TUNING == "threads=1 gentle_blocks=3" and .OMP_WAIT_POLICY == "passive"
+    and (has("CUDA_LAUNCH_BLOCKING") or has("SECRET") | not)'
+holds r.json ".environment.command | startswith(\"env 'GPUCOPY_TUNING=threads=1 gentle_blocks=3' \")"
+exits 0 gpubench report r.json -o tuned
+grep -q 'TUNING | threads=1' tuned/report.md || fail "the report lacks the variable"
+
 # The options, and a config that gives the same ids again.
 exits 0 with DEVICE_COUNT=2 gpubench run -c small.json -o '%h-%d-%%.json' --quiet --device 1 --seed 7 --no-bind \
     --set size=1KiB,2KiB,3KiB --only '*/merged' --skip '*3072*' --label commit=a=b --label $'note=\xff\n'

@@ -47,9 +47,12 @@ void provenance_write(struct page page, const struct result *result)
     table_column(&table, "recorded", ALIGN_LEFT, 0);
     table_column(&table, "value", ALIGN_LEFT, 0);
     const cJSON *fact, *labels = json_member(result->environment, "labels");
+    const cJSON *variables = json_member(result->environment, "variables");
     cJSON_ArrayForEach (fact, result->environment)
-        if (fact != labels && !text_equal(fact->string, "command"))
+        if (fact != labels && fact != variables && !text_equal(fact->string, "command"))
             add_fact(&table, "", fact);
+    cJSON_ArrayForEach (fact, variables)
+        add_fact(&table, "", fact);
     cJSON_ArrayForEach (fact, labels)
         add_fact(&table, "label ", fact);
     page_table(page, &table);
