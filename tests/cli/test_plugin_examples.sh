@@ -62,6 +62,11 @@ grep -q "slower" gate/gate.md || fail "the summary lacks the row"
 
 echo "A change that costs nothing" >README
 commit "Add a README"
-CI_MERGE_REQUEST_DIFF_BASE_SHA=$(git rev-parse HEAD^) exits 0 step gitlab.yml
+CI_MERGE_REQUEST_TARGET_BRANCH_SHA='' CI_MERGE_REQUEST_DIFF_BASE_SHA=$(git rev-parse HEAD^) exits 0 step gitlab.yml
+
+# In a merged result, what the target branch has changed since the fork is no part of the request.
+CI_MERGE_REQUEST_TARGET_BRANCH_SHA=$(git rev-parse HEAD^) CI_MERGE_REQUEST_DIFF_BASE_SHA=$(git rev-parse HEAD~2) \
+    exits 0 step gitlab.yml
+holds gate/run.json ".environment.labels.base == \"$(git rev-parse HEAD^)\""
 exits 0 xmllint --noout gate/gate.xml
 [[ $(git worktree list | wc -l) == 1 ]] || fail "a worktree is left behind"
