@@ -22,9 +22,22 @@ static clockid_t clock_of(long thread)
     return (clockid_t)(~thread * 8 + PER_THREAD + SCHEDULER);
 }
 
+/* To read a clock takes time, so a fine one differs at nearly every reading. */
+bool cpu_time_in_ticks(clockid_t clock)
+{
+    enum { READINGS = 16 };
+    size_t steps = 0;
+    for (size_t i = 0; i < READINGS; i++) {
+        const double before_us = read_us(clock);
+        steps += read_us(clock) != before_us;
+    }
+    return steps < READINGS / 4;
+}
+
 void cpu_time_find_threads(struct cpu_time *cpu)
 {
     cpu_time_free(cpu);
+    cpu->in_ticks = cpu_time_in_ticks(CLOCK_THREAD_CPUTIME_ID);
     DIR *tasks = opendir("/proc/self/task");
     if (!tasks)
         return;
@@ -57,7 +70,7 @@ double cpu_time_us(const struct cpu_time *cpu)
     const double own_us = read_us(CLOCK_THREAD_CPUTIME_ID),
                  spent_us = process_us(cpu) - cpu->began_us;
     const double reading_us = read_us(CLOCK_THREAD_CPUTIME_ID) - own_us;
-    return fmax(spent_us - reading_us, 0);
+    return cpu->in_ticks ? NAN : fmax(spent_us - reading_us, 0);
 }
 
 void cpu_time_dismiss_openmp(void)

@@ -1,6 +1,7 @@
 /* The processor time of all the process's threads, over stretches as short as one use. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <time.h>
 
@@ -9,13 +10,19 @@ struct cpu_time {
     clockid_t *threads;
     size_t count;
     double began_us;
+    bool in_ticks;
 };
+
+/* Whether the clock moves only now and then, as a sandbox's processor clocks do. */
+bool cpu_time_in_ticks(clockid_t clock);
 
 /* Finds the threads that there are now. One that starts later is counted too, but as of the
  * scheduler's last tick. */
 void cpu_time_find_threads(struct cpu_time *cpu);
 
 void cpu_time_start(struct cpu_time *cpu);
+
+/* Since the start. NaN where it is counted in ticks, as a use would read 0 or a whole tick. */
 double cpu_time_us(const struct cpu_time *cpu);
 
 /* OpenMP's threads spin for milliseconds after their work, and would be charged to the next use. */

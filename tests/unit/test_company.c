@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "kernels/basics.h"
 #include "measure/chain.h"
+#include "measure/cpu_time.h"
 #include "suites/copy/job.h"
 #include "tests/support/measuring.h"
 #include "tests/support/unit.h"
@@ -276,6 +277,13 @@ TEST(processor_time_counts_every_thread)
     rig_close(&rig);
 }
 
+TEST(processor_time_that_is_counted_in_ticks_gives_no_figure)
+{
+    assert_true(cpu_time_in_ticks(CLOCK_MONOTONIC_COARSE));
+    assert_false(cpu_time_in_ticks(CLOCK_THREAD_CPUTIME_ID));
+    assert_true(isnan(cpu_time_us(&(struct cpu_time){.in_ticks = true})));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -290,6 +298,7 @@ int main(void)
         cmocka_unit_test(the_outcome_of_either_way_is_that_of_the_row),
         cmocka_unit_test(the_other_way_is_audited_too),
         cmocka_unit_test(processor_time_counts_every_thread),
+        cmocka_unit_test(processor_time_that_is_counted_in_ticks_gives_no_figure),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
