@@ -26,7 +26,7 @@ advises() {
 
 # One call leaves 4 ms of the 80. The loop shrinks with its calls, to a quarter or three quarters.
 advises
-grep -qE 'at most 76.0 ms, 38% of the trace, 7.60 ms a step.*gpucopy.*10.0x.*at most 60.0 ms.*pin_memory.*at most 20.0 ms.*non_blocking.*alternatives' \
+grep -qE 'at most 76.0 ms, 38% of the trace, 7.60 ms a step.*gpucopy.*10.0x.*at most 60.0 ms.*pin_memory.*synchronize before the host reads.*at most 20.0 ms.*non_blocking.*alternatives' \
     "$scratch/out" || fail "not the three changes, largest first"
 omits graph
 omits "No strategy explains"

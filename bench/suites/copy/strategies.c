@@ -218,8 +218,8 @@ const struct strategy copy_strategies[] = {
      .look = {HUE_PINE, MARKER_OPEN_DIAMOND}},
     {"register-split", "Pin pageable memory where it lies, then one cudaMemcpyAsync for each piece",
      register_then_split, .look = {HUE_TEAL, MARKER_OPEN_SQUARE},
-     .change = {"Keep the host's side pinned (`pin_memory=True`, or `cudaMallocHost`), and copy "
-                "with `non_blocking=True`"}},
+     .change = {"Keep the host's side pinned (`pin_memory=True`, or `cudaMallocHost`), copy "
+                "with `non_blocking=True`, and synchronize before the host reads or reuses it"}},
     {"engine", "gpucopy_pieces, held to the driver's own copies", library_engine, .opt_in = true,
      .call = "`gpucopy_pieces` with the method `GPUCOPY_ENGINE`",
      .look = {HUE_ROSE, MARKER_OPEN_WEDGE}},
