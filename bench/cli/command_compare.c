@@ -11,7 +11,8 @@ static const struct command_option options[] = {
                     "thresholds by row: {\"GLOB\": \"10%\" or \"ignore\"}"},
     [ABSOLUTE] = {"absolute", 0, NULL,
                   "exit 1 for a slower row even where the machine may be to blame"},
-    [FORCE] = {"force", 0, NULL, "accept other GPU models and emulated, smoke or incomplete runs"},
+    [FORCE] = {"force", 0, NULL,
+               "accept other GPU models, any dates, and emulated, smoke or incomplete runs"},
     [FORMAT] = {"format", 0, "text|markdown|json|junit", "what to write; text by default"},
     [OUTPUT] = {"output", 'o', "FILE", "write that to a file, and text to standard output"},
     {NULL},
@@ -47,7 +48,6 @@ static bool read_runs(struct run_set *run_set, const struct arguments *arguments
 {
     if (!run_set_read(run_set, arguments->operands, arguments->operand_count, error))
         return false;
-    run_set_sort(run_set, run_set->run_count - 1);
     return run_set->run_count > 1 || paired_has_pairs(run_set) ||
            error_set(
                error,
@@ -84,7 +84,7 @@ static int run(const struct arguments *arguments)
 const struct command command_compare = {
     .name = "compare",
     .usage = "[BASE...] NEW",
-    .help = "Exit 1 if a row is slower than in earlier runs, or than its build --against",
+    .help = "Exit 1 if a row is slower than its baselines or its build --against, 5 if unsure",
     .example = "gpubench compare baseline/*.json new.json --format junit -o gate.xml",
     .options = options,
     .least_operands = 1,

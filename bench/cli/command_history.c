@@ -22,7 +22,7 @@ static void (*const printers[])(FILE *, const struct history *) = {trends_text, 
 static int print(struct run_set *run_set, const struct thresholds *thresholds, size_t format,
                  const struct arguments *arguments)
 {
-    run_set_sort(run_set, run_set->run_count);
+    run_set_sort(run_set, false);
     char *mismatch = conditions_mismatch(run_set);
     const bool refused = mismatch && !argument(arguments, FORCE);
     if (mismatch)

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "compare/notes.h"
 #include "compare/paired.h"
 #include "compare/stored.h"
 
@@ -27,16 +28,18 @@ void row_conclude(struct compared_row *row, enum change change)
     row->gate = change_gate(change);
 }
 
+void row_doubt(struct compared_row *row, enum doubt doubt, char *note)
+{
+    row->change = CHANGE_UNDECIDED;
+    row->gate = GATE_NOT_COMPARABLE;
+    row->doubt = doubt;
+    free(row->note);
+    row->note = note;
+}
+
 static void worsen(struct comparison *comparison, enum gate gate)
 {
     comparison->gate = gate > comparison->gate ? gate : comparison->gate;
-}
-
-static void add_note(struct comparison *comparison, char *note)
-{
-    comparison->notes =
-        memory_extend(comparison->notes, comparison->note_count, sizeof *comparison->notes);
-    comparison->notes[comparison->note_count++] = note;
 }
 
 static char *find_unlike_runs(const struct run_set *run_set)
@@ -59,42 +62,14 @@ static char *find_incomplete_run(const struct run_set *run_set)
 static bool obstruct(struct comparison *comparison, char *cause, bool force)
 {
     if (cause && force)
-        add_note(comparison, text_format("Compared by force: %s.", cause));
-    if (cause && !force) {
+        notes_add(comparison, text_format("Compared by force: %s.", cause));
+    if (cause && !force && !comparison->obstacle) {
         comparison->obstacle = text_format("%s; --force compares all the same", cause);
         worsen(comparison, GATE_NOT_COMPARABLE);
     }
     const bool stands = cause && !force;
     free(cause);
     return stands;
-}
-
-static void judge_rows(struct comparison *comparison, const struct compare_options *options)
-{
-    const struct run_set *run_set = comparison->run_set;
-    comparison->rows = memory_new(run_set->track_count, sizeof *comparison->rows);
-    FOR_EACH (track, run_set->tracks, run_set->track_count) {
-        struct compared_row row = {.track = *track,
-                                   .threshold = thresholds_for(&options->thresholds, (*track)->id),
-                                   .least_seen = NAN,
-                                   .base_us = NAN,
-                                   .new_us = NAN,
-                                   .ratio = ESTIMATE_UNKNOWN,
-                                   .ceiling_ratio = NAN};
-        if (comparison->paired ? paired_judge(&row, run_set) : stored_judge(&row, run_set))
-            comparison->rows[comparison->row_count++] = row;
-        else
-            free(row.note);
-    }
-    if (!comparison->paired && !options->absolute)
-        stored_doubt_the_machine(comparison->rows, comparison->row_count);
-    for (size_t i = 0; i < comparison->row_count; i++) {
-        struct compared_row *row = &comparison->rows[i];
-        if (isinf(row->threshold)) {
-            row_conclude(row, CHANGE_IGNORED);
-            row->least_seen = NAN;
-        }
-    }
 }
 
 static int worst_first(const void *a, const void *b)
@@ -109,102 +84,154 @@ static int worst_first(const void *a, const void *b)
     return strcmp(x->track->id, y->track->id);
 }
 
-static void note_doubts(struct comparison *comparison)
+/* What holds whichever gate judged the row, and whatever it found. */
+static void apply_limits(struct compared_row *row)
 {
-    size_t doubted = 0;
-    FOR_EACH (row, comparison->rows, comparison->row_count)
-        doubted += row->change == CHANGE_UNDECIDED && row->gate != GATE_PASSED;
-    if (doubted && comparison->paired)
-        add_note(comparison,
-                 text_format(
-                     "%s could not be told from the threshold. Give the run the same --threshold, "
-                     "and its config a larger max_time, or more rounds if it fixes them.",
-                     units_count_of(doubted, "pair").text));
-    else if (doubted)
-        add_note(
-            comparison,
-            text_format("%s slowed along with others that wait for the host or the link, so the "
-                        "machine may be to blame. Run it again; --absolute blames the rows.",
-                        units_count_of(doubted, "row").text));
-}
-
-static void note_offsets(struct comparison *comparison)
-{
-    bool any = false;
-    FOR_EACH (row, comparison->rows, comparison->row_count)
-        any |= !isnan(row->ratio.median) &&
-               row->track->entries[row->track->entry_count - 1].summary.offset_us > 0;
-    if (any)
-        add_note(comparison, text_copy(ROW_SUMMARY_OFFSET_NOTE));
-}
-
-static void note_repeats(struct comparison *comparison)
-{
-    const struct run_set *run_set = comparison->run_set;
-    for (size_t i = 0; i + 1 < run_set->run_count; i++)
-        if (stored_is_repeat(run_set, i)) {
-            comparison->untested = stored_is_baseline(run_set, i);
-            add_note(comparison, text_format(comparison->untested
-                                                 ? "%s is the new run itself, so nothing is tested."
-                                                 : "%s is the new run itself, and is left out.",
-                                             run_set->runs[i].name));
-        }
-}
-
-static void note_shared_code(struct comparison *comparison)
-{
-    const char *files = result_text(&comparison->run_set->runs->result, "shared_by_plugins");
-    if (comparison->paired && files && *files)
-        add_note(comparison,
-                 text_format("Both builds share code that is not compared: %s.", files));
-}
-
-static void note_idle_globs(struct comparison *comparison, const struct thresholds *thresholds)
-{
-    const struct run_set *run_set = comparison->run_set;
-    const cJSON *rule;
-    cJSON_ArrayForEach (rule, thresholds->by_glob) {
-        bool matches = false;
-        for (size_t i = 0; !matches && i < run_set->track_count; i++)
-            matches = thresholds_glob_matches(rule->string, run_set->tracks[i]->id);
-        if (!matches)
-            add_note(comparison,
-                     text_format("The threshold for \"%s\" matches no row.", rule->string));
+    if (isinf(row->threshold)) {
+        row_conclude(row, CHANGE_IGNORED);
+        row->doubt = DOUBT_NONE;
+        row->least_seen = NAN;
+    } else if (row->gate == GATE_PASSED && doubling_found(&row->doubling, row->threshold)) {
+        row_doubt(row, DOUBT_DOUBLED, doubling_text(&row->doubling));
     }
 }
 
-struct comparison compare_runs(const struct run_set *run_set, const struct compare_options *options)
+/* A row for each track. Those of which `judge` has nothing to say, or all if it is null, have no
+ * track. */
+static struct compared_row *
+judge_tracks(const struct run_set *run_set, const struct thresholds *thresholds,
+             bool (*judge)(struct compared_row *, const struct run_set *))
+{
+    struct compared_row *rows = memory_new(run_set->track_count, sizeof *rows);
+    for (size_t i = 0; i < run_set->track_count; i++) {
+        rows[i] =
+            (struct compared_row){.track = run_set->tracks[i],
+                                  .threshold = thresholds_for(thresholds, run_set->tracks[i]->id),
+                                  .least_seen = NAN,
+                                  .base_us = NAN,
+                                  .new_us = NAN,
+                                  .ratio = ESTIMATE_UNKNOWN,
+                                  .ceiling_ratio = NAN};
+        if (!judge || !judge(&rows[i], run_set))
+            rows[i].track = NULL;
+    }
+    return rows;
+}
+
+/* A row that both gates judge gets the worse outcome. */
+static bool pair_decides(const struct compared_row *pair, const struct compared_row *stored)
+{
+    if (!pair->track || !stored->track)
+        return pair->track != NULL;
+    return pair->gate == stored->gate ? stored->change == CHANGE_NEW : pair->gate > stored->gate;
+}
+
+static void judge_rows(struct comparison *comparison, const struct compare_options *options,
+                       bool on_baselines)
+{
+    const struct run_set *run_set = comparison->run_set;
+    struct compared_row *stored =
+        judge_tracks(run_set, &options->thresholds, on_baselines ? stored_judge : NULL);
+    struct compared_row *pairs = judge_tracks(run_set, &options->thresholds, paired_judge);
+    if (!options->absolute)
+        stored_doubt_the_machine(stored, run_set->track_count);
+
+    comparison->rows = memory_new(run_set->track_count, sizeof *comparison->rows);
+    for (size_t i = 0; i < run_set->track_count; i++) {
+        apply_limits(&stored[i]);
+        apply_limits(&pairs[i]);
+        struct compared_row *row = pair_decides(&pairs[i], &stored[i]) ? &pairs[i] : &stored[i];
+        if (row->track) {
+            comparison->rows[comparison->row_count++] = *row;
+            row->note = NULL;
+        }
+        free(stored[i].note);
+        free(pairs[i].note);
+    }
+    free(stored);
+    free(pairs);
+    qsort(comparison->rows, comparison->row_count, sizeof *comparison->rows, worst_first);
+}
+
+/* Ignored rows do not count: they could not have failed. */
+static bool tests_a_row(const struct comparison *comparison)
+{
+    FOR_EACH (row, comparison->rows, comparison->row_count)
+        if (row->change != CHANGE_IGNORED && !isnan(row->ratio.median))
+            return true;
+    return false;
+}
+
+static const char *why_untested(const struct comparison *comparison)
+{
+    const struct run_set *run_set = comparison->run_set;
+    size_t repeats = 0;
+    for (size_t i = 0; i + 1 < run_set->run_count; i++)
+        repeats += stored_is_repeat(run_set, i);
+    if (repeats && repeats + 1 == run_set->run_count)
+        return "the only baseline is the new run itself";
+    if (comparison->counts[CHANGE_IGNORED])
+        return "every row that could be compared is ignored";
+    return run_set->run_count == 1 ? "no row has times to compare in both builds"
+                                   : "no row has times to compare in both runs";
+}
+
+/* Takes `misorder` over, which may be null. */
+static struct comparison judge_last_run(const struct run_set *run_set,
+                                        const struct compare_options *options, char *misorder)
 {
     const size_t base_count = run_set->run_count - 1;
     struct comparison comparison = {
         .run_set = run_set,
-        .paired = base_count == 0,
+        .paired = paired_has_pairs(run_set),
         .differences =
             conditions_compare(run_set->runs, base_count, &run_set->runs[base_count], true)};
-    if (obstruct(&comparison, find_unlike_runs(run_set), options->force))
-        return comparison;
+    const bool unlike = obstruct(&comparison, find_unlike_runs(run_set), options->force);
+    obstruct(&comparison, misorder, options->force);
     obstruct(&comparison, find_incomplete_run(run_set), options->force);
 
-    judge_rows(&comparison, options);
-    qsort(comparison.rows, comparison.row_count, sizeof *comparison.rows, worst_first);
-    bool any_judged = false;
+    /* Pairs need no baselines, so unlike ones do not keep them from being judged. */
+    if (unlike && (!comparison.paired || conditions_unreal(&run_set->runs[base_count].result)))
+        return comparison;
+    judge_rows(&comparison, options, base_count > 0 && !unlike);
     FOR_EACH (row, comparison.rows, comparison.row_count) {
         comparison.counts[row->change]++;
         comparison.blind_count += row->gate == GATE_PASSED && row->least_seen > row->threshold;
         worsen(&comparison, row->gate);
-        any_judged |= !isnan(row->ratio.median);
     }
-    if (!any_judged && !comparison.obstacle) {
-        comparison.obstacle = text_format("no row has times to compare in both %s",
-                                          comparison.paired ? "builds" : "runs");
+    if (!tests_a_row(&comparison) && !comparison.obstacle) {
+        comparison.obstacle = text_format("nothing was tested, as %s", why_untested(&comparison));
         worsen(&comparison, GATE_NOT_COMPARABLE);
     }
-    note_doubts(&comparison);
-    note_offsets(&comparison);
-    note_repeats(&comparison);
-    note_shared_code(&comparison);
-    note_idle_globs(&comparison, &options->thresholds);
+    notes_explain(&comparison, &options->thresholds);
     return comparison;
+}
+
+/* Baselines may well be newer than the run that they judge, so dates alone are no fault. But if the
+ * newest run is not the one given last, the files may be in the wrong order, and it must pass too.
+ * Returns why it does not, or null. The set is in order of date. */
+static char *find_misorder(const struct run_set *run_set, const struct compare_options *options)
+{
+    const struct stored_run *newest = &run_set->runs[run_set->run_count - 1];
+    if (newest->position + 1 == run_set->run_count)
+        return NULL;
+    struct comparison by_date = judge_last_run(run_set, options, NULL);
+    size_t failing = 0;
+    FOR_EACH (row, by_date.rows, by_date.row_count)
+        failing += row->gate != GATE_PASSED;
+    comparison_free(&by_date);
+    return failing ? text_format("%s is the newest run but is not given last, and judged as the "
+                                 "new run it fails on %s",
+                                 newest->name, units_count_of(failing, "row").text)
+                   : NULL;
+}
+
+struct comparison compare_runs(struct run_set *run_set, const struct compare_options *options)
+{
+    run_set_sort(run_set, false);
+    char *misorder = find_misorder(run_set, options);
+    run_set_sort(run_set, true);
+    return judge_last_run(run_set, options, misorder);
 }
 
 void comparison_free(struct comparison *comparison)

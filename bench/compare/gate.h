@@ -1,7 +1,8 @@
-/* The gates: one run's pairs, or the last run of a set against the runs before it. */
+/* The gates: a new run against its baselines, and its pairs against each other. */
 #pragma once
 
 #include "compare/conditions.h"
+#include "compare/doubling.h"
 #include "compare/thresholds.h"
 
 /* Worst first. */
@@ -23,9 +24,14 @@ extern const char *const change_names[CHANGE_COUNT];
 /* Best first. */
 enum gate { GATE_PASSED, GATE_NOT_COMPARABLE, GATE_STRATEGY_FAILED, GATE_REGRESSION };
 
+/* Why an undecided row does not pass. */
+enum doubt { DOUBT_NONE, DOUBT_DOUBLED, DOUBT_MACHINE, DOUBT_ROUNDS, DOUBT_PAIR, DOUBT_COUNT };
+
 struct compared_row {
     const struct track *track;
+    bool paired; /* judged on its older build, and not on baselines */
     enum change change;
+    enum doubt doubt;
     enum gate gate;          /* what it does to the whole */
     enum bound bound, peers; /* what holds it back, and what holds those that it moves with */
     double threshold;
@@ -33,7 +39,7 @@ struct compared_row {
         least_seen; /* the smallest slowdown that would have been caught; NaN if none was judged */
     double base_us, new_us;
     struct estimate ratio; /* new over base; the bounds are the noise that the gate allows */
-    double gross_ratio;    /* that nothing excuses */
+    struct doubling doubling;
     double ceiling_ratio;
     bool followed_ceiling; /* and is slower only if the link is not to blame */
     char *note;            /* or null */
@@ -41,10 +47,9 @@ struct compared_row {
 
 struct comparison {
     const struct run_set *run_set;
-    bool paired;
-    bool untested; /* the new run is its own baseline */
+    bool paired; /* the new run has pairs */
     enum gate gate;
-    struct compared_row *rows; /* worst first; none if the runs are of different kinds */
+    struct compared_row *rows; /* worst first; only pairs if the runs are of different kinds */
     size_t row_count;
     size_t counts[CHANGE_COUNT];
     size_t blind_count; /* of the rows that passed without being able to see their threshold */
@@ -56,15 +61,17 @@ struct comparison {
 
 struct compare_options {
     struct thresholds thresholds;
-    bool force;    /* compare other GPU models, and emulated, smoke or incomplete runs */
+    bool force;    /* compare other GPU models, any dates, and emulated, smoke or incomplete runs */
     bool absolute; /* the machine is never taken to be to blame */
 };
 
-/* A set of one run is judged on its pairs. In a larger one, the baselines are in order of date. The
- * set must outlive the comparison. */
-struct comparison compare_runs(const struct run_set *run_set,
-                               const struct compare_options *options);
+/* The run that was added last is the new one, and any others are its baselines. Sorts the set,
+ * which must outlive the comparison. */
+struct comparison compare_runs(struct run_set *run_set, const struct compare_options *options);
 void comparison_free(struct comparison *comparison);
 
 /* Sets the change, and what a row of that kind does to the gate. */
 void row_conclude(struct compared_row *row, enum change change);
+
+/* Makes the row undecided in a way that does not pass. Takes the note over. */
+void row_doubt(struct compared_row *row, enum doubt doubt, char *note);

@@ -6,49 +6,60 @@
 
 #include <stdlib.h>
 
+static const struct row_summary *in_last_run(const struct track *track,
+                                             const struct run_set *run_set)
+{
+    const struct track_entry *entry = run_set_last_entry(run_set, track);
+    return entry ? &entry->summary : NULL;
+}
+
 bool paired_has_pairs(const struct run_set *run_set)
 {
-    FOR_EACH (track, run_set->tracks, run_set->track_count)
-        if ((*track)->entries[(*track)->entry_count - 1].summary.is_base)
+    FOR_EACH (track, run_set->tracks, run_set->track_count) {
+        const struct row_summary *summary = in_last_run(*track, run_set);
+        if (summary && summary->is_base)
             return true;
+    }
     return false;
 }
 
 /* The row's other build, or null. */
-static const struct row_summary *partner_of(const struct track *track,
+static const struct row_summary *partner_of(const struct track *track, bool is_base,
                                             const struct run_set *run_set)
 {
-    char *id = track->entries->summary.is_base
+    char *id = is_base
                    ? text_format("%.*s", (int)(strlen(track->id) - strlen(PAIR_SUFFIX)), track->id)
                    : text_format("%s" PAIR_SUFFIX, track->id);
     const struct track *partner = run_set_track(run_set, id);
     free(id);
-    return partner ? &partner->entries->summary : NULL;
+    return in_last_run(partner, run_set);
 }
 
-static void judge_times(struct compared_row *row, const struct row_summary *now)
+static void judge_times(struct compared_row *row, const struct row_summary *now,
+                        const struct row_summary *base)
 {
     const struct estimate ratio = row->ratio = now->over_base;
     row->bound = now->bound;
+    doubling_add(&row->doubling, now, base, "its older build", now->offset_us);
 
     /* A pair that is decided has seen its threshold, and any other has seen the interval's top. */
     row->least_seen = pair_is_decided(ratio, row->threshold) ? row->threshold : ratio.high - 1;
 
-    if (!pair_is_decided(ratio, row->threshold)) {
-        row->change = CHANGE_UNDECIDED;
-        row->gate = GATE_NOT_COMPARABLE;
-        row->note = text_copy(isnan(ratio.low) ? "too few rounds" : "not clear");
-    } else if (ratio.low > 1 + row->threshold) {
+    if (!pair_is_decided(ratio, row->threshold))
+        row_doubt(row, DOUBT_PAIR, text_copy(isnan(ratio.low) ? "too few rounds" : "not clear"));
+    else if (ratio.low > 1 + row->threshold)
         row_conclude(row, CHANGE_SLOWER);
-    } else {
+    else
         row_conclude(row, ratio.high < 1 / (1 + row->threshold) ? CHANGE_FASTER : CHANGE_UNCHANGED);
-    }
 }
 
 bool paired_judge(struct compared_row *row, const struct run_set *run_set)
 {
-    const struct row_summary *now = &row->track->entries->summary;
-    const struct row_summary *base = partner_of(row->track, run_set);
+    const struct row_summary *now = in_last_run(row->track, run_set);
+    if (!now)
+        return false;
+    const struct row_summary *base = partner_of(row->track, now->is_base, run_set);
+    row->paired = true;
     if (now->is_base) {
         row->base_us = row_summary_raw_us(now);
         row_conclude(row, CHANGE_MISSING);
@@ -68,7 +79,7 @@ bool paired_judge(struct compared_row *row, const struct run_set *run_set)
         return ran_before || now->status == ROW_FAILED;
     }
     if (ran_before)
-        judge_times(row, now);
+        judge_times(row, now, base);
     else
         row_conclude(row, CHANGE_NEW);
     return now->is_plugged || base;

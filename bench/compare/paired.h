@@ -7,5 +7,5 @@
 bool paired_has_pairs(const struct run_set *run_set);
 
 /* Says what became of the row, whose track and threshold are set. False if there is nothing to say
- * of it. The set has one run. */
+ * of it. Only the set's last run counts. */
 bool paired_judge(struct compared_row *row, const struct run_set *run_set);

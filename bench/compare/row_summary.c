@@ -26,6 +26,20 @@ static double median_us(const struct series *series, double offset_us)
                   : NAN;
 }
 
+/* A shared host can hold up any one round for long, so the slowest is left out where there are
+ * enough to spare it. */
+static double mean_us(const struct series *series, double offset_us)
+{
+    double sum = 0, slowest = -INFINITY;
+    FOR_EACH (us, series->rounds, series->round_count) {
+        sum += *us;
+        slowest = fmax(slowest, *us);
+    }
+    const double count = (double)series->round_count;
+    const double mean = count < STATS_LEAST_ROUNDS ? sum / count : (sum - slowest) / (count - 1);
+    return fmax(mean + offset_us, least_us);
+}
+
 static double scatter_of(const struct series *series, double offset_us)
 {
     const size_t count = series->round_count;
@@ -75,6 +89,7 @@ struct row_summary row_summary_of(const struct result_case *c, const struct row 
     } else {
         summary.ceiling_us =
             series_is_signed(c->rank_by) ? NAN : median_us(row_series(c->ceiling, c->rank_by), 0);
+        summary.mean_us = mean_us(series, offset_us);
         summary.scatter = scatter_of(series, offset_us);
         summary.bound = bound_of(c, row, &summary);
     }
@@ -84,6 +99,11 @@ struct row_summary row_summary_of(const struct result_case *c, const struct row 
 double row_summary_us(const struct row_summary *summary, double offset_us)
 {
     return fmax(summary->us - summary->offset_us + offset_us, least_us);
+}
+
+double row_summary_mean_us(const struct row_summary *summary, double offset_us)
+{
+    return fmax(summary->mean_us - summary->offset_us + offset_us, least_us);
 }
 
 double row_summary_followed(const struct row_summary *before, const struct row_summary *after)

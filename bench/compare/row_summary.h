@@ -13,6 +13,7 @@ struct row_summary {
     char *reason;           /* if it is not ROW_OK */
     enum bound bound;
     double us;         /* the median of rank_by's rounds, at least a nanosecond */
+    double mean_us;    /* their mean, which also shows a slowdown of under half of the rounds */
     double offset_us;  /* what is added to those rounds, if they are stalls, so that ratios hold */
     double scatter;    /* the interquartile range of their logarithms; infinite for too few */
     double ceiling_us; /* the same median for the case's ceiling, or NaN */
@@ -28,8 +29,9 @@ struct row_summary {
 /* `reason` is the caller's to free. */
 struct row_summary row_summary_of(const struct result_case *c, const struct row *row);
 
-/* Its `us` with another offset. */
+/* Its `us` and its `mean_us` with another offset. */
 double row_summary_us(const struct row_summary *summary, double offset_us);
+double row_summary_mean_us(const struct row_summary *summary, double offset_us);
 
 /* As it was measured. */
 static inline double row_summary_raw_us(const struct row_summary *summary)

@@ -68,6 +68,13 @@ const struct track *run_set_track(const struct run_set *run_set, const char *id)
     return found ? *found : NULL;
 }
 
+const struct track_entry *run_set_last_entry(const struct run_set *run_set,
+                                             const struct track *track)
+{
+    const struct track_entry *entry = track ? &track->entries[track->entry_count - 1] : NULL;
+    return entry && entry->run + 1 == run_set->run_count ? entry : NULL;
+}
+
 static uint64_t mix(uint64_t fingerprint, double number)
 {
     uint64_t bits;
@@ -86,15 +93,18 @@ void run_set_add(struct run_set *run_set, const struct result *result, const cha
             definition = definition ? definition : define(run_set, c, track);
             track->entries =
                 memory_extend(track->entries, track->entry_count, sizeof *track->entries);
-            track->entries[track->entry_count++] = (struct track_entry){
-                run_set->run_count, i, definition, row_summary_of(c, &c->rows[r])};
-            fingerprint = mix(fingerprint, track->entries[track->entry_count - 1].summary.us);
+            const struct row_summary summary = row_summary_of(c, &c->rows[r]);
+            track->entries[track->entry_count++] =
+                (struct track_entry){run_set->run_count, i, definition, summary};
+            fingerprint = mix(mix(fingerprint, summary.us), summary.mean_us);
         }
     }
     run_set->runs = memory_extend(run_set->runs, run_set->run_count, sizeof *run_set->runs);
-    run_set->runs[run_set->run_count++] = (struct stored_run){
+    const size_t position = run_set->run_count++;
+    run_set->runs[position] = (struct stored_run){
         text_copy(name),
         {result->complete, memory_require(cJSON_Duplicate(result->environment, true))},
+        position,
         fingerprint};
 }
 
@@ -132,7 +142,7 @@ static int by_date(const void *a, const void *b)
     const struct dated_run *x = a, *y = b;
     if (x->seconds != y->seconds)
         return x->seconds < y->seconds ? -1 : 1;
-    return (x->index > y->index) - (x->index < y->index);
+    return (x->run.position > y->run.position) - (x->run.position < y->run.position);
 }
 
 static int by_run(const void *a, const void *b)
@@ -141,14 +151,17 @@ static int by_run(const void *a, const void *b)
     return (x->run > y->run) - (x->run < y->run);
 }
 
-void run_set_sort(struct run_set *run_set, size_t count)
+void run_set_sort(struct run_set *run_set, bool keep_last)
 {
     struct dated_run *dated = memory_new(run_set->run_count, sizeof *dated);
     size_t *new_index = memory_new(run_set->run_count, sizeof *new_index);
-    for (size_t i = 0; i < run_set->run_count; i++)
+    for (size_t i = 0; i < run_set->run_count; i++) {
+        const struct stored_run *run = &run_set->runs[i];
+        const bool stays_last = keep_last && run->position + 1 == run_set->run_count;
         dated[i] =
-            (struct dated_run){result_seconds(&run_set->runs[i].result), i, run_set->runs[i]};
-    qsort(dated, count, sizeof *dated, by_date);
+            (struct dated_run){stays_last ? INFINITY : result_seconds(&run->result), i, *run};
+    }
+    qsort(dated, run_set->run_count, sizeof *dated, by_date);
     for (size_t i = 0; i < run_set->run_count; i++) {
         run_set->runs[i] = dated[i].run;
         new_index[dated[i].index] = i;

@@ -9,6 +9,7 @@
 struct stored_run {
     char *name;
     struct result result; /* only `complete` and `environment` */
+    size_t position;      /* in the order in which the runs were added */
     uint64_t fingerprint; /* of its date and its times: the same for a run that is given twice */
 };
 
@@ -44,8 +45,13 @@ bool run_set_read(struct run_set *run_set, const char *const *paths, size_t coun
 /* Null if no run has that row. */
 const struct track *run_set_track(const struct run_set *run_set, const char *id);
 
-/* Puts the first `count` runs in order of date. Those of one date keep their order. */
-void run_set_sort(struct run_set *run_set, size_t count);
+/* The track's entry in the set's last run, or null. `track` may be null. */
+const struct track_entry *run_set_last_entry(const struct run_set *run_set,
+                                             const struct track *track);
+
+/* Puts the runs in order of date, and those of one date in the order in which they were added. With
+ * `keep_last`, the one that was added last comes last whatever its date. */
+void run_set_sort(struct run_set *run_set, bool keep_last);
 
 void run_set_free(struct run_set *run_set);
 

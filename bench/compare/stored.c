@@ -7,9 +7,6 @@
 
 #include <stdlib.h>
 
-/* No noise excuses a row that takes this many times as long. */
-static const double gross_factor = 2;
-
 /* Noise is this many times the scatter of a row's rounds, or of its baselines. */
 static const double scatters_in_noise = 2;
 
@@ -29,15 +26,6 @@ bool stored_is_repeat(const struct run_set *run_set, size_t run)
     return run_set->runs[run].fingerprint == run_set->runs[run_set->run_count - 1].fingerprint;
 }
 
-bool stored_is_baseline(const struct run_set *run_set, size_t run)
-{
-    for (size_t other = 0; stored_is_repeat(run_set, run) && other + 1 < run_set->run_count;
-         other++)
-        if (!stored_is_repeat(run_set, other))
-            return false;
-    return run + 1 < run_set->run_count;
-}
-
 /* A row in the baselines that measured it, the latest first. */
 struct past {
     const struct track_entry **entries;
@@ -50,7 +38,7 @@ static struct past past_of(const struct track *track, const struct run_set *run_
     struct past past = {memory_new(track->entry_count, sizeof *past.entries)};
     for (size_t i = track->entry_count; i-- > 0;)
         if (track->entries[i].summary.status == ROW_OK &&
-            stored_is_baseline(run_set, track->entries[i].run))
+            !stored_is_repeat(run_set, track->entries[i].run))
             past.entries[past.count++] = &track->entries[i];
     past.offset_us = past.count ? past.entries[0]->summary.offset_us : 0;
     return past;
@@ -82,34 +70,41 @@ static double past_us(struct past past, size_t i)
     return row_summary_us(&past.entries[i]->summary, past.offset_us);
 }
 
-/* Of an even count, the later of the two in the middle. */
-static size_t middle_run(struct past past)
-{
-    for (size_t i = 0;; i++) {
-        size_t below = 0, above = 0;
-        for (size_t k = 0; k < past.count; k++) {
-            below += past_us(past, k) < past_us(past, i);
-            above += past_us(past, k) > past_us(past, i);
-        }
-        if (size_max(below, above) <= past.count / 2)
-            return i;
-    }
-}
-
-/* The latest few, in `room`, but for any that is grossly unlike the middle one. That is no noise,
- * and among so few it would pass for enough to hide anything. */
-static struct past recent_of(struct past past, const struct track_entry *room[RECENT_BASELINES])
+static struct past recent_of(struct past past)
 {
     past.count = size_min(past.count, RECENT_BASELINES);
-    const size_t middle = middle_run(past);
-    const double middle_us = past_us(past, middle);
-    struct past recent = {room, 0, past.offset_us};
-    for (size_t i = 0; i < past.count; i++) {
-        const double us = past_us(past, i);
-        if (i == middle || fmax(us, middle_us) < gross_factor * fmin(us, middle_us))
-            room[recent.count++] = past.entries[i];
+    return past;
+}
+
+/* Of an even count, the faster of the two in the middle: the other may be a run that failed the
+ * gate. */
+static size_t middle_run(struct past past)
+{
+    double *times = memory_new(past.count, sizeof *times);
+    for (size_t i = 0; i < past.count; i++)
+        times[i] = past_us(past, i);
+    const double median = stats_median(times, past.count);
+    size_t middle = 0;
+    for (size_t i = 1; i < past.count; i++)
+        if (times[i] <= median && (times[middle] > median || times[i] > times[middle]))
+            middle = i;
+    free(times);
+    return middle;
+}
+
+/* In `room`, those that are not twice or half the middle one. Such a difference is no noise, and
+ * among so few it would pass for enough to hide anything. */
+static struct past typical_of(struct past recent, const struct track_entry *room[RECENT_BASELINES])
+{
+    const size_t middle = middle_run(recent);
+    const double middle_us = past_us(recent, middle);
+    struct past typical = {room, 0, recent.offset_us};
+    for (size_t i = 0; i < recent.count; i++) {
+        const double us = past_us(recent, i);
+        if (i == middle || fmax(us, middle_us) < DOUBLING_FACTOR * fmin(us, middle_us))
+            room[typical.count++] = recent.entries[i];
     }
-    return recent;
+    return typical;
 }
 
 static double scatter_between_runs(struct past recent)
@@ -120,22 +115,32 @@ static double scatter_between_runs(struct past recent)
     return stats_quartile_range(logs, recent.count);
 }
 
+/* The middle one of them all counts too, or small steps could double a row without ever failing. */
+static void look_for_doubling(struct compared_row *row, struct past past,
+                              const struct row_summary *now, const struct run_set *run_set)
+{
+    const size_t middle = middle_run(past);
+    for (size_t i = 0; i < past.count; i++)
+        if (i < RECENT_BASELINES || i == middle)
+            doubling_add(&row->doubling, now, &past.entries[i]->summary,
+                         run_set->runs[past.entries[i]->run].name, past.offset_us);
+}
+
 static void judge_times(struct compared_row *row, struct past past, const struct row_summary *now)
 {
-    const struct track_entry *room[RECENT_BASELINES];
-    const struct past recent = recent_of(past, room);
-    const struct row_summary base = middle_of(recent);
-    row->bound = past.entries[0]->summary.bound;
+    const struct track_entry *room[RECENT_BASELINES] = {past.entries[0]};
+    const struct past typical = typical_of(recent_of(past), room);
+    const struct row_summary base = middle_of(typical);
+    row->bound = typical.entries[0]->summary.bound;
     row->peers = row->bound == BOUND_LINK && base.ceiling_us < least_link_share * base.us
                      ? BOUND_HOST
                      : row->bound;
-    const double scatter = fmax(fmax(base.scatter, now->scatter), scatter_between_runs(recent));
+    const double scatter = fmax(fmax(base.scatter, now->scatter), scatter_between_runs(typical));
     const double noise = fmax(exp(scatters_in_noise * scatter),
                               row->bound == BOUND_DEVICE ? 1 : 1 + least_host_noise);
     const double ratio = row_summary_us(now, past.offset_us) / base.us,
                  allowed = 1 + row->threshold;
-    row->gross_ratio = gross_factor * fmin(middle_of(past).us / base.us, 1);
-    const double limit = fmin(noise, row->gross_ratio);
+    const double limit = fmin(noise, DOUBLING_FACTOR);
 
     row->base_us = base.us - past.offset_us;
     row->ratio = (struct estimate){ratio, ratio / noise, ratio * noise};
@@ -143,17 +148,22 @@ static void judge_times(struct compared_row *row, struct past past, const struct
     row->least_seen = fmax(row->threshold, limit - 1);
     if (ratio > allowed && ratio >= limit)
         row_conclude(row, CHANGE_SLOWER);
-    else if (1 / ratio > allowed && 1 / ratio >= fmin(noise, gross_factor))
+    else if (ratio > allowed && isinf(scatter))
+        row_doubt(row, DOUBT_ROUNDS, text_copy("too few rounds"));
+    else if (1 / ratio > allowed && 1 / ratio >= limit)
         row_conclude(row, CHANGE_FASTER);
     else
         row_conclude(row, fmax(ratio, 1 / ratio) > allowed ? CHANGE_UNDECIDED : CHANGE_UNCHANGED);
-    row->note = row->change == CHANGE_UNDECIDED ? text_copy("within the noise") : NULL;
+    if (row->change == CHANGE_UNDECIDED && !row->note)
+        row->note = text_copy("within the noise");
 }
 
 bool stored_judge(struct compared_row *row, const struct run_set *run_set)
 {
-    const struct track_entry *last = &row->track->entries[row->track->entry_count - 1];
-    const struct row_summary *now = last->run + 1 == run_set->run_count ? &last->summary : NULL;
+    if (row->track->entries->summary.is_base)
+        return false;
+    const struct track_entry *last = run_set_last_entry(run_set, row->track);
+    const struct row_summary *now = last ? &last->summary : NULL;
     const struct past past = past_of(row->track, run_set);
     row->base_us = past.count ? row_summary_raw_us(&past.entries[0]->summary) : NAN;
     row->new_us = now ? row_summary_raw_us(now) : NAN;
@@ -165,14 +175,15 @@ bool stored_judge(struct compared_row *row, const struct run_set *run_set)
     } else {
         for (size_t i = 0; i < past.count && !row->note; i++)
             row->note = entry_difference(past.entries[i], last);
-        if (past.count == 0 || row->note)
+        if (past.count == 0 || row->note) {
             row_conclude(row, row->note ? CHANGE_REDEFINED : CHANGE_NEW);
-        else
+        } else {
             judge_times(row, past, now);
+            look_for_doubling(row, past, now, run_set);
+        }
     }
     free(past.entries);
-    return !last->summary.is_base &&
-           (past.count > 0 || row->change == CHANGE_FAILED || row->change == CHANGE_NEW);
+    return past.count > 0 || row->change == CHANGE_FAILED || row->change == CHANGE_NEW;
 }
 
 static bool waits_for_machine(const struct compared_row *row)
@@ -223,15 +234,18 @@ static void allow_for(struct compared_row *row, double peers)
         return;
     const bool is_usual = drift <= 1 + usual_drift;
     if (is_usual)
-        row->least_seen = fmax(row->least_seen, fmin(limit, row->gross_ratio) - 1);
+        row->least_seen = fmax(row->least_seen, fmin(limit, DOUBLING_FACTOR) - 1);
     if (row->change != CHANGE_SLOWER || row->ratio.median > limit)
         return;
-    row->change = CHANGE_UNDECIDED;
-    row->gate =
-        is_usual && row->ratio.median < row->gross_ratio ? GATE_PASSED : GATE_NOT_COMPARABLE;
     row->followed_ceiling = ceiling > 1 + row->threshold && row->ratio.median <= ceiling * noise;
-    row->note = row->followed_ceiling ? text_format("its ceiling slowed too, %.2fx", ceiling)
-                                      : text_format("its peers slowed too, %.2fx", peers);
+    char *note = row->followed_ceiling ? text_format("its ceiling slowed too, %.2fx", ceiling)
+                                       : text_format("its peers slowed too, %.2fx", peers);
+    if (is_usual) {
+        row_conclude(row, CHANGE_UNDECIDED);
+        row->note = note;
+    } else {
+        row_doubt(row, DOUBT_MACHINE, note);
+    }
 }
 
 void stored_doubt_the_machine(struct compared_row *rows, size_t count)

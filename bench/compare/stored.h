@@ -4,10 +4,8 @@
 
 #include "compare/gate.h"
 
-/* Whether an earlier run is the last one again. It is then no baseline, unless there is no other.
- */
+/* Whether the run is the last one, or that one again. It is then no baseline. */
 bool stored_is_repeat(const struct run_set *run_set, size_t run);
-bool stored_is_baseline(const struct run_set *run_set, size_t run);
 
 /* Says what became of the row, whose track and threshold are set. False if there is nothing to say
  * of it: it never ran and does not fail now, or it is some strategy's older build. */

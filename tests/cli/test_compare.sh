@@ -5,20 +5,17 @@ source tests/cli/made_up.sh
 cd "$scratch"
 made_up base.json
 
-# gate CODE FILTER [OPTION...]: compares the base with a copy that the filter has changed.
+# gate CODE FILTER [OPTION...]: compares the base with a later run that the filter has changed.
 gate() {
-    made_up new.json "$2"
+    made_up new.json ".environment.date = \"2026-01-02T00:00:00Z\" | $2"
     exits "$1" gpubench compare base.json new.json "${@:3}"
 }
 
 slow='row("pool") |= scale(1.3)'
-gate 0 '.environment.date = "2026-01-02T00:00:00Z"'
+gate 0 .
 prints 'Passed in part: 4 unchanged; 4 rows could not see a slowdown as small as their threshold.'
 exits 0 gpubench compare base.json new.json --threshold ' 15 %'
 prints 'No regression: 4 unchanged.'
-exits 0 gpubench compare base.json base.json
-prints 'base.json is the new run itself, so nothing is tested'
-prints 'Nothing tested: '
 exits 2 gpubench compare base.json
 says 'has no baseline'
 gate 0 'row("pool") |= scale(0.5)'
@@ -29,10 +26,21 @@ prints '580.2'
 exits 1 gpubench compare base.json base.json - <new.json
 prints 'standard input against 2 baselines'
 
+# A variable that is set, changed or unset is named. The base is of a release that recorded none.
+gate 0 '.environment.variables = {}' --format json
+holds out '.environment == []'
+gate 0 '.environment.variables = {GPUCOPY_TUNING: "threads=2"}' --format json
+holds out '.environment == [{key: "variables.GPUCOPY_TUNING", before: "-", after: "threads=2"}]'
+made_up unset.json '.environment += {date: "2026-01-03T00:00:00Z", variables: {}}'
+exits 0 gpubench compare base.json new.json unset.json --format json
+holds out '.environment == [{key: "variables.GPUCOPY_TUNING", before: "- or threads=2", after: "-"}]'
+gate 2 '.environment.variables = {GPUCOPY_TUNING: 2}'
+
 # Rows that are gone never pass, and a regression outranks them.
 gate 5 'del(row("split"))' --force
 prints '1 missing'
-exits 0 gpubench compare new.json base.json
+made_up newer.json '.environment.date = "2026-01-03T00:00:00Z"'
+exits 0 gpubench compare new.json newer.json
 prints '1 new'
 gate 5 'row("split") += {status: "skipped", reason: "no room"}'
 prints 'no room'
@@ -43,13 +51,13 @@ prints 'size was 4096 and is 8192'
 gate 5 '.cases[1].rank_by = "event"'
 gate 0 '.cases[1].params.added_later = 1'
 gate 5 '.cases = []'
-exits 5 gpubench compare new.json base.json
-says 'no row has times to compare'
+exits 5 gpubench compare new.json newer.json
+says 'nothing was tested, as no row has times to compare'
 
 for unlike in '.environment.gpu = "Other"' .environment.{emulated,smoke}' = true' '.complete = false'; do
     gate 5 "$unlike"
     says --force
-    exits 5 gpubench compare new.json base.json
+    exits 5 gpubench compare new.json newer.json
     gate 0 "$unlike" --force
     prints 'Compared by force'
 done

@@ -40,7 +40,10 @@ pair 0 'row("mine") |= scale(1.03)'
 pair 1 'row("mine") |= scale(1.03)' --threshold 1% --format json
 holds out '.paired and (.rows[0] | .id == "rows/count=1000/mine" and .ratio.median == 1.03)'
 echo '{"*/mine": "ignore"}' >limits.json
-pair 0 'row("mine") |= scale(3)' --thresholds limits.json
+pair 5 'row("mine") |= scale(3)' --thresholds limits.json
+says "nothing was tested"
+pair 0 'row("mine") |= scale(3) | .cases[1].strategies += [build("other"), build("other@base")]' --thresholds limits.json
+prints "1 unchanged, 1 ignored"
 
 # What both builds meet cancels, and what scatters between them decides nothing.
 # shellcheck disable=SC2016 # the variable is jq's
@@ -48,6 +51,10 @@ drift='.us.time.rounds |= [range(length) as $i | .[$i] * (1 + $i % 3)]'
 pair 1 "(row(\"mine\"), row(\"mine@base\")) |= ($drift) | row(\"mine\") |= scale(1.1)"
 pair 5 "row(\"mine\") |= ($drift)" --format junit
 prints 'errors="1"'
+# Ten times slower in every sixth round, which the centre of the ratios does not show.
+long='(row("mine"), row("mine@base")).us.time.rounds |= [., ., ., ., ., . | .[]]'
+pair 5 "$long | row(\"mine\").us.time.rounds[range(0; 72; 6)] *= 10"
+prints "its mean is 2.39x that of its older build"
 pair 5 'row("mine").us.time.rounds |= .[:7]'
 prints "too few rounds"
 prints "more rounds"

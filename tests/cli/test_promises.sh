@@ -22,7 +22,9 @@ for result in "$fixtures"/result-1.0*.json; do
     holds "$scratch/out" "length > 3 and map([.name, .value]) == $expected"
     exits 0 gpubench show "$result" --full
     prints "NVIDIA H100"
-    exits 0 gpubench compare "$result" "$result"
+    jq '.environment.date = "2100-01-01T00:00:00Z"' "$result" >"$scratch/later.json"
+    exits 0 gpubench compare "$result" "$scratch/later.json"
+    prints "$(jq length <<<"$expected") unchanged"
 
     jq .config "$result" >"$scratch/config.json"
     exits 0 gpubench -c "$scratch/config.json" --dry-run

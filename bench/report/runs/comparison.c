@@ -34,9 +34,9 @@ static void add_time(struct table *table, double us)
     table_cell(table, TONE_PLAIN, "%s", isnan(us) ? "" : units_time(us).text);
 }
 
-static void add_row(struct table *table, const struct compared_row *row, bool paired)
+static void add_row(struct table *table, const struct compared_row *row, bool has_baselines)
 {
-    const int places = paired ? 3 : 2;
+    const int places = row->paired ? 3 : 2;
     table_cell(table, TONE_PLAIN, "%s", row->track->id);
     table_cell(table, tone_of(row), "%s", change_names[row->change]);
     add_time(table, row->base_us);
@@ -50,12 +50,15 @@ static void add_row(struct table *table, const struct compared_row *row, bool pa
     } else {
         table_cell(table, TONE_FAINT, "%.*f-%.*f", places, row->ratio.low, places, row->ratio.high);
     }
-    if (isnan(row->least_seen) || paired)
+    if (isnan(row->least_seen) || row->paired)
         table_skip(table, 1);
     else
         table_cell(table, row->least_seen > row->threshold ? TONE_WARNING : TONE_FAINT, "%.*f%%",
                    row->least_seen < 0.0995, 100 * row->least_seen);
-    table_cell(table, TONE_FAINT, "%s", row->note ? row->note : "");
+    const char *against = !row->paired || !has_baselines ? ""
+                          : row->note                    ? "against its older build: "
+                                                         : "against its older build";
+    table_cell(table, TONE_FAINT, "%s%s", against, row->note ? row->note : "");
 }
 
 /* Rows with something to say get a table of their own, where their notes have room. */
@@ -73,7 +76,7 @@ static void write_rows(struct page page, const struct comparison *comparison, bo
     for (size_t i = 0; i < comparison->row_count; i++) {
         const struct compared_row *row = &comparison->rows[i];
         if (notable == (row->change < CHANGE_UNCHANGED || row->note))
-            add_row(&table, row, comparison->paired);
+            add_row(&table, row, comparison->run_set->run_count > 1);
     }
     const bool folded = !notable && table.cell_count > 0;
     if (folded)
@@ -99,9 +102,8 @@ static void write_outcome(struct page page, const struct comparison *comparison)
         text_append(&counts, "; %s could not see a slowdown as small as %s threshold",
                     units_count_of(comparison->blind_count, "row").text,
                     comparison->blind_count == 1 ? "its" : "their");
-    const char *outcome = outcomes[comparison->gate];
-    if (comparison->gate == GATE_PASSED && (blind || comparison->untested))
-        outcome = comparison->untested ? "Nothing tested" : "Passed in part";
+    const char *outcome =
+        comparison->gate == GATE_PASSED && blind ? "Passed in part" : outcomes[comparison->gate];
     char *text = text_format("%s%s%s%s.", outcome, counts ? counts : "",
                              !comparison->obstacle ? ""
                              : counts              ? "; "
@@ -109,7 +111,7 @@ static void write_outcome(struct page page, const struct comparison *comparison)
                              comparison->obstacle ? comparison->obstacle : "");
     page_paragraph(page,
                    comparison->gate != GATE_PASSED ? TONE_BAD
-                   : blind || comparison->untested ? TONE_WARNING
+                   : blind                         ? TONE_WARNING
                                                    : TONE_GOOD,
                    text);
     free(text);
@@ -120,9 +122,10 @@ static void write_comparison(struct page page, const struct comparison *comparis
 {
     const struct run_set *run_set = comparison->run_set;
     const struct stored_run *last = &run_set->runs[run_set->run_count - 1];
-    char *base = run_set->run_count > 2
-                     ? text_format("%zu baselines", run_set->run_count - 1)
-                     : text_copy(comparison->paired ? "its older build" : run_set->runs[0].name);
+    char *base =
+        run_set->run_count > 2
+            ? text_format("%zu baselines", run_set->run_count - 1)
+            : text_copy(run_set->run_count == 1 ? "its older build" : run_set->runs[0].name);
     char *title =
         text_format("%s against %s, on %s", last->name, base, result_text(&last->result, "gpu"));
     page_heading(page, 1, NULL, title);

@@ -10,6 +10,7 @@ static void add_row(cJSON *list, const struct compared_row *row)
     cJSON *item = emit_item(list);
     emit_text(item, "id", row->track->id);
     emit_text(item, "change", change_names[row->change]);
+    cJSON_AddBoolToObject(item, "paired", row->paired);
     emit_number(item, "base_us", row->base_us, PLACES_US);
     emit_number(item, "new_us", row->new_us, PLACES_US);
     emit_estimate(item, "ratio", row->ratio, PLACES_RATIO);
@@ -69,8 +70,8 @@ static void junit_row(FILE *stream, const struct compared_row *row)
     fprintf(stream, "\"><%s%s%s", elements[kind], kind == JUNIT_PASSED ? ">" : " message=\"",
             change_names[row->change]);
     if (!isnan(row->ratio.median))
-        fprintf(stream, ": %.2fx, from %.3f to %.3f us", row->ratio.median, row->base_us,
-                row->new_us);
+        fprintf(stream, ": %.2fx, from %.3f to %.3f us%s", row->ratio.median, row->base_us,
+                row->new_us, row->paired ? ", against its older build" : "");
     if (isfinite(row->ratio.high))
         fprintf(stream, "; interval %.2f-%.2f", row->ratio.low, row->ratio.high);
     if (isfinite(row->least_seen))
