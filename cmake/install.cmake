@@ -9,7 +9,7 @@ foreach(folder configs schema scripts/gnuplot)
   install(DIRECTORY ${folder} DESTINATION share/gpubench)
 endforeach()
 
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 # The manual page and the completion are templates, filled in from the program's own tables.
