@@ -173,6 +173,7 @@ struct gpucopy_row_copy {
 /* An index out of range is never followed. In a host list it gets cudaErrorInvalidValue, and
  * nothing is copied. In a device list its row is left out, and gpucopy_status reports it. It also
  * reports a device list that names a row of `to` twice.
+ * A pool with a device list must be mapped whole; in another only the rows that are copied.
  * A device list makes the call wait for the stream if a pool is pageable, if both are on the host,
  * or if the method is forced and is not the kernel. */
 GPUCOPY_API cudaError_t gpucopy_rows(struct gpucopy *copier, struct gpucopy_route route,

@@ -2,6 +2,7 @@
 #include "box.h"
 #include "cpu.h"
 #include "direct.h"
+#include "order.h"
 #include "pieces.h"
 
 enum { ROWS_A_STEP = 64 };
@@ -103,6 +104,8 @@ static cudaError_t copy_directly(struct call *call, const struct gpucopy_box *bo
     struct spans spans;
     spans.call = call;
     spans.count = 0;
+    if (call->route.from == GPUCOPY_PAGEABLE && count > 1) /* as for pieces */
+        TRY(gcp_await_pinned_sources(call, &boxes->from, count, sizeof *boxes));
     TRY(gcp_direct_start(&direct, call, SIZE_MAX, 0));
     for (size_t i = 0; i < count; i++) {
         if (box_is_empty(&boxes[i]))

@@ -125,7 +125,7 @@ static cudaError_t learn(struct call *call, enum side side, const void *start, s
                                     side == TO,
                                     in_parts || call->options->in_bounds,
                                     label};
-    struct range sound;
+    struct range sound = {0};
     TRY(examine(call, &request, &call->latest[side], &sound));
     if (sound.end - sound.start > bytes) /* else no other piece is likely to lie in it */
         gcp_ranges_add(&call->copier->known[side], sound);

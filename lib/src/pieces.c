@@ -75,6 +75,9 @@ cudaError_t gcp_copy_pieces(struct call *call, const struct gpucopy_piece *piece
     if (staged)
         return cudaSuccess;
 
+    /* The driver would take a pinned piece for pageable if it continues one that is. */
+    if (call->route.from == GPUCOPY_PAGEABLE && count > 1)
+        TRY(gcp_await_pinned_sources(call, &pieces->from, count, sizeof *pieces));
     struct direct direct;
     TRY(gcp_direct_start(&direct, call, count, gcp_usual_bytes(call, pieces, count)));
     TRY(gcp_direct_add(&direct, pieces, count));

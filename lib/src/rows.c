@@ -76,6 +76,36 @@ static cudaError_t check_list(const struct row_job *job, enum side which)
     return cudaSuccess;
 }
 
+static cudaError_t check_each_row(const struct row_job *job, enum side which)
+{
+    for (size_t i = 0; i < job->count; i++)
+        TRY(gcp_check_range(job->call, which, row_at(&job->sides[which], i), job->bytes,
+                            (struct label){"row", i, pool_names[which]}));
+    return cudaSuccess;
+}
+
+/* A pool of virtual memory may have holes, or more mappings than there are rows to copy. Where the
+ * host knows the rows, only those need be mapped. */
+static cudaError_t check_memory(const struct row_job *job, enum side which, size_t extent)
+{
+    struct call *call = job->call;
+    const struct side_rows *side = &job->sides[which];
+    const uintptr_t base = (uintptr_t)side->base;
+    struct allocation first = {0};
+    if (!is_on_device(side) && memory_on(call, which) == GPUCOPY_DEVICE)
+        TRY(gcp_query_address(call, base, GPUCOPY_DEVICE, &first));
+    const bool is_reserved = base < first.end && extent <= first.end - base;
+    if (is_reserved && extent / (first.mapping_end - first.mapping_start) > job->count)
+        return check_each_row(job, which);
+
+    const cudaError_t status = gcp_check_pool(call, which, side->base, extent,
+                                              (struct label){.member = pool_names[which]});
+    if (status != cudaErrorInvalidValue || !is_reserved)
+        return status;
+    call->copier->explanation[0] = '\0';
+    return check_each_row(job, which);
+}
+
 static cudaError_t check_side(const struct row_job *job, enum side which)
 {
     const struct side_rows *side = &job->sides[which];
@@ -90,8 +120,9 @@ static cudaError_t check_side(const struct row_job *job, enum side which)
     if (__builtin_mul_overflow(side->rows - 1, side->pitch, &extent) ||
         __builtin_add_overflow(extent, job->bytes, &extent))
         extent = SIZE_MAX;
-    TRY(gcp_check_pool(job->call, which, side->base, extent, (struct label){.member = name}));
-    return side->index.list ? check_list(job, which) : cudaSuccess;
+    if (side->index.list)
+        TRY(check_list(job, which));
+    return check_memory(job, which, extent);
 }
 
 static struct pool pool_for_kernel(const struct side_rows *side)

@@ -31,13 +31,16 @@ static cudaError_t add_table(struct tables *tables, struct table **added)
     return cudaSuccess;
 }
 
-/* Frees what the guard's event stood for. An open table has been added to since. */
+/* Frees what the guard's event stood for, and what the earlier events of those tables did. An open
+ * table has been added to since. */
+// NOLINTNEXTLINE(misc-no-recursion): each level frees a table
 static void rewind_guarded(struct tables *tables, const struct table *guard)
 {
     for (struct table *table = tables->all; table < tables->all + tables->count; table++)
         if (table->guard == guard) {
             table->guard = NULL;
             table->used = table->open ? table->used : 0;
+            rewind_guarded(tables, table);
         }
 }
 

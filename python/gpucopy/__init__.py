@@ -101,10 +101,11 @@ def to(tree: _Tree, device: Any, *, gentle: bool = False, non_blocking: bool = F
     Raises:
         IndexError, RuntimeError: As for `copy`.
     """
-    tensors: dict[int, Any] = {}
-    torch = sys.modules.get("torch")
-    rebuild = _trees.take_apart([tree], torch.Tensor, tensors) if torch else None
-    if rebuild and tensors:
+    if torch := sys.modules.get("torch"):
+        tensors: dict[int, Any] = {}
+        # A packed sequence is a tuple, but keeps one of its tensors on the host.
+        leaf_classes = (torch.Tensor, torch.nn.utils.rnn.PackedSequence)
+        rebuild = _trees.take_apart([tree], leaf_classes, tensors)
         copier = partial(copy, gentle=gentle, non_blocking=non_blocking)
         (tree,) = rebuild(_torch.moved(tensors, device, non_blocking, copier))
     _native.copy(None, (), (), None, False, False)  # reports a bad index, even if nothing moved

@@ -1,6 +1,7 @@
 """Nested lists, tuples and mappings."""
 
 import copy
+import operator
 from collections import UserDict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -54,7 +55,7 @@ def _pairs(level: Level, path: tuple[object, ...]) -> Iterator[tuple[Path, objec
             yield place, to, source
         elif any(isinstance(to, k) and isinstance(source, k) for k in (Mapping, (list, tuple))):
             yield from _pairs(matched(to, source, place), place)
-        elif to is not source and to != source:
+        elif to != source and (to == to or source == source):  # two NaNs are alike
             raise ValueError(
                 f"{item_name('dst', place)} is {to!r:.60}, but {item_name('src', place)} is "
                 f"{source!r:.60}: only arrays are copied, so all else must be equal or left out"
@@ -70,20 +71,32 @@ def flattened(level: Level) -> Level:
 Rebuild = Callable[[dict[int, Any]], Any]
 
 
-def _like(tree: Any, keys: list[object] | None, values: list[Any]) -> Any:
-    if keys is None:
+def _sequence_like(tree: Any, values: list[Any]) -> Any:
+    if isinstance(tree, tuple):
         return type(tree)(*values) if hasattr(tree, "_fields") else type(tree)(values)
-    items = dict(zip(keys, values, strict=True))
-    if type(tree) is dict or not isinstance(tree, (dict, UserDict)):
-        return type(tree)(items)
-    result = copy.copy(tree)  # with its attributes, such as a state_dict's _metadata
-    for key, item in items.items():
-        result[key] = item
+    result = copy.copy(tree)
+    result[:] = values
     return result
 
 
-def take_apart(tree: Any, leaf_class: type, leaves: dict[int, Any]) -> Rebuild:
-    """Add the leaves of that class below a list, tuple or mapping to `leaves`, by their ids.
+def _mapping_like(tree: Any, items: dict[object, Any]) -> Any:
+    if type(tree) is dict:
+        return items
+    if isinstance(tree, (dict, UserDict)):
+        result: Any = copy.copy(tree)  # with its attributes, such as a state_dict's _metadata
+        if getattr(tree, "__dict__", None) is tree:  # its keys are its attributes
+            result.__dict__ = result
+        for key, item in items.items():
+            result[key] = item
+        return result
+    result = type(tree)(items)
+    if any(result.get(key) is not item for key, item in items.items()):
+        raise TypeError(f"a {type(tree).__name__} cannot be built from its items: pass a dict")
+    return result
+
+
+def take_apart(tree: Any, leaf_classes: tuple[type, ...], leaves: dict[int, Any]) -> Rebuild:
+    """Add the leaves of those classes below a list, tuple or mapping to `leaves`, by their ids.
 
     Return what builds the tree again, from other leaves for those ids. The tree is read only once,
     since a mapping may load its values anew each time.
@@ -92,13 +105,17 @@ def take_apart(tree: Any, leaf_class: type, leaves: dict[int, Any]) -> Rebuild:
     items = list(tree if keys is None else tree.values())
     below: dict[int, Rebuild] = {}
     for item in items:
-        if isinstance(item, leaf_class):
+        if isinstance(item, leaf_classes):
             leaves[id(item)] = item
         elif isinstance(item, (list, tuple, dict, Mapping)):
-            below[id(item)] = take_apart(item, leaf_class, leaves)
+            below[id(item)] = take_apart(item, leaf_classes, leaves)
 
     def rebuild(new: dict[int, Any]) -> Any:
         values = [below[id(x)](new) if id(x) in below else new.get(id(x), x) for x in items]
-        return _like(tree, keys, values)
+        if all(map(operator.is_, values, items)):
+            return tree
+        if keys is None:
+            return _sequence_like(tree, values)
+        return _mapping_like(tree, dict(zip(keys, values, strict=True)))
 
     return rebuild

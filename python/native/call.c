@@ -13,7 +13,7 @@ static cudaStream_t plain_handle(void *stream)
 bool call_open(struct call *call, PyObject *arguments, PyObject *stream)
 {
     call->device = ON_HOST;
-    call->stream_known = call->stream_given = stream != Py_None;
+    call->stream_given = stream != Py_None;
     if (call->stream_given)
         call->stream = plain_handle(PyLong_AsVoidPtr(stream));
     call->held = PyErr_Occurred() ? NULL : Py_BuildValue("[O]", arguments);
@@ -42,9 +42,8 @@ static bool ask_stream(struct call *call, const struct reader *reader, Py_ssize_
     if (!array_stream(reader, object, call->device, &handle))
         return false;
     cudaStream_t stream = plain_handle(handle);
-    if (!call->stream_known)
+    if (!call->stream_given && !call->asked)
         call->stream = stream;
-    call->stream_known = true;
     call->asked = reader->traits.class;
     call->is_its_stream = reader->traits.tells_stream && stream == call->stream;
 
@@ -81,9 +80,12 @@ static bool ask_host_stream(struct call *call)
     PyObject *handle = PyObject_CallNoArgs(helpers.host_stream);
     if (!handle)
         return false;
-    call->stream = plain_handle(PyLong_AsVoidPtr(handle));
-    call->stream_known = true;
+    cudaStream_t stream = plain_handle(PyLong_AsVoidPtr(handle));
     Py_DECREF(handle);
+    if (!call->stream_given)
+        call->stream = stream;
+    else if (stream != call->stream)
+        add_other_stream(call, stream);
     return !PyErr_Occurred();
 }
 
@@ -214,7 +216,7 @@ static cudaError_t run_with_copier(struct call *call, struct run *run)
     error = error ? error : ending;
 
     /* Before another thread can take the handle, and the report with it. */
-    run->met_bad_index = !error && !run->raised && !call->capturing &&
+    run->met_bad_index = call->written && !error && !run->raised && !call->capturing &&
                          copier_met_bad_index(call->copier, run->detail);
     copier_give_back(copier);
     loans_poll(); /* last, so that it passes while the bytes move */
@@ -252,7 +254,7 @@ static bool narrow_loan(const struct call *call, const struct run *run)
 bool call_run(struct call *call, struct work work, void *job)
 {
     struct run run = {work, job};
-    if ((!call->stream_known && !loans_inherited() && !ask_host_stream(call)) ||
+    if ((!call->asked && !loans_inherited() && !ask_host_stream(call)) ||
         !(call->loan = loan_new(call->held)))
         return false;
     run.thread = PyEval_SaveThread();

@@ -17,7 +17,7 @@ struct call {
 
     int device; /* of the arrays; ON_HOST until one is on a GPU */
     cudaStream_t stream;
-    bool stream_given, stream_known;
+    bool stream_given;
     PyTypeObject *asked; /* the latest class whose framework was asked for its stream */
     bool is_its_stream;
 

@@ -1,5 +1,7 @@
 #include "index.h"
 
+#include "loans.h"
+
 static bool make_room(struct side *side, int64_t count)
 {
     side->count = count;
@@ -75,12 +77,15 @@ static int64_t integer_at(const char *address, DLDataType type)
     }
 }
 
-/* A copy within the host follows the stream, whose work may still write a pinned index. */
+/* A copy within the host follows the stream, whose work may still write a pinned index. Under
+ * non_blocking only the copies of this package are waited for. */
 static cudaError_t wait_if_pinned(struct call *call, void *first_byte)
 {
     enum gpucopy_memory kind;
     char byte;
     call->ended = true;
+    if (call->non_blocking && !loans_use((struct memory_range){(uintptr_t)first_byte, 1}))
+        return cudaSuccess;
     const cudaError_t error = gpucopy_memory_of(first_byte, &kind, NULL);
     if (error || kind != GPUCOPY_PINNED || call->capturing)
         return error;
@@ -93,7 +98,7 @@ bool index_read_values(struct call *call, struct side *side)
     const struct array *index = &side->given;
     if (!index->data || index->device != ON_HOST || !side->count)
         return true;
-    if (!call->non_blocking && !call_run(call, (struct work){wait_if_pinned}, index->data))
+    if (!call_run(call, (struct work){wait_if_pinned}, index->data))
         return false;
     const int64_t step = array_step(index, 0);
     for (int64_t i = 0; i < side->count; i++) {

@@ -1,7 +1,8 @@
 /* Sorts the arrays of a call by address, and looks closely only at those whose bounds meet. */
 #include "pair.h"
 #include "region.h"
-#include "view.h"
+
+#include <math.h>
 
 enum { FEW_SPANS = 16 };
 
@@ -95,21 +96,50 @@ static bool resolve(const struct search *search, const struct span *a, const str
            fail_overlap(search, to, other);
 }
 
+struct folding {
+    bool by_slices;
+    size_t period;
+    double
+        crowding; /* how many spans would cover a place on average; infinite if they do not fit */
+};
+
+static struct span folded(const struct search *search, struct span span, uintptr_t base,
+                          struct folding folding)
+{
+    span.start = (span.start - base) % folding.period;
+    span.end = span.start + region_repetition(region_of(search, &span), folding.by_slices, 0).bytes;
+    return span;
+}
+
+static struct folding try_folding(const struct search *search, const struct span *spans,
+                                  size_t count, bool by_slices)
+{
+    struct folding folding = {by_slices};
+    for (size_t i = 0; i < count; i++)
+        folding.period =
+            region_repetition(region_of(search, &spans[i]), by_slices, folding.period).period;
+    if (!folding.period)
+        folding.crowding = INFINITY;
+    for (size_t i = 0; i < count && folding.period; i++) {
+        const struct span span = folded(search, spans[i], spans->start, folding);
+        folding.crowding += span.end > folding.period
+                                ? INFINITY
+                                : (double)(span.end - span.start) / (double)folding.period;
+    }
+    return folding;
+}
+
 /* The bounds of a matrix's columns all meet. Their places within a row do not. */
 static void fold_into_period(const struct search *search, struct span *spans, size_t count)
 {
+    const struct folding by_rows = try_folding(search, spans, count, false);
+    const struct folding by_slices = try_folding(search, spans, count, true);
+    const struct folding best = by_slices.crowding < by_rows.crowding ? by_slices : by_rows;
+    if (!best.period || isinf(best.crowding))
+        return;
     const uintptr_t base = spans->start;
-    size_t period = 0;
     for (size_t i = 0; i < count; i++)
-        period = region_period(region_of(search, &spans[i]), period);
-    for (size_t i = 0; i < count; i++)
-        if (!period ||
-            (spans[i].start - base) % period + region_of(search, &spans[i]).width > period)
-            return;
-    for (size_t i = 0; i < count; i++) {
-        spans[i].start = (spans[i].start - base) % period;
-        spans[i].end = spans[i].start + region_of(search, &spans[i]).width;
-    }
+        spans[i] = folded(search, spans[i], base, best);
     sort_spans(spans, count, search->spare);
 }
 

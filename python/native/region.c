@@ -10,10 +10,13 @@ static size_t common_divisor(size_t a, size_t b)
     return a;
 }
 
-size_t region_period(struct region region, size_t period)
+struct repetition region_repetition(struct region region, bool by_slices, size_t period)
 {
-    return common_divisor(common_divisor(period, region.height > 1 ? region.pitch : 0),
-                          region.depth > 1 ? region.slice_pitch : 0);
+    period = common_divisor(period, region.depth > 1 ? region.slice_pitch : 0);
+    if (by_slices && region.depth > 1)
+        return (struct repetition){period, (region.height - 1) * region.pitch + region.width};
+    return (struct repetition){common_divisor(period, region.height > 1 ? region.pitch : 0),
+                               region.width};
 }
 
 /* Two regions share a byte if the distance from the first's start to the second's last byte can be

@@ -31,5 +31,10 @@ static inline struct memory_range region_bounds(struct region region)
  * through. */
 bool regions_overlap(struct region a, struct region b);
 
-/* The greatest common divisor of `period` and of the pitches that the region uses. */
-size_t region_period(struct region region, size_t period);
+/* A region repeats a run of `bytes` at multiples of `period`. */
+struct repetition {
+    size_t period, bytes;
+};
+
+/* Takes a slice for the run if `by_slices`, and else a row. The period also divides `period`. */
+struct repetition region_repetition(struct region region, bool by_slices, size_t period);

@@ -107,9 +107,20 @@ static bool reads_written_row(const struct job *job, const unsigned char *writte
     return false;
 }
 
+/* An index on the GPU is read while rows are written. */
+static bool check_apart(const struct job *job, const struct side *side)
+{
+    const struct region index = {(uintptr_t)side->index.list,
+                                 job->rows.count * side->given.item_bytes, 1, 1};
+    return !is_on_gpu(side) || !regions_overlap(index, pool_region(&job->rows, true)) ||
+           array_fail(&side->index_reader, 0, PyExc_ValueError, "overlaps dst: pass a clone of it");
+}
+
 /* The library finds a row that an index on the GPU names twice. */
 static bool resolve_overlap(struct job *job)
 {
+    if (!check_apart(job, &job->to) || !check_apart(job, &job->from))
+        return false;
     job->needs_buffer =
         regions_overlap(pool_region(&job->rows, true), pool_region(&job->rows, false));
     if (is_on_gpu(&job->to) || (!job->to.checked && !job->needs_buffer))
@@ -123,50 +134,43 @@ static bool resolve_overlap(struct job *job)
     return distinct;
 }
 
-/* Reads every row before it writes any, as `dst[i] = src[j]` does. Both pools are on one side of
- * the link. */
-static cudaError_t copy_by_way_of(void *buffer, const struct call *call, const struct job *job)
+enum direction { SAVE_DST, READ_SRC, WRITE_DST };
+
+/* Between one pool's rows and the buffer, in which they lie in the index's order. */
+static cudaError_t exchange(const struct call *call, const struct job *job, void *buffer,
+                            enum direction direction)
 {
-    const struct gpucopy_row_copy *rows = &job->rows;
     const enum gpucopy_memory memory =
         job->route.to == GPUCOPY_DEVICE ? GPUCOPY_DEVICE : GPUCOPY_PAGEABLE;
-    const struct gpucopy_row_copy steps[] = {
-        /* So that a row which a bad index leaves out keeps its bytes. */
-        {buffer,
-         rows->to,
-         rows->count,
-         rows->to_rows,
-         0,
-         rows->to_pitch,
-         {0},
-         rows->to_index,
-         rows->bytes,
-         is_on_gpu(&job->from) ? rows->count : 0},
-        {buffer,
-         rows->from,
-         rows->count,
-         rows->from_rows,
-         0,
-         rows->from_pitch,
-         {0},
-         rows->from_index,
-         rows->bytes,
-         rows->count},
-        {rows->to,
-         buffer,
-         rows->to_rows,
-         rows->count,
-         rows->to_pitch,
-         0,
-         rows->to_index,
-         {0},
-         rows->bytes,
-         rows->count}};
-    cudaError_t error = cudaSuccess;
-    for (size_t i = 0; !error && i < sizeof steps / sizeof *steps; i++)
-        error = gpucopy_rows(call->copier, (struct gpucopy_route){memory, memory}, &steps[i],
-                             call->stream);
-    return error;
+    struct gpucopy_row_copy rows = job->rows;
+    if (direction == SAVE_DST) {
+        rows.from = rows.to;
+        rows.from_rows = rows.to_rows;
+        rows.from_pitch = rows.to_pitch;
+        rows.from_index = rows.to_index;
+    }
+    if (direction == WRITE_DST) {
+        rows.from = buffer;
+        rows.from_rows = rows.count;
+        rows.from_pitch = 0;
+        rows.from_index.list = NULL;
+    } else {
+        rows.to = buffer;
+        rows.to_rows = rows.count;
+        rows.to_pitch = 0;
+        rows.to_index.list = NULL;
+    }
+    return gpucopy_rows(call->copier, (struct gpucopy_route){memory, memory}, &rows, call->stream);
+}
+
+/* Reads every row before it writes any, as `dst[i] = src[j]` does. Saving the destination first
+ * lets a row that a bad index leaves out keep its bytes. */
+static cudaError_t copy_by_way_of(void *buffer, const struct call *call, const struct job *job)
+{
+    cudaError_t error = is_on_gpu(&job->from) ? exchange(call, job, buffer, SAVE_DST) : cudaSuccess;
+    if (!error)
+        error = exchange(call, job, buffer, READ_SRC);
+    return error ? error : exchange(call, job, buffer, WRITE_DST);
 }
 
 static cudaError_t copy_buffered(const struct call *call, const struct job *job)

@@ -1,9 +1,6 @@
 # The library's tests. Each runs on the emulated device, and those that can also on a GPU.
-# The copy is needed since a file has one language in a folder, and nvcc compiles the original.
-set(user_kernels ${CMAKE_CURRENT_BINARY_DIR}/emulated_user_kernels.cu)
-configure_file(user_kernels.cu ${user_kernels} COPYONLY)
 add_library(harness-emulated STATIC harness.c)
-target_emulated_kernels(harness-emulated ${user_kernels})
+target_emulated_kernels(harness-emulated ${CMAKE_CURRENT_SOURCE_DIR}/user_kernels.cu)
 target_include_directories(harness-emulated PRIVATE ${gpucopy_SOURCE_DIR}/kernels)
 target_compile_definitions(harness-emulated PUBLIC EMULATED)
 target_link_libraries(harness-emulated PUBLIC settings gpucopy-emulated)
@@ -28,7 +25,9 @@ target_link_options(gpucopy_test_races PRIVATE -fsanitize=thread)
 target_link_libraries(gpucopy_test_races PRIVATE settings)
 add_test(NAME gpucopy_test_races COMMAND gpucopy_test_races handles_on_their_own_threads)
 
-add_library(harness STATIC harness.c user_kernels.cu)
+# A file has one language in a folder, so nvcc is given a copy.
+configure_file(user_kernels.cu gpu_user_kernels.cu COPYONLY)
+add_library(harness STATIC harness.c ${CMAKE_CURRENT_BINARY_DIR}/gpu_user_kernels.cu)
 target_include_directories(harness PRIVATE ${gpucopy_SOURCE_DIR}/kernels)
 target_link_libraries(harness PUBLIC settings gpucopy::static)
 foreach(name bytes differential edges graphs guest neighbours order)

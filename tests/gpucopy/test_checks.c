@@ -49,7 +49,7 @@ static void expect_refused_anywhere(struct gpucopy_route route, struct gpucopy_p
 
 static void an_overrun_leaves_the_next_allocation_alone(void)
 {
-    for (size_t way = 0; way < 9; way++) {
+    for (unsigned way = 0; way < 9; way++) {
         const struct gpucopy_route route = {way / 3, way % 3};
         const struct buffer other = new_buffer(route.from, 2 * (size_t)SMALL_BYTES);
         /* Under a pageable route, pinned memory still has its bounds. */
@@ -131,8 +131,19 @@ static void virtual_memory_ends_where_its_mappings_do(void)
     expect_refused_anywhere(up, beyond, "runs past the end of what is mapped");
     expect_refused_anywhere(up, (struct gpucopy_piece){start + 3 * page, from.start, 8},
                             "reserved, but not mapped");
-    const struct gpucopy_row_copy rows = {start, from.start, 3, 1, page, .bytes = 8, .count = 1};
-    EXPECT_STATUS(gpucopy_rows(copier, up, &rows, NULL), cudaErrorInvalidValue);
+
+    const struct buffer list = new_buffer(GPUCOPY_DEVICE, sizeof(int32_t));
+    for (int32_t row = 1; row < 3; row++) {
+        struct gpucopy_row_copy rows = {start,      from.start, 4, 1, page, .to_index.list = &row,
+                                        .bytes = 8, .count = 1};
+        EXPECT_STATUS(gpucopy_rows(copier, up, &rows, NULL),
+                      row == 1 ? cudaSuccess : cudaErrorInvalidValue);
+        EXPECT((strstr(gpucopy_explain(copier), "not mapped") != NULL) == (row == 2));
+        rows.to_index = (struct gpucopy_index){list.start, GPUCOPY_INT32, GPUCOPY_DEVICE};
+        EXPECT_STATUS(gpucopy_rows(copier, up, &rows, NULL), cudaErrorInvalidValue);
+    }
+    expect_buffer((struct buffer){GPUCOPY_DEVICE, start + page, from.model, 8});
+    free_buffer(list);
 
     EXPECT(!cuMemUnmap(base, 2 * page) && !cuMemAddressFree(base, 4 * page));
     OK(gpucopy_destroy(copier));

@@ -220,7 +220,8 @@ static void run_sequence(struct world *world, size_t number)
 
 static size_t number_in(const char *variable, size_t otherwise)
 {
-    return getenv(variable) ? strtoul(getenv(variable), NULL, 10) : otherwise;
+    const char *text = getenv(variable);
+    return text ? strtoul(text, NULL, 10) : otherwise;
 }
 
 static void sequences_match_cudaMemcpyAsync(void)

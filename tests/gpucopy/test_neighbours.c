@@ -142,6 +142,35 @@ static void the_host_reads_pinned_memory_in_stream_order(void)
     OK(cudaStreamDestroy(blocking));
 }
 
+static void a_pinned_piece_may_continue_a_pageable_one(void)
+{
+    const size_t page = 4 * KIB, half = 2 * KIB;
+    const struct buffer host = new_buffer(GPUCOPY_PAGEABLE, 3 * page);
+    const struct buffer first = new_buffer(GPUCOPY_DEVICE, half);
+    const struct buffer to = new_buffer(GPUCOPY_DEVICE, 2 * half);
+    char *registered = host.start + page + -(uintptr_t)host.start % page;
+    OK(cudaHostRegister(registered, half, cudaHostRegisterDefault));
+    pieces[0] = (struct gpucopy_piece){to.start, registered - half, half};
+    pieces[1] = (struct gpucopy_piece){to.start + half, registered, half};
+    for (enum gpucopy_method method = GPUCOPY_AUTO; method <= GPUCOPY_ENGINE; method++)
+        for (enum form form = PIECES; form <= BOXES; form++) {
+            describe("method %d, form %d", method, form);
+            struct gpucopy *copier = new_copier((struct gpucopy_options){.method = method});
+            refill(first);
+            model_copy(to, host, pieces[0]);
+            memcpy(to.model + half, first.model, half);
+            OK(keep_busy(3000, NULL));
+            OK(cudaMemcpyAsync(registered, first.start, half, cudaMemcpyDefault, NULL));
+            call_as(form, copier, pageable_up, 2, NULL);
+            expect_buffer(to);
+            OK(gpucopy_destroy(copier));
+        }
+    OK(cudaHostUnregister(registered));
+    free_buffer(host);
+    free_buffer(first);
+    free_buffer(to);
+}
+
 static void stall(cudaStream_t stream)
 {
     SIZED(emulator_stall(stream), OK(keep_busy(200000, stream)));
@@ -277,6 +306,7 @@ int main(int argc, char **argv)
         {TEST(the_next_kernel_sees_every_byte)},
         {TEST(the_next_kernel_waits_even_if_a_launch_was_expected)},
         {TEST(the_host_reads_pinned_memory_in_stream_order)},
+        {TEST(a_pinned_piece_may_continue_a_pageable_one)},
         {TEST(no_call_waits_for_another_stream)},
 #ifdef EMULATED
         {TEST(a_pageable_upload_does_not_wait_for_its_own_stream)},

@@ -98,7 +98,9 @@ def test_nested_lists_tuples_and_mappings(rng):
     def state(array):
         return {
             "state": {i: {"step": array(i), "moments": (array(i + 2), [])} for i in range(2)},
-            "param_groups": [{"lr": 0.1, "betas": (0.9, 0.99), "fused": None, "name": "all"}],
+            "param_groups": [
+                {"lr": 0.1, "betas": (0.9, 0.99), "fused": None, "best": float("nan")}
+            ],
         }
 
     values = noise(rng, (4, 9))

@@ -97,3 +97,12 @@ def test_the_columns_of_one_matrix(rng):
         gpucopy.copy([*columns, matrix[:2, 8:10]], [*rows, np.ones((2, 2), np.int32)])
     gpucopy.copy(columns, rows)
     assert np.array_equal(get(matrix), values.T)
+
+
+def test_part_of_each_block_of_a_cache(rng):
+    cache, values = np.zeros((2, 5000, 3, 8), np.uint8), noise(rng, (5000, 2, 3, 4))
+    heads = [cache[:, block, :, :4] for block in range(len(values))]
+    with pytest.raises(ValueError, match=r"dst\[5000\] overlaps dst\[7\]"):
+        gpucopy.copy([*heads, cache[:, 7, :, 3:7]], [*values, values[0]])
+    gpucopy.copy(heads, list(values))
+    assert np.array_equal(cache[..., :4], values.swapaxes(0, 1))

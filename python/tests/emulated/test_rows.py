@@ -136,3 +136,27 @@ def test_a_pinned_index_is_read_after_the_streams_earlier_work():
         stream.queue(index, later)
         gpucopy.copy_rows(dst, None, np.array([7, 8]), index)
     assert get(dst).tolist() == [8, 7]
+
+
+def test_such_an_index_follows_this_packages_download_even_without_blocking():
+    dst, index, later = put("device", [0, 0]), put("pinned", [0, 0]), put("device", [1, 0])
+    gpucopy.copy(index, later, non_blocking=True)
+    gpucopy.copy_rows(dst, None, np.array([7, 8]), index, non_blocking=True)
+    assert get(dst).tolist() == [8, 7]
+
+
+def test_an_index_on_the_device_must_not_be_written():
+    dst, src = put("device", [1, 0]), put("device", [7, 8])
+    for name, indices in (("dst_index", (dst, None)), ("src_index", (None, dst))):
+        with pytest.raises(ValueError, match=f"{name} overlaps dst"):
+            gpucopy.copy_rows(dst, indices[0], src, indices[1])
+
+
+def test_the_call_that_reports_an_earlier_bad_index_still_copies():
+    dst, src, index = put("device", [0, 0]), put("device", [7, 8]), put("device", [3])
+    with stalled():
+        gpucopy.copy_rows(dst, [0], src, index)
+    wait()
+    with pytest.raises(IndexError):
+        gpucopy.copy_rows(dst, None, src, np.array([1, 0]))
+    assert get(dst).tolist() == [8, 7]

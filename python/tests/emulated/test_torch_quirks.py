@@ -1,8 +1,11 @@
 """What a tensor has beyond its bytes, on a stand-in for PyTorch."""
 
+import operator
+import os
 import sys
 import weakref
 from collections import OrderedDict, UserDict, defaultdict, namedtuple
+from collections.abc import Mapping
 from types import MappingProxyType, SimpleNamespace
 
 import numpy as np
@@ -57,6 +60,10 @@ class Parameter(Tensor):
     pass
 
 
+class PackedSequence(tuple):
+    to = Tensor.to
+
+
 class Wrapper(Tensor):
     @classmethod
     def __torch_dispatch__(cls, *_):
@@ -84,9 +91,10 @@ def empty_like(other, device, pin_memory):
 def torch(monkeypatch):
     forward_ad = SimpleNamespace(_current_level=-1, unpack_dual=lambda tensor: tensor)
     graph = SimpleNamespace(increment_version=increment_version)
+    rnn = SimpleNamespace(PackedSequence=PackedSequence)
     module = SimpleNamespace(
         Tensor=Tensor,
-        nn=SimpleNamespace(Parameter=Parameter),
+        nn=SimpleNamespace(Parameter=Parameter, utils=SimpleNamespace(rnn=rnn)),
         autograd=SimpleNamespace(forward_ad=forward_ad, graph=graph),
         cuda=SimpleNamespace(is_initialized=lambda: False),
         is_grad_enabled=lambda: True,
@@ -195,6 +203,42 @@ def test_to_keeps_the_structure():
     assert list(map(type, moved["wrapped"])) == list(map(type, tree["wrapped"]))
     assert moved["wrapped"] == ({"b": new}, {"c": new}, array)
     assert gpucopy.to(new, "cpu").view.tolist() == [1, 2]
+
+
+def test_to_keeps_what_a_container_has_beside_its_items():
+    class Attributes(dict):
+        def __init__(self, **items):
+            super().__init__(items)
+            self.__dict__ = self
+
+    class Named(list):
+        pass
+
+    named, packed = Named([tensor("pageable", [1])]), PackedSequence([tensor("pageable", [2])])
+    named.name = "kept"
+    others = [os.environ, sys.version_info]
+    moved = gpucopy.to([Attributes(x=named[0]), named, packed, *others], "cuda")
+    assert moved[0].x is moved[0]["x"] is moved[1][0] is not named[0]
+    assert (moved[1].name, moved[2]) == ("kept", "moved by PyTorch")
+    assert all(map(operator.is_, moved[3:], others))
+
+
+def test_to_refuses_a_mapping_that_it_cannot_build():
+    class File(Mapping):
+        def __init__(self, path):
+            self.loaded = {"x": tensor("pageable", [1])}
+
+        def __getitem__(self, key):
+            return self.loaded[key]
+
+        def __iter__(self):
+            return iter(self.loaded)
+
+        def __len__(self):
+            return 1
+
+    with pytest.raises(TypeError, match="a File cannot be built"):
+        gpucopy.to(File("weights"), "cuda")
 
 
 def test_to_leaves_to_pytorch_what_is_more_than_bytes():

@@ -72,7 +72,8 @@ def test_such_an_array_still_follows_a_copy_that_is_under_way():
 
 
 @pytest.mark.parametrize("framework", ["torch", "cupy"])
-def test_a_copy_within_the_host_follows_the_current_stream(monkeypatch, framework):
+@pytest.mark.parametrize("given", [lambda: None, Stream])
+def test_a_copy_within_the_host_follows_the_current_stream(monkeypatch, framework, given):
     ones, pinned, out, stream = put("device", [1]), put("pinned", [0]), np.zeros(1, int), Stream()
     current = types.SimpleNamespace(cuda_stream=stream.handle.value, ptr=stream.handle.value)
     cuda = types.SimpleNamespace(
@@ -82,7 +83,7 @@ def test_a_copy_within_the_host_follows_the_current_stream(monkeypatch, framewor
     )
     monkeypatch.setitem(sys.modules, framework, types.SimpleNamespace(cuda=cuda))
     stream.queue(pinned, ones)
-    gpucopy.copy(out, pinned)
+    gpucopy.copy(out, pinned, stream=given())
     assert out.tolist() == [1]
 
 
