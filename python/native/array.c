@@ -1,8 +1,8 @@
 #include "array.h"
 
 #include "module.h"
-#include "prefetch.h"
 #include "tensor.h"
+#include "tensor_layout.h"
 
 #include <stdarg.h>
 
@@ -73,7 +73,9 @@ static bool ask_traits(PyTypeObject *class, struct traits *traits)
         traits->table = (const DLPackExchangeAPI *)header;
     }
     Py_XDECREF(answer);
-    return known && (!traits->is_torch || tensor_learn_class(traits));
+    if (known && traits->is_torch)
+        tensor_find_functions();
+    return known;
 }
 
 static bool learn_class(struct reader *reader, PyTypeObject *class)
@@ -93,7 +95,7 @@ static bool learn_class(struct reader *reader, PyTypeObject *class)
     reader->borrowed = reader->traits.table &&
                        reader->traits.table->dltensor_from_py_object_no_sync &&
                        (reader->traits.is_torch || !reader->written);
-    reader->prefetches = false;
+    reader->knows_layout = false;
     *(reader->traits.is_torch ? &reader->saw_torch : &reader->saw_other) = true;
     return true;
 }
@@ -192,8 +194,8 @@ bool array_read(struct reader *reader, Py_ssize_t item, PyObject *object, struct
         return array_fail_to_export(reader, item);
     if (!export(reader, object, array))
         return array_fail_to_export(reader, item);
-    if (reader->traits.is_torch && reader->borrowed && !reader->prefetches)
-        reader->prefetches = can_prefetch(object, array);
+    if (reader->traits.is_torch && reader->borrowed && !reader->knows_layout)
+        reader->knows_layout = has_known_layout(object, array);
     if (!array->data && !array_is_empty(array, 0))
         return array_fail(reader, item, PyExc_TypeError, "has no memory of its own");
     if (array->axes > ARRAY_MAX_AXES)

@@ -36,12 +36,6 @@ struct traits {
     PyTypeObject *class;
     const DLPackExchangeAPI *table;
     int is_torch, tells_stream, is_immutable, takes_writes;
-
-    /* For a tensor. Looking these up for each would take longer than they do. They are null
-     * where they cannot be had. */
-    int32_t (*storage_offset)(const void *tensor, int64_t *offset);
-    PyObject *requires_grad; /* a descriptor that the class keeps alive */
-    descrgetfunc get_requires_grad;
 };
 
 /* Reads the arrays of one argument. Only the members above the gap are the caller's to set. */
@@ -55,7 +49,7 @@ struct reader {
 
     struct traits traits; /* of the latest array */
     bool borrowed;        /* whether such arrays are read through the table */
-    bool prefetches;      /* see prefetch.h */
+    bool knows_layout;    /* see tensor_layout.h */
     bool saw_torch, saw_other;
 };
 

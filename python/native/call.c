@@ -170,7 +170,8 @@ static cudaError_t queue(struct call *call, struct run *run)
     if (error)
         snprintf(run->detail, sizeof run->detail, "%s", gpucopy_explain(call->copier));
 
-    /* Here, so that it passes while the bytes move. */
+    /* Here, so that they pass while the bytes move. */
+    loans_poll();
     if (call->written && call->writer->saw_torch && !call->uncapturable.reader) {
         PyEval_RestoreThread(run->thread);
         run->raised = !tensors_mark_written(call->writer, call->written);
@@ -219,7 +220,6 @@ static cudaError_t run_with_copier(struct call *call, struct run *run)
     run->met_bad_index = call->written && !error && !run->raised && !call->capturing &&
                          copier_met_bad_index(call->copier, run->detail);
     copier_give_back(copier);
-    loans_poll(); /* last, so that it passes while the bytes move */
     return error;
 }
 

@@ -5,7 +5,6 @@
 #include "loans.h"
 
 struct helpers helpers;
-struct names names;
 
 static PyObject *native_synchronize(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments))
 {
@@ -63,7 +62,6 @@ static PyObject *find(const char *module_name, const char *name)
 }
 
 #define FIND(module, name) (helpers.name = find("gpucopy." #module, #name))
-#define NAME(name) (names.name = PyUnicode_InternFromString(#name))
 
 PyMODINIT_FUNC PyInit__native(void)
 {
@@ -72,7 +70,6 @@ PyMODINIT_FUNC PyInit__native(void)
         FIND(_arrays, current_stream) && FIND(_arrays, host_stream) && FIND(_arrays, type_name) &&
         FIND(_arrays, first_line) && FIND(_torch, lazy_fault) && FIND(_torch, autograd_mode) &&
         FIND(_torch, gradient_fault) && FIND(_torch, mark_written) && FIND(_torch, storages) &&
-        FIND(_torch, record_stream) && FIND(_trees, item_name) && NAME(storage_offset) &&
-        NAME(requires_grad);
+        FIND(_torch, record_stream) && FIND(_trees, item_name);
     return found ? PyModule_Create(&definition) : NULL;
 }

@@ -25,8 +25,3 @@ extern struct helpers {
     PyObject *lazy_fault, *autograd_mode, *gradient_fault, *mark_written, *storages, *record_stream;
     PyObject *item_name;
 } helpers;
-
-/* Of a tensor's attributes. */
-extern struct names {
-    PyObject *storage_offset, *requires_grad;
-} names;

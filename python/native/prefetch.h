@@ -2,36 +2,19 @@
  * there, and PyTorch's atomic counts keep the processor from looking ahead by itself, so most of a
  * call would be spent waiting for one line after another.
  *
- * A tensor's first member is its C++ handle. That points to its description, whose third word
- * points to its storage. The first is used only once it was seen to hold, and the second is only
- * prefetched, which is harmless at any address. */
+ * The third word of a tensor's description points to its storage. No result depends on that, since
+ * it is only prefetched, which is harmless at any address. */
 #pragma once
 
-#include "array.h"
+#include "tensor_layout.h"
 
-enum { LINE_BYTES = 64, DESCRIPTION_BYTES = 256, STORAGE_WORD = 2, ITEMS_AHEAD = 4 };
-
-static inline const void *handle_of(PyObject *tensor)
-{
-    return tensor + 1;
-}
-
-static inline const char *description_of(PyObject *tensor)
-{
-    return *(const char *const *)handle_of(tensor);
-}
-
-/* It holds if the shape that PyTorch lent lies within the description. */
-static inline bool can_prefetch(PyObject *tensor, const struct array *array)
-{
-    return (uintptr_t)array->shape - (uintptr_t)description_of(tensor) < DESCRIPTION_BYTES;
-}
+enum { LINE_BYTES = 64, STORAGE_WORD = 2, ITEMS_AHEAD = 4 };
 
 /* Before `item` of a tuple of `count` is read: one step for each of three later items. */
 static inline void prefetch_after(const struct reader *reader, PyObject *items, Py_ssize_t item,
                                   Py_ssize_t count)
 {
-    if (!reader->prefetches || item + 3 * (Py_ssize_t)ITEMS_AHEAD >= count)
+    if (!reader->knows_layout || item + 3 * (Py_ssize_t)ITEMS_AHEAD >= count)
         return;
     PyObject *near = PyTuple_GetItem(items, item += ITEMS_AHEAD);
     PyObject *far = PyTuple_GetItem(items, item += ITEMS_AHEAD);

@@ -3,7 +3,7 @@
 #include "tensor.h"
 
 #include "module.h"
-#include "prefetch.h"
+#include "tensor_layout.h"
 
 #include <dlfcn.h>
 
@@ -13,21 +13,21 @@ enum { AUTOGRAD_OFF = 1, AUTOGRAD_BACKWARD = 2 };
 /* No storage has this many bytes. */
 static const uintptr_t beyond_any_offset = (uintptr_t)1 << 41;
 
-bool tensor_learn_class(struct traits *traits)
+/* Through Python, each of these takes as long as reading the tensor. They are null until they have
+ * been found in PyTorch's libraries, which stay loaded. */
+static struct {
+    int32_t (*storage_offset)(const void *handle, int64_t *offset);
+    bool (*requires_grad)(const void *description);
+} direct;
+
+void tensor_find_functions(void)
 {
     void *library = dlopen("libtorch_cpu.so", RTLD_LAZY | RTLD_NOLOAD);
-    if (library) { /* its stable C interface, which stays loaded */
-        traits->storage_offset =
-            (__typeof__(traits->storage_offset))dlsym(library, "aoti_torch_get_storage_offset");
-        dlclose(library);
-    }
-    PyObject *member = PyObject_GetAttr((PyObject *)traits->class, names.requires_grad);
-    if (member && Py_IS_TYPE(member, &PyGetSetDescr_Type)) {
-        traits->requires_grad = member;
-        traits->get_requires_grad = (descrgetfunc)PyType_GetSlot(Py_TYPE(member), Py_tp_descr_get);
-    }
-    Py_XDECREF(member);
-    return member;
+    if (!library)
+        return;
+    *(void **)&direct.storage_offset = dlsym(library, "aoti_torch_get_storage_offset");
+    *(void **)&direct.requires_grad = dlsym(library, "_ZNK3c1010TensorImpl13requires_gradEv");
+    dlclose(library);
 }
 
 /* PyTorch conjugates and negates lazily, by a flag that DLPack drops. It can be on a complex
@@ -60,9 +60,9 @@ static bool check_storage(const struct reader *reader, Py_ssize_t item, PyObject
     if ((uintptr_t)array->data >= beyond_any_offset || array_is_empty(array, 0))
         return true;
     int64_t offset;
-    if (!reader->prefetches || !reader->traits.storage_offset ||
-        reader->traits.storage_offset(handle_of(object), &offset) != 0) {
-        PyObject *answer = PyObject_CallMethodObjArgs(object, names.storage_offset, NULL);
+    if (!reader->knows_layout || !direct.storage_offset ||
+        direct.storage_offset(handle_of(object), &offset) != 0) {
+        PyObject *answer = PyObject_CallMethod(object, "storage_offset", NULL);
         if (!answer)
             return array_fail_to_export(reader, item);
         offset = PyLong_AsLongLong(answer);
@@ -86,18 +86,9 @@ static bool check_gradient(const struct reader *reader, Py_ssize_t item, PyObjec
     }
     if (*reader->autograd == AUTOGRAD_OFF)
         return true;
-    if (*reader->autograd == AUTOGRAD_BACKWARD) {
-        const struct traits *traits = &reader->traits;
-        PyObject *wanted = traits->get_requires_grad
-                               ? traits->get_requires_grad(traits->requires_grad, object, NULL)
-                               : PyObject_GetAttr(object, names.requires_grad);
-        if (!wanted)
-            return array_fail_to_export(reader, item);
-        const bool has_none = wanted == Py_False;
-        Py_DECREF(wanted);
-        if (has_none)
-            return true;
-    }
+    if (*reader->autograd == AUTOGRAD_BACKWARD && reader->knows_layout && direct.requires_grad &&
+        !direct.requires_grad(description_of(object)))
+        return true;
     return has_no_fault(
         reader, item, PyObject_CallFunction(helpers.gradient_fault, "Oi", object, reader->written));
 }

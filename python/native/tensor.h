@@ -4,8 +4,8 @@
 
 #include "array.h"
 
-/* Fills in the last members of the traits. */
-bool tensor_learn_class(struct traits *traits);
+/* For when a class of tensors is first seen. */
+void tensor_find_functions(void);
 
 /* Refuses a tensor whose copy would not be what `copy_` gives. */
 bool tensor_check(const struct reader *reader, Py_ssize_t item, PyObject *object,
