@@ -11,8 +11,6 @@ from typing import Any
 
 Copy = Callable[[list[Any], list[Any]], None]
 
-_AUTOGRAD_OFF, _AUTOGRAD_BACKWARD, _AUTOGRAD_FORWARD = 1, 2, 3
-
 # PyTorch's own, by device and handle. It never destroys them, and is slow to name the current one.
 _streams: dict[tuple[int, int], Any] = {}
 
@@ -26,15 +24,12 @@ def lazy_fault(tensor: Any) -> str | None:
     return None
 
 
-def autograd_mode() -> int:
-    torch = sys.modules["torch"]
-    if torch.autograd.forward_ad._current_level >= 0:
-        return _AUTOGRAD_FORWARD
-    return _AUTOGRAD_BACKWARD if torch.is_grad_enabled() else _AUTOGRAD_OFF
+def forward_ad() -> Any:
+    return sys.modules["torch"].autograd.forward_ad
 
 
-def _has_tangent(tensor: Any) -> bool:
-    return sys.modules["torch"].autograd.forward_ad.unpack_dual(tensor).tangent is not None
+def is_grad_enabled() -> bool:
+    return bool(sys.modules["torch"].is_grad_enabled())
 
 
 def gradient_fault(tensor: Any, written: bool) -> str | None:
@@ -42,9 +37,9 @@ def gradient_fault(tensor: Any, written: bool) -> str | None:
 
     A leaf may be written, as under `no_grad`: its gradient does not depend on where it came from.
     """
-    if _has_tangent(tensor):
+    if forward_ad().unpack_dual(tensor).tangent is not None:
         return "has a tangent, which the copy would not carry: use copy_"
-    if not (tensor.requires_grad and sys.modules["torch"].is_grad_enabled()):
+    if not (tensor.requires_grad and is_grad_enabled()):
         return None
     remedy = "use copy_, or detach it, or call under torch.no_grad()"
     if not written:

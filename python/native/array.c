@@ -73,9 +73,7 @@ static bool ask_traits(PyTypeObject *class, struct traits *traits)
         traits->table = (const DLPackExchangeAPI *)header;
     }
     Py_XDECREF(answer);
-    if (known && traits->is_torch)
-        tensor_find_functions();
-    return known;
+    return known && (!traits->is_torch || tensor_set_up());
 }
 
 static bool learn_class(struct reader *reader, PyTypeObject *class)

@@ -38,13 +38,18 @@ struct traits {
     int is_torch, tells_stream, is_immutable, takes_writes;
 };
 
+/* PyTorch's state, which the readers of one call ask for on first need. It starts as zeros. */
+struct autograd {
+    enum answer { UNASKED, NO, YES } has_tangents, tracks_gradients;
+};
+
 /* Reads the arrays of one argument. Only the members above the gap are the caller's to set. */
 struct reader {
     const char *name;
     PyObject *keys;   /* a sequence of the items' keys, or null if the argument is one array */
     PyObject *held;   /* a list that takes whatever must outlive the copy */
     PyObject *stream; /* the handle that the caller gave, or None */
-    int *autograd;    /* see autograd_mode in _torch.py; 0 until a reader of the call has asked */
+    struct autograd *autograd;
     bool written;
 
     struct traits traits; /* of the latest array */

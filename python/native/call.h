@@ -13,7 +13,7 @@ enum { MOST_FRAMEWORKS = 4 };
 struct call {
     PyObject *held; /* a list of what must outlive the copy */
     int gentle, non_blocking;
-    int autograd; /* for its readers */
+    struct autograd autograd;
 
     int device; /* of the arrays; ON_HOST until one is on a GPU */
     cudaStream_t stream;

@@ -7,9 +7,6 @@
 
 #include <dlfcn.h>
 
-/* As autograd_mode in _torch.py gives them. */
-enum { AUTOGRAD_OFF = 1, AUTOGRAD_BACKWARD = 2 };
-
 /* No storage has this many bytes. */
 static const uintptr_t beyond_any_offset = (uintptr_t)1 << 41;
 
@@ -20,14 +17,23 @@ static struct {
     bool (*requires_grad)(const void *description);
 } direct;
 
-void tensor_find_functions(void)
+/* torch.autograd.forward_ad, and its name for the number of dual levels less one. */
+static PyObject *forward_ad, *current_level;
+
+bool tensor_set_up(void)
 {
+    if (forward_ad)
+        return true;
     void *library = dlopen("libtorch_cpu.so", RTLD_LAZY | RTLD_NOLOAD);
-    if (!library)
-        return;
-    *(void **)&direct.storage_offset = dlsym(library, "aoti_torch_get_storage_offset");
-    *(void **)&direct.requires_grad = dlsym(library, "_ZNK3c1010TensorImpl13requires_gradEv");
-    dlclose(library);
+    if (library) {
+        *(void **)&direct.storage_offset = dlsym(library, "aoti_torch_get_storage_offset");
+        *(void **)&direct.requires_grad = dlsym(library, "_ZNK3c1010TensorImpl13requires_gradEv");
+        dlclose(library);
+    }
+    if (!current_level && !(current_level = PyUnicode_InternFromString("_current_level")))
+        return false;
+    forward_ad = PyObject_CallNoArgs(helpers.forward_ad);
+    return forward_ad;
 }
 
 /* PyTorch conjugates and negates lazily, by a flag that DLPack drops. It can be on a complex
@@ -72,23 +78,34 @@ static bool check_storage(const struct reader *reader, Py_ssize_t item, PyObject
            array_fail(reader, item, PyExc_TypeError, "is a view of a storage that has been freed");
 }
 
+/* Takes over a reference to a number, or the failure to make one. */
+static bool is_at_least(PyObject *number, long least, enum answer *answer)
+{
+    if (number)
+        *answer = PyLong_AsLong(number) >= least ? YES : NO;
+    Py_XDECREF(number);
+    return number;
+}
+
 static bool check_gradient(const struct reader *reader, Py_ssize_t item, PyObject *object,
                            const struct array *array)
 {
+    struct autograd *state = reader->autograd;
     if (array->type.code == kDLInt || array->type.code == kDLUInt || array->type.code == kDLBool)
         return true;
-    if (!*reader->autograd) {
-        PyObject *mode = PyObject_CallNoArgs(helpers.autograd_mode);
-        if (!mode)
+    if (!state->has_tangents &&
+        !is_at_least(PyObject_GetAttr(forward_ad, current_level), 0, &state->has_tangents))
+        return false;
+    if (state->has_tangents == NO) {
+        if (reader->knows_layout && direct.requires_grad &&
+            !direct.requires_grad(description_of(object)))
+            return true;
+        if (!state->tracks_gradients &&
+            !is_at_least(PyObject_CallNoArgs(helpers.is_grad_enabled), 1, &state->tracks_gradients))
             return false;
-        *reader->autograd = (int)PyLong_AsLong(mode);
-        Py_DECREF(mode);
+        if (state->tracks_gradients == NO)
+            return true;
     }
-    if (*reader->autograd == AUTOGRAD_OFF)
-        return true;
-    if (*reader->autograd == AUTOGRAD_BACKWARD && reader->knows_layout && direct.requires_grad &&
-        !direct.requires_grad(description_of(object)))
-        return true;
     return has_no_fault(
         reader, item, PyObject_CallFunction(helpers.gradient_fault, "Oi", object, reader->written));
 }

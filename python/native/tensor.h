@@ -4,8 +4,8 @@
 
 #include "array.h"
 
-/* For when a class of tensors is first seen. */
-void tensor_find_functions(void);
+/* Before the first tensor is checked. */
+bool tensor_set_up(void);
 
 /* Refuses a tensor whose copy would not be what `copy_` gives. */
 bool tensor_check(const struct reader *reader, Py_ssize_t item, PyObject *object,

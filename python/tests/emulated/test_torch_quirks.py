@@ -15,6 +15,7 @@ import gpucopy
 from device import CUDA, Stream, Tabled, get, put, stalled
 
 HOST = 1  # as DLPack numbers devices
+FORWARD_AD = SimpleNamespace(_current_level=-1, unpack_dual=lambda tensor: tensor)
 
 
 class Storage:
@@ -89,13 +90,12 @@ def empty_like(other, device, pin_memory):
 
 @pytest.fixture(autouse=True)
 def torch(monkeypatch):
-    forward_ad = SimpleNamespace(_current_level=-1, unpack_dual=lambda tensor: tensor)
     graph = SimpleNamespace(increment_version=increment_version)
     rnn = SimpleNamespace(PackedSequence=PackedSequence)
     module = SimpleNamespace(
         Tensor=Tensor,
         nn=SimpleNamespace(Parameter=Parameter, utils=SimpleNamespace(rnn=rnn)),
-        autograd=SimpleNamespace(forward_ad=forward_ad, graph=graph),
+        autograd=SimpleNamespace(forward_ad=FORWARD_AD, graph=graph),
         cuda=SimpleNamespace(is_initialized=lambda: False),
         is_grad_enabled=lambda: True,
         device=lambda name: SimpleNamespace(type=name),
@@ -160,8 +160,8 @@ def test_no_gradient_is_lost(torch, message, to, source):
     assert get(dst).tolist() == [1]
 
 
-def test_no_tangent_is_lost(torch):
-    torch.autograd.forward_ad._current_level = 0
+def test_no_tangent_is_lost(monkeypatch):
+    monkeypatch.setattr(FORWARD_AD, "_current_level", 0)
     with pytest.raises(ValueError, match="src has a tangent"):
         gpucopy.copy(tensor("device", [0]), tensor("device", [1], tangent=1))
 
