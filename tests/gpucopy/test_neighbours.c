@@ -63,31 +63,6 @@ static void the_next_kernel_sees_every_byte(void)
             }
 }
 
-/* The last pieces go to the engine on another stream, after a launch that expected one more. */
-static void the_next_kernel_waits_even_if_a_launch_was_expected(void)
-{
-    enum { SMALL = 1024, LARGE = 1200, SMALL_BYTES = 16, LARGE_BYTES = 20 * 1024 };
-    struct gpucopy *copier = new_copier((struct gpucopy_options){.engine_bytes = 8 * KIB});
-    const struct buffer from = new_buffer(GPUCOPY_PINNED, LARGE_BYTES + 1);
-    const struct buffer to = new_buffer(GPUCOPY_DEVICE, (size_t)(1 + LARGE) * LARGE_BYTES);
-    for (size_t i = 0; i < SMALL + LARGE; i++) {
-        pieces[i] = i < SMALL ? (struct gpucopy_piece){to.start + i * SMALL_BYTES, from.start + i,
-                                                       SMALL_BYTES}
-                              : (struct gpucopy_piece){to.start + (i - SMALL + 1) * LARGE_BYTES,
-                                                       from.start, LARGE_BYTES};
-        model_copy(to, from, pieces[i]);
-    }
-    const struct buffer seen = new_buffer(GPUCOPY_DEVICE, 2 * (size_t)LARGE_BYTES);
-    OK(gpucopy_pieces(copier, up, pieces, SMALL + LARGE, NULL));
-    OK(copy_early(seen.start, to.start, seen.bytes, NULL));
-    memcpy(seen.model, to.model, seen.bytes);
-    expect_buffer(seen);
-    OK(gpucopy_destroy(copier));
-    free_buffer(from);
-    free_buffer(to);
-    free_buffer(seen);
-}
-
 /* Pinned memory that the writer's stream has yet to fill, which the host reads for the reader. */
 static void read_after_write(cudaStream_t writer, cudaStream_t reader, struct gpucopy_route route,
                              size_t count, size_t piece_bytes, enum form form)
@@ -228,6 +203,26 @@ static void no_call_waits_for_another_stream(void)
 
 #ifdef EMULATED
 
+/* The mistake comes just after the first launch, which expected another to follow. */
+static void the_next_kernel_waits_for_a_call_that_failed(void)
+{
+    enum { LAUNCHED = 1024, PIECE_BYTES = 16 };
+    struct gpucopy *copier = new_copier((struct gpucopy_options){0});
+    const struct buffer from = new_buffer(GPUCOPY_PINNED, (size_t)MOST_PIECES * PIECE_BYTES);
+    const struct buffer to = new_buffer(GPUCOPY_DEVICE, from.bytes);
+    const struct buffer seen = new_buffer(GPUCOPY_DEVICE, (size_t)LAUNCHED * PIECE_BYTES);
+    spread_out(pieces, MOST_PIECES, to, from);
+    pieces[LAUNCHED].from = NULL;
+    EXPECT_STATUS(gpucopy_pieces(copier, up, pieces, MOST_PIECES, NULL), cudaErrorInvalidValue);
+    OK(copy_early(seen.start, to.start, seen.bytes, NULL));
+    memcpy(seen.model, to.model, seen.bytes);
+    expect_buffer(seen);
+    OK(gpucopy_destroy(copier));
+    free_buffer(from);
+    free_buffer(to);
+    free_buffer(seen);
+}
+
 static void a_pageable_upload_does_not_wait_for_its_own_stream(void)
 {
     struct gpucopy *copier = new_copier((struct gpucopy_options){0});
@@ -304,11 +299,11 @@ int main(int argc, char **argv)
 {
     const struct test tests[] = {
         {TEST(the_next_kernel_sees_every_byte)},
-        {TEST(the_next_kernel_waits_even_if_a_launch_was_expected)},
         {TEST(the_host_reads_pinned_memory_in_stream_order)},
         {TEST(a_pinned_piece_may_continue_a_pageable_one)},
         {TEST(no_call_waits_for_another_stream)},
 #ifdef EMULATED
+        {TEST(the_next_kernel_waits_for_a_call_that_failed)},
         {TEST(a_pageable_upload_does_not_wait_for_its_own_stream)},
         {TEST(work_keeps_to_the_callers_priority_and_context)},
         {TEST(the_host_may_touch_managed_memory_after_a_call)},
