@@ -104,8 +104,6 @@ static cudaError_t copy_directly(struct call *call, const struct gpucopy_box *bo
     struct spans spans;
     spans.call = call;
     spans.count = 0;
-    if (call->route.from == GPUCOPY_PAGEABLE && count > 1) /* as for pieces */
-        TRY(gcp_await_pinned_sources(call, &boxes->from, count, sizeof *boxes));
     TRY(gcp_direct_start(&direct, call, SIZE_MAX, 0));
     for (size_t i = 0; i < count; i++) {
         if (box_is_empty(&boxes[i]))
@@ -156,14 +154,16 @@ static cudaError_t check_and_copy(struct call *call, const struct gpucopy_box *b
 
     if (is_within_host(call))
         return copy_within_host(call, boxes, count);
-    if (goes_direct(call) || call->options->method == GPUCOPY_ENGINE)
-        return copy_directly(call, boxes, count);
-    const struct box last = gcp_box_simplify(&boxes[count - 1]);
-    if (count == 1 && last.height == 1)
-        return gcp_copy_pieces(call, &(struct gpucopy_piece){boxes->to, boxes->from, last.width},
-                               1);
-    bool staged;
-    TRY(gcp_stage_boxes(call, boxes, count, &staged));
+    bool staged = !goes_direct(call) && call->options->method != GPUCOPY_ENGINE;
+    if (staged && count == 1) {
+        const struct box box = gcp_box_simplify(boxes);
+        if (box.height == 1)
+            return gcp_copy_pieces(call, &(struct gpucopy_piece){boxes->to, boxes->from, box.width},
+                                   1);
+    }
+    TRY(gcp_await_pinned_sources(call, staged, &boxes->from, count, sizeof *boxes));
+    if (staged)
+        TRY(gcp_stage_boxes(call, boxes, count, &staged));
     return staged ? cudaSuccess : copy_directly(call, boxes, count);
 }
 

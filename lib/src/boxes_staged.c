@@ -1,6 +1,5 @@
 /* A list of boxes as the ring's cargo. */
 #include "box.h"
-#include "order.h"
 #include "staged.h"
 
 struct box_cargo {
@@ -113,7 +112,5 @@ cudaError_t gcp_stage_boxes(struct call *call, const struct gpucopy_box *boxes, 
         own.cargo.rough_rows +=
             gcp_box_is_packed(&whole.box, own.host) ? 1 : whole.box.height * whole.box.depth;
     }
-    if (is_upload(call))
-        TRY(gcp_await_pinned_sources(call, &boxes->from, count, sizeof *boxes));
     return gcp_staged_copy(&own.cargo, staged);
 }

@@ -59,9 +59,14 @@ cudaError_t gcp_order_driver_reads(struct call *call)
 
 /* Any page may be registered, so each source needs a question. They end when the stream's work has.
  */
-cudaError_t gcp_await_pinned_sources(struct call *call, const void *const *first, size_t count,
-                                     size_t stride_bytes)
+cudaError_t gcp_await_pinned_sources(struct call *call, bool staged, const void *const *first,
+                                     size_t count, size_t stride_bytes)
 {
+    /* The driver orders a lone pinned source itself, but not one that continues a pageable one. */
+    const bool host_reads =
+        staged ? is_upload(call) : call->route.from == GPUCOPY_PAGEABLE && count > 1;
+    if (!host_reads)
+        return cudaSuccess;
     if (call->route.from == GPUCOPY_PINNED)
         return gcp_await_stream(call);
     bool idle = false;

@@ -12,7 +12,8 @@ cudaError_t gcp_await_stream(struct call *call);
 /* Before the driver is given a pinned source. Does not wait. */
 cudaError_t gcp_order_driver_reads(struct call *call);
 
-/* Before the host reads an upload's sources: waits for the stream if any of them is pinned, since
- * its work may still write that. `first` is the `from` of the first of `count` pieces or boxes. */
-cudaError_t gcp_await_pinned_sources(struct call *call, const void *const *first, size_t count,
-                                     size_t stride_bytes);
+/* Before a list's first copy: if the host is going to read its sources and any of them is pinned,
+ * waits for the stream, whose work may still write that. `first` is the `from` of the first of
+ * `count` pieces or boxes. */
+cudaError_t gcp_await_pinned_sources(struct call *call, bool staged, const void *const *first,
+                                     size_t count, size_t stride_bytes);

@@ -66,18 +66,14 @@ cudaError_t gcp_copy_pieces(struct call *call, const struct gpucopy_piece *piece
     if (is_within_host(call))
         return copy_within_host(call, pieces, count);
     bool packed, staged;
-    TRY(gcp_pack_pieces(call, pieces, count, &packed));
-    if (packed)
-        return cudaSuccess;
     TRY(is_for_staging(call, pieces, count, &staged));
-    if (staged)
+    TRY(gcp_await_pinned_sources(call, staged, &pieces->from, count, sizeof *pieces));
+    TRY(gcp_pack_pieces(call, pieces, count, &packed));
+    if (staged && !packed)
         TRY(gcp_stage_pieces(call, pieces, count, &staged));
-    if (staged)
+    if (staged || packed)
         return cudaSuccess;
 
-    /* The driver would take a pinned piece for pageable if it continues one that is. */
-    if (call->route.from == GPUCOPY_PAGEABLE && count > 1)
-        TRY(gcp_await_pinned_sources(call, &pieces->from, count, sizeof *pieces));
     struct direct direct;
     TRY(gcp_direct_start(&direct, call, count, gcp_usual_bytes(call, pieces, count)));
     TRY(gcp_direct_add(&direct, pieces, count));

@@ -25,13 +25,10 @@ static size_t bytes_to_pack(const struct gpucopy_piece *pieces, size_t count)
 }
 
 /* A call on a pinned route must not wait, so it may read its sources only on an idle stream. */
-static cudaError_t may_read_now(struct call *call, const struct gpucopy_piece *pieces, size_t count,
-                                bool *may)
+static cudaError_t may_read_now(const struct call *call, bool *may)
 {
     *may = call->route.from == GPUCOPY_PAGEABLE;
-    if (*may)
-        return gcp_await_pinned_sources(call, &pieces->from, count, sizeof *pieces);
-    return call->capturing ? cudaSuccess : gcp_stream_is_idle(call, may);
+    return *may || call->capturing ? cudaSuccess : gcp_stream_is_idle(call, may);
 }
 
 cudaError_t gcp_pack_pieces(struct call *call, const struct gpucopy_piece *pieces, size_t count,
@@ -44,7 +41,7 @@ cudaError_t gcp_pack_pieces(struct call *call, const struct gpucopy_piece *piece
         return cudaSuccess;
     TRY(gcp_locate(call, pieces->to, GPUCOPY_DEVICE, &call->latest[TO]));
     if ((uintptr_t)pieces->to + bytes <= call->latest[TO].end)
-        TRY(may_read_now(call, pieces, count, packed));
+        TRY(may_read_now(call, packed));
     if (!*packed)
         return cudaSuccess;
 

@@ -1,7 +1,6 @@
 /* A list of pieces as the ring's cargo. */
 #include "check.h"
 #include "mover.h"
-#include "order.h"
 #include "pieces.h"
 #include "staged.h"
 
@@ -156,7 +155,5 @@ cudaError_t gcp_stage_pieces(struct call *call, const struct gpucopy_piece *piec
     own.ahead = size_min(1 + prefetched_bytes * count / (own.cargo.rough_bytes + 1),
                          most_prefetched_pieces);
     gcp_mover_start(&own.mover, call, count);
-    if (own.uploads)
-        TRY(gcp_await_pinned_sources(call, &pieces->from, count, sizeof *pieces));
     return gcp_staged_copy(&own.cargo, staged);
 }

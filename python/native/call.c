@@ -185,10 +185,8 @@ static cudaError_t wait_or_lend(struct call *call, bool failed)
 {
     if (call->uncapturable.reader || (call->ended && !failed))
         return cudaSuccess;
-    if (call->waits) {
-        call->ended = true;
+    if (call->waits)
         return cudaStreamSynchronize(call->stream);
-    }
     struct loan *loan = call->loan;
     call->loan = NULL;
     return call->capturing ? loan_to_graph(loan, call->device, call->stream)
