@@ -10,9 +10,11 @@ unless `non_blocking=True` is given, and one within the GPU is ordered on the cu
 """
 
 import atexit
+import os
 import sys
+import traceback
 from collections.abc import Iterable, Mapping
-from functools import partial
+from functools import cache, partial
 from typing import Any, Protocol, SupportsIndex, TypeAlias, TypeVar, cast
 
 from gpucopy import _native, _torch, _trees
@@ -143,6 +145,7 @@ def copy_rows(
     """
     to_index, from_index = _index("dst_index", dst_index), _index("src_index", src_index)
     handle = None if stream is None else _handle(stream)
+    _watch_exit(os.getpid())
     _native.copy_rows(dst, to_index, src, from_index, handle, gentle, non_blocking)
 
 
@@ -156,6 +159,25 @@ def synchronize() -> None:
         RuntimeError: CUDA failed.
     """
     _native.synchronize()
+
+
+@cache
+def _watch_exit(_process: int) -> None:
+    """Have a `multiprocessing` worker report a bad index too: a forked one skips `atexit`."""
+    multiprocessing = sys.modules.get("multiprocessing")
+    if multiprocessing and multiprocessing.parent_process():
+        # Its finalizers run from the highest priority down, and its queues' must come first.
+        sys.modules["multiprocessing.util"].Finalize(None, _end_worker, exitpriority=-sys.maxsize)
+
+
+def _end_worker() -> None:
+    try:
+        synchronize()
+    except IndexError:  # what a finalizer raises does not change the exit code
+        traceback.print_exc()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(1)
 
 
 def _index(name: str, index: Index) -> object:

@@ -122,6 +122,23 @@ with stalled():
     assert "IndexError: in an earlier copy_rows, an index on the GPU was out of range" in errors
 
 
+@pytest.mark.parametrize(("row", "code"), [(1, 0), (-1, 1)])
+def test_a_bad_index_fails_a_forked_worker_too(row, code):
+    script = f"""
+import multiprocessing
+def work():
+    dst, src, index = put("device", [0]), put("device", [7, 8]), put("device", [{row}])
+    with stalled():
+        gpucopy.copy_rows(dst, None, src, index)
+worker = multiprocessing.get_context("fork").Process(target=work)
+worker.start()
+worker.join()
+sys.exit(worker.exitcode)
+"""
+    result, errors = run(script)
+    assert (result, "IndexError: in an earlier copy_rows" in errors) == (code, code == 1)
+
+
 @pytest.mark.parametrize("non_blocking", [False, True])
 def test_each_cuda_call_fails_in_turn(rng, non_blocking):
     runtime.emulator_failed_call.restype = ctypes.c_char_p
