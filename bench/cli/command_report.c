@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { OUTPUT, FORMAT, WIDTH, GREY, FIGURE, STRATEGY, ALL };
+enum { OUTPUT, FORMAT, WIDTH, GREY, FIGURE, STRATEGY, RENAME, NO_TITLE, ALL };
 
 #define DEFAULT_FOLDER "results/report"
 
@@ -19,6 +19,9 @@ static const struct command_option options[] = {
     [FIGURE] = {"figure", 0, "NAMES",
                 "draw only these: kinds, benchmarks or files' names, or globs", true},
     [STRATEGY] = {"strategy", 0, "NAMES", "show and rank only these strategies, or globs", true},
+    [RENAME] = {"rename", 0, "OLD=NEW", "call a strategy by another name in the figures", true},
+    [NO_TITLE] = {"no-title", 0, NULL,
+                  "leave the headings out of the figures; the captions say the same"},
     [ALL] = {"all", 0, NULL, "show every run of the same cases, not only the newest"},
     {NULL},
 };
@@ -49,11 +52,15 @@ static bool read_choices(struct report *report, const struct arguments *argument
 {
     struct gallery *gallery = &report->gallery;
     const char *width = argument(arguments, WIDTH);
-    gallery->style = (struct style){STYLE_USUAL_PIXELS, argument(arguments, GREY) != NULL};
+    gallery->style = (struct style){STYLE_USUAL_PIXELS, argument(arguments, GREY) != NULL,
+                                    argument(arguments, NO_TITLE) != NULL};
     for (const char **list = arguments->values[FIGURE]; *list; list++)
         selection_add(&gallery->wanted, *list);
     for (const char **list = arguments->values[STRATEGY]; *list; list++)
         selection_add(&report->strategies, *list);
+    for (const char **text = arguments->values[RENAME]; *text; text++)
+        if (!renames_add(&gallery->renames, *text, error))
+            return error_locate(error, "--rename");
     if (width && !style_read_width(&gallery->style, width, error))
         return error_locate(error, "--width");
     return check_formats(arguments->values[FORMAT], error);
@@ -67,7 +74,7 @@ static bool prepare(struct report *report, const struct arguments *arguments, st
     for (size_t i = 0; i < arguments->operand_count; i++)
         if (!report_read(report, arguments->operands[i], error))
             return false;
-    if (!selection_check(&report->strategies, "strategy", error))
+    if (!report_check_names(report, error))
         return false;
     report_prepare(report, argument(arguments, ALL) != NULL);
     return selection_check(&report->gallery.wanted, "figure", error);

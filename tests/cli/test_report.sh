@@ -66,6 +66,29 @@ says '--figure: unknown figure "tiem"; did you mean "time"?'
 exits 2 gpubench report run.json -o none --width 85
 says '--width: "85" is not a length such as 85mm'
 
+# For a paper: other names and no headings, in every kind of figure.
+exits 0 gpubench report "$root"/results/recorded/{copy,both-ways,grid-face}.json -o paper --no-title \
+    --rename ' Kernel = Ours, k=4' --rename split=Loop
+! grep -E '>[^<]*(\b(kernel|split)\b|H[12]00)' paper/figures/*-{time,bandwidth,winners,stall}.svg ||
+    fail "a figure has an old name or a heading"
+has paper/figures/copy-up-time.svg ">Ours, k=4<"
+has paper/figures/copy-up-time.txt "NVIDIA H"
+for mistake in 'kernal=x|did you mean "kernel"' 'kernel|is not OLD=NEW' 'kernel=split|would both be called' \
+    'kernel=x,split=y|once for each strategy' 'kernel=ceiling|choose another name'; do
+    exits 2 gpubench report run.json -o none --rename "${mistake%|*}"
+    says "${mistake#*|}"
+done
+
+# A heading names what failed, and neither a hash nor a strategy that does not apply.
+made_up listed.json '.cases[0] |= (.id = "rows/sizes=1200-0badcafe" | .params = {sizes: "1200-0badcafe"}
+    | .strategies += [{name: "2d", status: "skipped", reason: "no fixed stride"},
+                      {name: "batch", status: "failed", reason: "wrong bytes"}])'
+exits 0 gpubench report listed.json -o listed
+has listed/figures/rows-time.svg "sizes=list of 1,200<"
+has listed/figures/rows-time.svg ">Failed: batch<"
+lacks listed/figures/rows-time.svg "2d<"
+has listed/figures/rows-time.txt "2d (no fixed stride)"
+
 # A figure is drawn again from its two files alone.
 mkdir moved
 cp one/figures/rows-time.{gp,dat} moved
@@ -116,7 +139,7 @@ both_have skipped "No strategy ran"
 [[ ! -e skipped/figures/rows-time.svg ]] || fail "an empty figure"
 
 made_up emulated.json '.environment.emulated = true'
-exits 0 gpubench report emulated.json -o emulated
+exits 0 gpubench report emulated.json -o emulated --no-title
 both_have emulated "Emulated run"
 has emulated/figures/rows-time.svg "Emulated device, not a GPU"
 lacks emulated/report.md " wins"

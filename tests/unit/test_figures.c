@@ -53,7 +53,6 @@ TEST(figures_follow_from_the_shape_of_the_sweep)
         {"line-time", "line: time by number of pieces"},
         {"line-time", "→ kernel"},
         {"line-time", "100 µs"},
-        {"line-time", "Not measured: 2d"},
         {"line-bandwidth", "ceiling"},
         {"grid-winners", "kernel, register"},
         {"grid-winners", "326x"},

@@ -71,7 +71,8 @@ static void begin(struct bars *bars, const struct subject *subject, struct panel
                 continue;
             bars->all = memory_extend(bars->all, bars->count, sizeof *bars->all);
             bars->all[bars->count++] =
-                (struct bar){bars->panel, bars->counts[bars->panel]++, ranking.rows[i]->name, note};
+                (struct bar){bars->panel, bars->counts[bars->panel]++,
+                             subject_name(subject, ranking.rows[i]->name), note};
         }
         free(ranking.rows);
     }

@@ -11,7 +11,7 @@
 struct survey {
     size_t fewest_rounds, most_rounds;
     size_t bounded, unbounded;
-    struct names drawn, absent;
+    struct names drawn, absent, failed;
     struct group_by reasons; /* of those absent, each for its first case */
 };
 
@@ -32,8 +32,11 @@ static void survey_absent(struct survey *survey, const struct result_case *c)
 {
     FOR_EACH (row, c->rows, c->row_count) {
         const size_t known = survey->absent.count;
-        if (names_find(survey->drawn, row->name) < survey->drawn.count ||
-            names_add(&survey->absent, row->name) < known)
+        if (names_find(survey->drawn, row->name) < survey->drawn.count)
+            continue;
+        if (row->status == ROW_FAILED)
+            names_add(&survey->failed, row->name);
+        if (names_add(&survey->absent, row->name) < known)
             continue;
         if (row->reason)
             group_by_add(&survey->reasons, known, "%s%s",
@@ -58,15 +61,17 @@ static void survey_free(struct survey *survey)
 {
     free(survey->drawn.items);
     free(survey->absent.items);
+    free(survey->failed.items);
     group_by_free(&survey->reasons);
 }
 
-char *caption_absent(const struct sweep *sweep, struct panels panels)
+char *caption_failed(const struct subject *subject, struct panels panels)
 {
-    struct survey survey = survey_of(sweep, panels);
+    struct survey survey = survey_of(subject->sweep, panels);
     char *text = text_copy("");
-    for (size_t i = 0; i < survey.absent.count; i++)
-        text_append(&text, "%s%s", i ? ", " : "Not measured: ", survey.absent.items[i]);
+    for (size_t i = 0; i < survey.failed.count; i++)
+        text_append(&text, "%s%s",
+                    i ? ", " : "Failed: ", subject_name(subject, survey.failed.items[i]));
     survey_free(&survey);
     return text;
 }
@@ -82,14 +87,14 @@ void caption_error_bars(char **key, const struct sweep *sweep, struct panels pan
     survey_free(&survey);
 }
 
-static void append_reasons(char **text, const struct survey *survey)
+static void append_reasons(char **text, const struct subject *subject, const struct survey *survey)
 {
     for (size_t i = 0; i < survey->reasons.count; i++) {
         const struct group *same = &survey->reasons.groups[i];
         text_append(text, i ? "; " : " Not measured: ");
         for (size_t j = 0; j < same->count; j++)
             text_append(text, "%s%s", phrase_joint(j, same->count),
-                        survey->absent.items[same->items[j]]);
+                        subject_name(subject, survey->absent.items[same->items[j]]));
         text_append(text, " (%s)%s", same->key, i + 1 == survey->reasons.count ? "." : "");
     }
 }
@@ -114,7 +119,7 @@ char *caption_of(const struct subject *subject, struct panels panels, const char
     if (panels.count < panels.total)
         text_append(&text, " Shown here: %zu of %s panels.", panels.count,
                     units_count((double)panels.total).text);
-    append_reasons(&text, &survey);
+    append_reasons(&text, subject, &survey);
     free(settings);
     survey_free(&survey);
     return text;

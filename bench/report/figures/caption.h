@@ -8,9 +8,9 @@
 char *caption_of(const struct subject *subject, struct panels panels, const char *what,
                  const char *key);
 
-/* "Not measured: a, b", of the strategies that the panels' cases name and have no figure for. It
- * is empty if there are none. */
-char *caption_absent(const struct sweep *sweep, struct panels panels);
+/* "Failed: a, b", of the strategies that have no figure in the panels for that cause. It is empty
+ * if there are none. Those that were skipped, as most are for not applying, are in the caption. */
+char *caption_failed(const struct subject *subject, struct panels panels);
 
 /* Adds to a key what the error bars mean, or why there are none. */
 void caption_error_bars(char **key, const struct sweep *sweep, struct panels panels);

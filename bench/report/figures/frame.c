@@ -53,7 +53,8 @@ size_t frame_legend_strategy(struct frame *frame, const char *strategy, bool wit
     struct pen pen = frame_strategy_line(frame, strategy);
     if (frame->style.grey)
         pen = palette_grey_line(pen, frame->pens, frame->legend.count);
-    return frame_legend(frame, strategy, with_line ? pen : (struct pen){pen.colour, pen.marker});
+    return frame_legend(frame, subject_name(frame->subject, strategy),
+                        with_line ? pen : (struct pen){pen.colour, pen.marker});
 }
 
 size_t frame_legend_fill(struct frame *frame, const char *label, struct pen pen, size_t nth)
@@ -98,17 +99,24 @@ static double write_paragraph(struct frame *frame, double top, enum face face, c
 static double write_heading(struct frame *frame)
 {
     const struct subject *subject = frame->subject;
+    /* Times that are not a GPU's say so even without a title. */
+    if (frame->style.untitled)
+        return subject->sweep && subject->sweep->judged
+                   ? 0
+                   : write_paragraph(frame, GAP, FACE_FAINT, text_copy(subject->device));
     double top = write_paragraph(frame, GAP, FACE_HEADING, text_copy(frame->heading)) + 2;
     if (subject->title) {
         char *what = text_copy(frame->what);
         *what = (char)toupper((unsigned char)*what);
         top = write_paragraph(frame, top, FACE_PLAIN, what);
     }
+    if (!subject->sweep)
+        return write_paragraph(frame, top, FACE_FAINT, text_copy(subject->device));
     char *settings = phrase_settings(subject->sweep, false);
     top = write_paragraph(frame, top, FACE_FAINT,
                           text_format("%s%s%s", subject->device, *settings ? "; " : "", settings));
     free(settings);
-    return write_paragraph(frame, top, FACE_FAINT, caption_absent(subject->sweep, frame->panels));
+    return write_paragraph(frame, top, FACE_FAINT, caption_failed(subject, frame->panels));
 }
 
 /* Entries flow like words. */
@@ -154,8 +162,10 @@ static double place_row(struct frame *frame, size_t first, double top)
     double titles = 0, tallest = 0;
     for (size_t i = 0; i < count; i++) {
         const double left = EDGE + margins.axis + (double)i * panel_width(frame);
-        char *place = phrase_place(frame->subject->sweep, frame_case(frame, first + i),
-                                   frame->panels.along, frame->panels.across);
+        const struct sweep *sweep = frame->subject->sweep;
+        char *place = sweep ? phrase_place(sweep, frame_case(frame, first + i), frame->panels.along,
+                                           frame->panels.across)
+                            : text_copy("");
         const struct block title = typeset(place, FACE_BOLD, panel_width(frame) - GAP, MOST_LINES);
         plot_label(&frame->plot, title, ANCHOR_LEFT, left, top);
         free(place);
@@ -205,7 +215,8 @@ void frame_end(struct frame *frame, const char *key)
     free(hatches);
     plot_end(&frame->plot);
 
-    char *caption = caption_of(subject, frame->panels, frame->what, key);
+    char *caption =
+        subject->sweep ? caption_of(subject, frame->panels, frame->what, key) : text_copy(key);
     if (frame->panels.for_phone)
         gallery->figures[gallery->count - 1].phone_plot = frame->plot;
     else

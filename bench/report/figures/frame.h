@@ -9,13 +9,19 @@
 /* What is drawn, and where it goes. */
 struct subject {
     struct gallery *gallery;
-    const struct sweep *sweep;
+    const struct sweep *sweep; /* null for a figure of something else, which needs a title */
     const struct palette *palette;
     const char *stem;
     const char *title; /* the benchmark's, or null */
     const char *device;
     const char *software; /* for captions; may be empty */
 };
+
+/* What figures call the strategy. */
+static inline const char *subject_name(const struct subject *subject, const char *strategy)
+{
+    return renames_apply(&subject->gallery->renames, strategy);
+}
 
 /* One figure. Its panels are groups of the sweep's cases that differ only along these axes, which
  * may be NO_AXIS. */
@@ -81,5 +87,6 @@ double frame_plot_width(const struct frame *frame);
  * panels, and places those. `what` is what the figure shows, as in "time by piece size". */
 void frame_lay_out(struct frame *frame, const char *what);
 
-/* Adds the figure to the gallery. `key` is the caption's part that says how to read it. */
+/* Adds the figure to the gallery. `key` is the caption's part that says how to read it, or all of
+ * the caption where there is no sweep. */
 void frame_end(struct frame *frame, const char *key);

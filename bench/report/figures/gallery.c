@@ -225,4 +225,5 @@ void gallery_free(struct gallery *gallery)
     free(gallery->figures);
     free_texts(gallery->stems);
     selection_free(&gallery->wanted);
+    renames_free(&gallery->renames);
 }

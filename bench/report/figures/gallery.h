@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/figures/plot.h"
+#include "report/figures/renames.h"
 #include "report/figures/selection.h"
 
 struct figure {
@@ -14,6 +15,7 @@ struct figure {
 struct gallery {
     struct style style;
     struct selection wanted;
+    struct renames renames;
     struct figure *figures;
     size_t count;
     struct names stems;

@@ -163,7 +163,7 @@ static void write_bands(struct lines *lines, size_t panel)
             continue;
         text_append(&frame->axes[panel], "; evaluate band(%.5f, %.5f)", band->from + gap,
                     band->to - gap);
-        char *text = text_format("→ %s", band->winner);
+        char *text = text_format("→ %s", subject_name(frame->subject, band->winner));
         const double width = typeset_width(text, FACE_FAINT);
         const double middle = box.width * ruler_share(ruler, (band->from + band->to) / 2);
         const double left = fmax(fmin(middle - width / 2, box.width - width), taken);

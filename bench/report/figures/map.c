@@ -45,7 +45,7 @@ static void add_cell(struct map *map, struct cell cell)
     const struct winners winners = c->verdict.repeated;
     for (size_t i = 0; i < winners.count; i++) {
         const struct pen pen = frame_strategy_fill(frame, winners.names[i]);
-        frame_legend(frame, winners.names[i], pen);
+        frame_legend(frame, subject_name(frame->subject, winners.names[i]), pen);
         frame_use_fill(frame, pen);
         fprintf(frame->plot.data, "%zu %.5f %.5f %zu %zu 0x%s %d %g\n", cell.panel + 1, cell.x,
                 cell.y, i + 1, winners.count, pen.colour + 1, pen.hatch, c->verdict.speedup.median);
@@ -66,7 +66,8 @@ static struct block winners_text(const struct map *map, struct winners winners, 
 {
     char *names = NULL, *tie = text_format("%zu-way tie", winners.count);
     for (size_t i = 0; i < winners.count; i++)
-        text_append(&names, "%s%s", i ? ", " : "", winners.names[i]);
+        text_append(&names, "%s%s", i ? ", " : "",
+                    subject_name(map->frame.subject, winners.names[i]));
     const char *choices[] = {names, tie, "tie"};
     struct block block = {0};
     for (size_t i = 0; !block.count && i < (winners.count > 1 ? COUNT_OF(choices) : 1); i++)
@@ -130,7 +131,9 @@ static char *what_of(const struct map *map)
     char *clock = phrase_clock(c), *what = text_format("winner on %s", clock);
     if (!series_is_signed(c->rank_by))
         text_append(&what, ", and its speed-up over %s",
-                    map->baselines.count == 1 ? map->baselines.items[0] : "the baseline");
+                    map->baselines.count == 1
+                        ? subject_name(map->frame.subject, map->baselines.items[0])
+                        : "the baseline");
     free(clock);
     return what;
 }

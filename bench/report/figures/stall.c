@@ -44,7 +44,8 @@ static bool add_point(struct scatter *scatter, size_t panel, const struct row *r
     span_add_estimate(&scatter->times, time->us);
     span_add_estimate(&scatter->stalls[panel], stall->us);
     scatter->points = memory_extend(scatter->points, scatter->count, sizeof *scatter->points);
-    scatter->points[scatter->count++] = (struct point){panel, row->name, time->us, stall->us};
+    scatter->points[scatter->count++] =
+        (struct point){panel, frame->legend.items[entry - 1], time->us, stall->us};
     return true;
 }
 

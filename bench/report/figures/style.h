@@ -6,6 +6,7 @@
 struct style {
     double pixels; /* the width, at 96 to the inch */
     bool grey;
+    bool untitled; /* nothing stands above the legend that the caption says too */
 };
 
 enum { STYLE_USUAL_PIXELS = 760, STYLE_PHONE_PIXELS = 330 };

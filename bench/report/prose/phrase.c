@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "plan/value.h"
 #include "report/prose/glossary.h"
 
 #include <stdlib.h>
@@ -78,6 +79,19 @@ char *phrase_place(const struct sweep *sweep, const struct result_case *c, size_
     return text;
 }
 
+/* A list is recorded as its length and a hash, which tells it from others but means nothing to a
+ * reader. */
+static void append_shared(char **text, const char *suite, const struct setting *setting)
+{
+    const struct param *param = glossary_param(suite, setting->name);
+    const char *before = **text ? ", " : "";
+    if (param && param_is_list(param) && setting->text)
+        text_append(text, "%s%s=list of %s", before, setting->name,
+                    units_count((double)strtoull(setting->text, NULL, 10)).text);
+    else
+        append_setting(text, before, setting);
+}
+
 char *phrase_settings(const struct sweep *sweep, bool all)
 {
     const struct result_case *c = sweep->cases;
@@ -85,7 +99,7 @@ char *phrase_settings(const struct sweep *sweep, bool all)
     for (size_t i = 0; i < c->param_count; i++) {
         char *in_id = text_format("/%s=", c->params[i].name);
         if ((all || strstr(c->id, in_id)) && axis_with(sweep, c->params[i].name) == NO_AXIS)
-            append_setting(&text, *text ? ", " : "", &c->params[i]);
+            append_shared(&text, c->suite, &c->params[i]);
         free(in_id);
     }
     return text;

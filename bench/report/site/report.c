@@ -51,6 +51,20 @@ bool report_read(struct report *report, const char *path, struct error *error)
     return true;
 }
 
+bool report_check_names(const struct report *report, struct error *error)
+{
+    struct names strategies = {0};
+    FOR_EACH (run, report->runs, report->run_count)
+        FOR_EACH (c, run->result.cases, run->result.case_count)
+            FOR_EACH (row, c->rows, c->row_count)
+                names_add(&strategies, row->name);
+    const bool known = selection_check(&report->strategies, "strategy", error) &&
+                       (renames_check(&report->gallery.renames, strategies, error) ||
+                        error_locate(error, "--rename"));
+    free(strategies.items);
+    return known;
+}
+
 /* What runs have in common if one repeats the other. */
 static char *experiment_of(const struct result *result)
 {

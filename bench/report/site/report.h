@@ -46,6 +46,9 @@ struct report {
 
 bool report_read(struct report *report, const char *path, struct error *error);
 
+/* Once all are read: fails if the user has named a strategy that no run has. */
+bool report_check_names(const struct report *report, struct error *error);
+
 /* Analyses the runs, and lays out the figures. With `all`, repeated runs are shown. */
 void report_prepare(struct report *report, bool all);
 
