@@ -78,6 +78,7 @@ struct row_summary row_summary_of(const struct result_case *c, const struct row 
     struct row_summary summary = {.status = row->status,
                                   .us = median_us(series, offset_us),
                                   .offset_us = offset_us,
+                                  .reserved_bytes = row_counter(row, COUNTER_RESERVED),
                                   .is_plugged = row->summary != NULL,
                                   .is_base = pair_is_base(row),
                                   .over_base = pair_ratio(c, row, pair_base(c, row))};

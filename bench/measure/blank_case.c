@@ -49,9 +49,9 @@ void blank_case_make(struct result_case *c, const struct plan_case *planned)
         .id = text_copy(planned->id),
         .benchmark = text_copy(planned->benchmark->name),
         .suite = text_copy(suite->name),
-        .rank_by = text_copy(planned->benchmark->rank_by),
         .bytes = (double)suite->footprint(planned->values).payload,
     };
+    case_set_ranking(c, planned->benchmark->rank_by);
     add_params(c, suite->params, planned->values);
 
     FOR_EACH (strategy, planned->strategies.items, planned->strategies.count) {

@@ -16,6 +16,9 @@ const char *const environment_variables[] = {
     "CUDA_SCALE_LAUNCH_QUEUES", "CUDA_MODULE_LOADING", "CUDA_FORCE_PTX_JIT",
     "CUDA_MANAGED_FORCE_DEVICE_ALLOC", "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE",
 
+    /* The settings of PyTorch's allocator, for the torch plug-in. */
+    "PYTORCH_ALLOC_CONF", "PYTORCH_CUDA_ALLOC_CONF",
+
     /* The threads that pack, write and read. */
     "OMP_NUM_THREADS", "OMP_THREAD_LIMIT", "OMP_DYNAMIC", "OMP_PROC_BIND", "OMP_PLACES",
     "OMP_WAIT_POLICY", "GOMP_SPINCOUNT", "GOMP_CPU_AFFINITY",

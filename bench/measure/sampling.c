@@ -268,5 +268,5 @@ void trial_run(struct trial *t, struct arena *arena, enum trial_kind kind,
 {
     do
         run_once(t, arena, kind, strategy);
-    while (t->status == ROW_OK && t->outlasted);
+    while (t->status == ROW_OK && (t->outlasted || t->repeats));
 }

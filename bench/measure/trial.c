@@ -59,6 +59,11 @@ bool trial_is_census(const struct trial *t)
     return t->kind == TRIAL_CENSUS;
 }
 
+void trial_repeat(struct trial *t)
+{
+    t->repeats = true;
+}
+
 void trial_count(struct trial *t, size_t counter, double value)
 {
     t->counters[counter] = value;

@@ -86,3 +86,7 @@ bool trial_accept(struct trial *t, cudaError_t status, const char *call, const c
 /* For workloads: whether this is the untimed trial, and whether events time this use. */
 bool trial_is_census(const struct trial *t);
 bool trial_uses_events(const struct trial *t);
+
+/* For workloads: unless it fails, the untimed trial is followed by another, and only that counts.
+ */
+void trial_repeat(struct trial *t);

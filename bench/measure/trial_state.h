@@ -84,7 +84,7 @@ struct trial {
 
     enum stage stage;
     struct audit audit;
-    bool leaves_no_work;
+    bool leaves_no_work, repeats;
     bool outlasted; /* the last use went on after the neighbour had ended, and does not count */
     struct cpu_time cpu;
     double stage_began_us, use_began_us, last_use_us;

@@ -27,7 +27,7 @@ void draft_name(struct draft_case *draft, const char *list_text)
     for (size_t i = 0; params[i].name; i++) {
         if (!(draft->named >> i & 1))
             continue;
-        const bool known = planned->values[i].list && list_text;
+        const bool known = param_lists_pieces(&params[i]) && list_text;
         char *text =
             known ? text_copy(list_text) : plan_value_text(&params[i], &planned->values[i]);
         text_append(&planned->id, "/%s=%s", params[i].name, text);

@@ -29,6 +29,8 @@ static bool shrink(struct draft_case *draft)
     if (list < count)
         cut_list(draft, &suite->params[list], &values[list]);
     for (size_t i = 0; i < count; i++) {
+        if (suite->params[i].kind == PARAM_STREAMS && values[i].list)
+            values[i].length = value_count_allocations(&values[list]);
         const int64_t number = lowered(&suite->params[i], values[i].number);
         if (number == values[i].number || !param_applies(suite->params, values, i))
             continue;

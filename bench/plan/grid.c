@@ -152,7 +152,7 @@ static bool read_axis(struct axis *axis, const struct param *param, const struct
 static bool gives_pieces(const struct grid *grid, size_t param)
 {
     return grid->axes[param].count > 0 &&
-           (param_is_list(&grid->params[param]) || param_yields_to_list(&grid->params[param]));
+           (param_lists_pieces(&grid->params[param]) || param_yields_to_list(&grid->params[param]));
 }
 
 static bool gives(const struct grid *grid, const char *name)
@@ -211,7 +211,8 @@ bool grid_override(struct grid *grid, size_t param, const struct axis *axis, str
         return false;
     for (size_t i = 0; i < grid->axis_count; i++) {
         const char *yields_to = grid->params[i].yields_to;
-        if (i == param || (param_is_list(own) && gives_pieces(grid, i)) ||
+        const bool of_pieces = gives_pieces(grid, i) || grid->params[i].kind == PARAM_STREAMS;
+        if (i == param || (param_lists_pieces(own) && of_pieces) ||
             (yields_to && text_equal(yields_to, own->name))) {
             free(grid->axes[i].numbers);
             grid->axes[i] = (struct axis){0};
@@ -227,7 +228,7 @@ bool grid_override(struct grid *grid, size_t param, const struct axis *axis, str
 size_t grid_list(const struct grid *grid)
 {
     size_t i = 0;
-    while (i < grid->axis_count && !(param_is_list(&grid->params[i]) && grid->axes[i].count))
+    while (i < grid->axis_count && !(param_lists_pieces(&grid->params[i]) && grid->axes[i].count))
         i++;
     return i;
 }

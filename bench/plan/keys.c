@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "plan/keyword.h"
+#include "record/result.h"
 
 const struct key top_keys[] = {
     [TOP_SCHEMA] = {"$schema", "Where an editor finds the schema"},
@@ -19,7 +20,8 @@ const struct key benchmark_keys[] = {
     [BENCHMARK_STRATEGIES] = {"strategies",
                               "The ways to do it; by default all that are not opt-in"},
     [BENCHMARK_BASELINE] = {"baseline", "What speed-ups are over; by default the first that ran"},
-    [BENCHMARK_RANK_BY] = {"rank_by", "The time that is ranked, plotted and gated on"},
+    [BENCHMARK_RANK_BY] = {"rank_by",
+                           "The time that is ranked, plotted and gated on, or reserved_bytes"},
     [BENCHMARK_MEASURE] = {"measure", "Overrides the config's own for this benchmark"},
     [BENCHMARK_PARAMS] = {"params", "The values to sweep, or a list of such sweeps"},
     [BENCHMARK_TRACED] = {"traced", "What the job cost in a trace; a run then ends with advice"},
@@ -50,6 +52,9 @@ struct rankings suite_rankings(const struct suite *suite)
         rankings.names[count++] = suite->phases[i].name;
     for (size_t i = 0; i < keyword_count(KEYWORDS(suite->series)); i++)
         rankings.names[count++] = suite->series[i].name;
+    if (keyword_at(KEYWORDS(suite->counters),
+                   keyword_index(KEYWORDS(suite->counters), COUNTER_RESERVED)))
+        rankings.names[count++] = COUNTER_RESERVED;
     return rankings;
 }
 

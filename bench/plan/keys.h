@@ -36,7 +36,8 @@ extern const struct param measure_params[MEASURE_KEYS + 1];
 
 /* What a suite can be ranked by, the default first. */
 struct rankings {
-    const char *names[3 + SUITE_MAX_PHASES + SUITE_MAX_SERIES + 1];
+    const char *names[3 + SUITE_MAX_PHASES + SUITE_MAX_SERIES + 2]; /* memory, and the null */
+    ;
 };
 struct rankings suite_rankings(const struct suite *suite);
 

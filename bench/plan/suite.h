@@ -14,14 +14,15 @@ enum { SUITE_MAX_PARAMS = 32, SUITE_MAX_PHASES = 6, SUITE_MAX_SERIES = 2 };
 enum { SHARE_WHOLE = 1000000 };
 
 enum param_kind {
-    PARAM_COUNT,  /* a whole number; `words`, if any, name the values from 0 up: "all" */
-    PARAM_BYTES,  /* a size */
-    PARAM_TIME,   /* held in nanoseconds */
-    PARAM_SHARE,  /* held in millionths */
-    PARAM_WORD,   /* one of `words`, held as its index */
-    PARAM_SIZES,  /* one list of sizes, each from `min` to `max`; replaces `count` and `size` */
-    PARAM_REPLAY, /* one list that replaces them too: n > 0 allocates n bytes, at most `max`, and
-                     -k frees the k-th allocation, which must be alive */
+    PARAM_COUNT,   /* a whole number; `words`, if any, name the values from 0 up: "all" */
+    PARAM_BYTES,   /* a size */
+    PARAM_TIME,    /* held in nanoseconds */
+    PARAM_SHARE,   /* held in millionths */
+    PARAM_WORD,    /* one of `words`, held as its index */
+    PARAM_SIZES,   /* one list of sizes, each from `min` to `max`; replaces `count` and `size` */
+    PARAM_REPLAY,  /* one list that replaces them too: n > 0 allocates n bytes, at most `max`, and
+                      -k frees the k-th allocation, which must be alive */
+    PARAM_STREAMS, /* one list beside a replay: a stream's number for each of its allocations */
 };
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rows are written in reading order */
@@ -58,6 +59,13 @@ struct change {
     bool one_call;    /* it takes the place of the application's loop */
 };
 
+/* What a verdict may make of a strategy that wins. */
+enum role {
+    ROLE_TECHNIQUE, /* something to write into one's own code */
+    ROLE_ALLOCATOR, /* an allocator that one can link or set, for any order of calls */
+    ROLE_YARDSTICK, /* only there to be measured against, and never to be recommended */
+};
+
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rows are written in reading order */
 struct strategy {
     const char *name;
@@ -67,6 +75,12 @@ struct strategy {
     struct look look;
     struct change change;
     const char *call; /* what it is in gpucopy, for a verdict to name; or null */
+
+    enum role role;
+
+    /* The plug-in of gpubench's own that brings it, or null. Until that is loaded, the row only
+     * lets configs name it, and is skipped. */
+    const char *needs_plugin;
 
     /* For those that a plug-in brings. */
     const char *plugin; /* the same pointer in all of one plug-in */

@@ -50,6 +50,7 @@ static const struct kind {
     [PARAM_WORD] = {no_units, "a word", ""},
     [PARAM_SIZES] = {byte_units, "a size such as 4096 or \"4 KiB\"", " of bytes"},
     [PARAM_REPLAY] = {byte_units, "a size, or -k to free the k-th allocation", " of bytes"},
+    [PARAM_STREAMS] = {no_units, "a stream's number, counted from 0", ""},
 };
 
 const struct unit *value_units(enum param_kind kind)
@@ -60,6 +61,14 @@ const struct unit *value_units(enum param_kind kind)
 bool param_yields_to_list(const struct param *param)
 {
     return text_equal(param->name, "count") || text_equal(param->name, "size");
+}
+
+size_t value_count_allocations(const struct value *replay)
+{
+    size_t count = 0;
+    FOR_EACH (entry, replay->list, replay->length)
+        count += *entry > 0;
+    return count;
 }
 
 static bool is_given(const struct param *params, const struct value *values, const char *name)

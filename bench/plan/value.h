@@ -16,10 +16,18 @@ struct unit {
  * number will do. */
 const struct unit *value_units(enum param_kind kind);
 
-static inline bool param_is_list(const struct param *param)
+/* Whether it is a list that takes the place of `count` and `size`. */
+static inline bool param_lists_pieces(const struct param *param)
 {
     return param->kind == PARAM_SIZES || param->kind == PARAM_REPLAY;
 }
+
+static inline bool param_is_list(const struct param *param)
+{
+    return param_lists_pieces(param) || param->kind == PARAM_STREAMS;
+}
+
+size_t value_count_allocations(const struct value *replay);
 
 /* Whether a list, where one is given, takes this parameter's place. */
 bool param_yields_to_list(const struct param *param);

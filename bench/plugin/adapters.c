@@ -6,6 +6,8 @@
 #include "plugin/crash.h"
 #include "plugin/library.h"
 #include "suites/alloc/loop.h"
+#include "suites/alloc/room.h"
+#include "suites/alloc/streams.h"
 #include "suites/copy/job.h"
 
 /* A strategy that is open. */
@@ -149,13 +151,12 @@ bool adapter_copy(struct trial *t)
 
 static bool take(struct trial *t, void *state, size_t index, struct buffer *buffer)
 {
-    (void)index;
     const struct session *session = state;
     void *memory = NULL;
-    const cudaError_t status =
-        session->plugged->alloc.allocate(session->state, &memory, buffer->bytes, trial_stream(t));
+    const cudaError_t status = session->plugged->alloc.allocate(
+        session->state, &memory, buffer->bytes, streams_of(t, buffer));
     buffer->address = memory;
-    return succeeded(t, "allocate", status);
+    return room_sufficed(t, status, index) && succeeded(t, "allocate", status);
 }
 
 static bool give(struct trial *t, void *state, size_t index, const struct buffer *buffer)
@@ -164,7 +165,7 @@ static bool give(struct trial *t, void *state, size_t index, const struct buffer
     const struct session *session = state;
     return succeeded(t, "release",
                      session->plugged->alloc.release(session->state, buffer->address, buffer->bytes,
-                                                     trial_stream(t)));
+                                                     streams_of(t, buffer)));
 }
 
 bool adapter_alloc(struct trial *t)

@@ -16,7 +16,7 @@ struct extended_suite {
     struct suite suite;
     struct strategy
         *strategies; /* the suite's own, then the plug-ins', whose names are held here */
-    size_t own_count, count;
+    size_t count;
 };
 
 static size_t suite_count(void)
@@ -35,7 +35,7 @@ static void copy_suites(struct plugins *plugins, size_t room)
         const size_t count = keyword_count(KEYWORDS(suites[i]->strategies));
         struct extended_suite *extended = &plugins->storage[i];
         *extended = (struct extended_suite){
-            *suites[i], memory_new(count + room + 1, sizeof(struct strategy)), count, count};
+            *suites[i], memory_new(count + room + 1, sizeof(struct strategy)), count};
         extended->suite.strategies =
             memcpy(extended->strategies, suites[i]->strategies, count * sizeof(struct strategy));
         plugins->suites[i] = &extended->suite;
@@ -66,7 +66,8 @@ static bool add_strategy(struct plugins *plugins, const struct plugged *plugged,
                          library->given, RESULT_MOST_NAMES);
     char *name = text_format("%s%s", plugged_name(plugged), library->is_base ? PAIR_SUFFIX : "");
     struct strategy *row = named(extended, name);
-    if (row->name || strcasecmp(name, "ceiling") == 0) {
+    const struct strategy awaited = row->needs_plugin ? *row : (struct strategy){0};
+    if ((row->name && !awaited.name) || strcasecmp(name, "ceiling") == 0) {
         free(name);
         return error_set(error, "%s: the name \"%s\" is already taken, by %s%s", library->given,
                          plugged_name(plugged),
@@ -85,13 +86,16 @@ static bool add_strategy(struct plugins *plugins, const struct plugged *plugged,
         .help = summary ? summary : "A plug-in's strategy",
         .run = plugged->copy.name ? adapter_copy : adapter_alloc,
         .opt_in = paired,
+        .look = awaited.look,
+        .change = awaited.change,
+        .role = plugged->alloc.name ? ROLE_ALLOCATOR : ROLE_TECHNIQUE,
         .plugin = library->is_base ? plugins->libraries->path : library->path,
         .plugged = plugged,
         .is_base = paired,
     };
     if (paired)
         head->base = row;
-    extended->count++;
+    extended->count += !awaited.name;
     return true;
 }
 
@@ -152,8 +156,9 @@ void plugins_free(struct plugins *plugins)
 {
     for (size_t i = 0; plugins->storage && suites[i]; i++) {
         const struct extended_suite *extended = &plugins->storage[i];
-        for (size_t k = extended->own_count; k < extended->count; k++)
-            free((char *)extended->strategies[k].name);
+        for (size_t k = 0; k < extended->count; k++)
+            if (extended->strategies[k].plugged)
+                free((char *)extended->strategies[k].name);
         free(extended->strategies);
     }
     for (size_t i = 0; i < plugins->count; i++)

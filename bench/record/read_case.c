@@ -240,7 +240,7 @@ bool read_case(struct result_case *c, const cJSON *json, struct error *error)
     c->id = text_copy(text_at(json, "id", ""));
     c->benchmark = text_copy(text_at(json, "benchmark", ""));
     c->suite = text_copy(text_at(json, "suite", ""));
-    c->rank_by = text_copy(text_at(json, "rank_by", "time"));
+    case_set_ranking(c, text_at(json, "rank_by", "time"));
     c->bytes = number_at(json, "bytes");
     return read_each(c, json, "params", read_param, error) &&
            read_units(c, json_member(json, "units"), error) &&

@@ -27,6 +27,17 @@ const struct setting *case_param(const struct result_case *c, const char *name)
     return NULL;
 }
 
+const char *case_ranking(const struct result_case *c)
+{
+    return c->by_memory ? COUNTER_RESERVED : c->rank_by;
+}
+
+void case_set_ranking(struct result_case *c, const char *rank_by)
+{
+    c->by_memory = text_equal(rank_by, COUNTER_RESERVED);
+    c->rank_by = text_copy(c->by_memory ? "time" : rank_by);
+}
+
 bool series_is_signed(const char *name)
 {
     return text_equal(name, "stall");

@@ -36,6 +36,9 @@ struct count {
     double value;
 };
 
+/* The counter that a case can be ranked by, and that the gates judge beside time. */
+#define COUNTER_RESERVED "reserved_bytes"
+
 enum row_status { ROW_OK, ROW_SKIPPED, ROW_FAILED };
 extern const char *const row_status_names[]; /* as in the file; ends with null */
 
@@ -72,7 +75,7 @@ struct winners {
 
 struct verdict {
     char *baseline;          /* null if no strategy ran */
-    struct winners repeated; /* on rank_by */
+    struct winners repeated; /* on rank_by, or on memory */
     struct estimate speedup; /* of the first of those over the baseline */
     struct winners once;     /* on setup + first + teardown */
     struct winners gentle;   /* on stall, of those that are nearly the fastest */
@@ -82,6 +85,7 @@ struct verdict {
 
 struct result_case {
     char *id, *benchmark, *suite, *rank_by;
+    bool by_memory; /* it is ranked by COUNTER_RESERVED, and `rank_by` is "time" */
     struct setting *params;
     size_t param_count;
     double bytes;        /* what one use moves; for `alloc`, what it asks for */
@@ -121,6 +125,10 @@ const char *result_text(const struct result *result, const char *environment_key
 double result_number(const struct result *result, const char *environment_key);
 bool result_flag(const struct result *result, const char *environment_key);
 const char *result_label(const struct result *result, const char *name);
+
+/* What the case is ranked by, as configs and files say it. */
+const char *case_ranking(const struct result_case *c);
+void case_set_ranking(struct result_case *c, const char *rank_by);
 
 /* The run's date in seconds since 1970; NaN if it is no date. */
 double result_seconds(const struct result *result);

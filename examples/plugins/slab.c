@@ -16,6 +16,8 @@ static cudaError_t open_slab(void **state, struct gpubench_case *job)
         return gpubench_decline(job, "only for buffers of one size");
     if (strcmp(gpubench_param(job, "threads"), "1") != 0)
         return gpubench_decline(job, "its list has no lock");
+    if (strcmp(gpubench_param(job, "streams"), "1") != 0)
+        return gpubench_decline(job, "it would give a slot to one stream while another uses it");
 
     const size_t slot_bytes = (strtoull(gpubench_param(job, "size"), NULL, 10) + 255) / 256 * 256;
     struct slab *slab = malloc(sizeof *slab + job->count * sizeof(void *));

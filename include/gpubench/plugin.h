@@ -38,7 +38,7 @@ struct gpubench_param {
 struct gpubench_case {
     size_t size; /* of this struct */
     int device;
-    cudaStream_t stream;           /* the one that every use is given */
+    cudaStream_t stream;           /* the one that every use is given; the first of `streams` */
     enum gpubench_memory from, to; /* in `alloc`, both are the kind that is asked for */
     size_t count;                  /* pieces or buffers in one use */
     size_t bytes;                  /* of all the pieces, or the most that is allocated at once */
@@ -94,7 +94,9 @@ struct gpubench_alloc_strategy {
     cudaError_t (*open)(void **state, struct gpubench_case *job);
 
     /* A use allocates every buffer, aligned to 256 bytes, and releases it. Where the case has
-     * `threads`, they call these two at once. */
+     * `threads`, they call these two at once. Where it has `streams`, a buffer is released on the
+     * stream that it was allocated for, which may still be using it: another stream must not get
+     * that memory without waiting. cudaErrorMemoryAllocation skips the row as out of memory. */
     cudaError_t (*allocate)(void *state, void **memory, size_t bytes, cudaStream_t stream);
     cudaError_t (*release)(void *state, void *memory, size_t bytes, cudaStream_t stream);
 

@@ -65,7 +65,7 @@ omits saves
 # A trace does not time its allocations, so their saving is what was measured here.
 advises '.cases[1] += {strategies: [ran("cached"; 9000), ran("pool"; 1000)], verdict: {baseline: "cached", winners: ["pool"]}}
          | .config.benchmarks += [{name: "buffers", baseline: "cached", traced: {length: "200ms"}}]'
-grep -qE 'non_blocking.* buffers: saves at most 8.00 ms, 4.0% of the trace. Set .*backend:cudaMallocAsync' \
+grep -qE 'non_blocking.* buffers: saves at most 8.00 ms, 4.0% of the trace. Call .*cudaMallocAsync' \
     "$scratch/out" || fail "no allocator setting"
 
 for obstacle in '.environment.emulated = true' 'del(row("split-sync"))' '.cases[0].rank_by = "submit"' \

@@ -9,6 +9,7 @@ struct Pool {
     size_t wanted = 0;   /* allocated, and not yet passed to a free */
     size_t occupied = 0; /* the same, with the frees that are still held */
     size_t reserved = 0;
+    size_t most = SIZE_MAX;
     uint64_t threshold = 0;
     bool destroyed = false; /* it lasts as long as its blocks */
 };
@@ -76,7 +77,7 @@ static cudaError_t allocate(void **start, size_t bytes, cudaMemPool_t handle, cu
     }
     const size_t rounded = size_round_up(bytes, block_alignment);
     const size_t needed = size_round_up(size_add(pool->wanted, rounded), large_page_bytes);
-    const bool fits = needed <= pool->reserved + device_free_bytes();
+    const bool fits = needed <= size_min(pool->most, pool->reserved + device_free_bytes());
     char *taken = fits ? pool_heap.take(bytes, SIZE_MAX) : nullptr;
     if (!taken)
         return cudaErrorMemoryAllocation;
@@ -137,6 +138,10 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t *memPool, const cudaMemPoolProps *po
             !is_device(poolProps->location.id))
             return cudaErrorInvalidValue;
         *memPool = pools.add(std::make_shared<Pool>());
+#if CUDART_VERSION >= 12020
+        if (poolProps->maxSize)
+            pools[*memPool]->most = poolProps->maxSize;
+#endif
         return cudaSuccess;
     });
 }

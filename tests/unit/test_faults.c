@@ -70,6 +70,8 @@ static void fail_everything(enum emulator_failure failure)
             /* What follows a lost context is the harness's doing, and the same for all. */
             if (failure == EMULATOR_STICKY && s != suites[i]->strategies)
                 break;
+            if (s->needs_plugin)
+                continue;
             assert_true(fail_each_call(suites[i], s->name, cases[i].params, failure, &ran) > 10);
             const bool absent = CUDART_VERSION < 12080 && strstr(s->name, "batch");
             if (ran == absent)

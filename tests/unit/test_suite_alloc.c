@@ -1,9 +1,13 @@
 #include "base/memory.h"
 #include "base/random.h"
-#include "suites/alloc/job.h"
+#include "suites/alloc/loop.h"
+#include "suites/alloc/streams.h"
+#include "suites/common/own.h"
 #include "tests/emulator/emulator.h"
 #include "tests/support/measuring.h"
 #include "tests/support/unit.h"
+
+#include <string.h>
 
 enum { SEEDS = 2000, MOST_CALLS = 24, MOST_BYTES = 1000 };
 
@@ -36,8 +40,8 @@ static struct lifetimes random_life(struct random *random, struct model *model)
         model->peak_bytes = size_max(model->peak_bytes, alive);
     }
     struct lifetimes life;
-    const struct value none = {0};
-    lifetimes_make(&life, &none, &none, &none, &(struct value){.list = calls, .length = length});
+    lifetimes_make(
+        &life, (struct value[ALLOC_PARAMS]){[ALLOC_REPLAY] = {.list = calls, .length = length}});
     return life;
 }
 
@@ -152,8 +156,158 @@ TEST(only_the_allocators_that_would_outgrow_the_memory_are_skipped)
     rig_expect(&rig, "separate", ROW_OK, NULL);
     for (size_t i = 1; i < rig.c.row_count; i++)
         rig_expect(&rig, rig.c.rows[i].name, ROW_SKIPPED,
-                   "needs 26 MiB of device memory, and 22 MiB is free");
+                   "out of memory: it needs 24 MiB, and 20 MiB is free");
     assert_true(rig.sound);
+    rig_close(&rig);
+}
+
+TEST(a_replay_runs_where_its_buffers_fit)
+{
+    emulator_settings()->free_bytes = 16 * MIB;
+    struct rig rig;
+    rig_open(&rig, &alloc_suite, "'params': {'replay': ['2MiB', '2MiB', '2MiB', '2MiB', '2MiB']}");
+    rig_measure(&rig, 0);
+    static const char *const names[] = {"separate", "single", "async", "pool", "cached", "vmm"};
+    FOR_EACH (name, names, COUNT_OF(names))
+        assert_int_equal(row_counter(rig_expect(&rig, *name, ROW_OK, NULL), "reserved_bytes"),
+                         10 * MIB);
+    rig_close(&rig);
+}
+
+/* Six buffers of a byte over 1 MiB: 12 MiB one by one, and 8 together. */
+TEST(running_out_of_memory_is_an_answer_and_no_failure)
+{
+    static const struct {
+        size_t free_bytes;
+        const char *limit, *reason;
+    } cases[] = {
+        {10 * MIB, "", "out of memory at allocation 5 of 6, of 1 MiB"},
+        {GIB, ", 'limit': '8MiB'", "out of memory: it needs 12 MiB, and the limit is 8 MiB"}};
+    FOR_EACH (c, cases, COUNT_OF(cases)) {
+        emulator_settings()->free_bytes = c->free_bytes;
+        struct rig rig;
+        rig_open(&rig, &alloc_suite, "'params': {'count': 6, 'size': 1048577%s}", c->limit);
+        rig_measure(&rig, 0);
+        rig_expect(&rig, "separate", ROW_SKIPPED, c->reason);
+        rig_expect(&rig, "single", ROW_OK, NULL);
+        rig_expect(&rig, "pool", ROW_OK, NULL);
+        assert_true(rig.sound);
+        rig_close(&rig);
+    }
+}
+
+TEST(a_block_is_reused_only_on_its_own_stream)
+{
+    static const struct {
+        const char *params;
+        size_t blocks;
+    } cases[] = {{"'count': 6, 'size': '2MiB', 'alive': 1", 1},
+                 {"'count': 6, 'size': '2MiB', 'alive': 1, 'streams': 3", 3},
+                 {"'replay': ['2MiB', -1, '2MiB', -2, '2MiB'], 'replay_streams': [0, 5, 0]", 2}};
+    FOR_EACH (c, cases, COUNT_OF(cases)) {
+        struct rig rig;
+        rig_open(&rig, &alloc_suite, "'strategies': ['single', 'cached', 'vmm'], 'params': {%s}",
+                 c->params);
+        rig_measure(&rig, 0);
+        FOR_EACH (row, rig.c.rows, rig.c.row_count) {
+            assert_int_equal(row_counter(row, "requested_bytes"), 2 * MIB);
+            assert_int_equal(row_counter(row, "reserved_bytes"), c->blocks * 2 * MIB);
+        }
+        rig_close(&rig);
+    }
+}
+
+/* A list of free slots that all streams share, and the ways to make that safe or not. */
+enum { SLOTS = 8 };
+static enum care {
+    NEWEST_FIRST,
+    OLDEST_FIRST,
+    EVENT_OF_WRONG_STREAM,
+    STREAM_WAITS,
+    HOST_WAITS
+} care;
+static struct {
+    char *free[SLOTS];
+    size_t count;
+    cudaEvent_t freed;
+} slots;
+
+static bool take_slot(struct trial *t, void *state, size_t index, struct buffer *buffer)
+{
+    (void)state, (void)index;
+    buffer->address = slots.free[care == OLDEST_FIRST ? 0 : slots.count - 1];
+    slots.count--;
+    if (care == OLDEST_FIRST)
+        memmove(slots.free, slots.free + 1, slots.count * sizeof *slots.free);
+    if (care == STREAM_WAITS || care == EVENT_OF_WRONG_STREAM)
+        CHECK(cudaStreamWaitEvent(streams_of(t, buffer), slots.freed, 0));
+    return true;
+}
+
+static bool give_slot(struct trial *t, void *state, size_t index, const struct buffer *buffer)
+{
+    (void)state, (void)index;
+    slots.free[slots.count++] = buffer->address;
+    CHECK(cudaEventRecord(slots.freed,
+                          care == EVENT_OF_WRONG_STREAM ? trial_stream(t) : streams_of(t, buffer)));
+    if (care == HOST_WAITS)
+        CHECK(cudaEventSynchronize(slots.freed));
+    return true;
+}
+
+static bool shared_slots(struct trial *t)
+{
+    char *block;
+    if (!own_memory(t, MEMORY_DEVICE, &block, SLOTS * KIB) || !own_event(t, &slots.freed))
+        return false;
+    for (slots.count = 0; slots.count < SLOTS; slots.count++)
+        slots.free[slots.count] = block + slots.count * KIB;
+    return alloc_loop(
+        t, &(struct allocator){.take = take_slot, .give = give_slot, .stream_ordered = true});
+}
+
+TEST(a_block_must_not_go_to_a_stream_while_another_uses_it)
+{
+    for (care = NEWEST_FIRST; care <= HOST_WAITS; care++) {
+        struct rig rig;
+        rig_open(&rig, suite_with(&alloc_suite, shared_slots),
+                 "'params': {'count': %d, 'size': 300, 'streams': [1, 4]}", SLOTS);
+        rig_measure(&rig, 0);
+        rig_expect(&rig, "own", ROW_OK, NULL);
+        rig_measure(&rig, 1);
+        if (care >= STREAM_WAITS)
+            rig_expect(&rig, "own", ROW_OK, NULL);
+        else
+            rig_expect(&rig, "own", ROW_FAILED, "which had freed it, was still using it");
+        rig_close(&rig);
+    }
+}
+
+static char *kept;
+
+static bool take_kept(struct trial *t, void *state, size_t index, struct buffer *buffer)
+{
+    (void)state;
+    if (!kept)
+        CHECK(cudaMalloc((void **)&kept, 20 * MIB));
+    buffer->address = kept + index * KIB;
+    return true;
+}
+
+static bool keeps_its_block(struct trial *t)
+{
+    return alloc_loop(t, &(struct allocator){.take = take_kept});
+}
+
+TEST(memory_that_outlives_a_trial_is_counted)
+{
+    struct rig rig;
+    rig_open(&rig, suite_with(&alloc_suite, keeps_its_block),
+             "'params': {'count': 2, 'size': 300}");
+    rig_measure(&rig, 0);
+    assert_int_equal(row_counter(rig_expect(&rig, "own", ROW_OK, NULL), "reserved_bytes"),
+                     20 * MIB);
+    cudaFree(kept);
     rig_close(&rig);
 }
 
@@ -164,6 +318,11 @@ int main(void)
         cmocka_unit_test(a_byte_over_one_mebibyte_doubles_what_separate_buffers_take),
         cmocka_unit_test(an_empty_heap_holds_nothing_and_a_warm_one_a_block),
         cmocka_unit_test(only_the_allocators_that_would_outgrow_the_memory_are_skipped),
+        cmocka_unit_test(a_replay_runs_where_its_buffers_fit),
+        cmocka_unit_test(running_out_of_memory_is_an_answer_and_no_failure),
+        cmocka_unit_test(a_block_is_reused_only_on_its_own_stream),
+        cmocka_unit_test(a_block_must_not_go_to_a_stream_while_another_uses_it),
+        cmocka_unit_test(memory_that_outlives_a_trial_is_counted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -55,7 +55,7 @@ TEST(a_case_too_large_is_skipped_before_anything_is_allocated)
         const char *params, *reason;
     } cases[] = {
         {&alloc_suite, "'count': 8, 'size': '1GiB'",
-         "needs 10 GiB of device memory, and 8 GiB is free"},
+         "needs 8.01 GiB of device memory, and 8 GiB is free"},
         {&alloc_suite, "'count': 1e7, 'size': '1024GiB', 'work': 'add'", "of device memory"},
         {&alloc_suite, "'count': 1e7, 'size': '1024GiB', 'memory': 'pinned'", "of host memory"},
         {&copy_suite, "'count': 1e7, 'size': '1024GiB', 'to_layout': 'separate'",

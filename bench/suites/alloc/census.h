@@ -1,5 +1,4 @@
-/* What only the untimed pass can do: ask how much memory is held or free, and write to the buffers.
- */
+/* What only the untimed trial can do: ask how much memory is held, and write to the buffers. */
 #pragma once
 
 #include "suites/alloc/job.h"
@@ -10,8 +9,12 @@ bool census_note_peak(struct trial *t);
 bool census_note_retained(struct trial *t);
 bool census_end(struct trial *t);
 
-/* At set-up: skips the strategy unless it can hold this much. True in every other trial. */
-bool census_has_room(struct trial *t, size_t bytes);
+/* Whether this trial is the one for handover_check. That leaves blocks in an allocator's cache, so
+ * the memory is counted in another. */
+bool census_checks_streams(const struct trial *t);
 
 /* Fills every buffer that is held, then checks them all. */
 bool census_try_buffers(struct trial *t);
+
+/* The device memory that this takes, beside the buffers. */
+size_t census_table_bytes(size_t buffers, size_t bytes);

@@ -2,6 +2,8 @@
 
 #include "kernels/basics.h"
 #include "suites/alloc/census.h"
+#include "suites/alloc/handover.h"
+#include "suites/alloc/streams.h"
 #include "suites/alloc/work.h"
 
 #include <omp.h>
@@ -57,15 +59,18 @@ static bool take_work_give(struct trial *t, const struct allocator *allocator)
         if (!work_add(t))
             return false;
     }
-    if (job->busy_ns) {
+    for (size_t i = 0; job->fills && i < job->life.count; i++)
+        if (!work_fill(t, &job->life.buffers[i]))
+            return false;
+    for (size_t i = 0; job->busy_ns && i < job->life.stream_count; i++) {
         trial_phase(t, ALLOC_PHASE_WORK);
-        CHECK(launch_spin(job->busy_ns, trial_stream(t)));
+        CHECK(launch_spin(job->busy_ns, streams_at(t, i)));
     }
     trial_phase(t, ALLOC_PHASE_FREE);
     return perform_all(t, allocator, job->life.count);
 }
 
-static bool replay(struct trial *t, const struct allocator *allocator)
+static bool interleave(struct trial *t, const struct allocator *allocator)
 {
     struct alloc_job *job = trial_job(t);
     const bool census = trial_is_census(t);
@@ -73,6 +78,8 @@ static bool replay(struct trial *t, const struct allocator *allocator)
         const struct step step = job->life.steps[i];
         trial_phase(t, step.takes ? ALLOC_PHASE_ALLOC : ALLOC_PHASE_FREE);
         if (!perform(t, allocator, job, step))
+            return false;
+        if (job->fills && step.takes && !work_fill(t, &job->life.buffers[step.buffer]))
             return false;
         if (census && step.takes && !job->life.steps[i + 1].takes && !census_note_peak(t))
             return false;
@@ -82,12 +89,18 @@ static bool replay(struct trial *t, const struct allocator *allocator)
     return true;
 }
 
+static bool leaves_work(const struct alloc_job *job, const struct allocator *allocator)
+{
+    return allocator->stream_ordered || job->busy_ns || job->fills;
+}
+
 static bool use(struct trial *t, const struct allocator *allocator)
 {
     const struct alloc_job *job = trial_job(t);
     trial_phase(t, ALLOC_PHASE_ALLOC);
     return (!allocator->open || allocator->open(t, allocator->state)) &&
-           (job->replays ? replay(t, allocator) : take_work_give(t, allocator)) &&
+           (job->interleaves ? interleave(t, allocator) : take_work_give(t, allocator)) &&
+           (!leaves_work(job, allocator) || streams_join_all(t)) &&
            (!allocator->close || allocator->close(t, allocator->state)) &&
            (!trial_is_census(t) || census_note_retained(t));
 }
@@ -105,12 +118,14 @@ static void give_back_the_rest(struct trial *t, const struct allocator *allocato
 
 bool alloc_loop(struct trial *t, const struct allocator *allocator)
 {
-    const struct alloc_job *job = trial_job(t);
+    struct alloc_job *job = trial_job(t);
     trial_count(t, ALLOC_REQUESTED, (double)job->life.peak_bytes);
-    if (!allocator->stream_ordered && !job->busy_ns)
+    if (!leaves_work(job, allocator))
         trial_leaves_no_work(t);
+    if (allocator->give && census_checks_streams(t) && !handover_check(t, allocator))
+        return false;
 
-    while (trial_next(t)) {
+    for (; trial_next(t); job->uses++) {
         if (!use(t, allocator)) {
             give_back_the_rest(t, allocator);
             return false;

@@ -11,7 +11,8 @@ struct allocator {
     bool (*open)(struct trial *t, void *state);
     bool (*close)(struct trial *t, void *state);
 
-    /* Called from several threads at once if the case has them. `give` may be null. */
+    /* Called from several threads at once if the case has them. `give` may be null, where every
+     * buffer has a place that was planned for it. */
     bool (*take)(struct trial *t, void *state, size_t index, struct buffer *buffer);
     bool (*give)(struct trial *t, void *state, size_t index, const struct buffer *buffer);
 

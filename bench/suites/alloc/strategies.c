@@ -1,5 +1,7 @@
 #include "suites/alloc/cache.h"
-#include "suites/alloc/census.h"
+#include "suites/alloc/plain.h"
+#include "suites/alloc/room.h"
+#include "suites/alloc/streams.h"
 #include "suites/alloc/vmm.h"
 #include "suites/common/pages.h"
 
@@ -13,36 +15,16 @@ static bool is_for_device(struct trial *t)
     return !wants_pinned(t) || trial_skip(t, "only for device memory");
 }
 
-static bool get_memory(struct trial *t, char **address, size_t bytes)
-{
-    void *memory;
-    if (wants_pinned(t))
-        CHECK(cudaMallocHost(&memory, bytes));
-    else
-        CHECK(cudaMalloc(&memory, bytes));
-    *address = memory;
-    return true;
-}
-
-static bool put_memory(struct trial *t, char *address)
-{
-    if (wants_pinned(t))
-        CHECK(cudaFreeHost(address));
-    else
-        CHECK(cudaFree(address));
-    return true;
-}
-
 static bool take_alone(struct trial *t, void *state, size_t index, struct buffer *buffer)
 {
-    (void)state, (void)index;
-    return get_memory(t, &buffer->address, buffer->bytes);
+    (void)state;
+    return plain_allocate(t, &buffer->address, buffer->bytes, index);
 }
 
 static bool give_alone(struct trial *t, void *state, size_t index, const struct buffer *buffer)
 {
     (void)state, (void)index;
-    return put_memory(t, buffer->address);
+    return plain_free(t, buffer->address);
 }
 
 static bool separate(struct trial *t)
@@ -74,13 +56,13 @@ static bool serve_from_block(struct trial *t, struct allocator allocator, bool h
     block.bytes = lifetimes_plan(&job->life, block.offsets);
     allocator.state = &block;
     allocator.take = take_part;
-    return census_has_room(t, block.bytes) && alloc_loop(t, &allocator);
+    return room_for_all(t, block.bytes) && alloc_loop(t, &allocator);
 }
 
 static bool get_block(struct trial *t, void *state)
 {
     struct shared_block *block = state;
-    return get_memory(t, &block->base, block->bytes);
+    return plain_allocate(t, &block->base, block->bytes, ALL_BUFFERS);
 }
 
 static bool put_block(struct trial *t, void *state)
@@ -88,7 +70,7 @@ static bool put_block(struct trial *t, void *state)
     struct shared_block *block = state;
     char *base = block->base;
     block->base = NULL;
-    return !base || put_memory(t, base);
+    return !base || plain_free(t, base);
 }
 
 static bool single(struct trial *t)
@@ -130,20 +112,19 @@ static bool register_huge(struct trial *t)
 /* From the pool in `state`, or from the device's default one if that is null. */
 static bool take_async(struct trial *t, void *state, size_t index, struct buffer *buffer)
 {
-    (void)index;
-    void *memory;
-    if (state)
-        CHECK(cudaMallocFromPoolAsync(&memory, buffer->bytes, state, trial_stream(t)));
-    else
-        CHECK(cudaMallocAsync(&memory, buffer->bytes, trial_stream(t)));
+    void *memory = NULL;
+    const cudaError_t status =
+        state ? cudaMallocFromPoolAsync(&memory, buffer->bytes, state, streams_of(t, buffer))
+              : cudaMallocAsync(&memory, buffer->bytes, streams_of(t, buffer));
     buffer->address = memory;
-    return true;
+    return room_sufficed(t, status, index) &&
+           ACCEPT(state ? "cudaMallocFromPoolAsync" : "cudaMallocAsync", status);
 }
 
 static bool give_async(struct trial *t, void *state, size_t index, const struct buffer *buffer)
 {
     (void)state, (void)index;
-    CHECK(cudaFreeAsync(buffer->address, trial_stream(t)));
+    CHECK(cudaFreeAsync(buffer->address, streams_of(t, buffer)));
     return true;
 }
 
@@ -184,10 +165,13 @@ static bool pool(struct trial *t)
 {
     if (!can_use_pools(t))
         return false;
-    const struct cudaMemPoolProps properties = {
+    struct cudaMemPoolProps properties = {
         .allocType = cudaMemAllocationTypePinned,
         .location = {.type = cudaMemLocationTypeDevice, .id = trial_device(t)->index},
     };
+#if CUDART_VERSION >= 12020
+    properties.maxSize = ((const struct alloc_job *)trial_job(t))->limit_bytes;
+#endif
     cudaMemPool_t own;
     CHECK(cudaMemPoolCreate(&own, &properties));
     trial_defer(t, release_pool, own);
@@ -199,7 +183,7 @@ static bool pool(struct trial *t)
 static bool cached(struct trial *t)
 {
     struct allocator allocator;
-    return is_for_device(t) && cache_allocator(t, &allocator) && alloc_loop(t, &allocator);
+    return cache_allocator(t, &allocator) && alloc_loop(t, &allocator);
 }
 
 static bool vmm(struct trial *t)
@@ -208,24 +192,62 @@ static bool vmm(struct trial *t)
     return is_for_device(t) && vmm_allocator(t, &allocator) && alloc_loop(t, &allocator);
 }
 
+static bool await_plugin(struct trial *t)
+{
+    return trial_skip(t, "needs `--plugin %s`", trial_strategy(t)->needs_plugin);
+}
+
 const struct strategy alloc_strategies[] = {
     {"separate", "One cudaMalloc or cudaMallocHost for each buffer", separate,
-     .look = {HUE_BLUE, MARKER_CIRCLE}},
+     .look = {HUE_BLUE, MARKER_CIRCLE}, .role = ROLE_ALLOCATOR},
     {"single", "One allocation, with the buffers at aligned offsets planned at set-up", single,
      .look = {HUE_VERMILION, MARKER_SQUARE},
      .change = {"Allocate the buffers once, as views of one block, and reuse them"}},
     {"async", "cudaMallocAsync from the default pool, which empties at each wait", async,
-     .look = {HUE_SKY, MARKER_OPEN_TRIANGLE}},
+     .look = {HUE_SKY, MARKER_OPEN_TRIANGLE}, .role = ROLE_ALLOCATOR,
+     .change = {"Call `cudaMallocAsync(&p, bytes, stream)` and `cudaFreeAsync(p, stream)`, on the "
+                "stream that uses the buffer"}},
     {"pool", "cudaMallocAsync from a pool whose release threshold keeps its memory", pool,
-     .look = {HUE_GREEN, MARKER_TRIANGLE},
-     .change = {"Set `PYTORCH_CUDA_ALLOC_CONF=backend:cudaMallocAsync`"}},
-    {"cached", "A free list for each size class, in front of cudaMalloc", cached,
-     .look = {HUE_ORANGE, MARKER_WEDGE}},
+     .look = {HUE_GREEN, MARKER_TRIANGLE}, .role = ROLE_ALLOCATOR,
+     .change = {"Call `cudaMallocAsync(&p, bytes, stream)` and `cudaFreeAsync(p, stream)`, on the "
+                "stream that uses the buffer, and once before them `cudaMemPool_t pool; uint64_t "
+                "keep = UINT64_MAX; cudaDeviceGetDefaultMemPool(&pool, device); "
+                "cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep);`"}},
+    {"cached", "A yardstick: a bare free list for each size class and stream", cached,
+     .look = {HUE_ORANGE, MARKER_WEDGE}, .role = ROLE_YARDSTICK},
     {"vmm", "Aligned offsets in reserved addresses that are mapped on demand", vmm,
      .look = {HUE_INDIGO, MARKER_OPEN_PENTAGON}},
     {"register", "Pinned memory by mmap, touching with all threads, and cudaHostRegister",
      register_small, .look = {HUE_PINE, MARKER_OPEN_DIAMOND}},
     {"register-huge", "Pinned memory by mmap on transparent huge pages, and cudaHostRegister",
      register_huge, .look = {HUE_PURPLE, MARKER_DIAMOND}},
+
+    {"cub-caching", "CUB's CachingDeviceAllocator, with bins of powers of two", await_plugin,
+     .opt_in = true, .look = {HUE_OLIVE, MARKER_OPEN_WEDGE}, .role = ROLE_ALLOCATOR,
+     .needs_plugin = "cub",
+     .change =
+         {"Keep one `cub::CachingDeviceAllocator cache(2, 8);` from "
+          "`<cub/util_allocator.cuh>`, and call `cache.DeviceAllocate(&p, bytes, stream)` and "
+          "`cache.DeviceFree(p)`"}},
+    {"rmm-pool", "RMM's pool_memory_resource, which starts empty and grows", await_plugin,
+     .opt_in = true, .look = {HUE_WINE, MARKER_PENTAGON}, .role = ROLE_ALLOCATOR,
+     .needs_plugin = "rmm",
+     .change =
+         {"Keep one `rmm::mr::pool_memory_resource pool(upstream, 0);` over a "
+          "`cuda_memory_resource`, or a `pinned_host_memory_resource` for pinned buffers, and "
+          "call `pool.allocate(stream, bytes, 256)` and `pool.deallocate(stream, p, bytes, 256)`"}},
+    {"rmm-arena", "RMM's arena_memory_resource, given twice the memory that the buffers need",
+     await_plugin, .opt_in = true, .look = {HUE_PINK, MARKER_OPEN_SQUARE}, .role = ROLE_ALLOCATOR,
+     .needs_plugin = "rmm",
+     .change = {"Keep one `rmm::mr::arena_memory_resource arena(upstream, arena_bytes);` over a "
+                "`cuda_memory_resource`, and call `arena.allocate(stream, bytes, 256)` and "
+                "`arena.deallocate(stream, p, bytes, 256)`"}},
+    {"torch", "PyTorch's caching allocator", await_plugin, .opt_in = true,
+     .look = {HUE_BROWN, MARKER_OPEN_CIRCLE}, .role = ROLE_ALLOCATOR, .needs_plugin = "torch",
+     .change = {"Allocate the buffers as PyTorch tensors, without `expandable_segments`"}},
+    {"torch-expandable", "PyTorch's caching allocator with expandable_segments:True", await_plugin,
+     .opt_in = true, .look = {HUE_TEAL, MARKER_STAR}, .role = ROLE_ALLOCATOR,
+     .needs_plugin = "torch",
+     .change = {"Run PyTorch with `PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True`"}},
     {NULL},
 };

@@ -1,7 +1,7 @@
 #include "suites/alloc/vmm.h"
 
 #include "base/memory.h"
-#include "suites/alloc/census.h"
+#include "suites/alloc/room.h"
 #include "suites/common/compat.h"
 
 #include <cuda.h>
@@ -105,7 +105,10 @@ static bool take(struct trial *t, void *state, size_t index, struct buffer *buff
 static bool unmap_all(struct trial *t, void *state)
 {
     struct vmm *vmm = state;
-    bool unmapped = true;
+    const struct alloc_job *job = trial_job(t);
+    /* Unlike cudaFree, cuMemUnmap need not wait for work on the memory. */
+    bool unmapped =
+        !job->fills || ACCEPT("cudaStreamSynchronize", cudaStreamSynchronize(trial_stream(t)));
     while (vmm->mapping_count > 0) {
         const size_t bytes = vmm->mappings[--vmm->mapping_count];
         vmm->mapped_bytes -= bytes;
@@ -137,7 +140,7 @@ bool vmm_allocator(struct trial *t, struct allocator *allocator)
         return false;
 
     vmm->reserved_bytes = size_round_up(lifetimes_plan(&job->life, vmm->offsets), vmm->granule);
-    if (!census_has_room(t, vmm->reserved_bytes) ||
+    if (!room_for_all(t, vmm->reserved_bytes) ||
         !DRIVER("cuMemAddressReserve",
                 vmm->driver.reserve(&vmm->base, vmm->reserved_bytes, 0, 0, 0)))
         return false;

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "kernels/basics.h"
+#include "suites/alloc/streams.h"
 #include "suites/common/own.h"
 #include "suites/common/threads.h"
 
@@ -69,7 +70,10 @@ bool work_add(struct trial *t)
         const char *host = job->input + offset;
         if (job->pinned)
             host = memcpy(buffers[i].address, host, buffers[i].bytes);
-        CHECK(cudaMemcpyAsync(device, host, buffers[i].bytes, cudaMemcpyHostToDevice, stream));
+        CHECK(cudaMemcpyAsync(device, host, buffers[i].bytes, cudaMemcpyHostToDevice,
+                              streams_of(t, &buffers[i])));
+        if (!streams_join(t, buffers[i].stream))
+            return false;
         if (i > 0)
             CHECK(
                 launch_accumulate((void *)sum, (void *)device, words_added(&job->life, i), stream));
@@ -80,6 +84,13 @@ bool work_add(struct trial *t)
     CHECK(cudaStreamSynchronize(stream));
     if (job->pinned)
         memcpy(job->output, result, buffers[0].bytes);
+    return true;
+}
+
+bool work_fill(struct trial *t, const struct buffer *buffer)
+{
+    trial_phase(t, ALLOC_PHASE_WORK);
+    CHECK(cudaMemsetAsync(buffer->address, 0, buffer->bytes, streams_of(t, buffer)));
     return true;
 }
 

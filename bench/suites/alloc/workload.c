@@ -3,45 +3,52 @@
 #include "base/memory.h"
 #include "measure/host.h"
 #include "suites/alloc/census.h"
+#include "suites/alloc/streams.h"
 #include "suites/alloc/work.h"
 #include "suites/common/driver.h"
 #include "suites/common/own.h"
-#include "suites/common/pattern.h"
 
-static struct lifetimes lifetimes_of(const struct value *count, const struct value *values)
+#include <string.h>
+
+/* The most that the driver takes for the buffers if each is an allocation of its own. */
+static size_t peak_of_blocks(const struct lifetimes *life)
 {
-    struct lifetimes life;
-    lifetimes_make(&life, count, &values[ALLOC_SIZE], &values[ALLOC_SIZES], &values[ALLOC_REPLAY]);
-    return life;
+    size_t alive = 0, peak = 0;
+    for (size_t i = 0; i < 2 * life->count; i++) {
+        const size_t bytes = driver_block_bytes(life->buffers[life->steps[i].buffer].bytes);
+        alive = life->steps[i].takes ? alive + bytes : alive - bytes;
+        peak = size_max(peak, alive);
+    }
+    return peak;
 }
 
 struct footprint alloc_footprint(const struct value *values)
 {
     /* Equal buffers are counted as one, times their number. */
+    struct value one[ALLOC_PARAMS];
+    memcpy(one, values, sizeof one);
+    one[ALLOC_COUNT].number = 1;
     const bool listed = values[ALLOC_SIZES].list || values[ALLOC_REPLAY].list;
     const size_t times = listed ? 1 : (size_t)values[ALLOC_COUNT].number;
-    struct lifetimes life = lifetimes_of(&(struct value){.number = 1}, values);
-    size_t alive = 0, peak = 0;
-    for (size_t i = 0; i < 2 * life.count; i++) {
-        const size_t bytes = driver_block_bytes(life.buffers[life.steps[i].buffer].bytes);
-        alive = life.steps[i].takes ? alive + bytes : alive - bytes;
-        peak = size_max(peak, alive);
-    }
-    const size_t count = life.count * times;
-    const size_t payload = size_multiply(life.peak_bytes, times);
+    const size_t at_once =
+        values[ALLOC_ALIVE].given ? size_min(times, (size_t)values[ALLOC_ALIVE].number) : times;
+    struct lifetimes life;
+    lifetimes_make(&life, one);
+    const size_t count = life.count * times, payload = size_multiply(life.peak_bytes, at_once);
+    const size_t blocks = size_multiply(peak_of_blocks(&life), at_once);
     lifetimes_free(&life);
 
-    /* Size classes add a quarter, and under `replay` an allocator's holes add more. Those that can
-     * go beyond this ask census_has_room, so that the others are still measured. */
-    size_t held = size_multiply(peak, times);
-    held = size_add(held, values[ALLOC_REPLAY].list ? held : held / 4);
-    held = size_add(held, pattern_table_bytes(count, payload));
-    const size_t work = values[ALLOC_WORK].number == ALLOC_ADD ? held : 0;
+    const size_t work = values[ALLOC_WORK].number == ALLOC_ADD ? blocks : 0;
     const size_t lists = count * 4 * (sizeof(struct buffer) + sizeof(struct step));
     const size_t host = size_add(lists, size_multiply(work, 3));
-    if (values[ALLOC_MEMORY].number == ALLOC_PINNED)
-        return (struct footprint){payload, work, size_add(host, held)};
-    return (struct footprint){payload, held, host};
+
+    /* On the device this is what no strategy can do without; each finds out whether the rest fits.
+     * A host that runs out kills a process, so there is room for size classes and for holes. */
+    if (values[ALLOC_MEMORY].number == ALLOC_DEVICE)
+        return (struct footprint){payload, size_add(payload, census_table_bytes(count, payload)),
+                                  host};
+    const size_t pinned = size_multiply(blocks, 2);
+    return (struct footprint){payload, work, size_add(host, pinned)};
 }
 
 static cudaError_t release_lifetimes(void *life)
@@ -54,17 +61,22 @@ static bool prepare(struct trial *t, const struct value *values, uint64_t seed)
 {
     struct alloc_job *job = trial_job(t);
     *job = (struct alloc_job){
-        .life = lifetimes_of(&values[ALLOC_COUNT], values),
         .replays = values[ALLOC_REPLAY].list != NULL,
         .pinned = values[ALLOC_MEMORY].number == ALLOC_PINNED,
         .warm_heap = values[ALLOC_HEAP].number == ALLOC_WARM,
         .adds = values[ALLOC_WORK].number == ALLOC_ADD,
+        .fills = values[ALLOC_WORK].number == ALLOC_FILL,
+        .interleaves = values[ALLOC_REPLAY].list || values[ALLOC_ALIVE].given,
+        .limit_bytes = (size_t)values[ALLOC_LIMIT].number,
         .busy_ns = (uint64_t)values[ALLOC_BUSY].number,
         .threads = (int)values[ALLOC_THREADS].number,
         .host_threads = host_threads(""),
         .seed = seed,
     };
+    lifetimes_make(&job->life, values);
     trial_defer(t, release_lifetimes, &job->life);
+    if (!streams_prepare(t))
+        return false;
     if (!job->adds)
         return true;
     if (!work_prepare(t))
@@ -75,7 +87,8 @@ static bool prepare(struct trial *t, const struct value *values, uint64_t seed)
 
 static bool begin(struct trial *t)
 {
-    const struct alloc_job *job = trial_job(t);
+    struct alloc_job *job = trial_job(t);
+    job->uses = 0;
     if (trial_is_census(t))
         return census_begin(t);
     void *stray;

@@ -11,7 +11,7 @@ struct pattern {
     int threads;
     struct span *spans;
     size_t count, bytes;
-    void *device_table; /* made at the first task */
+    void *device_table; /* made at the first task, unless the caller has room for it here */
     bool uploaded;
 };
 
