@@ -7,6 +7,7 @@
 #include "cli/option.h"
 #include "cli/run.h"
 #include "measure/environment.h"
+#include "plan/value.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -23,12 +24,14 @@ enum {
     SKIP,
     DEVICE,
     SEED,
+    TIMEOUT,
     LABEL,
     QUIET,
     DRY_RUN,
     SMOKE,
     NO_MANAGED,
-    NO_BIND
+    NO_BIND,
+    NO_WORKER
 };
 
 static const struct command_option options[] = {
@@ -47,6 +50,7 @@ static const struct command_option options[] = {
     [SKIP] = {"skip", 0, "GLOB", "leave out the rows whose id matches", true},
     [DEVICE] = {"device", 0, "N", "the GPU to measure (default 0)"},
     [SEED] = {"seed", 0, "N", "for the data, the layouts and the order within rounds (default 1)"},
+    [TIMEOUT] = {"timeout", 0, "TIME", "fail a row if one trial of it takes longer (default 120s)"},
     [LABEL] = {"label", 0, "KEY=VALUE", "keep a label in the result: commit, branch, host", true},
     [QUIET] = {"quiet", 'q', NULL, "print only errors"},
     [DRY_RUN] = {"dry-run", 0, NULL, "list the row ids and the memory they need; needs no GPU"},
@@ -54,6 +58,7 @@ static const struct command_option options[] = {
     [NO_MANAGED] = {"no-managed", 0, NULL,
                     "skip managed and system memory, as GPUBENCH_NO_MANAGED=1 does"},
     [NO_BIND] = {"no-bind", 0, NULL, "do not bind to the GPU's NUMA node"},
+    [NO_WORKER] = {"no-worker", 0, NULL, "measure in this process, for a debugger or a profiler"},
     {NULL},
 };
 
@@ -141,8 +146,9 @@ static char *repeat_program(void)
 /* With the options that decide what is measured, and no absolute path. */
 static char *repeat_command(const struct arguments *arguments)
 {
-    static const size_t kept[] = {CONFIG, PLUGIN, AGAINST, THRESHOLD, THRESHOLDS, SET,    ONLY,
-                                  SKIP,   DEVICE, SEED,    SMOKE,     NO_MANAGED, NO_BIND};
+    static const size_t kept[] = {CONFIG,  PLUGIN, AGAINST,    THRESHOLD, THRESHOLDS,
+                                  SET,     ONLY,   SKIP,       DEVICE,    SEED,
+                                  TIMEOUT, SMOKE,  NO_MANAGED, NO_BIND};
     char *line = repeat_program();
     for (size_t i = 0; i < COUNT_OF(kept); i++) {
         for (const char **value = arguments->values[kept[i]]; *value; value++) {
@@ -214,15 +220,16 @@ static bool check_plugins_run(const struct plugins *plugins, const struct plan *
     FOR_EACH (library, plugins->libraries, plugins->count)
         if (!plugins_planned(library, plan)) {
             command_say("%s has no row in this run, which selects no \"%s\" in the suite %s",
-                        library->given, plugged_name(library->strategies),
-                        library->strategies->copy.name ? "copy" : "alloc");
+                        library->given, library->rows->name,
+                        library->rows->kind == PLUGGED_COPY ? "copy" : "alloc");
             gated &= !library->is_base;
         }
     return gated;
 }
 
 static int run_configs(const char *const *configs, const struct arguments *arguments,
-                       const struct plugins *plugins, const struct thresholds *thresholds)
+                       const struct plugins *plugins, const struct thresholds *thresholds,
+                       double timeout_us)
 {
     struct error error;
     struct plan plan = {0};
@@ -243,6 +250,8 @@ static int run_configs(const char *const *configs, const struct arguments *argum
         .quiet = argument(arguments, QUIET),
         .no_managed = argument(arguments, NO_MANAGED) || environment_forbids_managed(),
         .no_bind = argument(arguments, NO_BIND),
+        .no_worker = argument(arguments, NO_WORKER),
+        .timeout_us = timeout_us,
         .plugins = plugins,
         .thresholds = thresholds,
         .labels = labels,
@@ -255,10 +264,12 @@ static int run_configs(const char *const *configs, const struct arguments *argum
     int code = EXIT_DONE;
     if (!check_plugins_run(plugins, &plan))
         code = EXIT_BAD_INPUT;
-    else if (argument(arguments, DRY_RUN))
+    else if (!argument(arguments, DRY_RUN))
+        code = measure(&plan, configs, arguments, settings);
+    else if (plugins_bind(plugins, &error)) /* a kernel's arrays have the shapes that it gives */
         list_rows(&plan);
     else
-        code = measure(&plan, configs, arguments, settings);
+        code = command_refuse(&error);
     plan_free(&plan);
     cJSON_Delete(labels);
     return code;
@@ -274,18 +285,40 @@ static bool read_thresholds(struct thresholds *thresholds, const struct argument
     return thresholds_read(thresholds, share, path, error);
 }
 
+/* A bare number is seconds, as for the command `timeout`. */
+static bool read_timeout(const struct arguments *arguments, double *us, struct error *error)
+{
+    static const struct param limit = {"timeout", PARAM_TIME, .min = 1000000, .max = INT64_MAX};
+    const char *given = argument(arguments, TIMEOUT);
+    if (!given)
+        return true;
+    if (argument(arguments, NO_WORKER))
+        return error_set(error, "--timeout needs the worker process, which --no-worker turns off");
+    char *text =
+        text_format("%s%s", given, *given && !given[strspn(given, "0123456789.")] ? "s" : "");
+    int64_t ns = 0;
+    const bool read = value_parse(&limit, text, &ns, error) || error_locate(error, "--timeout");
+    free(text);
+    *us = (double)ns / 1e3;
+    return read;
+}
+
 static int run(const struct arguments *arguments)
 {
     struct error error;
     struct thresholds thresholds = {0};
     struct plugins plugins = {0};
     char **configs = configs_find(arguments->values[CONFIG], &error);
-    const bool ready =
-        configs && read_thresholds(&thresholds, arguments, &error) &&
-        plugins_load(&plugins, arguments->values[PLUGIN], arguments->values[AGAINST], &error);
-    const int code =
-        ready ? run_configs((const char *const *)configs, arguments, &plugins, &thresholds)
-              : command_refuse(&error);
+    double timeout_us = 0;
+    const bool ready = configs && read_thresholds(&thresholds, arguments, &error) &&
+                       read_timeout(arguments, &timeout_us, &error) &&
+                       plugins_load(&plugins, arguments->values[PLUGIN], arguments->values[AGAINST],
+                                    timeout_us > 0 ? timeout_us : RUN_LEAST_TIMEOUT_US, &error);
+    int code = ready ? run_configs((const char *const *)configs, arguments, &plugins, &thresholds,
+                                   timeout_us)
+                     : command_refuse(&error);
+    if (plugins.crashed)
+        code = EXIT_STRATEGY_FAILED;
     plugins_free(&plugins);
     thresholds_free(&thresholds);
     configs_free(configs);

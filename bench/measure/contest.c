@@ -38,12 +38,12 @@ void contest_take_turn(struct contest *contest, const struct entrant *entrant, e
     struct row *row = entrant->row;
     if (!row_in_play(row) || entrant->rests || contest_halted(contest))
         return;
-    if (contest->harness->between_trials)
-        contest->harness->between_trials(contest->harness->listener, contest->rounds);
 
     struct trial t;
+    harness_before_trial(contest->harness, (size_t)(entrant - contest->entrants), contest->rounds);
     nvtxRangePushA(row->name);
     trial_run(&t, &contest->arena, kind, entrant->strategy);
+    harness_after_trial(contest->harness, t.reason.text);
     nvtxRangePop();
 
     if (t.status == ROW_OK && kind != TRIAL_CENSUS) {

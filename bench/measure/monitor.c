@@ -1,5 +1,6 @@
 #include "measure/monitor.h"
 
+#include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -147,4 +148,19 @@ void monitor_describe(const struct monitor *monitor, cJSON *environment)
     for (size_t i = 0; i < COUNT_OF(slowdowns); i++)
         if (monitor->slowdown_bits & slowdowns[i].bit)
             cJSON_AddItemToArray(causes, cJSON_CreateString(slowdowns[i].cause));
+}
+
+void monitor_resume(struct monitor *monitor, const cJSON *environment)
+{
+    if (!monitor)
+        return;
+    monitor->sm_mhz_min = cJSON_GetNumberValue(json_member(environment, "sm_mhz_min"));
+    monitor->sm_mhz_max = cJSON_GetNumberValue(json_member(environment, "sm_mhz_max"));
+    monitor->memory_mhz = cJSON_GetNumberValue(json_member(environment, "memory_mhz"));
+    monitor->processes = cJSON_GetNumberValue(json_member(environment, "other_processes")) + 1;
+    const cJSON *causes = json_member(environment, "throttling"), *cause;
+    cJSON_ArrayForEach (cause, causes)
+        for (size_t i = 0; i < COUNT_OF(slowdowns); i++)
+            if (text_equal(cause->valuestring, slowdowns[i].cause))
+                monitor->slowdown_bits |= slowdowns[i].bit;
 }

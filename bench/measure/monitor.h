@@ -11,6 +11,9 @@ struct monitor;
 struct monitor *monitor_open(const struct device *device);
 void monitor_close(struct monitor *monitor);
 
+/* Goes on from what another monitor added to this environment, which may be null. */
+void monitor_resume(struct monitor *monitor, const cJSON *environment);
+
 /* Call it just after work, while the clocks are still those of a busy GPU. */
 void monitor_sample(struct monitor *monitor);
 

@@ -44,10 +44,12 @@ static size_t shrink(const struct plan_case *planned, struct value *values, size
 
 /* NaN if the strategy does not run. The rounds will then say why, if the device lasts until then.
  */
-static double single_use_us(struct arena *arena, const struct strategy *strategy, struct row *row)
+static double single_use_us(const struct harness *harness, struct arena *arena,
+                            const struct strategy *strategy, struct row *row)
 {
     struct trial t;
     trial_run(&t, arena, TRIAL_PILOT, strategy);
+    harness_after_trial(harness, t.reason.text);
     if (t.status != ROW_OK && arena->device->lost)
         row_reject(row, t.status, t.reason.text);
     if (t.status != ROW_OK)
@@ -64,7 +66,7 @@ static void skip_as_too_slow(struct row *row, double us)
     row_reject(row, ROW_SKIPPED, reason.text);
 }
 
-void pilot_screen(struct device *device, const struct plan_case *planned, uint64_t seed,
+void pilot_screen(const struct harness *harness, const struct plan_case *planned, uint64_t seed,
                   struct result_case *c)
 {
     const struct suite *suite = planned->benchmark->suite;
@@ -77,12 +79,13 @@ void pilot_screen(struct device *device, const struct plan_case *planned, uint64
     for (size_t most = FIRST_PIECES; doubt && most <= pieces / LEAST_SCALE; most *= GROWTH) {
         const double scale = (double)pieces / (double)shrink(planned, values, most);
         struct arena arena;
-        const bool open = arena_open(&arena, device, suite, values, seed);
+        const bool open = arena_open(&arena, harness->device, suite, values, seed);
         doubt = false;
-        for (size_t i = 0; open && i < all.count && !device->lost; i++) {
-            if (settled[i])
+        for (size_t i = 0; open && i < all.count && !harness->device->lost; i++) {
+            if (settled[i] || c->rows[i].status != ROW_OK)
                 continue;
-            const double us = single_use_us(&arena, all.items[i], &c->rows[i]);
+            harness_before_trial(harness, i, 0);
+            const double us = single_use_us(harness, &arena, all.items[i], &c->rows[i]);
             const bool too_slow = us * scale > limit_us;
             if (too_slow && us >= telling_us)
                 skip_as_too_slow(&c->rows[i], us * scale);

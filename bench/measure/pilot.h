@@ -1,10 +1,10 @@
 /* Small runs of a case with many pieces, to find strategies that would take many seconds a use. */
 #pragma once
 
-#include "measure/device.h"
+#include "measure/harness.h"
 #include "plan/plan.h"
 #include "record/result.h"
 
 /* Skips the rows of `c` whose one use would take too long, and fails one that ends the context. */
-void pilot_screen(struct device *device, const struct plan_case *planned, uint64_t seed,
+void pilot_screen(const struct harness *harness, const struct plan_case *planned, uint64_t seed,
                   struct result_case *c);

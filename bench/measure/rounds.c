@@ -101,6 +101,10 @@ static void enter(struct contest *contest, const struct plan_case *planned)
     if (contest->c->ceiling)
         contest->entrants[contest->entrant_count++] =
             (struct entrant){contest->c->ceiling, &contest->ceiling, TRIAL_CEILING};
+    const char *const *failures = contest->harness->failures;
+    for (size_t i = 0; failures && i < contest->entrant_count; i++)
+        if (failures[i])
+            row_reject(contest->entrants[i].row, ROW_FAILED, failures[i]);
 }
 
 static bool timed_by_events(const struct benchmark *benchmark)
@@ -172,7 +176,7 @@ bool rounds_measure(const struct harness *harness, const struct plan_case *plann
     contest.arena.hurried = harness->smoke;
     enter(&contest, planned);
     if (contest.arena.owner->status == ROW_OK)
-        pilot_screen(harness->device, planned, seed, c);
+        pilot_screen(harness, planned, seed, c);
     play(&contest, seed);
     bool sound = conclude(&contest);
     free(contest.entrants);

@@ -82,18 +82,27 @@ static bool is_name(const char *name)
     return name[0] != ' ' && name[length - 1] != ' ';
 }
 
-static bool check_strategy(const struct plugged *plugged, struct error *error)
+static bool check_row(const struct plugged *row, struct error *error)
 {
-    const char *name = plugged_name(plugged);
-    if (!is_name(name))
+    if (!is_name(row->name))
         return error_set(error,
                          "\"%s\" cannot be a strategy's name, which has 1 to %d bytes of UTF-8, no "
                          "\"/\" or \"@\", and no space at its ends",
-                         name ? name : "", MOST_NAME_BYTES);
-    if (plugged->copy.name)
-        return plugged->copy.copy || error_set(error, "\"%s\" has no `copy`", name);
-    return (plugged->alloc.allocate && plugged->alloc.release) ||
-           error_set(error, "\"%s\" needs both `allocate` and `release`", name);
+                         row->name ? row->name : "", MOST_NAME_BYTES);
+    if (row->kind == PLUGGED_COPY)
+        return row->copy.copy || error_set(error, "\"%s\" has no `copy`", row->name);
+    return (row->alloc.allocate && row->alloc.release) ||
+           error_set(error, "\"%s\" needs both `allocate` and `release`", row->name);
+}
+
+struct plugged *library_add_row(struct library *library, enum plugged_kind kind)
+{
+    library->rows = memory_extend(library->rows, library->row_count, sizeof *library->rows);
+    struct plugged *row = &library->rows[library->row_count++];
+    row->kind = kind;
+    row->file = library->given;
+    row->holds_runtime = library->object.holds_runtime;
+    return row;
 }
 
 static bool read_tables(struct library *library, const struct gpubench_plugin *exported,
@@ -102,30 +111,33 @@ static bool read_tables(struct library *library, const struct gpubench_plugin *e
     struct gpubench_plugin plugin = {0};
     if (!adopt(&plugin, sizeof plugin, exported, exported->size))
         return reject_as_newer(library, error);
-    const size_t count = size_add(plugin.copy_count, plugin.alloc_count);
-    if (count == 0 || !plugin.copies != !plugin.copy_count || !plugin.allocs != !plugin.alloc_count)
-        return error_set(error,
-                         "%s: GPUBENCH_PLUGIN needs .copies with .copy_count, or .allocs with "
-                         ".alloc_count",
-                         library->given);
-
-    for (size_t i = 0; i < count; i++) {
-        library->strategies = memory_extend(library->strategies, i, sizeof(struct plugged));
-        struct plugged *plugged = &library->strategies[library->strategy_count++];
-        plugged->library = library;
-        const bool known =
-            i < plugin.copy_count
-                ? adopt(&plugged->copy, sizeof plugged->copy,
-                        (const char *)plugin.copies + i * plugin.copy_size, plugin.copy_size)
-                : adopt(&plugged->alloc, sizeof plugged->alloc,
-                        (const char *)plugin.allocs + (i - plugin.copy_count) * plugin.alloc_size,
-                        plugin.alloc_size);
-        if (!known)
-            return reject_as_newer(library, error);
-        if (!check_strategy(plugged, error))
-            return error_locate(error, "%s", library->given);
+    const struct {
+        const void *rows;
+        size_t count, their_bytes, our_bytes;
+        const char *members;
+    } tables[PLUGGED_KINDS] = {
+        [PLUGGED_COPY] = {plugin.copies, plugin.copy_count, plugin.copy_size, sizeof *plugin.copies,
+                          ".copies with .copy_count"},
+        [PLUGGED_ALLOC] = {plugin.allocs, plugin.alloc_count, plugin.alloc_size,
+                           sizeof *plugin.allocs, ".allocs with .alloc_count"},
+    };
+    for (enum plugged_kind kind = 0; kind < PLUGGED_KINDS; kind++) {
+        if (!tables[kind].rows != !tables[kind].count)
+            return error_set(error, "%s: GPUBENCH_PLUGIN needs %s", library->given,
+                             tables[kind].members);
+        for (size_t i = 0; i < tables[kind].count; i++) {
+            struct plugged *row = library_add_row(library, kind);
+            if (!adopt((char *)row + offsetof(struct plugged, name), tables[kind].our_bytes,
+                       (const char *)tables[kind].rows + i * tables[kind].their_bytes,
+                       tables[kind].their_bytes))
+                return reject_as_newer(library, error);
+            if (!check_row(row, error))
+                return error_locate(error, "%s", library->given);
+        }
     }
-    return true;
+    return library->row_count > 0 ||
+           error_set(error, "%s: GPUBENCH_PLUGIN names no table, such as %s", library->given,
+                     tables->members);
 }
 
 bool library_load(struct library *library, struct error *error)
@@ -147,9 +159,32 @@ bool library_load(struct library *library, struct error *error)
     return read_tables(library, exported, error);
 }
 
+/* A new worker loads the file anew, and must not get a build that has replaced it meanwhile. */
+bool library_bind(const struct library *library, struct error *error)
+{
+    struct library now = {library->given, text_copy(library->path)};
+    bool bound = object_read(&now.object, now.path, error) &&
+                 (text_equal(now.object.sha256, library->object.sha256) ||
+                  error_set(error, "%s has changed since the run began", library->given)) &&
+                 library_load(&now, error);
+    for (size_t i = 0; bound && i < library->row_count; i++) {
+        struct plugged *row = &library->rows[i];
+        bound = (i < now.row_count && now.rows[i].kind == row->kind &&
+                 text_equal(now.rows[i].name, row->name)) ||
+                error_set(error, "%s: its tables differ each time that it is loaded", now.given);
+        if (bound)
+            memcpy((char *)row + offsetof(struct plugged, name),
+                   (char *)&now.rows[i] + offsetof(struct plugged, name),
+                   sizeof *row - offsetof(struct plugged, name));
+    }
+    library_free(&now);
+    return bound;
+}
+
 void library_free(struct library *library)
 {
     object_free(&library->object);
-    free(library->strategies);
+    free(library->rows);
+    cJSON_Delete(library->survey);
     free(library->path);
 }

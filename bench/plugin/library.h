@@ -1,27 +1,20 @@
-/* One plug-in's file, and the strategies that it brings. Code once loaded is never unloaded: a
+/* One plug-in's file, and the rows of its tables. Code once loaded is never unloaded: a
  * CUDA runtime inside it has work to do when the process ends. */
 #pragma once
 
 #include "plugin/object.h"
+#include "suites/common/plugged.h"
 
-#include <gpubench/plugin.h>
-
-struct library;
-
-/* One strategy, with null for the members that its build did not know. */
-struct plugged {
-    const struct library *library;
-    struct gpubench_copy_strategy copy; /* one of these two has a name */
-    struct gpubench_alloc_strategy alloc;
-};
+#include <cJSON.h>
 
 struct library {
     const char *given; /* on the command line */
     char *path;        /* absolute, with no link in it */
     bool is_base;      /* given with --against */
     struct object object;
-    struct plugged *strategies;
-    size_t strategy_count;
+    struct plugged *rows;
+    size_t row_count;
+    cJSON *survey; /* holds the rows' texts, if they come from survey.h */
 };
 
 /* Finds the file, or a shipped plug-in of that name, and reads it. None of its code runs yet. The
@@ -34,9 +27,9 @@ void *library_map(const struct library *library);
 /* Maps it and reads its tables. */
 bool library_load(struct library *library, struct error *error);
 
-void library_free(struct library *library);
+/* The same after a survey, whose rows get their functions and stay where they are. */
+bool library_bind(const struct library *library, struct error *error);
 
-static inline const char *plugged_name(const struct plugged *plugged)
-{
-    return plugged->copy.name ? plugged->copy.name : plugged->alloc.name;
-}
+struct plugged *library_add_row(struct library *library, enum plugged_kind kind);
+
+void library_free(struct library *library);

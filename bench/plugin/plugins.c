@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "plan/keyword.h"
 #include "plugin/adapters.h"
-#include "plugin/crash.h"
 #include "plugin/sharing.h"
+#include "plugin/survey.h"
 #include "record/emit.h"
 #include "suites/suites.h"
 
@@ -45,7 +45,7 @@ static void copy_suites(struct plugins *plugins, size_t room)
 static struct extended_suite *suite_of(const struct plugins *plugins, const struct plugged *plugged)
 {
     size_t i = 0;
-    while (suites[i] != (plugged->copy.name ? &copy_suite : &alloc_suite))
+    while (suites[i] != (plugged->kind == PLUGGED_COPY ? &copy_suite : &alloc_suite))
         i++;
     return &plugins->storage[i];
 }
@@ -56,39 +56,36 @@ static struct strategy *named(const struct extended_suite *extended, const char 
     return &extended->strategies[keyword_index(KEYWORDS(extended->strategies), name)];
 }
 
-static bool add_strategy(struct plugins *plugins, const struct plugged *plugged,
-                         struct error *error)
+static bool add_strategy(struct plugins *plugins, const struct library *library,
+                         const struct plugged *plugged, struct error *error)
 {
-    const struct library *library = plugged->library;
     struct extended_suite *extended = suite_of(plugins, plugged);
     if (extended->count == RESULT_MOST_NAMES)
         return error_set(error, "%s: a result holds at most %d strategies of one suite",
                          library->given, RESULT_MOST_NAMES);
-    char *name = text_format("%s%s", plugged_name(plugged), library->is_base ? PAIR_SUFFIX : "");
+    char *name = text_format("%s%s", plugged->name, library->is_base ? PAIR_SUFFIX : "");
     struct strategy *row = named(extended, name);
     const struct strategy awaited = row->needs_plugin ? *row : (struct strategy){0};
     if ((row->name && !awaited.name) || strcasecmp(name, "ceiling") == 0) {
         free(name);
         return error_set(error, "%s: the name \"%s\" is already taken, by %s%s", library->given,
-                         plugged_name(plugged),
-                         row->plugged ? row->plugged->library->given : "gpubench itself",
-                         row->plugged && row->plugged->library != library && !library->is_base
+                         plugged->name, row->plugged ? row->plugged->file : "gpubench itself",
+                         row->plugged && row->plugged->file != library->given && !library->is_base
                              ? "; to compare two builds, give the older with --against"
                              : "");
     }
 
     /* One that only the base has goes with the first plug-in, so that the gate misses it. */
-    struct strategy *head = library->is_base ? named(extended, plugged_name(plugged)) : NULL;
+    struct strategy *head = library->is_base ? named(extended, plugged->name) : NULL;
     const bool paired = head && head->plugged;
-    const char *summary = plugged->copy.name ? plugged->copy.summary : plugged->alloc.summary;
     *row = (struct strategy){
         .name = name,
-        .help = summary ? summary : "A plug-in's strategy",
-        .run = plugged->copy.name ? adapter_copy : adapter_alloc,
+        .help = plugged->summary ? plugged->summary : "A plug-in's strategy",
+        .run = plugged->kind == PLUGGED_COPY ? adapter_copy : adapter_alloc,
         .opt_in = paired,
         .look = awaited.look,
         .change = awaited.change,
-        .role = plugged->alloc.name ? ROLE_ALLOCATOR : ROLE_TECHNIQUE,
+        .role = plugged->kind == PLUGGED_ALLOC ? ROLE_ALLOCATOR : ROLE_TECHNIQUE,
         .plugin = library->is_base ? plugins->libraries->path : library->path,
         .plugged = plugged,
         .is_base = paired,
@@ -103,13 +100,13 @@ static bool check_pairs(const struct plugins *plugins, struct error *error)
 {
     FOR_EACH (library, plugins->libraries, plugins->count) {
         bool paired = !library->is_base;
-        FOR_EACH (plugged, library->strategies, library->strategy_count)
-            paired |= named(suite_of(plugins, plugged), plugged_name(plugged))->base != NULL;
+        FOR_EACH (plugged, library->rows, library->row_count)
+            paired |= named(suite_of(plugins, plugged), plugged->name)->base != NULL;
         if (!paired)
             return error_set(error,
                              "--against %s: no --plugin has a strategy of the same name as one of "
                              "its own, such as \"%s\"",
-                             library->given, plugged_name(library->strategies));
+                             library->given, library->rows->name);
     }
     return true;
 }
@@ -124,32 +121,37 @@ static bool find_all(struct plugins *plugins, const char *const *given, bool are
 }
 
 bool plugins_load(struct plugins *plugins, const char *const *given, const char *const *against,
-                  struct error *error)
+                  double limit_us, struct error *error)
 {
     const size_t count = keyword_count(KEYWORDS(given)) + keyword_count(KEYWORDS(against));
     *plugins = (struct plugins){memory_new(count, sizeof *plugins->libraries)};
     if (*against && !*given)
         return error_set(error, "--against needs --plugin, with the newer build");
-    if (!find_all(plugins, given, false, error) || !find_all(plugins, against, true, error) ||
-        !sharing_check(plugins->libraries, count, &plugins->shared, error))
+    if (!find_all(plugins, given, false, error) || !find_all(plugins, against, true, error))
         return false;
 
     size_t room = 0;
     for (size_t i = 0; i < count; i++) {
-        crash_watch();
-        crash_blame(plugins->libraries[i].given, NULL);
-        const bool loaded = library_load(&plugins->libraries[i], error);
-        crash_blame(NULL, NULL);
-        if (!loaded)
+        if (!survey_library(&plugins->libraries[i], limit_us, &plugins->crashed, error))
             return false;
-        room += plugins->libraries[i].strategy_count;
+        room += plugins->libraries[i].row_count;
     }
+    if (!sharing_check(plugins->libraries, count, &plugins->shared, error))
+        return false;
     copy_suites(plugins, room);
     FOR_EACH (library, plugins->libraries, count)
-        FOR_EACH (plugged, library->strategies, library->strategy_count)
-            if (!add_strategy(plugins, plugged, error))
+        FOR_EACH (plugged, library->rows, library->row_count)
+            if (!add_strategy(plugins, library, plugged, error))
                 return false;
     return check_pairs(plugins, error);
+}
+
+bool plugins_bind(const struct plugins *plugins, struct error *error)
+{
+    FOR_EACH (library, plugins->libraries, plugins->count)
+        if (!library_bind(library, error))
+            return false;
+    return true;
 }
 
 void plugins_free(struct plugins *plugins)
@@ -173,7 +175,7 @@ bool plugins_planned(const struct library *library, const struct plan *plan)
 {
     FOR_EACH (planned, plan->cases, plan->case_count)
         FOR_EACH (strategy, planned->strategies.items, planned->strategies.count)
-            if ((*strategy)->plugged && (*strategy)->plugged->library == library)
+            if ((*strategy)->plugged && (*strategy)->plugged->file == library->given)
                 return true;
     return false;
 }

@@ -11,13 +11,19 @@ struct plugins {
     size_t count;
     const struct suite **suites; /* every one, ending with null */
     char *shared; /* the files that two builds both load, as a list in words; or null */
+    bool crashed; /* one could not be loaded because it crashed or hung */
     struct extended_suite *storage;
 };
 
 /* Both lists end with null, and must outlast the plug-ins. A strategy of `against` becomes
- * NAME@base. The plug-ins are the caller's to free even on failure. */
+ * NAME@base. Each file is loaded in a child process, for up to `limit_us`, which is enough to make
+ * a plan. The plug-ins are the caller's to free even on failure. */
 bool plugins_load(struct plugins *plugins, const char *const *given, const char *const *against,
-                  struct error *error);
+                  double limit_us, struct error *error);
+
+/* Loads them into this process, so that their functions can be called. */
+bool plugins_bind(const struct plugins *plugins, struct error *error);
+
 void plugins_free(struct plugins *plugins);
 
 /* Whether a case of the plan runs one of the library's strategies. */

@@ -35,8 +35,8 @@ static int list_object(struct dl_phdr_info *object, size_t bytes, void *data)
     return 0;
 }
 
-/* In a child, where no other plug-in can answer for its libraries. What goes wrong here does so
- * again when the parent loads it, and is reported then. */
+/* In a child, where no other plug-in can answer for its libraries. What goes wrong here has done
+ * so in the survey, and was reported then. */
 static _Noreturn void list_parts(const struct library *library, FILE *stream)
 {
     struct listing before = {0};

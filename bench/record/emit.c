@@ -53,11 +53,17 @@ cJSON *emit_estimate(cJSON *object, const char *key, struct estimate estimate, i
     return member;
 }
 
-void emit_print(FILE *stream, const cJSON *json)
+char *emit_line(const cJSON *json)
 {
     char *text = memory_require(cJSON_PrintUnformatted(json));
     for (char *at = text; *(at += utf8_span(at));)
         *at = '?';
+    return text;
+}
+
+void emit_print(FILE *stream, const cJSON *json)
+{
+    char *text = emit_line(json);
     fputs(text, stream);
     cJSON_free(text);
 }

@@ -24,5 +24,8 @@ cJSON *emit_estimate(cJSON *object, const char *key, struct estimate estimate, i
  * file's name can bring in, become question marks: no reader would take the file otherwise. */
 void emit_print(FILE *stream, const cJSON *json);
 
+/* The same as a text, for cJSON_free. */
+char *emit_line(const cJSON *json);
+
 /* Writes an object or list with a line for each member and each item of its lists. Deletes it. */
 void emit_document(FILE *stream, cJSON *json);

@@ -116,6 +116,17 @@ static bool read_parts(struct result *result, const cJSON *json, struct error *e
     return check_ids_differ(result, error);
 }
 
+bool case_from_text(struct result_case *c, char *text, struct error *error)
+{
+    *c = (struct result_case){0};
+    cJSON *json = json_parse(text, strlen(text), error);
+    const bool read = json && read_case(c, json, error);
+    cJSON_Delete(json);
+    if (!read)
+        case_free(c);
+    return read;
+}
+
 bool result_read(struct result *result, const char *path, struct error *error)
 {
     *result = (struct result){0};

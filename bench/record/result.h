@@ -158,3 +158,8 @@ bool result_read(struct result *result, const char *path, struct error *error);
 
 /* Replaces the file whole or not at all. */
 bool result_write(const struct result *result, const char *path, struct error *error);
+
+/* One case as it stands in the file. The first text is the caller's to free, and the second is
+ * overwritten. On failure nothing is left to free. */
+char *case_to_text(const struct result_case *c);
+bool case_from_text(struct result_case *c, char *text, struct error *error);

@@ -3,6 +3,7 @@
 #include "record/emit.h"
 
 #include "base/file.h"
+#include "base/memory.h"
 
 static cJSON *with_times(cJSON *object, const struct row *row)
 {
@@ -118,6 +119,15 @@ static void print_case(FILE *stream, const struct result_case *c)
         print_and_delete(stream, i ? ",\n    " : "\n    ", row_json(&c->rows[i]));
     print_and_delete(stream, "],\n   \"verdict\":", verdict_json(&c->verdict));
     fputc('}', stream);
+}
+
+char *case_to_text(const struct result_case *c)
+{
+    char *text;
+    size_t length;
+    FILE *stream = memory_require(open_memstream(&text, &length));
+    print_case(stream, c);
+    return memory_require(fclose(stream) == 0 ? text : NULL);
 }
 
 bool result_write(const struct result *result, const char *path, struct error *error)

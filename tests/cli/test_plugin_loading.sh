@@ -35,9 +35,12 @@ make empty.so "GPUBENCH_PLUGIN(.copy_count = 1);"
 refuses "needs .copies with .copy_count" --plugin empty.so
 make lame.so "$(table '{.name = "mine"}')"
 refuses '"mine" has no' --plugin lame.so
-make fatal.so "$mine __attribute__((constructor)) void die(void) { __builtin_trap(); }"
+make fatal.so "$mine __attribute__((constructor)) void die(void) { __builtin_abort(); }"
 exits 3 gpubench -c c.json --dry-run --plugin fatal.so
-says "fatal.so crashed as it was loaded"
+says "fatal.so crashed (Aborted) as it was loaded"
+make stuck.so "$mine __attribute__((constructor)) void stay(void) { for (;;); }"
+exits 3 gpubench -c c.json --timeout 0.3 --plugin stuck.so
+says "stuck.so was still loading after 300 ms"
 
 # Another release's structs load unless they use what this one lacks.
 make v2.so "const int gpubench_plugin_v2 = 1;"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Plug-ins at work: where their rows run, and what becomes of those that cheat, err or crash.
+# Plug-ins at work: where their rows run, and what becomes of those that cheat or err.
 # shellcheck source=tests/cli/plugging.sh
 source "$(dirname "$0")/plugging.sh"
 
@@ -69,17 +69,6 @@ uploads '"split", "honest", "sorts"' 3 '"rounds": 8'
 exits 3 gpubench -c c.json --plugin unsound.so --set pieces=changing --set to_layout=shuffled \
     --set from_layout=contiguous -o r.json
 holds r.json '[.cases[0].strategies[].verified] == [true, true, false]'
-
-uploads '"split", "crashes"' '2, 3, 4, 5'
-for way in null abort exit stack; do
-    CRASH=$way exits 3 gpubench -c c.json --plugin unsound.so -o r.json
-    says "the plug-in unsound.so crashed"
-    says "saved 2 finished cases"
-    holds r.json '.complete == false and [.cases[].strategies[1].status] == ["ok", "ok", "failed"]'
-    exits 0 gpubench show r.json
-done
-CRASH=null exits 3 gpubench -c c.json --plugin unsound.so -o -
-holds out '.cases | length == 3'
 
 # The shipped plug-in is found by name. Its kernels are for a real GPU.
 if [[ -e $build/lib/gpubench/cub.so ]]; then

@@ -96,11 +96,16 @@ holds unheard.json .complete
 unheard export unheard.json
 unheard show unheard.json
 
-# A failed call costs one row, and a lost context the rest of the run.
+# A failed call costs one row, and so does a lost context, which each new worker meets here.
 exits 3 with FAIL_CALL=100 gpubench -c small.json -o r.json
 says cudaErrorOperatingSystem
 holds r.json '.complete and any(.cases[].strategies[]; .verified)'
-exits 3 with FAIL_CALL=5000 with FAIL_STICKY=1 gpubench -c long.json -o r.json
+exits 3 with FAIL_CALL=5000 with FAIL_STICKY=1 gpubench -c long.json --only quick --only '*=3/split' -o r.json
+says "cudaErrorLaunchFailure ended the CUDA context"
+holds r.json '.complete and [.cases[].strategies[].status] == ["ok", "ok", "failed"]'
+
+# Without a worker, it costs the rest of the run.
+exits 3 with FAIL_CALL=5000 with FAIL_STICKY=1 gpubench -c long.json --no-worker -o r.json
 says cudaErrorLaunchFailure
 holds r.json '(.cases | length) == 2 and all(.cases[1].strategies[]; .verified | not)'
 first_case_saved r.json

@@ -1,6 +1,10 @@
 /* Strategies that cheat, err or crash, and one that does none of these. The copies are uploads. */
+#define _POSIX_C_SOURCE 200809L // NOLINT(bugprone-reserved-identifier)
 #include <gpubench/plugin.h>
+#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { SCRATCH_BYTES = 8 << 20 };
 
@@ -111,6 +115,19 @@ STRATEGY(crashes)
         abort();
     if (strcmp(way, "exit") == 0)
         exit(0);
+    if (strcmp(way, "_exit") == 0)
+        _exit(0);
+    if (strcmp(way, "kill") == 0)
+        raise(SIGKILL);
+    if (strcmp(way, "hang") == 0) {
+        (void)fork();
+        printf("process %d hangs\n", (int)getpid());
+        fflush(stdout);
+        for (;;)
+            pause();
+    }
+    if (strcmp(way, "wander") == 0 && (chdir("/") != 0 || puts("now elsewhere") < 0))
+        return cudaErrorOperatingSystem;
     if (strcmp(way, "null") == 0)
         *(volatile char *)state = 1;
     if (strcmp(way, "stack") == 0)

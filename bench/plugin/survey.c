@@ -1,0 +1,74 @@
+#include "plugin/survey.h"
+
+#include "base/child.h"
+#include "base/clock.h"
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/units.h"
+#include "record/emit.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* What a plan needs to know of a row. */
+static void write_row(cJSON *json, const struct plugged *row)
+{
+    emit_number(json, "kind", row->kind, 0);
+    emit_text(json, "name", row->name);
+    emit_text(json, "summary", row->summary);
+}
+
+static size_t number_at(const cJSON *json, const char *key)
+{
+    return (size_t)cJSON_GetNumberValue(json_member(json, key));
+}
+
+static void read_row(struct library *library, const cJSON *json)
+{
+    struct plugged *row = library_add_row(library, (enum plugged_kind)number_at(json, "kind"));
+    row->name = cJSON_GetStringValue(json_member(json, "name"));
+    row->summary = cJSON_GetStringValue(json_member(json, "summary"));
+}
+
+/* A list of the rows, or the error as a text. */
+static _Noreturn void send_rows(struct library *library, const struct child *child)
+{
+    struct error error;
+    const bool loaded = library_load(library, &error);
+    cJSON *json = loaded ? emit_list() : cJSON_CreateString(error.text);
+    for (size_t i = 0; loaded && i < library->row_count; i++)
+        write_row(emit_item(json), &library->rows[i]);
+    child_send(child, emit_line(json));
+    _exit(EXIT_SUCCESS);
+}
+
+bool survey_library(struct library *library, double limit_us, bool *crashed, struct error *error)
+{
+    struct child child;
+    if (!child_start(&child, error))
+        return false;
+    if (child.pid == 0)
+        send_rows(library, &child);
+
+    enum child_event event = CHILD_SILENT;
+    for (const double until_us = clock_us() + limit_us;
+         event == CHILD_SILENT && clock_us() < until_us;)
+        event = child_wait(&child);
+    if (event == CHILD_SENT)
+        library->survey = json_parse(child.received, strlen(child.received), error);
+    struct error how;
+    child_end(&child, &how);
+
+    *crashed = !library->survey;
+    if (event == CHILD_SILENT)
+        return error_set(error, "the plug-in %s was still loading after %s", library->given,
+                         units_time(limit_us).text);
+    if (*crashed)
+        return error_set(error, "the plug-in %s %s as it was loaded", library->given, how.text);
+    if (cJSON_IsString(library->survey))
+        return error_set(error, "%s", library->survey->valuestring);
+    const cJSON *item;
+    cJSON_ArrayForEach (item, library->survey)
+        read_row(library, item);
+    return true;
+}
