@@ -1,6 +1,5 @@
 #include "cli/option.h"
-#include "compare/conditions.h"
-#include "report/figures/gnuplot.h"
+#include "cli/pages.h"
 #include "report/runs/trends.h"
 
 #include <stdlib.h>
@@ -12,12 +11,27 @@ static const struct command_option options[] = {
     [THRESHOLDS] = {"thresholds", 0, "FILE", "thresholds by row, as for compare"},
     [FORCE] = {"force", 0, NULL, "mix GPU models, and emulated or smoke runs with full ones"},
     [FORMAT] = {"format", 0, "text|markdown|json", "what to print; text by default"},
-    [OUTPUT] = {"output", 'o', "DIR", "also draw each row's trend there, listed in history.md"},
+    [OUTPUT] = {"output", 'o', "DIR", "also write a page with each row's trend: index.html and history.md"},
     {NULL},
 };
 
 static void (*const printers[])(FILE *, const struct history *) = {trends_text, trends_markdown,
                                                                    trends_json};
+
+static void write_page(struct page page, const void *history, const struct gallery *gallery)
+{
+    trends_page(page, history, gallery);
+}
+
+static bool save_pages(const struct history *history, const char *folder, struct error *error)
+{
+    struct gallery gallery = {.style.pixels = STYLE_USUAL_PIXELS};
+    trends_figures(&gallery, history);
+    const struct pages pages = {folder, "history.md", ".", (const char *[]){NULL}, write_page, history};
+    const bool saved = pages_save(&pages, &gallery, error);
+    gallery_free(&gallery);
+    return saved;
+}
 
 static int print(struct run_set *run_set, const struct thresholds *thresholds, size_t format,
                  const struct arguments *arguments)
@@ -35,12 +49,7 @@ static int print(struct run_set *run_set, const struct thresholds *thresholds, s
     printers[format](stdout, &history);
     struct error error;
     const char *folder = argument(arguments, OUTPUT);
-    const bool drawn = folder && gnuplot_available(&error);
-    if (folder && !drawn)
-        command_say("history.md has tables only: %s", error.text);
-    const bool written = !folder || trends_write(&history, folder, drawn, &error);
-    if (folder && written)
-        command_say("wrote %s/history.md", folder);
+    const bool written = !folder || save_pages(&history, folder, &error);
     history_free(&history);
     return written ? EXIT_DONE : command_refuse(&error);
 }

@@ -1,11 +1,6 @@
-#include "base/file.h"
-#include "base/text.h"
-#include "base/units.h"
 #include "cli/option.h"
-#include "report/figures/gnuplot.h"
+#include "cli/pages.h"
 #include "report/site/report.h"
-
-#include <stdlib.h>
 
 enum { OUTPUT, FORMAT, WIDTH, GREY, FIGURE, STRATEGY, RENAME, NO_TITLE, ALL };
 
@@ -35,16 +30,10 @@ static bool check_formats(const char *const *formats, struct error *error)
     return true;
 }
 
-static bool write_page(const struct report *report, const char *folder, const char *name,
-                       enum markup markup, struct error *error)
+static void write_report(struct page page, const void *report, const struct gallery *gallery)
 {
-    char *path = text_format("%s/%s", folder, name);
-    struct output output;
-    const bool opened = output_open(&output, path, error);
-    free(path);
-    if (opened)
-        report_write(report, (struct page){output.stream, markup});
-    return opened && output_commit(&output, error);
+    (void)gallery;
+    report_write(report, page);
 }
 
 static bool read_choices(struct report *report, const struct arguments *arguments,
@@ -83,28 +72,9 @@ static bool prepare(struct report *report, const struct arguments *arguments, st
 static bool make(struct report *report, const struct arguments *arguments, struct error *error)
 {
     const char *folder = argument(arguments, OUTPUT) ? argument(arguments, OUTPUT) : DEFAULT_FOLDER;
-    if (!option_folder(folder, error) || !prepare(report, arguments, error) ||
-        !file_make_folder(folder, error))
-        return false;
-
-    struct gallery *gallery = &report->gallery;
-    const bool drawable = !gallery->count || gnuplot_available(error);
-    if (!drawable)
-        command_say("the report has tables only: %s", error->text);
-    char *figures = text_format("%s/" REPORT_FIGURES, folder);
-    const bool saved =
-        gallery_save(gallery, figures, drawable ? arguments->values[FORMAT] : NULL, error);
-    free(figures);
-    if (!write_page(report, folder, "index.html", MARKUP_HTML, error) ||
-        !write_page(report, folder, "report.md", MARKUP_MARKDOWN, error))
-        return false;
-
-    size_t drawn = 0;
-    for (size_t i = 0; i < gallery->count; i++)
-        drawn += gallery->figures[i].svg != NULL;
-    command_say("wrote %s/index.html, report.md and %s", folder,
-                units_count_of(drawn, "figure").text);
-    return saved;
+    const struct pages pages = {folder, "report.md", REPORT_FIGURES, arguments->values[FORMAT], write_report, report};
+    return option_folder(folder, error) && prepare(report, arguments, error) &&
+           pages_save(&pages, &report->gallery, error);
 }
 
 static int run(const struct arguments *arguments)

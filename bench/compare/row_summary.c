@@ -90,6 +90,7 @@ struct row_summary row_summary_of(const struct result_case *c, const struct row 
     } else {
         summary.ceiling_us =
             series_is_signed(c->rank_by) ? NAN : median_us(row_series(c->ceiling, c->rank_by), 0);
+        summary.measured_us = series->us;
         summary.mean_us = mean_us(series, offset_us);
         summary.scatter = scatter_of(series, offset_us);
         summary.bound = bound_of(c, row, &summary);

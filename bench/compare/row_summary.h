@@ -18,6 +18,7 @@ struct row_summary {
     double scatter;    /* the interquartile range of their logarithms; infinite for too few */
     double ceiling_us; /* the same median for the case's ceiling, or NaN */
     double reserved_bytes; /* NaN where the suite does not count it, or the count was disturbed */
+    struct estimate measured_us; /* the median with its bounds, and without the offset */
 
     bool is_plugged, is_base;  /* a plug-in's row; the older build of one */
     struct estimate over_base; /* its ratio to that build in the same run, or NaN */

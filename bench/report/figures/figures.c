@@ -136,7 +136,7 @@ static void draw_parts(const struct subject *subject, const struct kind *kind, s
         if (is_wanted(subject, kind->name, name)) {
             kind->draw(subject, panels);
             panels.for_phone = true;
-            if (style.pixels > 1.3 * STYLE_PHONE_PIXELS)
+            if (style_is_wide(style))
                 kind->draw(subject, panels);
         }
         free(name);

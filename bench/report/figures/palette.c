@@ -27,6 +27,8 @@ const struct pen palette_band = {"#ebebeb"};
 const struct pen palette_limit = {"#999999", .dash = 2, .weight = 1.2};
 const struct pen palette_requested = {"#0072b2"};
 const struct pen palette_wasted = {"#e69f00"};
+const struct pen palette_trend_point = {"#0072b2", MARKER_CIRCLE};
+const struct pen palette_trend_level = {"#d55e00", .weight = 2};
 
 static const struct palette_entry *entry_of(const struct palette *palette, const char *suite,
                                             const char *name, size_t length)

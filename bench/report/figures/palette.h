@@ -43,3 +43,6 @@ extern const struct pen palette_reference_point;
 
 /* The band where the lead changes, a limit, and the two parts of reserved memory. */
 extern const struct pen palette_band, palette_limit, palette_requested, palette_wasted;
+
+/* A run in a history, and the level that runs hold. */
+extern const struct pen palette_trend_point, palette_trend_level;

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { LEAST_TICKS = 5, MOST_LINEAR_TICKS = 8 };
+enum { LEAST_TICKS = 5, MOST_LINEAR_TICKS = 8, WIDEST_CLOSE = 8 };
 
 /* Nothing that a GPU does lies outside these, and gnuplot cannot draw all that a file may hold. */
 static const double smallest = 1e-9, largest = 1e18;
@@ -26,8 +26,8 @@ void span_add_estimate(struct span *span, struct estimate estimate)
     span_add(span, estimate.median);
     if (estimate.high > 0)
         span_add(span, fmin(estimate.high, 1.25 * estimate.median));
-    if (estimate.low < 0)
-        span_add(span, estimate.low);
+    if (!isnan(estimate.low))
+        span_add(span, estimate.low < 0 ? estimate.low : fmax(estimate.low, 0.8 * estimate.median));
 }
 
 /* Takes over a text, and gives the times in it their proper unit. */
@@ -128,6 +128,18 @@ struct ruler scale_values(struct span span, enum quantity quantity, double wides
                                             : 0;
     ruler.high = span.most + room;
     add_linear_ticks(&ruler, quantity, most_ticks);
+    return ruler;
+}
+
+struct ruler scale_closely(struct span span, enum quantity quantity, size_t most_ticks,
+                           const char *title)
+{
+    if (span.below_zero < 0 || !(span.most > 0) || span.most > WIDEST_CLOSE * span.least)
+        return scale_values(span, quantity, WIDEST_CLOSE, most_ticks, title);
+    const double middle = (span.least + span.most) / 2;
+    const double reach = fmax(0.55 * (span.most - span.least), 0.05 * middle);
+    struct ruler ruler = {middle - reach, middle + reach, .title = text_copy(title)};
+    add_linear_ticks(&ruler, quantity, size_max(most_ticks, LEAST_TICKS));
     return ruler;
 }
 

@@ -11,6 +11,12 @@ struct style {
 
 enum { STYLE_USUAL_PIXELS = 760, STYLE_PHONE_PIXELS = 330 };
 
+/* Whether a figure needs a second layout for a phone. */
+static inline bool style_is_wide(struct style style)
+{
+    return style.pixels > 1.3 * STYLE_PHONE_PIXELS;
+}
+
 /* Reads a width such as "85mm", "3.3 in" or "240pt". */
 bool style_read_width(struct style *style, const char *text, struct error *error);
 

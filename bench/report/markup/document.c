@@ -32,6 +32,7 @@ static const char style[] =
     "th, td { padding: .25em .6em; text-align: left; white-space: nowrap;\n"
     "  border-bottom: 1px solid #e3e6ea }\n"
     "th { font-weight: 600; border-color: #8c959f }\n"
+    "td.long { white-space: normal; min-width: 10em }\n"
     ".right { text-align: right }\n"
     "span.strong, span.good, span.bad { font-weight: 600 }\n"
     ".good { color: #0a6b4f }\n"

@@ -140,6 +140,9 @@ static void markdown_row(const struct layout *layout, const struct cell *cells, 
     fputs("|\n", layout->stream);
 }
 
+/* A longer cell may wrap, or on a phone it would push the figures out of sight. */
+enum { LONGEST_UNBROKEN = 24 };
+
 static void html_row(const struct layout *layout, const struct cell *cells, bool heading)
 {
     const char *tag = heading ? "th" : "td";
@@ -148,7 +151,11 @@ static void html_row(const struct layout *layout, const struct cell *cells, bool
         if (!layout->widths[i])
             continue;
         const bool right = layout->table->columns[i].align == ALIGN_RIGHT;
-        fprintf(layout->stream, "<%s%s>", tag, right ? " class=\"right\"" : "");
+        const bool is_long = glyph_columns(cells[i].text) > LONGEST_UNBROKEN;
+        fprintf(layout->stream, "<%s%s>", tag,
+                right     ? " class=\"right\""
+                : is_long ? " class=\"long\""
+                          : "");
         markup_write(layout->stream, MARKUP_HTML, cells[i].tone, cells[i].text);
         fprintf(layout->stream, "</%s>", tag);
     }

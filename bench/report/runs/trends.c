@@ -4,27 +4,18 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "compare/conditions.h"
-#include "compare/steps.h"
-#include "record/emit.h"
-#include "report/markup/page.h"
+#include "report/markup/document.h"
+#include "report/prose/phrase.h"
+#include "report/tables/cells.h"
 
 #include <stdlib.h>
 
-/* Runs in between did not measure the row, and may have met the change already. */
-static struct differences differences_at(const struct run_set *run_set, const struct step *step)
+enum { MOST_OPEN_PLACES = 3 };
+
+struct differences trends_differences(const struct run_set *run_set, const struct step *step)
 {
     return conditions_compare(&run_set->runs[step->run_before], 1, &run_set->runs[step->run],
                               false);
-}
-
-static double before_us(const struct step *step)
-{
-    return row_summary_raw_us(&step->level[-1].summary);
-}
-
-static double after_us(const struct step *step)
-{
-    return row_summary_raw_us(&step->level->summary);
 }
 
 const char *trends_gpu(const struct run_set *run_set)
@@ -32,69 +23,179 @@ const char *trends_gpu(const struct run_set *run_set)
     char *mismatch = conditions_mismatch(run_set);
     const bool mixed = mismatch != NULL;
     free(mismatch);
-    return mixed ? "mixed GPUs or kinds of run" : result_text(&run_set->runs->result, "gpu");
+    return mixed ? "mixed GPUs or kinds of run" : phrase_gpu(&run_set->runs->result);
 }
 
-static void write_heading(struct page page, const struct history *history)
+char *trends_commit(const struct stored_run *run)
+{
+    enum { SHA1_DIGITS = 40, SHOWN_DIGITS = 8 };
+    const char *commit = result_label(&run->result, "commit");
+    if (!commit || !*commit)
+        return NULL;
+    const size_t digits = strspn(commit, "0123456789abcdef");
+    return digits >= SHA1_DIGITS ? text_format("%.*s%s", SHOWN_DIGITS, commit, commit + digits)
+                                 : text_copy(commit);
+}
+
+/* Without the folder that all the runs share, which a published page should not give away. */
+static const char *file_of(const struct run_set *run_set, size_t run)
+{
+    const char *name = run_set->runs[run].name;
+    size_t shared = strlen(name);
+    FOR_EACH (other, run_set->runs, run_set->run_count)
+        while (shared && (name[shared - 1] != '/' || strncmp(name, other->name, shared) != 0))
+            shared--;
+    return name + shared;
+}
+
+/* "between commits a and b", or of the files where there are not two commits. */
+static char *between(const struct run_set *run_set, size_t first, size_t second)
+{
+    char *a = trends_commit(&run_set->runs[first]);
+    char *b = trends_commit(&run_set->runs[second]);
+    char *text =
+        a && b && !text_equal(a, b)
+            ? text_format("between commits %s and %s", a, b)
+            : text_format("between %s and %s", file_of(run_set, first), file_of(run_set, second));
+    if (a && b && text_equal(a, b))
+        text_append(&text, ", both of commit %s", a);
+    free(a);
+    free(b);
+    return text;
+}
+
+static void write_title(struct page page, const struct history *history)
 {
     const struct run_set *run_set = history->run_set;
-    const struct result *first = &run_set->runs[0].result;
-    const struct result *last = &run_set->runs[run_set->run_count - 1].result;
-    char *title = text_format("%s of %s on %s, from %.10s to %.10s",
-                              units_count_of(run_set->run_count, "run").text,
-                              units_count_of(history->trend_count, "row").text, trends_gpu(run_set),
-                              result_text(first, "date"), result_text(last, "date"));
-    page_heading(page, 1, NULL, title);
+    char *title = text_format("History on %s", trends_gpu(run_set));
+    char *line =
+        text_format("%s of %s, from %.10s to %.10s", units_count_of(run_set->run_count, "run").text,
+                    units_count_of(history->row_count, "row").text,
+                    result_text(&run_set->runs[0].result, "date"),
+                    result_text(&run_set->runs[run_set->run_count - 1].result, "date"));
+    document_begin(page, title);
+    page_caption(page, line);
+    free(line);
     free(title);
 }
 
-static void write_run(struct page page, const struct run_set *run_set, const struct step *step)
+static void write_place(struct page page, const struct run_set *run_set, const struct step *step)
 {
-    const struct stored_run *run = &run_set->runs[step->run];
-    const char *commit = result_label(&run->result, "commit");
-    struct differences differences = differences_at(run_set, step);
+    struct differences differences = trends_differences(run_set, step);
     char *changed = differences_text(&differences);
-    char *title = text_format("From %s%s%s%s, %s", commit ? "commit " : "", commit ? commit : "",
-                              commit ? " in " : "", run->name, result_text(&run->result, "date"));
+    char *title = between(run_set, step->run_before, step->run);
+    char *line = text_format("First seen in %s, %s.%s%s", file_of(run_set, step->run),
+                             result_text(&run_set->runs[step->run].result, "date"),
+                             *changed ? " Also changed: " : "", changed);
+    *title = 'B';
     page_heading(page, 2, NULL, title);
-    if (*changed)
-        page_caption(page, changed);
+    page_caption(page, line);
+    free(line);
     free(title);
     free(changed);
     differences_free(&differences);
 }
 
-/* Writes the steps that begin in the same run as `first`, and returns the step after them. */
-static size_t write_steps(struct page page, const struct history *history, size_t first)
+static void add_step(struct table *table, const struct run_set *run_set, const struct step *step)
+{
+    static const char *const changes[][2] = {
+        [TREND_TIME] = {"faster", "slower"}, [TREND_MEMORY] = {"less memory", "more memory"}};
+    const struct level *level = step->level;
+    struct label (*const form)(double) = step->trend->kind == TREND_TIME ? units_time : units_bytes;
+    const enum tone tone = level->ratio > 1 ? TONE_BAD : TONE_GOOD;
+    char *note = text_copy(level->followed_ceiling ? "followed its ceiling" : "");
+    if (step->surely_before < step->run_before || step->surely_after > step->run) {
+        char *range = between(run_set, step->surely_before, step->surely_after);
+        text_append(&note, "%sor elsewhere %s", *note ? "; " : "", range);
+        free(range);
+    }
+    table_cell(table, TONE_PLAIN, "%s", step->trend->track->id);
+    table_cell(table, tone, "%s", changes[step->trend->kind][level->ratio > 1]);
+    cells_figure(table, tone, phrase_factor, level->ratio);
+    cells_figure(table, TONE_PLAIN, form, level[-1].value);
+    cells_figure(table, TONE_PLAIN, form, level->value);
+    cells_figure(table, TONE_PLAIN, units_count, (double)level->points.count);
+    table_cell(table, TONE_FAINT, "%s", note);
+    free(note);
+}
+
+/* Those that begin in one run. */
+static void write_steps_of(struct page page, const struct history *history,
+                           const struct group *steps)
 {
     struct table table = {0};
     table_column(&table, "row", ALIGN_LEFT, 0);
     table_column(&table, "change", ALIGN_LEFT, 0);
-    table_column(&table, "before", ALIGN_RIGHT, 2);
-    table_column(&table, "after", ALIGN_RIGHT, 1);
     table_column(&table, "ratio", ALIGN_RIGHT, 0);
-    table_column(&table, "runs", ALIGN_RIGHT, 3);
+    table_column(&table, "before", ALIGN_RIGHT, 0);
+    table_column(&table, "after", ALIGN_RIGHT, 0);
+    table_column(&table, "runs", ALIGN_RIGHT, 1);
     table_column(&table, "note", ALIGN_LEFT, 0);
-    const struct step *longest_unseen = &history->steps[first];
-    size_t next = first;
-    for (; next < history->step_count && history->steps[next].run == history->steps[first].run;
-         next++) {
-        const struct step *step = &history->steps[next];
-        if (step->run_before < longest_unseen->run_before)
-            longest_unseen = step;
-        const enum tone tone = step->ratio > 1 ? TONE_BAD : TONE_GOOD;
-        table_cell(&table, TONE_PLAIN, "%s", step->trend->track->id);
-        table_cell(&table, tone, "%s", step->ratio > 1 ? "slower" : "faster");
-        table_cell(&table, TONE_PLAIN, "%s", units_time(before_us(step)).text);
-        table_cell(&table, TONE_PLAIN, "%s", units_time(after_us(step)).text);
-        table_cell(&table, tone, "%.2fx", step->ratio);
-        table_cell(&table, TONE_PLAIN, "%s", units_count((double)step->level->count).text);
-        table_cell(&table, TONE_FAINT, "%s",
-                   step->level->followed_ceiling ? "followed its ceiling" : "");
+    /* Runs that did not measure a row may have met its change already. */
+    const struct step *longest_unseen = &history->steps[steps->items[0]];
+    FOR_EACH (index, steps->items, steps->count) {
+        const struct step *step = &history->steps[*index];
+        longest_unseen = step->run_before < longest_unseen->run_before ? step : longest_unseen;
+        add_step(&table, history->run_set, step);
     }
-    write_run(page, history->run_set, longest_unseen);
+    write_place(page, history->run_set, longest_unseen);
     page_table(page, &table);
-    return next;
+}
+
+/* The latest stand where the reader starts: at a page's top, and at a terminal's bottom. */
+static void write_steps(struct page page, const struct history *history)
+{
+    struct group_by runs = {0};
+    for (size_t i = 0; i < history->step_count; i++)
+        group_by_add(&runs, i, "%zu", history->steps[i].run);
+    group_by_close(&runs);
+    for (size_t i = 0; i < runs.count; i++) {
+        if (i == MOST_OPEN_PLACES)
+            page_fold(page, "Earlier steps");
+        write_steps_of(page, history,
+                       &runs.groups[page.markup == MARKUP_TERMINAL ? i : runs.count - 1 - i]);
+    }
+    if (runs.count > MOST_OPEN_PLACES)
+        page_unfold(page);
+    group_by_free(&runs);
+}
+
+static double last_level(const struct trend *trend)
+{
+    return trend->levels[trend->level_count - 1].value;
+}
+
+static void write_rows(struct page page, const struct history *history)
+{
+    static const char *const headings[] = {"sees", "noise", "time", "reserved", "runs"};
+    struct table table = {0};
+    table_column(&table, "row", ALIGN_LEFT, 0);
+    for (unsigned i = 0; i < COUNT_OF(headings); i++)
+        table_column(&table, headings[i], ALIGN_RIGHT, i);
+    table_column(&table, "in the last run", ALIGN_LEFT, 0);
+    FOR_EACH (trend, history->trends, history->trend_count) {
+        if (trend->kind != TREND_TIME)
+            continue;
+        const bool has_memory = trend + 1 < trend_end && trend[1].kind == TREND_MEMORY;
+        const struct track_entry *last = run_set_last_entry(history->run_set, trend->track);
+        const enum row_status status = last ? last->summary.status : ROW_SKIPPED;
+        table_cell(&table, TONE_PLAIN, "%s", trend->track->id);
+        cells_figure(&table, TONE_PLAIN, phrase_share, trend->least_seen);
+        cells_figure(&table, TONE_PLAIN, phrase_share, trend->noise);
+        cells_figure(&table, TONE_PLAIN, units_time, last_level(trend));
+        cells_figure(&table, TONE_PLAIN, units_bytes, has_memory ? last_level(trend + 1) : NAN);
+        cells_figure(&table, TONE_PLAIN, units_count, (double)trend->point_count);
+        table_cell(&table, status == ROW_FAILED ? TONE_BAD : TONE_FAINT, "%s",
+                   !last              ? "missing"
+                   : status == ROW_OK ? ""
+                                      : row_status_names[status]);
+    }
+    page_heading(page, 2, NULL, "Every row");
+    page_caption(
+        page,
+        "\"sees\" is the smallest new slowdown that would have been found in the last three runs. "
+        "\"noise\" is the standard deviation from run to run.");
+    page_table(page, &table);
 }
 
 static void write_caveats(struct page page, const struct history *history)
@@ -106,11 +207,13 @@ static void write_caveats(struct page page, const struct history *history)
         if (unreal)
             sentences_add(&caveats, TONE_WARNING,
                           text_format("%s is %s, whose times are no measure of a GPU.",
-                                      run_set->runs[i].name, unreal));
+                                      file_of(run_set, i), unreal));
     }
     size_t too_short = 0;
     for (size_t i = 0; i < history->trend_count; i++) {
         const struct trend *trend = &history->trends[i];
+        if (trend->kind != TREND_TIME)
+            continue;
         too_short += trend->point_count < STEPS_LEAST_VALUES;
         if (trend->redefined_count)
             sentences_add(
@@ -131,66 +234,81 @@ static void write_caveats(struct page page, const struct history *history)
     page_list(page, &caveats);
 }
 
-static void write_history(struct page page, const struct history *history)
+/* "No step" is worth only as much as the rows could have seen, so the two go together. */
+static void write_summary(struct page page, const struct history *history)
 {
-    write_heading(page, history);
-    for (size_t i = 0; i < history->step_count;)
-        i = write_steps(page, history, i);
-    write_caveats(page, history);
-    fputs(page.markup == MARKUP_TERMINAL ? "\n" : "", page.stream);
-
+    const struct track *counted = NULL;
     size_t stepped = 0;
-    for (size_t i = 0; i < history->trend_count; i++)
-        stepped += history->trends[i].level_count > 1;
-    char *summary = text_format("Lasting steps in %zu of %zu rows.", stepped, history->trend_count);
-    page_paragraph(page, TONE_STRONG, stepped ? summary : "No lasting step.");
-    free(summary);
+    double least = NAN, most = NAN;
+    FOR_EACH (trend, history->trends, history->trend_count) {
+        if (trend->level_count > 1 && trend->track != counted) {
+            counted = trend->track;
+            stepped++;
+        }
+        if (trend->kind == TREND_TIME) {
+            least = fmin(least, trend->least_seen);
+            most = fmax(most, trend->least_seen);
+        }
+    }
+    char *text = stepped ? text_format("Lasting steps in %zu of %s.", stepped,
+                                       units_count_of(history->row_count, "row").text)
+                         : text_copy("No lasting step.");
+    if (isnan(most))
+        text_append(&text, " There are too few runs to have seen one.");
+    else if (text_equal(phrase_share(least).text, phrase_share(most).text))
+        text_append(&text, " A new slowdown of %s would have been seen.", phrase_share(most).text);
+    else
+        text_append(&text,
+                    " A new slowdown would have been seen from %s in the steadiest row, and from "
+                    "%s in the noisiest.",
+                    phrase_share(least).text, phrase_share(most).text);
+    page_paragraph(page, TONE_STRONG, text);
+    free(text);
 }
 
-void trends_text(FILE *stream, const struct history *history)
+static void write_figures(struct page page, const char *heading, const struct figure *figures,
+                          size_t count)
 {
-    write_history((struct page){stream, MARKUP_TERMINAL}, history);
+    FOR_EACH (figure, figures, count) {
+        if (!figure->svg)
+            continue;
+        if (heading)
+            page_heading(page, 2, NULL, heading);
+        heading = NULL;
+        document_figure(page, figure, ".");
+    }
+}
+
+void trends_page(struct page page, const struct history *history, const struct gallery *gallery)
+{
+    size_t stepped = 0;
+    FOR_EACH (trend, history->trends, history->trend_count)
+        stepped += gallery->count && trend->level_count > 1;
+    write_title(page, history);
+    write_summary(page, history);
+    write_caveats(page, history);
+    write_steps(page, history);
+    write_figures(page, "Rows with a step", gallery->figures, stepped);
+    write_rows(page, history);
+    if (gallery->count)
+        write_figures(page, "Rows without a step", gallery->figures + stepped,
+                      gallery->count - stepped);
+    document_end(page);
 }
 
 void trends_markdown(FILE *stream, const struct history *history)
 {
-    write_history((struct page){stream, MARKUP_MARKDOWN}, history);
+    trends_page((struct page){stream, MARKUP_MARKDOWN}, history, &(struct gallery){0});
 }
 
-static void describe_run(cJSON *object, const struct stored_run *run)
+/* A terminal shows the end, so what matters most comes last. */
+void trends_text(FILE *stream, const struct history *history)
 {
-    emit_text(object, "file", run->name);
-    emit_text(object, "date", result_text(&run->result, "date"));
-    emit_text(object, "commit", result_label(&run->result, "commit"));
-    cJSON_AddBoolToObject(object, "emulated", result_flag(&run->result, "emulated"));
-}
-
-static void add_step(cJSON *list, const struct run_set *run_set, const struct step *step)
-{
-    cJSON *item = emit_item(list);
-    emit_text(item, "id", step->trend->track->id);
-    describe_run(cJSON_AddObjectToObject(item, "first_run"), &run_set->runs[step->run]);
-    describe_run(cJSON_AddObjectToObject(item, "run_before"), &run_set->runs[step->run_before]);
-    emit_number(item, "before_us", before_us(step), PLACES_US);
-    emit_number(item, "after_us", after_us(step), PLACES_US);
-    emit_number(item, "ratio", step->ratio, PLACES_RATIO);
-    emit_number(item, "runs", (double)step->level->count, 0);
-    cJSON_AddBoolToObject(item, "followed_ceiling", step->level->followed_ceiling);
-    struct differences differences = differences_at(run_set, step);
-    differences_emit(item, &differences);
-    differences_free(&differences);
-}
-
-void trends_json(FILE *stream, const struct history *history)
-{
-    cJSON *json = emit_object();
-    emit_text(json, "format", "gpubench-history");
-    emit_number(json, "version", 1, 0);
-    cJSON *runs = cJSON_AddArrayToObject(json, "runs"),
-          *steps = cJSON_AddArrayToObject(json, "steps");
-    for (size_t i = 0; i < history->run_set->run_count; i++)
-        describe_run(emit_item(runs), &history->run_set->runs[i]);
-    for (size_t i = 0; i < history->step_count; i++)
-        add_step(steps, history->run_set, &history->steps[i]);
-    emit_document(stream, json);
+    const struct page page = {stream, MARKUP_TERMINAL};
+    write_title(page, history);
+    write_rows(page, history);
+    write_steps(page, history);
+    write_caveats(page, history);
+    fputc('\n', stream);
+    write_summary(page, history);
 }
