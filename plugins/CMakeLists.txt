@@ -14,6 +14,16 @@ install(EXPORT gpubenchTargets NAMESPACE gpubench:: DESTINATION ${package})
 install(FILES ../cmake/gpubenchConfig.cmake ../cmake/gpubenchPlugin.cmake ../cmake/plugin.map
               ${CMAKE_CURRENT_BINARY_DIR}/gpubenchConfigVersion.cmake DESTINATION ${package})
 
+# Those of PyTorch and RMM are built by the user, against their own. The script finds its sources
+# as the program finds its configs, in the build folder as when installed.
+configure_file(build-plugin ${PROJECT_BINARY_DIR}/gpubench-build-plugin COPYONLY)
+install(PROGRAMS build-plugin DESTINATION bin RENAME gpubench-build-plugin)
+foreach(source allocator.h rmm.cu torch.cu)
+  configure_file(${source} ${PROJECT_BINARY_DIR}/share/gpubench/plugins/${source} COPYONLY)
+  install(FILES ${source} DESTINATION share/gpubench/plugins)
+endforeach()
+configure_file(../include/gpubench/plugin.h ${PROJECT_BINARY_DIR}/include/gpubench/plugin.h COPYONLY)
+
 # CUB has had its batched copy since CUDA 12.2, and conda's toolkits may lack CUB altogether.
 find_file(CUB_MEMCPY_HEADER cub/device/device_memcpy.cuh
           PATHS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl NO_DEFAULT_PATH)

@@ -1,8 +1,11 @@
-/* CUB's batched copy as a strategy: `gpubench -c limits --plugin cub`. */
+/* CUB's batched copy and its caching allocator as strategies: `gpubench -c limits --plugin cub`. */
+#include "allocator.h"
+
 #include <cub/device/device_memcpy.cuh>
-#include <gpubench/plugin.h>
+#include <cub/util_allocator.cuh>
 
 #include <cstdint>
+#include <mutex>
 
 namespace
 {
@@ -113,6 +116,58 @@ const gpubench_copy_strategy copies[] = {
     {"cub", "CUB's DeviceMemcpy::Batched, with its lists built and sent in each use", start, copy,
      finish}};
 
+struct Cache {
+    /* Bins of 2^8 bytes and up, all of them kept. The defaults keep nothing over 2 MiB. */
+    cub::CachingDeviceAllocator allocator{2U, 8U};
+    size_t limit_bytes;
+    int device;
+};
+
+cudaError_t start_cache(void **state, gpubench_case *job)
+{
+    if (job->to != GPUBENCH_DEVICE)
+        return gpubench_decline(job, "only for device memory");
+    Cache *cache = new Cache;
+    cache->limit_bytes = limit_bytes(job);
+    cache->device = job->device;
+    *state = cache;
+    return cudaSuccess;
+}
+
+bool is_over_limit(Cache *cache)
+{
+    if (cache->limit_bytes == SIZE_MAX)
+        return false;
+    const std::lock_guard<std::mutex> guard(cache->allocator.mutex);
+    const auto &bytes = cache->allocator.cached_bytes[cache->device];
+    return bytes.free + bytes.live > cache->limit_bytes;
+}
+
+cudaError_t allocate(void *state, void **memory, size_t bytes, cudaStream_t stream)
+{
+    Cache *cache = static_cast<Cache *>(state);
+    const cudaError_t status = cache->allocator.DeviceAllocate(memory, bytes, stream);
+    /* It has no limit of its own. This is what it does when the GPU is full. */
+    return !status && is_over_limit(cache) ? cache->allocator.FreeAllCached() : status;
+}
+
+cudaError_t release(void *state, void *memory, size_t, cudaStream_t)
+{
+    return static_cast<Cache *>(state)->allocator.DeviceFree(memory);
+}
+
+cudaError_t finish_cache(void *state)
+{
+    delete static_cast<Cache *>(state);
+    cudaGetLastError(); /* or CUB would take a lack of memory in this case for an error of the next
+                         */
+    return cudaSuccess;
+}
+
+const gpubench_alloc_strategy allocs[] = {
+    {"cub-caching", "CUB's CachingDeviceAllocator, with bins of powers of two", start_cache,
+     allocate, release, finish_cache, 1}};
+
 } // namespace
 
-GPUBENCH_PLUGIN(.copies = copies, .copy_count = 1);
+GPUBENCH_PLUGIN(.copies = copies, .copy_count = 1, .allocs = allocs, .alloc_count = 1);
