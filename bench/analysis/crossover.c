@@ -140,7 +140,8 @@ static void drop_repeats(struct crossovers *found)
 struct crossovers crossovers_find(const struct sweep *sweep)
 {
     struct crossovers found = {0};
-    follow_lines(sweep, follow_lead, &found);
+    if (!sweep->cases->by_memory) /* or the lead is not a matter of time */
+        follow_lines(sweep, follow_lead, &found);
     follow_lines(sweep, follow_baseline, &found);
     if (found.count)
         drop_repeats(&found);

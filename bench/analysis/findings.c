@@ -1,6 +1,7 @@
 #include "analysis/findings.h"
 
 #include "analysis/crossover.h"
+#include "analysis/memory.h"
 #include "base/memory.h"
 #include "record/emit.h"
 
@@ -31,7 +32,7 @@ const struct row *findings_single_use(const struct sweep *sweep, const struct re
     for (size_t i = 0; i < repeated.count; i++)
         if (winners_include(c->verdict.once, repeated.names[i]))
             return NULL;
-    return repeated.count ? sweep_winner(sweep, c, USE_ONCE) : NULL;
+    return repeated.count && !c->by_memory ? sweep_winner(sweep, c, USE_ONCE) : NULL;
 }
 
 static void add_end(cJSON *crossover, const char *key, const struct result_case *c,
@@ -86,16 +87,30 @@ static void add_break_evens(cJSON *array, const struct sweep *sweep, const struc
         add_break_even(array, c, winner, once);
 }
 
+static void add_leanest(cJSON *array, const struct sweep *sweep, const struct result_case *c)
+{
+    struct winners leanest = memory_leanest(c);
+    if (sweep->judged && leanest.count) {
+        cJSON *object = emit_item(array);
+        cJSON_AddStringToObject(object, "case", c->id);
+        emit_texts(object, "winners", leanest.names, leanest.count);
+    }
+    winners_free(&leanest);
+}
+
 cJSON *findings_to_json(const struct result *result)
 {
     cJSON *findings = emit_object();
     cJSON *crossovers = memory_require(cJSON_AddArrayToObject(findings, "crossovers"));
     cJSON *break_evens = memory_require(cJSON_AddArrayToObject(findings, "break_even"));
+    cJSON *leanest = memory_require(cJSON_AddArrayToObject(findings, "least_memory"));
     for (size_t first = 0; first < result->case_count;) {
         struct sweep sweep = sweep_of(result, first, sweep_length(result, first));
         add_crossovers(crossovers, &sweep);
-        for (size_t i = 0; i < sweep.count; i++)
-            add_break_evens(break_evens, &sweep, &sweep.cases[i]);
+        FOR_EACH (c, sweep.cases, sweep.count) {
+            add_break_evens(break_evens, &sweep, c);
+            add_leanest(leanest, &sweep, c);
+        }
         first += sweep.count;
         sweep_free(&sweep);
     }

@@ -9,3 +9,19 @@
 
 /* How the reason of a row starts that was skipped because it did. */
 #define MEMORY_RAN_OUT "out of memory"
+
+/* Of a row's reason, which may be null. */
+bool memory_ran_out(const char *reason);
+
+/* NaN for a null row, and where the memory was not counted. */
+double memory_reserved(const struct row *row);
+
+/* The rows within a granule of the least that any reserves, fastest first. The caller frees them.
+ */
+struct winners memory_leanest(const struct result_case *c);
+
+/* The first of them, or null if no row reserves more than they do. */
+const struct row *memory_winner(const struct result_case *c);
+
+/* Whether it grew by more than `threshold`, a fraction, and by more than a granule. */
+bool memory_grew(double before_bytes, double after_bytes, double threshold);

@@ -1,7 +1,20 @@
 #include "analysis/ranking.h"
 
+#include "analysis/memory.h"
 #include "base/memory.h"
 #include "base/text.h"
+
+/* A row that lacks the figure goes last. */
+static bool goes_before(const struct result_case *c, const struct row *row, const struct row *other)
+{
+    const double bytes = memory_reserved(row), others = memory_reserved(other);
+    const bool wins = winners_include(c->verdict.repeated, row->name);
+    if (c->by_memory && bytes != others &&
+        !(wins && winners_include(c->verdict.repeated, other->name)))
+        return !isnan(bytes) && !(others < bytes);
+    const double us = row_median(row, c->rank_by);
+    return !isnan(us) && !(row_median(other, c->rank_by) <= us);
+}
 
 struct ranking ranking_of(const struct sweep *sweep, const struct result_case *c)
 {
@@ -9,11 +22,8 @@ struct ranking ranking_of(const struct sweep *sweep, const struct result_case *c
     FOR_EACH (row, c->rows, c->row_count) {
         if (row->status != ROW_OK)
             continue;
-        const double us = row_median(row, c->rank_by);
         size_t place = ranking.count++;
-        for (; sweep->judged && place > 0 && !isnan(us) &&
-               !(row_median(ranking.rows[place - 1], c->rank_by) <= us);
-             place--)
+        for (; sweep->judged && place > 0 && goes_before(c, row, ranking.rows[place - 1]); place--)
             ranking.rows[place] = ranking.rows[place - 1];
         ranking.rows[place] = row;
     }
@@ -58,7 +68,7 @@ double ranking_many_cores(const struct row *row)
 
 double ranking_overhead(const struct row *row)
 {
-    return ratio(row_counter(row, "reserved_bytes"), row_counter(row, "requested_bytes"));
+    return ratio(memory_reserved(row), row_counter(row, "requested_bytes"));
 }
 
 static bool is_phase(const char *name)

@@ -9,7 +9,7 @@ struct ranking {
     size_t count;
 };
 
-/* Fastest first where the sweep is judged, and otherwise in the suite's order. */
+/* Best first where the sweep is judged, and otherwise in the suite's order. */
 struct ranking ranking_of(const struct sweep *sweep, const struct result_case *c);
 
 /* The first row that lost on repeated use, or null. One that lacks the ranked phase has not lost.

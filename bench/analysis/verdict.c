@@ -1,5 +1,6 @@
 #include "analysis/verdict.h"
 
+#include "analysis/memory.h"
 #include "analysis/stats.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -221,6 +222,13 @@ static void name_winners(struct winners *winners, const struct result_case *c, e
     free(entrants);
 }
 
+struct winners verdict_fastest(const struct result_case *c)
+{
+    struct winners winners = {0};
+    name_winners(&winners, c, USE_REPEATED);
+    return winners;
+}
+
 static void estimate_series(struct row *row)
 {
     for (size_t i = 0; row && i < row->series_count; i++)
@@ -255,7 +263,7 @@ void verdict_decide(struct result_case *c, const char *baseline, double precisio
     verdict->speedup = ESTIMATE_UNKNOWN;
     if (!real)
         return;
-    name_winners(&verdict->repeated, c, USE_REPEATED);
+    verdict->repeated = c->by_memory ? memory_leanest(c) : verdict_fastest(c);
     name_winners(&verdict->once, c, USE_ONCE);
     name_winners(&verdict->gentle, c, USE_GENTLE);
     if (verdict->repeated.count > 0)

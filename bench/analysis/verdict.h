@@ -42,6 +42,10 @@ bool verdict_hopeless(const struct result_case *c, const struct row *row);
  * `precision`, a fraction of its median. */
 bool verdict_precise(const struct result_case *c, double precision);
 
+/* The winners of repeated use on time, even if the case is ranked by memory. The caller frees them.
+ */
+struct winners verdict_fastest(const struct result_case *c);
+
 /* The row of that name, or the first that runs if `name` is null or it does not. Null if none. */
 const struct row *verdict_baseline(const struct result_case *c, const char *name);
 

@@ -3,19 +3,20 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "compare/growth.h"
 #include "compare/notes.h"
 #include "compare/paired.h"
 #include "compare/stored.h"
 
 #include <stdlib.h>
 
-const char *const change_names[CHANGE_COUNT] = {"slower",    "failed",    "missing", "skipped",
-                                                "redefined", "undecided", "faster",  "new",
-                                                "unchanged", "ignored"};
+const char *const change_names[CHANGE_COUNT] = {"slower",  "larger",    "failed",    "missing",
+                                                "skipped", "redefined", "undecided", "faster",
+                                                "new",     "unchanged", "ignored"};
 
 static enum gate change_gate(enum change change)
 {
-    if (change == CHANGE_SLOWER)
+    if (change <= CHANGE_LARGER)
         return GATE_REGRESSION;
     if (change == CHANGE_FAILED)
         return GATE_STRATEGY_FAILED;
@@ -91,9 +92,11 @@ static void apply_limits(struct compared_row *row)
         row_conclude(row, CHANGE_IGNORED);
         row->doubt = DOUBT_NONE;
         row->least_seen = NAN;
-    } else if (row->gate == GATE_PASSED && doubling_found(&row->doubling, row->threshold)) {
-        row_doubt(row, DOUBT_DOUBLED, doubling_text(&row->doubling));
+        return;
     }
+    if (row->gate == GATE_PASSED && doubling_found(&row->doubling, row->threshold))
+        row_doubt(row, DOUBT_DOUBLED, doubling_text(&row->doubling));
+    growth_judge(row);
 }
 
 /* A row for each track. Those of which `judge` has nothing to say, or all if it is null, have no
@@ -111,6 +114,7 @@ judge_tracks(const struct run_set *run_set, const struct thresholds *thresholds,
                                   .base_us = NAN,
                                   .new_us = NAN,
                                   .ratio = ESTIMATE_UNKNOWN,
+                                  .growth = {NAN, NAN},
                                   .ceiling_ratio = NAN};
         if (!judge || !judge(&rows[i], run_set))
             rows[i].track = NULL;
@@ -157,7 +161,7 @@ static void judge_rows(struct comparison *comparison, const struct compare_optio
 static bool tests_a_row(const struct comparison *comparison)
 {
     FOR_EACH (row, comparison->rows, comparison->row_count)
-        if (row->change != CHANGE_IGNORED && !isnan(row->ratio.median))
+        if (row->change != CHANGE_IGNORED && (!isnan(row->ratio.median) || row->growth.ran_out))
             return true;
     return false;
 }

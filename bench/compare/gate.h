@@ -8,6 +8,7 @@
 /* Worst first. */
 enum change {
     CHANGE_SLOWER,
+    CHANGE_LARGER, /* it reserves more memory, or has run out */
     CHANGE_FAILED,
     CHANGE_MISSING,
     CHANGE_SKIPPED,
@@ -25,7 +26,22 @@ extern const char *const change_names[CHANGE_COUNT];
 enum gate { GATE_PASSED, GATE_NOT_COMPARABLE, GATE_STRATEGY_FAILED, GATE_REGRESSION };
 
 /* Why an undecided row does not pass. */
-enum doubt { DOUBT_NONE, DOUBT_DOUBLED, DOUBT_MACHINE, DOUBT_ROUNDS, DOUBT_PAIR, DOUBT_COUNT };
+enum doubt {
+    DOUBT_NONE,
+    DOUBT_DOUBLED,
+    DOUBT_MACHINE,
+    DOUBT_ROUNDS,
+    DOUBT_PAIR,
+    DOUBT_UNCOUNTED,
+    DOUBT_COUNT
+};
+
+/* A row's reserved memory. */
+struct growth {
+    double base_bytes, new_bytes; /* NaN where it was not counted */
+    bool is_ranked;               /* its case is ranked by memory */
+    bool ran_out;                 /* and its base did not */
+};
 
 struct compared_row {
     const struct track *track;
@@ -40,6 +56,7 @@ struct compared_row {
     double base_us, new_us;
     struct estimate ratio; /* new over base; the bounds are the noise that the gate allows */
     struct doubling doubling;
+    struct growth growth;
     double ceiling_ratio;
     bool followed_ceiling; /* and is slower only if the link is not to blame */
     char *note;            /* or null */

@@ -22,7 +22,9 @@ static void note_doubts(struct comparison *comparison)
         [DOUBT_ROUNDS] = "slowed by more than the threshold, with too few rounds to tell that from "
                          "noise. Set \"rounds\" in the config, to 14 say, for the baselines too.",
         [DOUBT_PAIR] = "could not be told from the threshold. Give the run the same --threshold, "
-                       "and its config a larger max_time, or more rounds if it fixes them."};
+                       "and its config a larger max_time, or more rounds if it fixes them.",
+        [DOUBT_UNCOUNTED] = "could not be judged on memory. Another process on the GPU spoils the "
+                            "count, and so does a strategy that keeps memory after its teardown."};
     size_t counts[DOUBT_COUNT] = {0};
     FOR_EACH (row, comparison->rows, comparison->row_count)
         counts[row->doubt]++;

@@ -3,6 +3,7 @@
 #include "analysis/pair.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "compare/growth.h"
 
 #include <stdlib.h>
 
@@ -68,6 +69,8 @@ bool paired_judge(struct compared_row *row, const struct run_set *run_set)
     row->new_us = row_summary_raw_us(now);
     row->base_us = base ? row_summary_raw_us(base) : NAN;
     const bool ran_before = base && base->status == ROW_OK;
+    if (ran_before)
+        growth_note(row, base->reserved_bytes, now);
     if (base && base->status == ROW_FAILED && now->status != ROW_FAILED) {
         row_conclude(row, CHANGE_FAILED);
         row->note = text_format("its base failed: %s", base->reason);

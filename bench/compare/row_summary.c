@@ -80,6 +80,7 @@ struct row_summary row_summary_of(const struct result_case *c, const struct row 
                                   .offset_us = offset_us,
                                   .reserved_bytes = row_counter(row, COUNTER_RESERVED),
                                   .is_plugged = row->summary != NULL,
+                                  .by_memory = c->by_memory,
                                   .is_base = pair_is_base(row),
                                   .over_base = pair_ratio(c, row, pair_base(c, row))};
     if (row->status != ROW_OK) {

@@ -20,6 +20,7 @@ struct row_summary {
     double reserved_bytes; /* NaN where the suite does not count it, or the count was disturbed */
     struct estimate measured_us; /* the median with its bounds, and without the offset */
 
+    bool by_memory;            /* its case is ranked by that */
     bool is_plugged, is_base;  /* a plug-in's row; the older build of one */
     struct estimate over_base; /* its ratio to that build in the same run, or NaN */
 };

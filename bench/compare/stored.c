@@ -4,6 +4,7 @@
 #include "base/group_by.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "compare/growth.h"
 
 #include <stdlib.h>
 
@@ -158,6 +159,19 @@ static void judge_times(struct compared_row *row, struct past past, const struct
         row->note = text_copy("within the noise");
 }
 
+/* The middle of the recent counts or, like middle_run, the lower of the two there. */
+static double middle_bytes(struct past past)
+{
+    double bytes[RECENT_BASELINES + 1];
+    size_t count = 0;
+    for (size_t i = 0; i < past.count && count < RECENT_BASELINES; i++)
+        if (!isnan(past.entries[i]->summary.reserved_bytes))
+            bytes[count++] = past.entries[i]->summary.reserved_bytes;
+    if (count && count % 2 == 0)
+        bytes[count++] = 0;
+    return stats_median(bytes, count);
+}
+
 bool stored_judge(struct compared_row *row, const struct run_set *run_set)
 {
     if (row->track->entries->summary.is_base)
@@ -182,6 +196,8 @@ bool stored_judge(struct compared_row *row, const struct run_set *run_set)
             look_for_doubling(row, past, now, run_set);
         }
     }
+    if (now && past.count && row->change != CHANGE_REDEFINED)
+        growth_note(row, middle_bytes(past), now);
     free(past.entries);
     return past.count > 0 || row->change == CHANGE_FAILED || row->change == CHANGE_NEW;
 }

@@ -128,7 +128,8 @@ static void write_cell(struct map *map, const struct cell *cell)
 static char *what_of(const struct map *map)
 {
     const struct result_case *c = map->frame.subject->sweep->cases;
-    char *clock = phrase_clock(c), *what = text_format("winner on %s", clock);
+    char *clock = phrase_clock(c),
+         *what = text_format("winner on %s", c->by_memory ? "memory" : clock);
     if (!series_is_signed(c->rank_by))
         text_append(&what, ", and its speed-up over %s",
                     map->baselines.count == 1

@@ -1,5 +1,6 @@
 #include "report/prose/glossary.h"
 
+#include "analysis/pair.h"
 #include "base/text.h"
 #include "suites/suites.h"
 
@@ -27,6 +28,15 @@ const struct strategy *glossary_strategy(const char *suite, const char *name)
         if (text_equal(known->strategies[i].name, name))
             return &known->strategies[i];
     return NULL;
+}
+
+enum role glossary_role(const struct result_case *c, const struct row *row)
+{
+    const struct strategy *strategy = glossary_strategy(c->suite, row->name);
+    if (strategy)
+        return strategy->role;
+    const bool is_users = row->summary && !pair_is_base(row);
+    return is_users && glossary_suite(c->suite) == &alloc_suite ? ROLE_ALLOCATOR : ROLE_TECHNIQUE;
 }
 
 const struct phase *glossary_phase(const char *suite, const char *name)

@@ -3,8 +3,10 @@
 #pragma once
 
 #include "plan/suite.h"
+#include "record/result.h"
 
 const struct suite *glossary_suite(const char *suite);
 const struct param *glossary_param(const char *suite, const char *name);
 const struct strategy *glossary_strategy(const char *suite, const char *name);
+enum role glossary_role(const struct result_case *c, const struct row *row);
 const struct phase *glossary_phase(const char *suite, const char *name);

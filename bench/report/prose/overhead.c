@@ -1,5 +1,6 @@
 #include "report/prose/say.h"
 
+#include "analysis/memory.h"
 #include "analysis/ranking.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -12,7 +13,7 @@ static const double notable_overhead = 1.5, notable_waste_bytes = 4 * MIB;
 
 static double reserved_by(const struct result_case *c, const char *strategy)
 {
-    return row_counter(case_row(c, strategy), "reserved_bytes");
+    return memory_reserved(case_row(c, strategy));
 }
 
 static double requested_of(const struct result_case *c, const char *strategy)

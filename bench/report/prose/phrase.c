@@ -182,6 +182,13 @@ char *phrase_names(const char *const *names, size_t count)
     return text;
 }
 
+char *phrase_winners(struct winners winners)
+{
+    char *text = phrase_names((const char *const *)winners.names, winners.count);
+    text_append(&text, winners.count > 1 ? " tie" : " wins");
+    return text;
+}
+
 char *phrase_group(struct names names, const struct group *group)
 {
     const char **chosen = memory_new(group->count, sizeof *chosen);

@@ -45,6 +45,9 @@ const char *phrase_joint(size_t index, size_t count);
 char *phrase_names(const char *const *names, size_t count);
 char *phrase_group(struct names names, const struct group *group);
 
+/* "`a` wins" or "`a` and `b` tie". */
+char *phrase_winners(struct winners winners);
+
 /* "91.0x", "73%" for a share of 0.73, and "±1.7%" for an interval. Empty where unknown. */
 struct label phrase_factor(double factor);
 struct label phrase_share(double share);

@@ -10,8 +10,8 @@
 
 static void append_winners(char **text, struct winners winners)
 {
-    char *names = phrase_names((const char *const *)winners.names, winners.count);
-    text_append(text, "%s %s", names, winners.count > 1 ? "tie" : "wins");
+    char *names = phrase_winners(winners);
+    text_append(text, "%s", names);
     free(names);
 }
 
@@ -74,6 +74,9 @@ static char *why_no_verdict(const struct sweep *sweep, size_t ran, size_t ranked
         return text_copy("No strategy ran, so there is nothing to compare.");
     if (!sweep->judged)
         return text_copy("No verdict: this run only checks that the strategies work.");
+    if (sweep->cases->by_memory)
+        return text_copy("No verdict: the memory could not be counted, as when another process "
+                         "allocates on the GPU.");
     if (!ranked)
         return text_format("No verdict: no strategy has any %s time.", sweep->cases->rank_by);
     return text_copy("No verdict: that takes six rounds or more.");
@@ -107,7 +110,7 @@ static char *contest(const struct sweep *sweep, const struct result_case *c,
     return text;
 }
 
-char *say_verdict(const struct sweep *sweep, const struct result_case *c)
+static char *verdict_on_time(const struct sweep *sweep, const struct result_case *c)
 {
     const struct row *alone = sweep_unopposed(sweep, c);
     const struct row *best = alone ? alone : sweep_winner(sweep, c, USE_REPEATED);
@@ -122,8 +125,39 @@ char *say_verdict(const struct sweep *sweep, const struct result_case *c)
     text_append(&text, ".");
     append_single_use(&text, sweep, c, best);
     say_side_effects(&text, sweep, c);
-    say_calls(&text, sweep, c);
+    say_memory(&text, sweep, c);
     return text;
+}
+
+static char *verdict_on_memory(const struct sweep *sweep, const struct result_case *c)
+{
+    char *text = NULL;
+    say_memory(&text, sweep, c);
+    if (!text)
+        return why_no_verdict(sweep, count_ran(c), case_ranked_count(c));
+    struct winners fastest = verdict_fastest(c);
+    if (fastest.count && case_ranked_count(c) > 1) {
+        text_append(&text, " On time, ");
+        append_winners(&text, fastest);
+        text_append(&text, ".");
+    }
+    winners_free(&fastest);
+    return text;
+}
+
+/* What ends a verdict, or with null a summary. */
+static char *concluded(char *text, const struct sweep *sweep, const struct result_case *only)
+{
+    say_out_of_memory(&text, sweep, only);
+    say_yardstick(&text, sweep, only);
+    say_calls(&text, sweep, only);
+    return text;
+}
+
+char *say_verdict(const struct sweep *sweep, const struct result_case *c)
+{
+    return concluded(c->by_memory ? verdict_on_memory(sweep, c) : verdict_on_time(sweep, c), sweep,
+                     c);
 }
 
 static void append_largest_gain(char **text, const struct sweep *sweep)
@@ -255,15 +289,15 @@ char *say_summary(const struct sweep *sweep)
     if (sweep->count == 1)
         return say_verdict(sweep, sweep->cases);
 
-    char *text = contests(sweep);
+    char *text = sweep->cases->by_memory ? NULL : contests(sweep);
     append_unopposed(&text, sweep);
-    if (text) {
+    if (text)
         say_side_effects(&text, sweep, NULL);
-        say_calls(&text, sweep, NULL);
-        return text;
-    }
+    if (text || sweep->cases->by_memory)
+        say_memory(&text, sweep, NULL);
     size_t ranked = 0;
     FOR_EACH (c, sweep->cases, sweep->count)
         ranked += case_ranked_count(c);
-    return why_no_verdict(sweep, sweep->strategies.count, ranked);
+    return concluded(text ? text : why_no_verdict(sweep, sweep->strategies.count, ranked), sweep,
+                     NULL);
 }

@@ -14,6 +14,8 @@ static void add_row(cJSON *list, const struct compared_row *row)
     emit_number(item, "base_us", row->base_us, PLACES_US);
     emit_number(item, "new_us", row->new_us, PLACES_US);
     emit_estimate(item, "ratio", row->ratio, PLACES_RATIO);
+    emit_number(item, "base_reserved_bytes", row->growth.base_bytes, 0);
+    emit_number(item, "new_reserved_bytes", row->growth.new_bytes, 0);
     emit_number(item, "threshold", row->threshold, PLACES_RATIO);
     emit_number(item, "least_seen", row->least_seen, PLACES_RATIO);
     emit_text(item, "bound_by", isnan(row->ratio.median) ? NULL : bound_names[row->bound]);
@@ -57,7 +59,7 @@ static enum junit_kind junit_kind_of(const struct compared_row *row)
 {
     const enum change change = row->change;
     if (row->gate != GATE_PASSED)
-        return change == CHANGE_SLOWER ? JUNIT_FAILURE : JUNIT_ERROR;
+        return row->gate == GATE_REGRESSION ? JUNIT_FAILURE : JUNIT_ERROR;
     return change == CHANGE_UNDECIDED || change == CHANGE_IGNORED ? JUNIT_SKIPPED : JUNIT_PASSED;
 }
 

@@ -1,6 +1,7 @@
 #include "report/tables/tables.h"
 
 #include "analysis/findings.h"
+#include "analysis/memory.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "report/tables/cells.h"
@@ -21,17 +22,26 @@ static void name_cell(struct table *table, enum tone tone, const struct result_c
     table_cell(table, tone, "%s", row == c->ceiling ? "(ceiling)" : row->name);
 }
 
+static enum tone memory_tone(const struct sweep *sweep, const struct result_case *c,
+                             const struct row *row)
+{
+    struct winners leanest = memory_leanest(c);
+    const bool wins = sweep->judged && memory_winner(c) && winners_include(leanest, row->name);
+    winners_free(&leanest);
+    return wins ? TONE_GOOD : TONE_PLAIN;
+}
+
 static void ranking_row(struct table *table, const struct sweep *sweep, const struct result_case *c,
                         const struct row *row)
 {
     const enum tone tone = tone_of(sweep, c, row, USE_REPEATED);
     name_cell(table, tone, c, row);
-    cells_time(table, tone, c, row);
+    cells_time(table, c->by_memory ? TONE_PLAIN : tone, c, row);
     cells_figure(table, TONE_PLAIN, units_time,
                  row_median(row, text_equal(c->rank_by, "time") ? "event" : "time"));
     cells_side_effects(table, tone_of(sweep, c, row, USE_GENTLE), c, row);
     cells_merit(table, c, sweep->judged ? row : NULL);
-    cells_figure(table, TONE_PLAIN, units_bytes, row_counter(row, "reserved_bytes"));
+    cells_figure(table, memory_tone(sweep, c, row), units_bytes, memory_reserved(row));
     cells_figure(table, tone_of(sweep, c, row, USE_ONCE), units_time,
                  row == c->ceiling ? NAN : verdict_cost(c, row, USE_ONCE).median);
 }
@@ -44,7 +54,7 @@ void tables_ranking(struct page page, const struct sweep *sweep, const struct re
     table_column(&table, text_equal(c->rank_by, "time") ? "event" : "time", ALIGN_RIGHT, 1);
     cells_side_effect_columns(&table);
     cells_merit_columns(&table, c->verdict.baseline);
-    table_column(&table, "reserved", ALIGN_RIGHT, 3);
+    table_column(&table, "reserved", ALIGN_RIGHT, c->by_memory ? 0 : 3);
     table_column(&table, "single use", ALIGN_RIGHT, 5);
 
     const struct ranking ranking = ranking_of(sweep, c);

@@ -1,6 +1,7 @@
 #include "report/tables/tables.h"
 
 #include "analysis/findings.h"
+#include "analysis/memory.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "report/markup/glyph.h"
@@ -45,7 +46,9 @@ static void runner_up_cell(struct table *table, const struct sweep *sweep,
 {
     const struct ranking ranking = ranking_of(sweep, c);
     const struct row *next = ranking_runner_up(c, ranking);
-    if (next)
+    if (next && c->by_memory && !isnan(memory_reserved(next)))
+        table_cell(table, TONE_PLAIN, "%s %s", next->name, units_bytes(memory_reserved(next)).text);
+    else if (next && !c->by_memory)
         table_cell(table, TONE_PLAIN, "%s %s", next->name, phrase_speedup(c, winner, next).text);
     else
         table_skip(table, 1);
@@ -63,6 +66,21 @@ static void gentlest_cell(struct table *table, const struct sweep *sweep,
         table_skip(table, 1);
 }
 
+/* Only where the winner on time does not reserve the least as well. */
+static void leanest_cell(struct table *table, const struct result_case *c, const struct row *winner)
+{
+    const struct row *row = memory_winner(c);
+    if (memory_grew(memory_reserved(row), memory_reserved(winner), 0))
+        table_cell(table, TONE_PLAIN, "%s %s", row->name, units_bytes(memory_reserved(row)).text);
+    else
+        table_skip(table, 1);
+}
+
+static void reserved_cell(struct table *table, const struct result_case *c, const struct row *row)
+{
+    cells_figure(table, TONE_PLAIN, units_bytes, c->by_memory ? memory_reserved(row) : NAN);
+}
+
 static void winners_row(struct table *table, const struct sweep *sweep, const struct result_case *c)
 {
     const size_t end = table->cell_count + table->column_count;
@@ -71,14 +89,17 @@ static void winners_row(struct table *table, const struct sweep *sweep, const st
     place_cells(table, sweep, c);
     if (winner) {
         winners_cell(table, TONE_GOOD, c->verdict.repeated);
+        reserved_cell(table, c, winner);
         cells_time(table, TONE_PLAIN, c, winner);
         cells_side_effects(table, TONE_PLAIN, c, winner);
         cells_merit(table, c, winner);
         runner_up_cell(table, sweep, c, winner);
         table_cell(table, TONE_PLAIN, "%s", once ? once->name : "");
         gentlest_cell(table, sweep, c);
+        leanest_cell(table, c, winner);
     } else if (alone) {
         table_cell(table, TONE_PLAIN, "only %s", alone->name);
+        reserved_cell(table, c, alone);
         cells_time(table, TONE_PLAIN, c, alone);
         cells_side_effects(table, TONE_PLAIN, c, alone);
         cells_merit(table, c, alone);
@@ -113,12 +134,14 @@ void tables_winners(struct page page, const struct sweep *sweep)
     struct table table = {0};
     place_columns(&table, sweep);
     table_column(&table, "winner", ALIGN_LEFT, 0);
+    table_column(&table, "reserved", ALIGN_RIGHT, 0);
     cells_time_columns(&table, sweep->cases);
     cells_side_effect_columns(&table);
     cells_merit_columns(&table, common_baseline(sweep));
     table_column(&table, "ahead of", ALIGN_LEFT, 5);
     table_column(&table, "single use", ALIGN_LEFT, 3);
     table_column(&table, "gentlest", ALIGN_LEFT, 0);
+    table_column(&table, "least memory", ALIGN_LEFT, 3);
     for (size_t i = 0; i < sweep->count; i++)
         winners_row(&table, sweep, &sweep->cases[i]);
     cells_write(page, &table);
@@ -131,7 +154,9 @@ static void time_cell(struct table *table, const struct sweep *sweep, const stru
     const bool wins = winners_include(sweep_winners(sweep, c, USE_REPEATED), strategy);
     if (row && row->status != ROW_OK)
         table_cell(table, row->status == ROW_FAILED ? TONE_BAD : TONE_FAINT, "%s",
-                   row_status_names[row->status]);
+                   memory_ran_out(row->reason) ? MEMORY_RAN_OUT : row_status_names[row->status]);
+    else if (c->by_memory)
+        cells_figure(table, wins ? TONE_GOOD : TONE_PLAIN, units_bytes, memory_reserved(row));
     else
         cells_figure(table, wins ? TONE_GOOD : TONE_PLAIN, units_time, row_median(row, c->rank_by));
 }
