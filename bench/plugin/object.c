@@ -4,9 +4,12 @@
 #include "base/memory.h"
 #include "base/text.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <gelf.h>
 #include <sha2.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static const char *after(const char *text, const char *start)
 {
@@ -49,6 +52,25 @@ static bool is_whole(const GElf_Ehdr *header, size_t length)
     return size_add(header->e_shoff, (size_t)header->e_shnum * header->e_shentsize) <= length;
 }
 
+bool object_read_symbols(struct object *object, const char *path, struct error *error)
+{
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return error_set(error, "%s: cannot read: %s", path, strerror(errno));
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
+    GElf_Ehdr header;
+    const bool shared = gelf_getehdr(elf, &header) && header.e_type == ET_DYN;
+    const bool whole = shared && is_whole(&header, (size_t)lseek(file, 0, SEEK_END));
+    if (whole)
+        read_symbols(object, elf);
+    elf_end(elf);
+    close(file);
+    if (!shared)
+        return error_set(error, "%s: not a shared object; build it with -shared -fPIC", path);
+    return whole || error_set(error, "%s: the file is cut short", path);
+}
+
 bool object_read(struct object *object, const char *path, struct error *error)
 {
     static const char driver[] = "libcuda.so.1";
@@ -59,19 +81,14 @@ bool object_read(struct object *object, const char *path, struct error *error)
         return false;
     SHA256Data((const uint8_t *)bytes, length, object->sha256);
     object->holds_runtime = memmem(bytes, length, driver, strlen(driver)) != NULL;
-
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_memory(bytes, length);
-    GElf_Ehdr header;
-    const bool shared = gelf_getehdr(elf, &header) && header.e_type == ET_DYN;
-    const bool whole = shared && is_whole(&header, length);
-    if (whole)
-        read_symbols(object, elf);
-    elf_end(elf);
     free(bytes);
-    if (!shared)
-        return error_set(error, "%s: not a shared object; build it with -shared -fPIC", path);
-    return whole || error_set(error, "%s: the file is cut short", path);
+    return object_read_symbols(object, path, error);
+}
+
+bool object_files_equal(const char *path, const char *other)
+{
+    char own[SHA256_DIGEST_STRING_LENGTH], others[SHA256_DIGEST_STRING_LENGTH];
+    return SHA256File(path, own) && SHA256File(other, others) && text_equal(own, others);
 }
 
 void object_free(struct object *object)

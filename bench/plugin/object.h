@@ -17,3 +17,9 @@ struct object {
 /* The error names the path. The object is the caller's to free even on failure. */
 bool object_read(struct object *object, const char *path, struct error *error);
 void object_free(struct object *object);
+
+/* Only the members that come from its symbols, into a zeroed object. A plug-in's libraries can have
+ * gigabytes, and this reads little of them. */
+bool object_read_symbols(struct object *object, const char *path, struct error *error);
+
+bool object_files_equal(const char *path, const char *other);

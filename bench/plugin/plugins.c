@@ -65,8 +65,8 @@ static bool add_strategy(struct plugins *plugins, const struct library *library,
                          library->given, RESULT_MOST_NAMES);
     char *name = text_format("%s%s", plugged->name, library->is_base ? PAIR_SUFFIX : "");
     struct strategy *row = named(extended, name);
-    const struct strategy awaited = row->needs_plugin ? *row : (struct strategy){0};
-    if ((row->name && !awaited.name) || strcasecmp(name, "ceiling") == 0) {
+    const bool awaited = row->needs_plugin; /* the suite has kept this row for it */
+    if ((row->name && !awaited) || strcasecmp(name, "ceiling") == 0) {
         free(name);
         return error_set(error, "%s: the name \"%s\" is already taken, by %s%s", library->given,
                          plugged->name, row->plugged ? row->plugged->file : "gpubench itself",
@@ -83,16 +83,13 @@ static bool add_strategy(struct plugins *plugins, const struct library *library,
         .help = plugged->summary ? plugged->summary : "A plug-in's strategy",
         .run = plugged->kind == PLUGGED_COPY ? adapter_copy : adapter_alloc,
         .opt_in = paired,
-        .look = awaited.look,
-        .change = awaited.change,
-        .role = plugged->kind == PLUGGED_ALLOC ? ROLE_ALLOCATOR : ROLE_TECHNIQUE,
         .plugin = library->is_base ? plugins->libraries->path : library->path,
         .plugged = plugged,
         .is_base = paired,
     };
     if (paired)
         head->base = row;
-    extended->count += !awaited.name;
+    extended->count += !awaited;
     return true;
 }
 

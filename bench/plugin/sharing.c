@@ -78,7 +78,7 @@ static bool add_part(struct build *build, const char *found, struct error *error
     build->parts = memory_extend(build->parts, build->part_count, sizeof *build->parts);
     struct part *part = &build->parts[build->part_count++];
     *part = (struct part){text_copy(basename(found)), path};
-    return object_read(&part->object, path, error);
+    return object_read_symbols(&part->object, path, error);
 }
 
 static bool find_parts(struct build *build, struct error *error)
@@ -135,7 +135,7 @@ static bool check_parts(const struct build *a, const struct part *x, const struc
     if (text_equal(x->path, y->path))
         return check_common_file(a->library, b->library, x->path, shared, error);
     if (x != a->parts && y != b->parts && text_equal(x->name, y->name))
-        return text_equal(x->object.sha256, y->object.sha256) ||
+        return object_files_equal(x->path, y->path) ||
                error_set(error,
                          "each needs its own %s, and only the first would be loaded; link it "
                          "statically, or give each build's another soname",

@@ -48,7 +48,7 @@ TEST(every_shape_is_shown_with_its_findings)
         "`pipeline` and `novel` overtake `split` between 4 and 16 pieces.",
         "`pack` loses a single use in 2 of 9 cases, and repays its set-up after 18 to 46 uses.",
         "Skipped: `2d` (the pieces lie at no fixed stride).",
-        "size winner time 95% vs separate ahead of 256 KiB pool",
+        "size winner time 95% vs separate ahead of least memory 256 KiB pool",
         "`separate` reserves 2.00x the memory asked for at size=1 MiB + 1: 512 MiB for 256 MiB.",
         "1,023 65,536 pitched 298 us ±0.4% 1.04x 2,703",
         "No strategy ran, so there is nothing to compare. Skipped: `managed` and `system` (managed",

@@ -1,5 +1,6 @@
 #include "report/figures/figures.h"
 
+#include "analysis/memory.h"
 #include "analysis/ranking.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -64,6 +65,11 @@ static bool has_stall(const struct sweep *sweep, const struct result_case *c)
         if (row_series(row, "stall"))
             return true;
     return false;
+}
+
+static bool has_tradeoff(const struct sweep *sweep, const struct result_case *c)
+{
+    return sweep->judged && memory_winner(c);
 }
 
 /* Whether the parameter only rises along the axis, or only falls. */
@@ -190,6 +196,9 @@ void figures_all(const struct subject *subject)
     const struct kind memory = {"memory",
                                 line == NO_AXIS ? figure_memory_bars : figure_memory_lines,
                                 has_overhead, FRAME_MOST_PANELS};
+    const struct kind tradeoff = {"tradeoff", figure_tradeoff, has_tradeoff, SAMPLE_CASES};
+    if (sweep->cases->by_memory)
+        draw(subject, tradeoff, NO_AXIS, NO_AXIS);
     draw(subject, (struct kind){"stall", figure_stalls, has_stall, MOST_PANELS}, NO_AXIS, NO_AXIS);
     figures_times(subject);
     if (along != NO_AXIS && across != NO_AXIS)
@@ -198,4 +207,6 @@ void figures_all(const struct subject *subject)
         draw(subject, bandwidth, line, NO_AXIS);
     draw(subject, phases, NO_AXIS, NO_AXIS);
     draw(subject, memory, line, NO_AXIS);
+    if (!sweep->cases->by_memory)
+        draw(subject, tradeoff, NO_AXIS, NO_AXIS);
 }

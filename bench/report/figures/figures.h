@@ -19,6 +19,7 @@ void figure_time_bars(const struct subject *subject, struct panels panels);
 void figure_phase_bars(const struct subject *subject, struct panels panels);
 void figure_memory_bars(const struct subject *subject, struct panels panels);
 void figure_stalls(const struct subject *subject, struct panels panels);
+void figure_tradeoff(const struct subject *subject, struct panels panels);
 
 /* What several kinds say in their captions. */
 #define FIGURE_CEILING_KEY                                                                         \

@@ -1,13 +1,16 @@
-# Each strategy's time against the delay that it causes to the work beside it.
+# Each strategy's time against another of its costs.
 unset grid # it would be drawn over the names of the points
+dotted = "nohead linecolor rgb colour[entries] linewidth weight[entries] dashtype dashes(dash[entries])"
 
 set multiplot
 do for [p = 1:panel_count] {
     evaluate axes[p]
     set xzeroaxis linetype 1 linecolor rgb faint linewidth 0.8
-    if (limit[p] > 0) {
-        set arrow from first limit[p], graph 0 to first limit[p], graph 1 nohead \
-            linecolor rgb colour[entries] linewidth weight[entries] dashtype dashes(dash[entries])
+    if (time_line[p] > 0) {
+        set arrow from first time_line[p], graph 0 to first time_line[p], graph 1 @dotted
+    }
+    if (cost_line[p] > 0) {
+        set arrow from graph 0, first cost_line[p] to graph 1, first cost_line[p] @dotted
     }
     plot for [i = 1:point_count] data using ($1 == p && $2 == i ? $4 : NaN):6:($5 - $4):(0) \
             @whiskers linecolor rgb colour[i], \
