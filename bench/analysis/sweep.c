@@ -40,7 +40,7 @@ size_t sweep_length(const struct result *result, size_t first)
     return (size_t)(end - start);
 }
 
-static bool same_value(const struct setting *a, const struct setting *b)
+bool setting_equal(const struct setting *a, const struct setting *b)
 {
     if (!a || !b || a->unit != b->unit)
         return a == b;
@@ -51,7 +51,7 @@ static bool varies(const struct sweep *sweep, const char *param)
 {
     const struct setting *first = case_param(sweep->cases, param);
     for (size_t i = 1; i < sweep->count; i++)
-        if (!same_value(first, case_param(&sweep->cases[i], param)))
+        if (!setting_equal(first, case_param(&sweep->cases[i], param)))
             return true;
     return false;
 }

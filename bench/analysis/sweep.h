@@ -18,6 +18,9 @@ size_t names_find(struct names names, const char *name);
 /* Returns the name's place, which is a new one at the end if it was not there. */
 size_t names_add(struct names *names, const char *name);
 
+/* Whether they have one value. Either may be null. */
+bool setting_equal(const struct setting *a, const struct setting *b);
+
 /* A swept parameter, or several that are zipped. */
 struct axis {
     struct names params;    /* the one that orders the levels comes first */

@@ -1,13 +1,22 @@
+#include "base/text.h"
+#include "base/units.h"
 #include "cli/option.h"
 #include "cli/pages.h"
+#include "plan/keyword.h"
 #include "report/site/report.h"
 
-enum { OUTPUT, FORMAT, WIDTH, GREY, FIGURE, STRATEGY, RENAME, NO_TITLE, ALL };
+#include <stdlib.h>
+
+enum { OUTPUT, OVERLAY, FORMAT, WIDTH, GREY, FIGURE, STRATEGY, RENAME, NO_TITLE, ALL };
+
+enum { MOST_OVERLAID = 6 };
 
 #define DEFAULT_FOLDER "results/report"
 
 static const struct command_option options[] = {
     [OUTPUT] = {"output", 'o', "DIR", "the folder to write; " DEFAULT_FOLDER " by default"},
+    [OVERLAY] = {"overlay", 0, "LABELS",
+                 "set the runs against the first, under a label each: before,after"},
     [FORMAT] = {"format", 0, "svg|png|pdf", "draw the figures in this format as well as SVG", true},
     [WIDTH] = {"width", 0, "LENGTH", "the figures' width in mm, cm, in or pt, such as 85mm"},
     [GREY] = {"grey", 0, NULL, "use dashes, markers and patterns in place of colours"},
@@ -36,6 +45,32 @@ static void write_report(struct page page, const void *report, const struct gall
     report_write(report, page);
 }
 
+static void write_overlay(struct page page, const void *report, const struct gallery *gallery)
+{
+    (void)gallery;
+    report_write_overlay(report, page);
+}
+
+/* Cuts the list into the labels. */
+static bool read_labels(struct names *labels, char *list, size_t files, struct error *error)
+{
+    if (files < 2 || files > MOST_OVERLAID)
+        return error_set(error, "it takes from 2 to %d results, not %zu", MOST_OVERLAID, files);
+    for (char *item; (item = strsep(&list, ","));) {
+        size_t length;
+        const size_t known = labels->count;
+        char *label = (char *)keyword_trim(item, &length);
+        label[length] = '\0';
+        if (!length)
+            return error_set(error, "a label is empty");
+        if (names_add(labels, label) < known)
+            return error_set(error, "two runs have the label \"%.100s\"", label);
+    }
+    return labels->count == files ||
+           error_set(error, "%s for %zu results; give one for each, with commas between",
+                     units_count_of(labels->count, "label").text, files);
+}
+
 static bool read_choices(struct report *report, const struct arguments *arguments,
                          struct error *error)
 {
@@ -56,33 +91,55 @@ static bool read_choices(struct report *report, const struct arguments *argument
 }
 
 /* Finds all bad input, and writes nothing. */
-static bool prepare(struct report *report, const struct arguments *arguments, struct error *error)
+static bool prepare(struct report *report, struct names labels, const struct arguments *arguments,
+                    struct error *error)
 {
     if (!read_choices(report, arguments, error))
         return false;
     for (size_t i = 0; i < arguments->operand_count; i++)
         if (!report_read(report, arguments->operands[i], error))
             return false;
+    if (labels.count)
+        report_overlay(report, labels);
+    else
+        report_prepare(report, argument(arguments, ALL) != NULL);
     if (!report_check_names(report, error))
         return false;
-    report_prepare(report, argument(arguments, ALL) != NULL);
+    if (labels.count && !report->overlay.count)
+        return error_set(
+            error, "--overlay: no two of the runs have a case with the same id and parameters");
     return selection_check(&report->gallery.wanted, "figure", error);
 }
 
-static bool make(struct report *report, const struct arguments *arguments, struct error *error)
+static bool make(struct report *report, struct names labels, const struct arguments *arguments,
+                 struct error *error)
 {
     const char *folder = argument(arguments, OUTPUT) ? argument(arguments, OUTPUT) : DEFAULT_FOLDER;
-    const struct pages pages = {folder, "report.md", REPORT_FIGURES, arguments->values[FORMAT], write_report, report};
-    return option_folder(folder, error) && prepare(report, arguments, error) &&
-           pages_save(&pages, &report->gallery, error);
+    if (!option_folder(folder, error) || !prepare(report, labels, arguments, error))
+        return false;
+    if (labels.count)
+        report_write_changes(report, (struct page){stdout, MARKUP_TERMINAL});
+    const struct pages pages = {folder,
+                                "report.md",
+                                REPORT_FIGURES,
+                                arguments->values[FORMAT],
+                                labels.count ? write_overlay : write_report,
+                                report};
+    return pages_save(&pages, &report->gallery, error);
 }
 
 static int run(const struct arguments *arguments)
 {
     struct report contents = {0};
+    struct names labels = {0};
     struct error error;
-    const bool made = make(&contents, arguments, &error);
+    char *list = argument(arguments, OVERLAY) ? text_copy(argument(arguments, OVERLAY)) : NULL;
+    const bool made = (!list || read_labels(&labels, list, arguments->operand_count, &error) ||
+                       error_locate(&error, "--overlay")) &&
+                      make(&contents, labels, arguments, &error);
     report_free(&contents);
+    free(labels.items);
+    free(list);
     return made ? EXIT_DONE : command_refuse(&error);
 }
 

@@ -11,9 +11,6 @@
 /* Noise is this many times the scatter of a row's rounds, or of its baselines. */
 static const double scatters_in_noise = 2;
 
-/* A row that waits for the host or the link moves this much between runs that look steady. */
-static const double least_host_noise = 0.15;
-
 /* And so far such rows drift together within minutes, on a machine that counts as quiet. */
 static const double usual_drift = 0.20;
 
@@ -138,7 +135,7 @@ static void judge_times(struct compared_row *row, struct past past, const struct
                      : row->bound;
     const double scatter = fmax(fmax(base.scatter, now->scatter), scatter_between_runs(typical));
     const double noise = fmax(exp(scatters_in_noise * scatter),
-                              row->bound == BOUND_DEVICE ? 1 : 1 + least_host_noise);
+                              row->bound == BOUND_DEVICE ? 1 : 1 + STORED_HOST_NOISE);
     const double ratio = row_summary_us(now, past.offset_us) / base.us,
                  allowed = 1 + row->threshold;
     const double limit = fmin(noise, DOUBLING_FACTOR);

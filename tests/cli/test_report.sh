@@ -37,6 +37,7 @@ has one/index.html 'srcset="data:image/svg+xml,'
 grep -o 'href="#[^"]*' one/index.html | cut -d'#' -f2 | while read -r anchor; do
     has one/index.html "id=\"$anchor\""
 done
+[[ $(grep -c 'rows-time.svg' one/report.md) == 1 ]] || fail "the page repeats its first figure"
 has one/figures/rows-time.txt "Made-up GPU (driver 570.1); 6 rounds."
 both_have one "Error bars are 95% confidence intervals of the median."
 
@@ -85,7 +86,7 @@ made_up listed.json '.cases[0] |= (.id = "rows/sizes=1200-0badcafe" | .params = 
                       {name: "batch", status: "failed", reason: "wrong bytes"}])'
 exits 0 gpubench report listed.json -o listed
 has listed/figures/rows-time.svg "sizes=list of 1,200<"
-has listed/figures/rows-time.svg ">Failed: batch<"
+has listed/figures/rows-time.svg ">Could not finish: batch<"
 lacks listed/figures/rows-time.svg "2d<"
 has listed/figures/rows-time.txt "2d (no fixed stride)"
 
@@ -148,6 +149,7 @@ made_up other.json '.environment.gpu = "Other GPU"'
 exits 0 gpubench report run.json other.json emulated.json -o two
 both_have two "GPUs side by side"
 has two/figures/gpus-rows-time.svg ">Other GPU<"
+has two/figures/gpus-rows-ratio.svg ">time relative to Made-up GPU<"
 lacks two/figures/gpus-rows-time.svg "Emulated"
 
 for node in 1 2 3 4; do

@@ -3,6 +3,8 @@
 #include "analysis/ranking.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "compare/overlay.h"
+#include "compare/row_summary.h"
 #include "report/figures/caption.h"
 #include "report/figures/scale.h"
 #include "report/markup/escape.h"
@@ -13,8 +15,11 @@
 enum { BAR_PITCH = 22, BAR_HALF = 7, TEXT_GAP = 7, MOST_LINES = 6, TICK_SPACING = 52 };
 enum { WIDEST_LINEAR_TIMES = 30, WIDEST_SHARED = 4, SHORTEST = 150 };
 
+static const double group_gap = 0.4;
+
 struct bar {
-    size_t panel, place;
+    size_t panel;
+    double place;
     const char *name;
     char *note;
 };
@@ -22,12 +27,13 @@ struct bar {
 struct bars {
     struct frame frame;
     struct span spans[FRAME_MOST_PANELS];
-    size_t counts[FRAME_MOST_PANELS];
+    double places[FRAME_MOST_PANELS]; /* that each panel's bars and gaps take */
     struct bar *all;
     size_t count;
     size_t panel; /* of the bar in hand */
     bool has_ceiling, has_mark;
     bool text_above;
+    bool of_ratios; /* which are dots, on a scale around 1 */
     double pitch;
 };
 
@@ -38,7 +44,7 @@ static void add_segment(struct bars *bars, const struct row *row, struct pen pen
                         struct estimate to)
 {
     FILE *data = bars->frame.plot.data;
-    fprintf(data, "%zu %zu 0x%s %d %d %g %g %g %g # ", bars->panel + 1, bars->counts[bars->panel],
+    fprintf(data, "%zu %g 0x%s %d %d %g %g %g %g # ", bars->panel + 1, bars->places[bars->panel],
             pen.colour + 1, pen.hatch, pen.marker, from, to.median, to.low, to.high);
     escape_plain(data, row->name);
     fputc('\n', data);
@@ -52,6 +58,29 @@ static void add_part(struct bars *bars, const struct row *row, size_t entry, dou
     add_segment(bars, row, bars->frame.pens[entry - 1], from, (struct estimate){to, NAN, NAN});
 }
 
+/* An overlay's case is a group of bars: a strategy's runs in their order, named at the first. */
+static void add_case(struct bars *bars, const struct result_case *c, bar_maker *make)
+{
+    const struct subject *subject = bars->frame.subject;
+    const struct ranking ranking =
+        ranking_of(subject->of_runs ? &(struct sweep){0} : subject->sweep, c);
+    const size_t before = bars->count;
+    for (size_t i = 0; i < ranking.count; i++) {
+        char *note = make(bars, c, ranking.rows[i]);
+        if (!note)
+            continue;
+        const char *name = !subject->of_runs       ? subject_name(subject, ranking.rows[i]->name)
+                           : bars->count == before ? c->params->text
+                                                   : "";
+        bars->all = memory_extend(bars->all, bars->count, sizeof *bars->all);
+        bars->all[bars->count++] =
+            (struct bar){bars->panel, bars->places[bars->panel]++, name, note};
+    }
+    if (subject->of_runs && bars->count > before + 1)
+        bars->places[bars->panel] += group_gap;
+    free(ranking.rows);
+}
+
 static void begin(struct bars *bars, const struct subject *subject, struct panels panels,
                   bar_maker *make)
 {
@@ -62,19 +91,10 @@ static void begin(struct bars *bars, const struct subject *subject, struct panel
     fputs("# panel, place in it, colour, hatch, marker, from, to, its 95% bounds\n",
           frame->plot.data);
     for (; bars->panel < panels.count; bars->panel++) {
-        const struct result_case *c = frame_case(frame, bars->panel);
-        const struct ranking ranking = ranking_of(subject->sweep, c);
+        const struct group *cases = &panels.groups[bars->panel];
         plot_number_at(&frame->plot, "ceiling", bars->panel, NAN);
-        for (size_t i = 0; i < ranking.count; i++) {
-            char *note = make(bars, c, ranking.rows[i]);
-            if (!note)
-                continue;
-            bars->all = memory_extend(bars->all, bars->count, sizeof *bars->all);
-            bars->all[bars->count++] =
-                (struct bar){bars->panel, bars->counts[bars->panel]++,
-                             subject_name(subject, ranking.rows[i]->name), note};
-        }
-        free(ranking.rows);
+        FOR_EACH (index, cases->items, cases->count)
+            add_case(bars, &subject->sweep->cases[*index], make);
     }
 }
 
@@ -130,7 +150,7 @@ static void write_texts(struct bars *bars, const struct bar *bar)
     const struct box box = bars->frame.boxes[bar->panel];
     const struct block name = name_of(bars, bar),
                        note = typeset(bar->note, FACE_PLAIN, INFINITY, 1);
-    const double middle = box.top + bars->pitch * (double)(bar->place + 1) - BAR_PITCH / 2.0;
+    const double middle = box.top + bars->pitch * (bar->place + 1) - BAR_PITCH / 2.0;
     const double right = box.left + box.width;
     if (bars->text_above) {
         plot_label(plot, name, ANCHOR_LEFT, box.left + 4, middle - BAR_HALF - name.height);
@@ -165,23 +185,33 @@ static void end(struct bars *bars, enum quantity quantity, double widest_linear,
     const double width = frame_plot_width(frame);
     struct ruler rulers[FRAME_MOST_PANELS] = {0};
     for (size_t i = 0; i < frame->panels.count; i++) {
-        rulers[i] = scale_values(apart ? bars->spans[i] : all, quantity, widest_linear,
-                                 (size_t)(width / TICK_SPACING), axis);
+        const size_t ticks = (size_t)(width / TICK_SPACING);
+        rulers[i] = bars->of_ratios ? scale_closely(all, quantity, ticks, axis)
+                                    : scale_values(apart ? bars->spans[i] : all, quantity,
+                                                   widest_linear, ticks, axis);
         if (rulers[i].logarithmic)
             text_append(&rulers[i].title, " (log scale)");
         frame->margins.bottom = fmax(frame->margins.bottom, ruler_depth(&rulers[i], width));
-        frame->boxes[i].height = bars->pitch * (double)bars->counts[i] + 4;
+        frame->boxes[i].height = bars->pitch * bars->places[i] + 4;
+    }
+    const bool dotted = rulers->logarithmic || bars->of_ratios;
+    for (size_t i = 0; frame->subject->of_runs && i < frame->legend.count; i++) {
+        struct pen *pen = &frame->pens[i];
+        if (dotted && pen->marker)
+            *pen = (struct pen){frame->style.grey ? "#000000" : pen->colour, pen->marker};
+        else
+            pen->marker = 0;
     }
     frame_lay_out(frame, what);
-    plot_number(&frame->plot, "logarithmic", rulers->logarithmic);
+    plot_number(&frame->plot, "dotted", dotted);
     plot_number(&frame->plot, "text_above", bars->text_above);
     plot_number(&frame->plot, "pitch", bars->pitch);
     plot_number(&frame->plot, "first_middle", bars->pitch - BAR_PITCH / 2.0);
     plot_number(&frame->plot, "half", bars->text_above ? BAR_HALF - 1 : BAR_HALF);
     for (size_t i = 0; i < frame->panels.count; i++) {
         ruler_below(frame, i, &rulers[i]);
-        text_append(&frame->axes[i], "; set yrange [%g:0]; origin = %.9g; places = %zu",
-                    frame->boxes[i].height, fmax(rulers[i].low, 0), bars->counts[i]);
+        text_append(&frame->axes[i], "; set yrange [%g:0]; origin = %.9g", frame->boxes[i].height,
+                    fmax(rulers[i].low, 0));
         ruler_free(&rulers[i]);
     }
     FOR_EACH (bar, bars->all, bars->count) {
@@ -195,15 +225,20 @@ static void end(struct bars *bars, enum quantity quantity, double widest_linear,
     free(bars->all);
 }
 
+static struct pen pen_of(const struct bars *bars, const struct row *row)
+{
+    struct pen pen = frame_strategy_fill(&bars->frame, row->name);
+    pen.marker = frame_strategy_line(&bars->frame, row->name).marker;
+    return pen;
+}
+
 static char *time_bar(struct bars *bars, const struct result_case *c, const struct row *row)
 {
     const struct estimate us = ranking_time(c, row);
     const struct row *baseline = case_ranked_row(c, c->verdict.baseline);
     if (isnan(us.median))
         return NULL;
-    struct pen pen = frame_strategy_fill(&bars->frame, row->name);
-    pen.marker = frame_strategy_line(&bars->frame, row->name).marker;
-    add_segment(bars, row, pen, 0, us);
+    add_segment(bars, row, pen_of(bars, row), 0, us);
     char *note = scale_time(us.median);
     const bool compared =
         bars->frame.subject->sweep->judged && baseline && case_ranked_count(c) > 1;
@@ -242,6 +277,66 @@ void figure_time_bars(const struct subject *subject, struct panels panels)
     end(&bars, QUANTITY_US, is_signed ? INFINITY : WIDEST_LINEAR_TIMES, what, clock, key);
     free(what);
     free(clock);
+}
+
+static char *run_bar(struct bars *bars, const struct result_case *c, const struct row *row)
+{
+    char *note = time_bar(bars, c, row);
+    if (note && overlay_change(row) != OVERLAY_UNKNOWN)
+        text_append(&note, ", %s", phrase_factor(overlay_ratio(row).median).text);
+    return note;
+}
+
+/* The legend names the runs from `first` on. */
+static void add_runs(struct bars *bars, size_t first)
+{
+    const struct result_case *c = bars->frame.subject->sweep->cases;
+    FOR_EACH (row, c->rows + first, c->row_count - first)
+        frame_legend(&bars->frame, row->name, pen_of(bars, row));
+}
+
+void figure_run_bars(const struct subject *subject, struct panels panels)
+{
+    const struct sweep *sweep = subject->sweep;
+    struct bars bars;
+    begin(&bars, subject, panels, run_bar);
+    add_runs(&bars, 0);
+    char *clock = phrase_clock(sweep->cases),
+         *key = text_copy("Times are medians; less is better.");
+    char *what = text_format("%s, and its ratio to %s", clock, sweep->strategies.items[0]);
+    const bool is_signed = series_is_signed(sweep->cases->rank_by);
+    caption_error_bars(&key, sweep, panels);
+    if (is_signed)
+        text_append(&key, " " ROW_SUMMARY_OFFSET_NOTE);
+    end(&bars, QUANTITY_US, is_signed ? INFINITY : WIDEST_LINEAR_TIMES, what, clock, key);
+    free(what);
+    free(clock);
+}
+
+static char *ratio_bar(struct bars *bars, const struct result_case *c, const struct row *row)
+{
+    (void)c;
+    if (overlay_change(row) == OVERLAY_UNKNOWN)
+        return NULL;
+    add_segment(bars, row, pen_of(bars, row), overlay_ratio(row).median, overlay_ratio(row));
+    return text_copy(phrase_factor(overlay_ratio(row).median).text);
+}
+
+void figure_ratio_bars(const struct subject *subject, struct panels panels)
+{
+    const char *first = subject->sweep->strategies.items[0];
+    struct bars bars;
+    begin(&bars, subject, panels, ratio_bar);
+    bars.of_ratios = true;
+    frame_legend(&bars.frame, first, palette_reference(false));
+    add_runs(&bars, 1);
+    for (size_t i = 0; i < panels.count; i++) {
+        plot_number_at(&bars.frame.plot, "ceiling", i, 1);
+        span_add(&bars.spans[i], 1);
+    }
+    char *what = phrase_ratio(subject->sweep->cases, first);
+    end(&bars, QUANTITY_FACTOR, 0, what, what, text_copy(FIGURE_RATIO_KEY));
+    free(what);
 }
 
 static char *phase_bar(struct bars *bars, const struct result_case *c, const struct row *row)

@@ -1,5 +1,6 @@
 #include "report/figures/caption.h"
 
+#include "analysis/memory.h"
 #include "analysis/ranking.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -34,7 +35,8 @@ static void survey_absent(struct survey *survey, const struct result_case *c)
         const size_t known = survey->absent.count;
         if (names_find(survey->drawn, row->name) < survey->drawn.count)
             continue;
-        if (row->status == ROW_FAILED)
+        if (row->status == ROW_FAILED ||
+            (row->reason && strstr(row->reason, MEMORY_RAN_OUT) == row->reason))
             names_add(&survey->failed, row->name);
         if (names_add(&survey->absent, row->name) < known)
             continue;
@@ -71,7 +73,7 @@ char *caption_failed(const struct subject *subject, struct panels panels)
     char *text = text_copy("");
     for (size_t i = 0; i < survey.failed.count; i++)
         text_append(&text, "%s%s",
-                    i ? ", " : "Failed: ", subject_name(subject, survey.failed.items[i]));
+                    i ? ", " : "Could not finish: ", subject_name(subject, survey.failed.items[i]));
     survey_free(&survey);
     return text;
 }

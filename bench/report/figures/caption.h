@@ -8,8 +8,9 @@
 char *caption_of(const struct subject *subject, struct panels panels, const char *what,
                  const char *key);
 
-/* "Failed: a, b", of the strategies that have no figure in the panels for that cause. It is empty
- * if there are none. Those that were skipped, as most are for not applying, are in the caption. */
+/* "Could not finish: a, b", of the strategies that failed or ran out of memory in all the panels.
+ * It is empty if there are none. Those that were skipped, as most are for not applying, are in the
+ * caption. */
 char *caption_failed(const struct subject *subject, struct panels panels);
 
 /* Adds to a key what the error bars mean, or why there are none. */

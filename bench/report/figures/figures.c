@@ -4,11 +4,12 @@
 #include "analysis/ranking.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "compare/overlay.h"
 #include "report/tables/rate.h"
 
 #include <stdlib.h>
 
-enum { LEAST_LEVELS_OF_A_LINE = 3, MOST_PANELS = 18, SAMPLE_CASES = 4 };
+enum { LEAST_LEVELS_OF_A_LINE = 3, MOST_PANELS = 18, MOST_PANELS_OF_RUNS = 60, SAMPLE_CASES = 4 };
 
 /* Under this width panels stack, and more than these would not fit on a page. */
 enum { NARROW = 680, MOST_STACKED = 4 };
@@ -34,6 +35,15 @@ static bool has_rate(const struct sweep *sweep, const struct result_case *c)
 {
     for (size_t i = 0; sweep->judged && i < c->row_count; i++)
         if (rate_gb_s(c, &c->rows[i]) > 0)
+            return true;
+    return false;
+}
+
+static bool has_ratio(const struct sweep *sweep, const struct result_case *c)
+{
+    (void)sweep;
+    FOR_EACH (row, c->rows, c->row_count)
+        if (overlay_change(row) != OVERLAY_UNKNOWN)
             return true;
     return false;
 }
@@ -176,12 +186,27 @@ static void draw(const struct subject *subject, struct kind kind, size_t along, 
     group_by_free(&slices);
 }
 
-void figures_times(const struct subject *subject)
+static void draw_times(const struct subject *subject)
 {
     const size_t line = longest_axis(subject->sweep, true, NO_AXIS);
     const struct kind time = {"time", line == NO_AXIS ? figure_time_bars : figure_time_lines,
                               has_time, MOST_PANELS};
     draw(subject, time, line, NO_AXIS);
+}
+
+/* The strategy is a parameter here: lines have a panel for each, and bars are grouped by it. */
+void figures_of_runs(const struct subject *subject)
+{
+    const struct sweep *sweep = subject->sweep;
+    const size_t line = longest_axis(sweep, true, NO_AXIS);
+    const bool bars = line == NO_AXIS;
+    const size_t along = bars && sweep->axis_count && !**sweep->axes->params.items ? 0 : line;
+    const struct kind kinds[] = {
+        {"ratio", bars ? figure_ratio_bars : figure_ratio_lines, has_ratio, MOST_PANELS_OF_RUNS},
+        {"time", bars ? figure_run_bars : figure_time_lines, has_time, MOST_PANELS_OF_RUNS},
+        {"bandwidth", figure_rate_lines, has_rate, bars ? 0 : MOST_PANELS_OF_RUNS}};
+    FOR_EACH (kind, kinds, COUNT_OF(kinds))
+        draw(subject, *kind, along, NO_AXIS);
 }
 
 void figures_all(const struct subject *subject)
@@ -200,7 +225,7 @@ void figures_all(const struct subject *subject)
     if (sweep->cases->by_memory)
         draw(subject, tradeoff, NO_AXIS, NO_AXIS);
     draw(subject, (struct kind){"stall", figure_stalls, has_stall, MOST_PANELS}, NO_AXIS, NO_AXIS);
-    figures_times(subject);
+    draw_times(subject);
     if (along != NO_AXIS && across != NO_AXIS)
         draw(subject, winners, along, across);
     if (line != NO_AXIS)

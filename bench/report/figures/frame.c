@@ -53,7 +53,8 @@ size_t frame_legend_strategy(struct frame *frame, const char *strategy, bool wit
     struct pen pen = frame_strategy_line(frame, strategy);
     if (frame->style.grey)
         pen = palette_grey_line(pen, frame->pens, frame->legend.count);
-    return frame_legend(frame, subject_name(frame->subject, strategy),
+    return frame_legend(frame,
+                        frame->subject->of_runs ? strategy : subject_name(frame->subject, strategy),
                         with_line ? pen : (struct pen){pen.colour, pen.marker});
 }
 

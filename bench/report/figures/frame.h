@@ -15,6 +15,7 @@ struct subject {
     const char *title; /* the benchmark's, or null */
     const char *device;
     const char *software; /* for captions; may be empty */
+    bool of_runs;         /* the sweep is an overlay's, whose rows are runs */
 };
 
 /* What figures call the strategy. */

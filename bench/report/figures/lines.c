@@ -3,6 +3,7 @@
 #include "analysis/ranking.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "compare/overlay.h"
 #include "report/figures/caption.h"
 #include "report/figures/scale.h"
 #include "report/markup/escape.h"
@@ -11,7 +12,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_POINTS = 200, WIDEST_LINEAR = 8, MOST_NARROW_POINTS = 6 };
+enum { MOST_POINTS = 200, WIDEST_LINEAR = 8, MOST_NARROW_POINTS = 6, STAGGER_OF_RUNS = 4 };
 
 /* What a line shows. */
 struct measure {
@@ -22,6 +23,7 @@ struct measure {
         *reference; /* the line without markers, which is the measure of the case's ceiling */
     bool timed;     /* so it has intervals, and winners */
     double stagger; /* between the lines, where they often coincide */
+    bool closely;   /* the scale spans only the values */
 };
 
 static struct estimate rate_of(const struct result_case *c, const struct row *row)
@@ -34,6 +36,11 @@ static struct estimate rate_of(const struct result_case *c, const struct row *ro
 static struct estimate overhead_of(const struct result_case *c, const struct row *row)
 {
     return (struct estimate){row == c->ceiling ? 1 : ranking_overhead(row), NAN, NAN};
+}
+
+static struct estimate ratio_of(const struct result_case *c, const struct row *row)
+{
+    return row == c->ceiling ? (struct estimate){1, NAN, NAN} : overlay_ratio(row);
 }
 
 /* Where the lead changes in a panel. */
@@ -176,6 +183,11 @@ static void write_bands(struct lines *lines, size_t panel)
     }
 }
 
+static double stagger_of(const struct lines *lines)
+{
+    return lines->frame.subject->of_runs ? STAGGER_OF_RUNS : lines->measure->stagger;
+}
+
 static char *key_of(const struct lines *lines, const struct ruler *values)
 {
     const struct frame *frame = &lines->frame;
@@ -186,7 +198,7 @@ static char *key_of(const struct lines *lines, const struct ruler *values)
         text_append(&key, " " FIGURE_CEILING_KEY);
     if (lines->band_count)
         text_append(&key, " Within each grey band the lead passes to the strategy named above it.");
-    if (lines->measure->stagger > 0)
+    if (stagger_of(lines) > 0)
         text_append(&key, " The lines are moved a little sideways, so that none hides another.");
     if (values->logarithmic)
         text_append(&key, " The vertical scale is logarithmic.");
@@ -227,7 +239,7 @@ static void lay_out(struct lines *lines, const struct ruler *values, const char 
     }
     plot_number(&frame->plot, "marker_step",
                 ceil(14 * (double)most_points / frame_plot_width(frame)));
-    plot_number(&frame->plot, "stagger", lines->measure->stagger / frame_plot_width(frame));
+    plot_number(&frame->plot, "stagger", stagger_of(lines) / frame_plot_width(frame));
     free(title);
     free(axis);
 }
@@ -262,8 +274,10 @@ static void draw(const struct subject *subject, struct panels panels, const stru
 
     const bool linear = measure->quantity == QUANTITY_US && series_is_signed(sweep->cases->rank_by);
     struct ruler values =
-        scale_values(lines.span, measure->quantity, linear ? INFINITY : WIDEST_LINEAR,
-                     (size_t)(height / 24), what);
+        measure->closely
+            ? scale_closely(lines.span, measure->quantity, (size_t)(height / 24), what)
+            : scale_values(lines.span, measure->quantity, linear ? INFINITY : WIDEST_LINEAR,
+                           (size_t)(height / 24), what);
     lay_out(&lines, &values, what);
     char *key = key_of(&lines, &values);
     frame_end(frame, key);
@@ -292,6 +306,16 @@ void figure_rate_lines(const struct subject *subject, struct panels panels)
     char *what = rate_is_of_phase(c) ? text_format("%s bandwidth (GB/s)", c->rank_by)
                                      : text_copy("bandwidth (GB/s)");
     draw(subject, panels, &rate, what);
+    free(what);
+}
+
+void figure_ratio_lines(const struct subject *subject, struct panels panels)
+{
+    const struct names runs = subject->sweep->strategies;
+    const struct measure ratio = {"ratio",  FIGURE_RATIO_KEY, QUANTITY_FACTOR,
+                                  ratio_of, runs.items[0],    .closely = true};
+    char *what = phrase_ratio(subject->sweep->cases, runs.items[0]);
+    draw(subject, panels, &ratio, what);
     free(what);
 }
 

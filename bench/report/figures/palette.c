@@ -109,6 +109,20 @@ struct palette palette_of(const struct result *result)
     return palette;
 }
 
+struct palette palette_of_runs(const char *suite, struct names labels)
+{
+    static const struct look looks[] = {
+        {HUE_GREY, MARKER_OPEN_CIRCLE}, {HUE_BLUE, MARKER_CIRCLE},
+        {HUE_VERMILION, MARKER_SQUARE}, {HUE_GREEN, MARKER_TRIANGLE},
+        {HUE_ORANGE, MARKER_DIAMOND},   {HUE_PURPLE, MARKER_CROSS}};
+    struct palette palette = {memory_new(labels.count, sizeof *palette.entries)};
+    for (size_t i = 0; i < labels.count; palette.count = ++i)
+        palette.entries[i] = (struct palette_entry){
+            suite, labels.items[i],
+            i < COUNT_OF(looks) ? looks[i] : free_look(&palette, suite, HUE_ANY)};
+    return palette;
+}
+
 struct pen palette_strategy(const struct palette *palette, const char *suite, const char *name)
 {
     const struct palette_entry *entry = entry_of(palette, suite, name, strlen(name));

@@ -2,8 +2,8 @@
  * none, by looks that are free. */
 #pragma once
 
+#include "analysis/sweep.h"
 #include "plan/look.h"
-#include "record/result.h"
 
 struct pen {
     const char *colour; /* "#rrggbb" */
@@ -24,6 +24,9 @@ struct palette {
 
 /* No two strategies of a suite in the result get the same look. The caller frees the entries. */
 struct palette palette_of(const struct result *result);
+
+/* For an overlay, whose rows are runs with these labels. */
+struct palette palette_of_runs(const char *suite, struct names labels);
 
 /* A line and its marker. */
 struct pen palette_strategy(const struct palette *palette, const char *suite, const char *name);

@@ -98,7 +98,8 @@ char *phrase_settings(const struct sweep *sweep, bool all)
     char *text = text_copy("");
     for (size_t i = 0; i < c->param_count; i++) {
         char *in_id = text_format("/%s=", c->params[i].name);
-        if ((all || strstr(c->id, in_id)) && axis_with(sweep, c->params[i].name) == NO_AXIS)
+        if ((all || !*c->params[i].name || strstr(c->id, in_id)) &&
+            axis_with(sweep, c->params[i].name) == NO_AXIS)
             append_shared(&text, c->suite, &c->params[i]);
         free(in_id);
     }
@@ -145,10 +146,32 @@ char *phrase_clock(const struct result_case *c)
     return text_equal(c->rank_by, "time") ? text_copy("time") : text_format("%s time", c->rank_by);
 }
 
+char *phrase_ratio(const struct result_case *c, const char *label)
+{
+    char *text = phrase_clock(c);
+    text_append(&text, "%s relative to %s",
+                series_is_signed(c->rank_by) ? " plus a plain copy's," : "", label);
+    return text;
+}
+
 const char *phrase_gpu(const struct result *result)
 {
     return result_flag(result, "emulated") ? "Emulated device, not a GPU"
                                            : result_text(result, "gpu");
+}
+
+char *phrase_device(const struct result *result)
+{
+    return text_format("%s%s", phrase_gpu(result),
+                       result_flag(result, "smoke") ? ", smoke run" : "");
+}
+
+char *phrase_software(const struct result *result)
+{
+    const char *driver = result_text(result, "driver"), *cuda = result_text(result, "cuda_runtime");
+    if (!driver || result_flag(result, "emulated"))
+        return text_copy("");
+    return text_format(" (driver %s%s%s)", driver, cuda ? ", CUDA " : "", cuda ? cuda : "");
 }
 
 const char *phrase_title(const struct result *result)

@@ -29,8 +29,15 @@ char *phrase_bracket(const struct sweep *sweep, const struct crossover *crossove
 /* What the case is ranked on: "time", "kernel time". */
 char *phrase_clock(const struct result_case *c);
 
+/* The same set against another run: "time relative to before". */
+char *phrase_ratio(const struct result_case *c, const char *label);
+
 /* The GPU's name, or what stands in for one. */
 const char *phrase_gpu(const struct result *result);
+
+/* For a figure: the same with a word on a smoke run, and " (driver 580.95, CUDA 13.0)" or "". */
+char *phrase_device(const struct result *result);
+char *phrase_software(const struct result *result);
 
 /* The config's title, or null. */
 const char *phrase_title(const struct result *result);

@@ -176,8 +176,7 @@ void trends_figures(struct gallery *gallery, const struct history *history)
     qsort(order, count, sizeof *order, latest_step_first);
 
     struct ruler runs = runs_ruler(run_set);
-    const bool smoke = result_flag(&run_set->runs[run_set->run_count - 1].result, "smoke");
-    char *device = text_format("%s%s", trends_gpu(run_set), smoke ? ", smoke run" : "");
+    char *device = trends_device(run_set);
     for (size_t i = 0; i < count; i++) {
         const char *id = order[i]->track->id;
         char *name = text_format("%s%s", id, order[i]->kind == TREND_MEMORY ? " memory" : "");

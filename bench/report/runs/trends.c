@@ -18,12 +18,13 @@ struct differences trends_differences(const struct run_set *run_set, const struc
                               false);
 }
 
-const char *trends_gpu(const struct run_set *run_set)
+char *trends_device(const struct run_set *run_set)
 {
     char *mismatch = conditions_mismatch(run_set);
-    const bool mixed = mismatch != NULL;
+    char *device =
+        mismatch ? text_copy("mixed GPUs or kinds of run") : phrase_device(&run_set->runs->result);
     free(mismatch);
-    return mixed ? "mixed GPUs or kinds of run" : phrase_gpu(&run_set->runs->result);
+    return device;
 }
 
 char *trends_commit(const struct stored_run *run)
@@ -67,7 +68,7 @@ static char *between(const struct run_set *run_set, size_t first, size_t second)
 static void write_title(struct page page, const struct history *history)
 {
     const struct run_set *run_set = history->run_set;
-    char *title = text_format("History on %s", trends_gpu(run_set));
+    char *device = trends_device(run_set), *title = text_format("History on %s", device);
     char *line =
         text_format("%s of %s, from %.10s to %.10s", units_count_of(run_set->run_count, "run").text,
                     units_count_of(history->row_count, "row").text,
@@ -77,6 +78,7 @@ static void write_title(struct page page, const struct history *history)
     page_caption(page, line);
     free(line);
     free(title);
+    free(device);
 }
 
 static void write_place(struct page page, const struct run_set *run_set, const struct step *step)

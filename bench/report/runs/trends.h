@@ -18,8 +18,8 @@ void trends_page(struct page page, const struct history *history, const struct g
 
 /* The rest is what those have in common. */
 
-/* The GPU of all the runs, or words that say that they are not alike. */
-const char *trends_gpu(const struct run_set *run_set);
+/* The GPU of all the runs, or words that say that they are not alike; for the caller to free. */
+char *trends_device(const struct run_set *run_set);
 
 /* The run's commit label with a whole hash cut short, for the caller to free, or null. */
 char *trends_commit(const struct stored_run *run);

@@ -1,8 +1,6 @@
 #include "report/site/writer.h"
 
-#include "base/memory.h"
 #include "base/text.h"
-#include "base/units.h"
 #include "report/prose/say.h"
 #include "report/tables/section.h"
 #include "report/tables/tables.h"
@@ -40,27 +38,17 @@ static void tables(struct page page, const struct sweep *sweep)
     }
 }
 
-static void more_figures(const struct writer *writer, struct shelf shelf)
-{
-    size_t count = 0;
-    for (size_t i = shelf.first; i < shelf.end; i++)
-        count += writer->report->gallery.figures[i].svg != NULL;
-    if (!count)
-        return;
-    page_fold(writer->page, units_count_of(count, "more figure").text);
-    writer_figures(writer, shelf);
-    page_unfold(writer->page);
-}
-
 static void details(const struct writer *writer, const struct chapter *chapter,
                     struct names *explained)
 {
-    const struct shelf all = chapter->figures;
-    const size_t second = size_min(all.first + 1, all.end);
     struct sentences findings = {0};
-    page_aside(writer->page, say_terms(&chapter->sweep, NULL, explained));
-    writer_figures(writer, (struct shelf){all.first, second});
-    more_figures(writer, (struct shelf){second, all.end});
+    struct shelf figures = chapter->figures;
+    /* The page opens with one figure and the terms in it, which would soon come round again. */
+    const bool pictured = chapter == writer_pictured(writer);
+    figures.first += pictured;
+    if (!pictured)
+        page_aside(writer->page, say_terms(&chapter->sweep, NULL, explained));
+    writer_first_figures(writer, figures, !pictured);
     section_findings(&findings, &chapter->sweep, SENTENCES_OF_A_KIND);
     page_list(writer->page, &findings);
     if (chapter->sweep.strategies.count)

@@ -105,15 +105,6 @@ static void hide_repeats(struct report *report)
     group_by_free(&experiments);
 }
 
-/* For a caption: " (driver 580.95, CUDA 13.0)". */
-static char *software_of(const struct result *result)
-{
-    const char *driver = result_text(result, "driver"), *cuda = result_text(result, "cuda_runtime");
-    if (!driver || result_flag(result, "emulated"))
-        return text_copy("");
-    return text_format(" (driver %s%s%s)", driver, cuda ? ", CUDA " : "", cuda ? cuda : "");
-}
-
 static void add_chapter(struct report *report, struct run *run, const struct palette *palette,
                         size_t first, size_t count)
 {
@@ -123,9 +114,7 @@ static void add_chapter(struct report *report, struct run *run, const struct pal
     const int stem_length = ending ? (int)(ending - run->file) : (int)strlen(run->file);
     char *name = text_format("%.*s %s", report->run_count > 1 ? stem_length : 0, run->file,
                              chapter.sweep.cases->benchmark);
-    char *device = text_format("%s%s", phrase_gpu(&run->result),
-                               result_flag(&run->result, "smoke") ? ", smoke run" : "");
-    char *software = software_of(&run->result);
+    char *device = phrase_device(&run->result), *software = phrase_software(&run->result);
     const char *title = phrase_benchmark(&run->result, chapter.sweep.cases->benchmark, "title");
     chapter.title = title ? title : chapter.sweep.cases->benchmark;
     chapter.anchor = gallery_stem(gallery, name);
@@ -178,9 +167,7 @@ void report_prepare(struct report *report, bool all)
         }
         free(palette.entries);
     }
-    report->compared.first = report->gallery.count;
     report_compare_gpus(report);
-    report->compared.end = report->gallery.count;
     survey_models(report);
 }
 
@@ -195,6 +182,10 @@ void report_free(struct report *report)
     }
     for (size_t i = 0; i < report->model_count; i++)
         fleet_free(&report->models[i].fleet);
+    for (size_t i = 0; i < report->overlay.count; i++)
+        sweep_free(&report->overlay_chapters[i].sweep);
+    free(report->overlay_chapters);
+    overlay_free(&report->overlay);
     free(report->runs);
     free(report->models);
     selection_free(&report->strategies);

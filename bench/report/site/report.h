@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compare/fleet.h"
+#include "compare/overlay.h"
 #include "report/figures/gallery.h"
 #include "report/markup/page.h"
 
@@ -34,8 +35,10 @@ struct model {
 struct report {
     struct run *runs;
     size_t run_count;
-    struct shelf compared; /* the benchmarks that several GPU models ran */
-    struct model *models;  /* those with enough machines to compare */
+    struct overlay overlay; /* of the runs under the user's labels, or else of the GPU models */
+    struct chapter *overlay_chapters; /* one for each of its benchmarks */
+    struct shelf compared;            /* all their figures */
+    struct model *models;             /* those with enough machines to compare */
     size_t model_count;
     struct gallery gallery;
     struct selection strategies; /* to be set before any run is read */
@@ -57,5 +60,13 @@ void report_compare_gpus(struct report *report);
 
 /* A whole page, with the figures that have been drawn. */
 void report_write(const struct report *report, struct page page);
+
+/* In place of report_prepare and report_write: sets the runs against the first, under a label each.
+ */
+void report_overlay(struct report *report, struct names labels);
+void report_write_overlay(const struct report *report, struct page page);
+
+/* The words that this page opens with. */
+void report_write_changes(const struct report *report, struct page page);
 
 void report_free(struct report *report);

@@ -1,5 +1,6 @@
 #include "report/site/writer.h"
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "report/markup/document.h"
 #include "report/prose/phrase.h"
@@ -36,6 +37,31 @@ void writer_figures(const struct writer *writer, struct shelf shelf)
     for (size_t i = shelf.first; i < shelf.end; i++)
         if (gallery->figures[i].svg)
             document_figure(writer->page, &gallery->figures[i], REPORT_FIGURES);
+}
+
+void writer_first_figures(const struct writer *writer, struct shelf shelf, size_t open)
+{
+    const struct shelf rest = {size_min(shelf.first + open, shelf.end), shelf.end};
+    writer_figures(writer, (struct shelf){shelf.first, rest.first});
+    size_t count = 0;
+    for (size_t i = rest.first; i < rest.end; i++)
+        count += writer->report->gallery.figures[i].svg != NULL;
+    if (!count)
+        return;
+    page_fold(writer->page, units_count_of(count, "more figure").text);
+    writer_figures(writer, rest);
+    page_unfold(writer->page);
+}
+
+const struct chapter *writer_pictured(const struct writer *writer)
+{
+    const struct report *report = writer->report;
+    FOR_EACH (run, report->runs, report->run_count)
+        FOR_EACH (chapter, run->chapters, run->chapter_count)
+            if (chapter->figures.first < chapter->figures.end &&
+                report->gallery.figures[chapter->figures.first].svg)
+                return chapter;
+    return NULL;
 }
 
 struct sentence *writer_join(struct sentences *list, struct sentences *parts, const char *subject,

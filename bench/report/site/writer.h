@@ -20,6 +20,12 @@ void writer_run_label(const struct writer *writer, const struct run *run);
 /* Those of the shelf that have been drawn. */
 void writer_figures(const struct writer *writer, struct shelf shelf);
 
+/* The same, with all but so many folded away. */
+void writer_first_figures(const struct writer *writer, struct shelf shelf, size_t open);
+
+/* The benchmark whose first figure the page opens with, or null. */
+const struct chapter *writer_pictured(const struct writer *writer);
+
 /* Joins the sentences into one item of `list`, under a subject. Returns it, or null if there are
  * none. Frees the parts. */
 struct sentence *writer_join(struct sentences *list, struct sentences *parts, const char *subject,

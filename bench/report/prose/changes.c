@@ -1,0 +1,240 @@
+#include "report/prose/changes.h"
+
+#include "analysis/memory.h"
+#include "base/text.h"
+#include "compare/stored.h"
+#include "report/prose/phrase.h"
+
+#include <stdlib.h>
+
+/* One row in the first run and in the later one. */
+struct match {
+    const struct result_case *c; /* as it is turned */
+    const struct row *before, *after;
+    const struct result_case *before_case, *after_case; /* as they were run; either may be null */
+};
+
+struct matches {
+    struct match *items;
+    size_t count;
+};
+
+static struct matches matches_of(const struct overlay *overlay, size_t label)
+{
+    struct matches matches = {0};
+    FOR_EACH (benchmark, overlay->benchmarks, overlay->count) {
+        const struct result_case *const *origins = benchmark->origins;
+        FOR_EACH (c, benchmark->turned.cases, benchmark->turned.case_count) {
+            matches.items = memory_extend(matches.items, matches.count, sizeof *matches.items);
+            matches.items[matches.count++] =
+                (struct match){c, c->rows, &c->rows[label], origins[0], origins[label]};
+            origins += overlay->labels.count;
+        }
+    }
+    return matches;
+}
+
+/* As the results name it, whatever the figures do. */
+static const char *strategy_of(const struct match *match)
+{
+    const struct result_case *c = match->before_case ? match->before_case : match->after_case;
+    return c ? match->c->id + strlen(c->id) + 1 : "";
+}
+
+/* The strategy's row as it was run first. Null for a ceiling. */
+static const struct row *original(const struct match *match)
+{
+    const struct result_case *c = match->before_case;
+    return c ? case_row(c, strategy_of(match)) : NULL;
+}
+
+static double size_of_change(const struct match *match)
+{
+    return fabs(log(overlay_ratio(match->after).median));
+}
+
+static bool has_changed(const struct match *match)
+{
+    const enum overlay_change change = overlay_change(match->after);
+    return change == OVERLAY_SLOWER || change == OVERLAY_FASTER;
+}
+
+/* The rounds of a run say nothing of how far the next run may lie. */
+static bool may_be_drift(const struct match *match)
+{
+    const struct row *row = original(match);
+    return row && has_changed(match) && size_of_change(match) < log1p(STORED_HOST_NOISE) &&
+           row_summary_of(match->before_case, row).bound != BOUND_DEVICE;
+}
+
+static void append_counts(char **text, const size_t counts[OVERLAY_CHANGES], size_t total)
+{
+    static const enum overlay_change order[] = {OVERLAY_SLOWER, OVERLAY_FASTER, OVERLAY_SAME,
+                                                OVERLAY_UNSURE};
+    char *same = text_format("within %g%%", 100 * OVERLAY_THRESHOLD);
+    const char *const words[] = {"slower", "faster", same, "too noisy to tell"};
+    size_t kinds = 0, said = 0;
+    FOR_EACH (change, order, COUNT_OF(order))
+        kinds += counts[*change] > 0;
+    text_append(text, "Of %s, ", units_count_of(total, "row").text);
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        if (counts[order[i]])
+            text_append(text, "%s%s %s %s", phrase_joint(said++, kinds),
+                        units_count((double)counts[order[i]]).text,
+                        counts[order[i]] == 1 ? "is" : "are", words[i]);
+    free(same);
+}
+
+char *changes_summary(const struct overlay *overlay, size_t label)
+{
+    const struct matches matches = matches_of(overlay, label);
+    size_t counts[OVERLAY_CHANGES] = {0}, total = 0, drifting = 0;
+    double logs = 0;
+    FOR_EACH (match, matches.items, matches.count) {
+        if (!original(match) || overlay_change(match->after) == OVERLAY_UNKNOWN)
+            continue;
+        counts[overlay_change(match->after)]++;
+        total++;
+        drifting += may_be_drift(match);
+        logs += log(overlay_ratio(match->after).median);
+    }
+    free(matches.items);
+    if (!total)
+        return text_copy("No row has a time in both runs.");
+    char *text = NULL;
+    append_counts(&text, counts, total);
+    text_append(&text, ". The geometric mean of their times is %s that of %s.",
+                phrase_factor(exp(logs / (double)total)).text, overlay->labels.items[0]);
+    if (drifting)
+        text_append(&text,
+                    " A row that waits for the host or for PCIe can move by %g%% between two runs "
+                    "of the same code, which could explain %zu of the changes.",
+                    100 * STORED_HOST_NOISE, drifting);
+    return text;
+}
+
+struct label changes_ratio(struct estimate ratio)
+{
+    struct label label = phrase_factor(ratio.median);
+    const size_t length = strlen(label.text);
+    if (!isnan(ratio.low))
+        snprintf(label.text + length, sizeof label.text - length, " (%.12s to %.12s)",
+                 units_number(ratio.low).text, units_number(ratio.high).text);
+    return label;
+}
+
+/* What there is to say of the row, or null. */
+typedef char *remark(const struct match *match);
+
+static char *of_time(const struct match *match, enum overlay_change change)
+{
+    if (overlay_change(match->after) != change)
+        return NULL;
+    const struct estimate ratio = overlay_ratio(match->after);
+    return text_format("%s, from %s to %s: %s.%s", ratio.median > 1 ? "slower" : "faster",
+                       units_time(row_median(match->before, match->c->rank_by)).text,
+                       units_time(row_median(match->after, match->c->rank_by)).text,
+                       changes_ratio(ratio).text,
+                       may_be_drift(match) ? " That is within what two runs can differ by." : "");
+}
+
+static char *of_slowdown(const struct match *match)
+{
+    return of_time(match, OVERLAY_SLOWER);
+}
+
+static char *of_speedup(const struct match *match)
+{
+    return of_time(match, OVERLAY_FASTER);
+}
+
+static char *of_memory(const struct match *match)
+{
+    const double before = row_counter(match->before, COUNTER_RESERVED);
+    const double after = row_counter(match->after, COUNTER_RESERVED);
+    if (!(fabs(after - before) > fmax(OVERLAY_THRESHOLD * before, MEMORY_GRANULE_BYTES)))
+        return NULL;
+    return text_format("reserves %s instead of %s.", units_bytes(after).text,
+                       units_bytes(before).text);
+}
+
+static char *of_status(const struct match *match)
+{
+    const bool ran_before = match->before->status == ROW_OK;
+    if (ran_before == (match->after->status == ROW_OK))
+        return NULL;
+    const struct row *absent = ran_before ? match->after : match->before;
+    return text_format("%s in %s (%s).", absent->status == ROW_FAILED ? "failed" : "not measured",
+                       absent->name, absent->reason ? absent->reason : "no reason is recorded");
+}
+
+/* Said with the row of the new winner, where it did not so much as tie before. */
+static char *of_winner(const struct match *match)
+{
+    if (!match->before_case || !match->after_case)
+        return NULL;
+    const struct winners before = match->before_case->verdict.repeated;
+    const struct winners after = match->after_case->verdict.repeated;
+    bool is_new = before.count && after.count && text_equal(after.names[0], strategy_of(match));
+    FOR_EACH (name, after.names, after.count)
+        is_new = is_new && !winners_include(before, *name);
+    if (!is_new)
+        return NULL;
+    char *losers = phrase_names((const char *const *)before.names, before.count);
+    char *text = text_format("wins its case in place of %s.", losers);
+    free(losers);
+    return text;
+}
+
+static int largest_first(const void *a, const void *b)
+{
+    const struct match *x = a, *y = b;
+    const double first = fmax(size_of_change(x), 0), second = fmax(size_of_change(y), 0);
+    return first != second ? (first < second) - (first > second) : strverscmp(x->c->id, y->c->id);
+}
+
+/* A strategy has one sentence for each benchmark, on its first row that there is a remark on. */
+static void say_kind(struct sentences *sentences, struct matches matches, remark *say,
+                     const char *what, size_t limit)
+{
+    struct group_by strategies = {0};
+    for (size_t i = 0; i < matches.count; i++) {
+        char *text = say(&matches.items[i]);
+        if (text)
+            group_by_add(&strategies, i, "%s/%s", matches.items[i].c->benchmark,
+                         strategy_of(&matches.items[i]));
+        free(text);
+    }
+    group_by_close(&strategies);
+    size_t unsaid = 0;
+    FOR_EACH (rows, strategies.groups, strategies.count) {
+        if ((size_t)(rows - strategies.groups) >= limit) {
+            unsaid += rows->count;
+            continue;
+        }
+        const struct match *first = &matches.items[rows->items[0]];
+        char *text = say(first);
+        if (rows->count > 1)
+            text_append(&text, " Likewise in %s of this benchmark.",
+                        units_count_of(rows->count - 1, "more case").text);
+        sentences_add(sentences, TONE_PLAIN, text)->subject = text_copy(first->c->id);
+    }
+    if (unsaid)
+        sentences_add(sentences, TONE_FAINT,
+                      text_format("Other %s: %s.", what, units_count((double)unsaid).text));
+    group_by_free(&strategies);
+}
+
+void changes_say(struct sentences *sentences, const struct overlay *overlay, size_t label,
+                 size_t limit)
+{
+    const struct matches matches = matches_of(overlay, label);
+    if (matches.count)
+        qsort(matches.items, matches.count, sizeof *matches.items, largest_first);
+    say_kind(sentences, matches, of_slowdown, "slower rows", limit);
+    say_kind(sentences, matches, of_speedup, "faster rows", limit);
+    say_kind(sentences, matches, of_memory, "changes in memory", limit);
+    say_kind(sentences, matches, of_winner, "new winners", limit);
+    say_kind(sentences, matches, of_status, "rows that only one of the two ran", limit);
+    free(matches.items);
+}
