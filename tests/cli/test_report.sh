@@ -38,6 +38,7 @@ grep -o 'href="#[^"]*' one/index.html | cut -d'#' -f2 | while read -r anchor; do
     has one/index.html "id=\"$anchor\""
 done
 [[ $(grep -c 'rows-time.svg' one/report.md) == 1 ]] || fail "the page repeats its first figure"
+[[ $(grep -c 'One cudaMemcpyAsync for each' one/report.md) == 1 ]] || fail "the page repeats its glossary"
 has one/figures/rows-time.txt "Made-up GPU (driver 570.1); 6 rounds."
 both_have one "Error bars are 95% confidence intervals of the median."
 

@@ -46,7 +46,9 @@ static void details(const struct writer *writer, const struct chapter *chapter,
     /* The page opens with one figure and the terms in it, which would soon come round again. */
     const bool pictured = chapter == writer_pictured(writer);
     figures.first += pictured;
-    if (!pictured)
+    if (pictured)
+        page_caption(writer->page, "Its first figure stands under the findings above.");
+    else
         page_aside(writer->page, say_terms(&chapter->sweep, NULL, explained));
     writer_first_figures(writer, figures, !pictured);
     section_findings(&findings, &chapter->sweep, SENTENCES_OF_A_KIND);

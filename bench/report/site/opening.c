@@ -19,6 +19,7 @@ struct opening {
     size_t letters;
     struct names explained;
     const struct chapter *pictured;
+    char *pictured_terms; /* those in its figure that no answer before has explained */
 };
 
 static size_t letters_of(const struct sentence *sentence)
@@ -36,12 +37,6 @@ static char *subject_of(const struct writer *writer, const struct run *run,
     if (writer->several_gpus)
         text_append(&subject, " (%s)", phrase_gpu(&run->result));
     return subject;
-}
-
-static bool has_figure(const struct report *report, const struct chapter *chapter)
-{
-    const struct shelf shelf = chapter->figures;
-    return shelf.first < shelf.end && report->gallery.figures[shelf.first].svg;
 }
 
 static void add_answer(struct opening *opening, const struct run *run,
@@ -63,8 +58,8 @@ static void add_answer(struct opening *opening, const struct run *run,
     answer->aside = say_terms(&chapter->sweep, answer->text, &opening->explained);
     opening->letters += letters_of(answer);
     free(subject);
-    if (!opening->pictured && has_figure(opening->writer->report, chapter))
-        opening->pictured = chapter;
+    if (chapter == opening->pictured)
+        opening->pictured_terms = say_terms(&chapter->sweep, NULL, &opening->explained);
 }
 
 static void add_alerts(struct opening *opening, bool warned)
@@ -96,7 +91,7 @@ static void advise(const struct writer *writer)
 
 void opening_write(const struct writer *writer, bool warned)
 {
-    struct opening opening = {writer};
+    struct opening opening = {writer, .pictured = writer_pictured(writer)};
     add_alerts(&opening, warned);
     FOR_EACH (run, writer->report->runs, writer->report->run_count)
         FOR_EACH (chapter, run->chapters, run->chapter_count)
@@ -117,9 +112,7 @@ void opening_write(const struct writer *writer, bool warned)
     if (opening.pictured) {
         const size_t first = opening.pictured->figures.first;
         writer_figures(writer, (struct shelf){first, first + 1});
-        /* In full, since what has been said of them may be folded away. */
-        say_forget_terms(&opening.explained);
-        page_aside(writer->page, say_terms(&opening.pictured->sweep, NULL, &opening.explained));
+        page_aside(writer->page, opening.pictured_terms);
     }
     say_forget_terms(&opening.explained);
 }
