@@ -19,7 +19,7 @@ for result in "$fixtures"/result-1.0*.json; do
     exits 0 gpubench export "$result" --format github
     expected=$(jq -c '[.cases[] | . as $c | .strategies[] | select(.status == "ok")
         | [$c.id + "/" + .name, .us[$c.rank_by].median]]' "$result")
-    holds "$scratch/out" "length > 3 and map([.name, .value]) == $expected"
+    holds "$scratch/out" "length > 3 and map(select(.unit == \"us\") | [.name, .value]) == $expected"
     exits 0 gpubench show "$result" --full
     prints "NVIDIA H100"
     jq '.environment.date = "2100-01-01T00:00:00Z"' "$result" >"$scratch/later.json"

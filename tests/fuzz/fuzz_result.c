@@ -45,7 +45,8 @@ static void lay_out_report(FILE *stream, const char *path, bool narrow)
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
-    static exporter *const exporters[] = {export_csv, export_gbench, export_github, export_bencher};
+    static exporter *const exporters[] = {export_csv, export_gbench, export_github, export_bencher,
+                                          export_bencher_v1};
     struct result result;
     struct error error;
     if (!result_read(&result, fuzz_file(bytes, length), &error))
@@ -56,7 +57,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
     lay_out_report(nowhere, fuzz_file(bytes, length), length % 2);
     compare_with_itself(nowhere, &result);
     for (size_t i = 0; i < COUNT_OF(exporters); i++)
-        exporters[i](nowhere, &result, &error);
+        exporters[i](nowhere, &(struct export_file){"fuzz", result}, 1, &error);
     fclose(nowhere);
     result_free(&result);
     return 0;

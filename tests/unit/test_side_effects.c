@@ -51,14 +51,14 @@ static struct result result_of(const char *rank_by, size_t cases)
 }
 
 /* With every run of white space as one space, since the terminal wraps lines. */
-static char *text_of(const struct result *result,
-                     bool (*export)(FILE *, const struct result *, struct error *))
+static char *text_of(const struct result *result, exporter *export)
 {
     char *text;
     size_t length, kept = 0;
     FILE *stream = open_memstream(&text, &length);
     if (export)
-        assert_true(export(stream, result, &(struct error){0}));
+        assert_true(
+            export(stream, &(struct export_file){"run.json", *result}, 1, &(struct error){0}));
     else
         terminal_benchmark(stream, result, 0, result->case_count);
     fclose(stream);
@@ -70,8 +70,7 @@ static char *text_of(const struct result *result,
     return text;
 }
 
-static void expect_text(const char *rank_by, size_t cases,
-                        bool (*export)(FILE *, const struct result *, struct error *),
+static void expect_text(const char *rank_by, size_t cases, exporter *export,
                         const char *const *parts)
 {
     struct result result = result_of(rank_by, cases);

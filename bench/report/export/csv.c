@@ -1,6 +1,7 @@
 #include "report/export/export.h"
 
 #include "analysis/sweep.h"
+#include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "report/markup/glyph.h"
@@ -12,7 +13,7 @@ enum { MOST_COLUMNS = 1000 };
 struct sheet {
     FILE *stream;
     bool line_begun;
-    struct names params, series, counters;
+    struct names params, series, counters, labels;
 };
 
 static void find_columns(struct sheet *sheet, const struct result_case *c)
@@ -74,9 +75,9 @@ static void put_flag(struct sheet *sheet, bool flag)
     fputs(flag ? "true" : "false", sheet->stream);
 }
 
-static void put_name(struct sheet *sheet, const char *name, const char *ending)
+static void put_name(struct sheet *sheet, const char *start, const char *ending)
 {
-    char *heading = text_format("%s%s", name, ending);
+    char *heading = text_format("%s%s", start, ending);
     put_text(sheet, heading);
     free(heading);
 }
@@ -96,6 +97,9 @@ static void put_headings(struct sheet *sheet)
             put_name(sheet, sheet->series.items[i], figures[figure]);
     for (size_t i = 0; i < sheet->counters.count; i++)
         put_text(sheet, sheet->counters.items[i]);
+    put_text(sheet, "file");
+    FOR_EACH (label, sheet->labels.items, sheet->labels.count)
+        put_name(sheet, "labels.", *label);
     end_line(sheet);
 }
 
@@ -114,7 +118,7 @@ static void put_fixed(struct sheet *sheet, const struct result *result, const st
     put_text(sheet, row_status_names[row->status]);
     put_text(sheet, row->reason);
     put_flag(sheet, winners_include(c->verdict.repeated, row->name));
-    put_text(sheet, c->rank_by);
+    put_text(sheet, case_ranking(c));
     put_number(sheet, c->bytes);
     put_number(sheet, row_median(c->ceiling, c->rank_by));
     free(id);
@@ -140,32 +144,48 @@ static void put_figures(struct sheet *sheet, const struct result_case *c, const 
         put_number(sheet, row_counter(row, sheet->counters.items[i]));
 }
 
-static void put_lines(struct sheet *sheet, const struct result *result)
+static void put_lines(struct sheet *sheet, const struct export_file *file)
 {
-    put_headings(sheet);
-    for (size_t i = 0; i < result->case_count; i++) {
-        const struct result_case *c = &result->cases[i];
-        for (size_t r = 0; r < c->row_count; r++) {
-            put_fixed(sheet, result, c, &c->rows[r]);
-            put_figures(sheet, c, &c->rows[r]);
+    FOR_EACH (c, file->result.cases, file->result.case_count) {
+        FOR_EACH (row, c->rows, c->row_count) {
+            put_fixed(sheet, &file->result, c, row);
+            put_figures(sheet, c, row);
+            put_text(sheet, file->name);
+            FOR_EACH (label, sheet->labels.items, sheet->labels.count)
+                put_text(sheet, result_label(&file->result, *label));
             end_line(sheet);
         }
     }
 }
 
-bool export_csv(FILE *stream, const struct result *result, struct error *error)
+static bool fits(const struct sheet *sheet)
+{
+    return sheet->params.count + sheet->series.count + sheet->counters.count +
+               sheet->labels.count <=
+           MOST_COLUMNS;
+}
+
+bool export_csv(FILE *stream, const struct export_file *files, size_t count, struct error *error)
 {
     struct sheet sheet = {stream};
-    bool fits = true;
-    for (size_t i = 0; fits && i < result->case_count; i++) {
-        find_columns(&sheet, &result->cases[i]);
-        fits = sheet.params.count + sheet.series.count + sheet.counters.count <= MOST_COLUMNS;
+    FOR_EACH (file, files, count) {
+        const cJSON *label, *labels = json_member(file->result.environment, "labels");
+        cJSON_ArrayForEach (label, labels)
+            if (fits(&sheet))
+                names_add(&sheet.labels, label->string);
+        for (size_t i = 0; fits(&sheet) && i < file->result.case_count; i++)
+            find_columns(&sheet, &file->result.cases[i]);
     }
-    if (fits)
-        put_lines(&sheet, result);
+    if (fits(&sheet)) {
+        put_headings(&sheet);
+        FOR_EACH (file, files, count)
+            put_lines(&sheet, file);
+    }
     free(sheet.params.items);
     free(sheet.series.items);
     free(sheet.counters.items);
-    return fits ||
-           error_set(error, "more than %d different parameters, series and counters", MOST_COLUMNS);
+    free(sheet.labels.items);
+    return fits(&sheet) ||
+           error_set(error, "more than %d different parameters, series, counters and labels",
+                     MOST_COLUMNS);
 }
