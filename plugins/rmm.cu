@@ -52,7 +52,9 @@ cudaError_t start_arena(void **state, gpubench_case *job)
     if (job->to != GPUBENCH_DEVICE)
         return gpubench_decline(job, "only for device memory");
     return attempt([&] {
-        const size_t wanted = 2 * (job->bytes + job->count * alignment) + 64 * mib;
+        const char *streams = gpubench_param(job, "streams"); /* null under `replay_streams` */
+        const size_t blocks = 1 + (streams ? std::strtoull(streams, nullptr, 10) : 32);
+        const size_t wanted = 2 * (job->bytes + job->count * alignment + blocks * mib);
         const size_t room = rmm::available_device_memory().first / 100 * 99;
         const size_t bytes = std::min({wanted, room, limit_bytes(job)}) / mib * mib;
         *state = new Arena(rmm::device_async_resource_ref(device_memory), bytes);

@@ -42,18 +42,30 @@ static size_t shrink(const struct plan_case *planned, struct value *values, size
     return limit_pieces(suite, values, most);
 }
 
+/* A replay starts with the allocations that fill a cache, and its other calls are served from
+ * there. So its first use says nothing of a longer one. */
+static bool is_replay(const struct arena *arena)
+{
+    for (size_t i = 0; arena->suite->params[i].name; i++)
+        if (arena->values[i].list && arena->suite->params[i].kind == PARAM_REPLAY)
+            return true;
+    return false;
+}
+
 /* NaN if the strategy does not run. The rounds will then say why, if the device lasts until then.
  */
 static double single_use_us(const struct harness *harness, struct arena *arena,
                             const struct strategy *strategy, struct row *row)
 {
     struct trial t;
-    trial_run(&t, arena, TRIAL_PILOT, strategy);
+    trial_run(&t, arena, is_replay(arena) ? TRIAL_BRIEF : TRIAL_PILOT, strategy);
     harness_after_trial(harness, t.reason.text);
     if (t.status != ROW_OK && arena->device->lost)
         row_reject(row, t.status, t.reason.text);
     if (t.status != ROW_OK)
         return NAN;
+    if (is_replay(arena))
+        return trial_median(&t, METRIC_TIME);
     return trial_median(&t, METRIC_SETUP) + trial_median(&t, METRIC_FIRST) +
            trial_median(&t, METRIC_TEARDOWN);
 }
@@ -85,7 +97,12 @@ void pilot_screen(const struct harness *harness, const struct plan_case *planned
             if (settled[i] || c->rows[i].status != ROW_OK)
                 continue;
             harness_before_trial(harness, i, 0);
-            const double us = single_use_us(harness, &arena, all.items[i], &c->rows[i]);
+            double us = single_use_us(harness, &arena, all.items[i], &c->rows[i]);
+            /* A library may take seconds to start, once in a process. */
+            if (us * scale > limit_us && us >= telling_us) {
+                harness_before_trial(harness, i, 0);
+                us = single_use_us(harness, &arena, all.items[i], &c->rows[i]);
+            }
             const bool too_slow = us * scale > limit_us;
             if (too_slow && us >= telling_us)
                 skip_as_too_slow(&c->rows[i], us * scale);

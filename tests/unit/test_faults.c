@@ -95,6 +95,16 @@ TEST(so_is_one_for_a_neighbour_or_a_reverse_job)
     assert_true(ran);
 }
 
+TEST(so_is_one_for_another_stream)
+{
+    bool ran = false;
+    assert_true(
+        fail_each_call(&alloc_suite, "cached",
+                       "{'count': 2, 'size': 300, 'alive': 1, 'streams': 2, 'work': 'fill'}",
+                       EMULATOR_PLAIN, &ran) > 50);
+    assert_true(ran);
+}
+
 TEST(a_lost_context_is_reported)
 {
     fail_everything(EMULATOR_STICKY);
@@ -105,6 +115,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_failed_call_is_reported_and_leaks_nothing),
         cmocka_unit_test(so_is_one_for_a_neighbour_or_a_reverse_job),
+        cmocka_unit_test(so_is_one_for_another_stream),
         cmocka_unit_test(a_lost_context_is_reported),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

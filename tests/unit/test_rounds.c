@@ -14,6 +14,7 @@ enum { TOYS = 3, MOST_TURNS = 1000 };
 
 static struct script {
     double piece_us[TOYS], noise; /* a turn is slower by up to this share */
+    double start_us;              /* of the very first turn */
     size_t fatal_pieces;          /* the second toy ends the context in a case of this size */
     bool loses_context_at_the_end, paired;
 } script;
@@ -37,6 +38,7 @@ static bool play(struct trial *t, size_t toy)
     const size_t pieces = *(size_t *)trial_job(t);
     most_pieces[toy] = size_max(most_pieces[toy], pieces);
     assert_true(turn_count < MOST_TURNS);
+    now_ns += turn_count ? 0 : (int64_t)(script.start_us * 1000);
     turns[turn_count++] = (char)('a' + toy);
     if (toy == 1 && pieces == script.fatal_pieces)
         emulator_fail_call(1, EMULATOR_STICKY);
@@ -235,6 +237,13 @@ TEST(the_pilot_spares_the_whole_case_a_strategy_that_would_take_too_long)
     assert_true(rig.sound);
 }
 
+TEST(the_pilot_does_not_scale_up_what_happens_once)
+{
+    measure((struct script){{1, 1, 1}, .start_us = 3e6}, "'rounds': 1",
+            "'params': {'count': 100000}");
+    rig_expect(&rig, "a", ROW_OK, NULL);
+}
+
 TEST(a_strategy_that_ends_the_context_in_the_pilot_is_named)
 {
     measure((struct script){{1, 1, 1}, .fatal_pieces = 256}, "'rounds': 1",
@@ -276,6 +285,7 @@ int main(void)
         RIG_TEST(the_beaten_rest_after_nine_rounds_and_the_others_go_on_until_max_time),
         RIG_TEST(six_rounds_are_played_however_short_the_time),
         RIG_TEST(the_pilot_spares_the_whole_case_a_strategy_that_would_take_too_long),
+        RIG_TEST(the_pilot_does_not_scale_up_what_happens_once),
         RIG_TEST(a_strategy_that_ends_the_context_in_the_pilot_is_named),
         RIG_TEST(a_context_lost_in_the_clean_up_leaves_no_winner),
         RIG_TEST(a_strategy_without_the_ranked_phase_is_skipped),

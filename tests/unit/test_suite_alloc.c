@@ -1,5 +1,6 @@
 #include "base/memory.h"
 #include "base/random.h"
+#include "base/text.h"
 #include "suites/alloc/loop.h"
 #include "suites/alloc/streams.h"
 #include "suites/common/own.h"
@@ -7,7 +8,9 @@
 #include "tests/support/measuring.h"
 #include "tests/support/unit.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum { SEEDS = 2000, MOST_CALLS = 24, MOST_BYTES = 1000 };
 
@@ -311,6 +314,27 @@ TEST(memory_that_outlives_a_trial_is_counted)
     rig_close(&rig);
 }
 
+static bool slow_to_fill(struct trial *t)
+{
+    nanosleep(&(struct timespec){.tv_nsec = trial_is_census(t) ? 0 : 260000000}, NULL);
+    return run_strategy(t, &alloc_suite, "cached");
+}
+
+/* By its first use, the start of this replay puts the whole at 6 s. */
+TEST(the_pilot_judges_a_replay_on_a_cache_that_is_filled)
+{
+    char *members = text_copy("'params': {'replay': [1");
+    for (size_t i = 1; i < 3000; i++)
+        text_append(&members, ", -%zu, 1", i);
+    text_append(&members, "]}");
+    struct rig rig;
+    rig_open_measuring(&rig, suite_with(&alloc_suite, slow_to_fill), "'rounds': 1", members);
+    rig_measure(&rig, 0);
+    rig_expect(&rig, "own", ROW_OK, NULL);
+    rig_close(&rig);
+    free(members);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -323,6 +347,7 @@ int main(void)
         cmocka_unit_test(a_block_is_reused_only_on_its_own_stream),
         cmocka_unit_test(a_block_must_not_go_to_a_stream_while_another_uses_it),
         cmocka_unit_test(memory_that_outlives_a_trial_is_counted),
+        cmocka_unit_test(the_pilot_judges_a_replay_on_a_cache_that_is_filled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

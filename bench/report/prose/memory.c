@@ -85,10 +85,13 @@ static void append_sweep(char **text, const struct sweep *sweep)
             names_add(&best, won->key);
 
     if (best.count && (differ || sweep->cases->by_memory)) {
+        const bool always = wins.groups->count == sweep->count;
         char *names = phrase_names(best.items, best.count);
-        text_append(text, "%sOn memory, %s reserve%s least in ", space_after(*text), names,
-                    best.count > 1 ? "" : "s");
-        if (wins.groups->count == sweep->count)
+        text_append(text, "%sOn memory, %s %s least in ", space_after(*text), names,
+                    best.count == 1 ? "reserves"
+                    : always        ? "reserve"
+                                    : "each reserve");
+        if (always)
             text_append(text, "every case.");
         else
             text_append(text, "%s of %s cases.", units_count((double)wins.groups->count).text,
