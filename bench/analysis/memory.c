@@ -10,7 +10,7 @@ bool memory_ran_out(const char *reason)
 
 double memory_reserved(const struct row *row)
 {
-    return row && row->status == ROW_OK ? row_counter(row, COUNTER_RESERVED) : NAN;
+    return row_counter(row, COUNTER_RESERVED);
 }
 
 struct winners memory_leanest(const struct result_case *c)
@@ -41,7 +41,8 @@ const struct row *memory_winner(const struct result_case *c)
     FOR_EACH (row, c->rows, c->row_count)
         counted += isnan(memory_reserved(row)) ? 0 : 1;
     struct winners leanest = memory_leanest(c);
-    const struct row *winner = leanest.count < counted ? case_row(c, leanest.names[0]) : NULL;
+    const struct row *winner =
+        leanest.count && leanest.count < counted ? case_row(c, leanest.names[0]) : NULL;
     winners_free(&leanest);
     return winner;
 }

@@ -200,6 +200,8 @@ static bool is_precise(const struct result_case *c, const struct entrant *entran
 
 bool verdict_precise(const struct result_case *c, double precision)
 {
+    if (c->by_memory) /* which is counted, and has no interval */
+        return true;
     size_t count;
     struct entrant *entrants = contenders(c, USE_REPEATED, &count);
     bool precise = true;

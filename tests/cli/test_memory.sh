@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Memory in verdicts, figures and both gates.
+# shellcheck disable=SC2016 # backquotes and jq's variables
 # shellcheck source=tests/cli/common.sh
 source tests/cli/common.sh
 source tests/cli/made_up.sh
@@ -7,7 +8,6 @@ cd "$scratch"
 
 # The terminal wraps its sentences.
 reads() { tr -s ' \n' ' ' <out | grep -qF -- "$1" || fail "standard output lacks: $1"; }
-# shellcheck disable=SC2016 # jq's variables
 define='def holds($mib): .counters = {requested_bytes: 67108864, reserved_bytes: ($mib * 1048576)};
         def out_of_memory: {name, status: "skipped", reason: "out of memory at allocation 3 of 9, of 1 GiB"};'
 allocators="$define"' .cases |= .[1:] | .cases[0] += {verdict: {baseline: "separate", winners: ["cached"]},

@@ -2,6 +2,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "suites/alloc/loop.h"
+#include "suites/alloc/room.h"
 #include "suites/alloc/streams.h"
 #include "suites/common/own.h"
 #include "tests/emulator/emulator.h"
@@ -199,6 +200,28 @@ TEST(running_out_of_memory_is_an_answer_and_no_failure)
     }
 }
 
+static bool take_once(struct trial *t, void *state, size_t index, struct buffer *buffer)
+{
+    const struct alloc_job *job = trial_job(t);
+    buffer->address = state;
+    return room_sufficed(t, job->uses ? cudaErrorMemoryAllocation : cudaSuccess, index);
+}
+
+static bool fits_once(struct trial *t)
+{
+    struct allocator allocator = {.take = take_once};
+    return own_memory(t, MEMORY_DEVICE, &allocator.state, 4 * MIB) && alloc_loop(t, &allocator);
+}
+
+TEST(a_replay_that_fits_once_is_not_out_of_memory)
+{
+    struct rig rig;
+    rig_open(&rig, suite_with(&alloc_suite, fits_once), "'params': {'replay': [100]}");
+    rig_measure(&rig, 0);
+    rig_expect(&rig, "own", ROW_SKIPPED, "the calls fit once, in 4 MiB");
+    rig_close(&rig);
+}
+
 TEST(a_block_is_reused_only_on_its_own_stream)
 {
     static const struct {
@@ -344,6 +367,7 @@ int main(void)
         cmocka_unit_test(only_the_allocators_that_would_outgrow_the_memory_are_skipped),
         cmocka_unit_test(a_replay_runs_where_its_buffers_fit),
         cmocka_unit_test(running_out_of_memory_is_an_answer_and_no_failure),
+        cmocka_unit_test(a_replay_that_fits_once_is_not_out_of_memory),
         cmocka_unit_test(a_block_is_reused_only_on_its_own_stream),
         cmocka_unit_test(a_block_must_not_go_to_a_stream_while_another_uses_it),
         cmocka_unit_test(memory_that_outlives_a_trial_is_counted),

@@ -10,7 +10,7 @@ bool census_note_retained(struct trial *t);
 bool census_end(struct trial *t);
 
 /* Whether this trial is the one for handover_check. That leaves blocks in an allocator's cache, so
- * the memory is counted in another. */
+ * its uses do nothing, and the memory is counted in another. */
 bool census_checks_streams(const struct trial *t);
 
 /* Fills every buffer that is held, then checks them all. */

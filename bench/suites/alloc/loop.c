@@ -122,8 +122,12 @@ bool alloc_loop(struct trial *t, const struct allocator *allocator)
     trial_count(t, ALLOC_REQUESTED, (double)job->life.peak_bytes);
     if (!leaves_work(job, allocator))
         trial_leaves_no_work(t);
-    if (allocator->give && census_checks_streams(t) && !handover_check(t, allocator))
-        return false;
+    if (census_checks_streams(t)) {
+        const bool sound = !allocator->give || handover_check(t, allocator);
+        while (sound && trial_next(t))
+            continue;
+        return sound;
+    }
 
     for (; trial_next(t); job->uses++) {
         if (!use(t, allocator)) {
