@@ -22,6 +22,7 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(SQLite3 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(ELF_LIBRARY elf REQUIRED)
+find_library(DW_LIBRARY dw REQUIRED)
 find_library(MD_LIBRARY md REQUIRED)
 include(GNUInstallDirs)
 include(cmake/libraries.cmake)
@@ -38,7 +39,7 @@ target_compile_options(settings INTERFACE "$<$<COMPILE_LANGUAGE:C,CXX>:${warning
   "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${GPUBENCH_WERROR}>>:--Werror=all-warnings>")
 target_link_libraries(settings INTERFACE
   CUDA::toolkit OpenMP::OpenMP_C SQLite::SQLite3 ZLIB::ZLIB gpubench::cjson gpubench::utf8proc
-  ${ELF_LIBRARY} ${MD_LIBRARY} m ${CMAKE_DL_LIBS})
+  ${DW_LIBRARY} ${ELF_LIBRARY} ${MD_LIBRARY} m ${CMAKE_DL_LIBS})
 
 set(GPUCOPY_INSTALL ON)
 add_subdirectory(lib)
@@ -58,6 +59,8 @@ target_link_libraries(gpubench PRIVATE bench)
 # For a plug-in that leaves the CUDA runtime unlinked.
 set_target_properties(gpubench PROPERTIES BUILD_RPATH ${CUDAToolkit_LIBRARY_DIR})
 add_subdirectory(plugins)
+add_subdirectory(recorder)
+add_dependencies(gpubench recorder)
 
 include(cmake/install.cmake)
 include(cmake/package.cmake)

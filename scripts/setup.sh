@@ -18,8 +18,8 @@ have() { command -v "$1" >/dev/null; }
 # need_packages NAME...: installs those that are missing of these Debian packages and the build's own.
 # Where it cannot, it names them and goes on, since they may have been installed some other way.
 need_packages() {
-    local wanted=(gcc g++ make cmake git libcjson-dev libelf-dev libmd-dev libsqlite3-dev libutf8proc-dev
-        zlib1g-dev "$@")
+    local wanted=(gcc g++ make cmake git libcjson-dev libdw-dev libelf-dev libmd-dev libsqlite3-dev
+        libutf8proc-dev zlib1g-dev "$@")
     local package missing=() as_root=()
     if ! have apt-get; then
         say "this is not Debian or Ubuntu; what it needs is called there: ${wanted[*]}"

@@ -22,6 +22,7 @@ add_executable(gpubench-emulated ${main_source})
 target_link_libraries(gpubench-emulated PRIVATE bench-emulated)
 target_link_options(gpubench-emulated PRIVATE "LINKER:--export-dynamic-symbol=cuda*") # to plug-ins
 set_target_properties(gpubench-emulated PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(gpubench-emulated recorder)
 
 if(NOT GPUBENCH_TESTS)
   return()
@@ -67,6 +68,7 @@ add_tests(cli_ cli/test_*.sh)
 add_tests(gpu_ gpu/test_*.c bench)
 add_tests(gpu_ gpu/test_*.sh)
 add_subdirectory(gpucopy)
+add_subdirectory(profile)
 add_subdirectory(../python/tests python)
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/CMakeLists.txt)

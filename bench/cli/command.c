@@ -124,7 +124,8 @@ static bool parse(const struct command *command, int argc, char **argv, struct a
                   bool *wants_help, struct error *error)
 {
     struct option table[COMMAND_MAX_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
-    char letters[2 * COMMAND_MAX_OPTIONS + 3] = ":h";
+    char letters[2 * COMMAND_MAX_OPTIONS + 4];
+    snprintf(letters, sizeof letters, "%s:h", command->runs_program ? "+" : "");
     for (size_t i = 0; i < option_count(command); i++) {
         const struct command_option *option = &command->options[i];
         table[i + 1] =
@@ -160,10 +161,11 @@ static bool parse(const struct command *command, int argc, char **argv, struct a
     return true;
 }
 
-/* A reader of standard output that leaves, as `head` does, must not cost the file of -o. */
+/* A reader of standard output that leaves, as `head` does, must not cost the file of -o. A program
+ * that the command runs would inherit that, and so is spared it. */
 static int run_command(const struct command *command, const struct arguments *arguments)
 {
-    for (size_t i = 0; i < option_count(command); i++) {
+    for (size_t i = 0; i < option_count(command) && !command->runs_program; i++) {
         const char *path = command->options[i].letter == 'o' ? argument(arguments, i) : NULL;
         if (path && file_standard_stream(path) != stdout)
             signal(SIGPIPE, SIG_IGN);

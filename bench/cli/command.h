@@ -42,6 +42,7 @@ struct command {
     const char *example;                  /* a whole command line */
     const struct command_option *options; /* ends with a row whose name is null; may be null */
     size_t least_operands, most_operands;
+    bool runs_program; /* the operands are a command line, whose options are not ours */
     int (*run)(const struct arguments *arguments);
 };
 

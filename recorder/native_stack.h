@@ -1,0 +1,13 @@
+/* The calling thread's return addresses. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { NATIVE_MOST_FRAMES = 96 };
+
+/* Makes every stack end at its first return address in this range of code. */
+void native_stack_end_at(uintptr_t start, size_t bytes);
+
+/* Innermost first. Returns how many. */
+size_t native_stack(uintptr_t addresses[NATIVE_MOST_FRAMES]);
