@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# The report's page in Chromium, on a phone's screen and a desktop's. The page can run no script, so
-# it is measured from one that frames it.
+# The pages of report and history in Chromium, on a phone's screen and a desktop's. They can run no
+# script, so each is measured from one that frames it.
 # shellcheck source=tests/cli/common.sh
 source tests/cli/common.sh
 
@@ -29,14 +29,28 @@ END
     grep -oP 'measured \K\{.*\}' "$scratch/out" | tee "$scratch/measured.json"
 }
 
-for results in '*' quick copy; do
-    # shellcheck disable=SC2086 # the first is a glob
-    exits 0 "$build/gpubench" report results/recorded/$results.json -o "$scratch/report"
+# page_holds ARGUMENT...: those of a command that writes a page.
+page_holds() {
+    local screen width height
+    exits 0 "$build/gpubench" "$@" -o "$scratch/page"
     for screen in "390 664" "1400 800"; do
         read -r width height <<<"$screen"
-        echo -n "$results.json at $width pixels: "
-        measure report "$width" "$height"
+        echo -n "$1 of $2 at $width pixels: "
+        measure page "$width" "$height"
         holds "$scratch/measured.json" ".sideways == 0 and .broken == 0 and .text >= 10
             and .figure < 2 * $height - 100"
     done
+}
+
+recorded=results/recorded
+page_holds report $recorded/*.json
+page_holds report $recorded/quick.json
+page_holds report $recorded/copy.json
+page_holds report $recorded/gate/machine-1-run-[12].json --overlay before,after
+
+# A history in which one row slows by a fifth.
+for run in {1..7}; do
+    jq "if $run > 4 then (.cases[0].strategies[0].us | .. | numbers) *= 1.2 else . end" \
+        "$recorded/gate/machine-1-run-$run.json" >"$scratch/night-$run.json"
 done
+page_holds history "$scratch"/night-?.json

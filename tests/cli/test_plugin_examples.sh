@@ -70,3 +70,15 @@ CI_MERGE_REQUEST_TARGET_BRANCH_SHA=$(git rev-parse HEAD^) CI_MERGE_REQUEST_DIFF_
 holds gate/run.json ".environment.labels.base == \"$(git rev-parse HEAD^)\""
 exits 0 xmllint --noout gate/gate.xml
 [[ $(git worktree list | wc -l) == 1 ]] || fail "a worktree is left behind"
+
+# Two nights of the GitHub example.
+export -f gpubench
+export build GITHUB_REPOSITORY=owner/project GITHUB_RUN_ATTEMPT=1 GITHUB_STEP_SUMMARY=$scratch/summary.md
+for night in 1 2; do
+    for command in 'gpubench -c' 'gpubench history'; do
+        HOME=$scratch GITHUB_SHA=c$night GITHUB_RUN_ID=$night exits 0 \
+            bash -c "$(grep -A1 "$command" "$checkout/examples/ci/github.yml" | tr -d '\n')"
+    done
+done
+grep -q "2 runs of" trends/index.html || fail "the page lacks a night"
+grep -q "No lasting step" "$GITHUB_STEP_SUMMARY" || fail "the summary lacks the history"
