@@ -12,6 +12,7 @@ both_have() { has "$1/index.html" "$2" && has "$1/report.md" "$2"; }
 
 made_up run.json '.environment.command = "gpubench -c rows.json --seed 3" | .config.title = "Rows"
     | .config.benchmarks = [{name: "rows", description: "Rows go up."}]
+    | .cases[0].verdict.note = "Call `f(&p)`."
     | .cases[0].strategies += [{name: "2d", status: "skipped", reason: "no fixed stride"}]'
 
 exits 0 gpubench show - <run.json
@@ -24,6 +25,8 @@ for part in Rows Findings "81.8x as fast as" "1.10 ms" "no fixed stride" "was no
     "gpubench -c rows.json --seed 3"; do
     both_have one "$part"
 done
+has one/index.html '<code>f(&amp;p)</code>'
+has one/report.md '`f(&p)`'
 has one/report.md "(figures/rows-time.svg)"
 has one/index.html 'src="data:image/svg+xml,'
 has one/index.html 'srcset="data:image/svg+xml,'

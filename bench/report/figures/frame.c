@@ -53,6 +53,9 @@ size_t frame_legend_strategy(struct frame *frame, const char *strategy, bool wit
     struct pen pen = frame_strategy_line(frame, strategy);
     if (frame->style.grey)
         pen = palette_grey_line(pen, frame->pens, frame->legend.count);
+    /* A run has one dash in all figures, though that of the ratios lacks the first run. */
+    if (frame->style.grey && frame->subject->of_runs)
+        pen.dash = (int)(names_find(frame->subject->sweep->strategies, strategy) % PALETTE_DASHES);
     return frame_legend(frame,
                         frame->subject->of_runs ? strategy : subject_name(frame->subject, strategy),
                         with_line ? pen : (struct pen){pen.colour, pen.marker});

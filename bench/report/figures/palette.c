@@ -18,8 +18,6 @@ static const char *const colours[HUES] = {
     [HUE_MAGENTA] = "#ee3377", [HUE_TURQUOISE] = "#22c5bb", [HUE_ULTRAMARINE] = "#2233ee",
 };
 
-enum { DASHES = 8 };
-
 static const double line_weight = 1.2;
 
 const struct pen palette_reference_point = {"#b3b3b3", MARKER_CIRCLE};
@@ -153,11 +151,11 @@ struct pen palette_grey_line(struct pen pen, const struct pen *others, size_t co
         pen.marker = uses[marker] < uses[pen.marker] ? marker : pen.marker;
 
     /* The dash that is least used, above all with that marker. */
-    size_t dashes[DASHES] = {0};
+    size_t dashes[PALETTE_DASHES] = {0};
     FOR_EACH (other, others, count)
         dashes[other->dash] += other->marker == pen.marker ? count : 1;
     pen.dash = 0;
-    for (int dash = 1; dash < DASHES; dash++)
+    for (int dash = 1; dash < PALETTE_DASHES; dash++)
         pen.dash = dashes[dash] < dashes[pen.dash] ? dash : pen.dash;
     pen.colour = shades[uses[pen.marker] % COUNT_OF(shades)];
     return pen;

@@ -5,6 +5,8 @@
 #include "analysis/sweep.h"
 #include "plan/look.h"
 
+enum { PALETTE_DASHES = 8 };
+
 struct pen {
     const char *colour; /* "#rrggbb" */
     int marker;         /* a gnuplot point type, or 0 */

@@ -137,7 +137,7 @@ struct ruler scale_closely(struct span span, enum quantity quantity, size_t most
     if (span.below_zero < 0 || !(span.most > 0) || span.most > WIDEST_CLOSE * span.least)
         return scale_values(span, quantity, WIDEST_CLOSE, most_ticks, title);
     const double middle = (span.least + span.most) / 2;
-    const double reach = fmax(0.55 * (span.most - span.least), 0.05 * middle);
+    const double reach = fmax(0.55 * (span.most - span.least), 0.06 * middle);
     struct ruler ruler = {middle - reach, middle + reach, .title = text_copy(title)};
     add_linear_ticks(&ruler, quantity, size_max(most_ticks, LEAST_TICKS));
     return ruler;

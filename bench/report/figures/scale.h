@@ -20,7 +20,7 @@ void span_add_estimate(struct span *span, struct estimate estimate);
 struct ruler scale_values(struct span span, enum quantity quantity, double widest_linear,
                           size_t most_ticks, const char *title);
 
-/* A ruler for small changes, which spans only the values, and a tenth of them at least. */
+/* A ruler for small changes, which spans only the values, and at least 6% on either side. */
 struct ruler scale_closely(struct span span, enum quantity quantity, size_t most_ticks,
                            const char *title);
 

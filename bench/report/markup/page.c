@@ -42,13 +42,13 @@ static void wrap(FILE *stream, int indent, int later_indent, enum tone tone, con
 }
 
 /* The length of the name between backquotes that starts at `text`, or 0. Markdown cannot escape
- * anything there, so such a name has nothing that would need it. */
+ * anything there, so such a name has nothing that could make a tag, a link or a table's cell. */
 static size_t code_length(const char *text)
 {
     if (*text != '`' || text[1] == ' ')
         return 0;
     const char *end = text + 1;
-    for (const char *next = end; *end && !strchr("`<>[]&\\*|", *end); end = next)
+    for (const char *next = end; *end && !strchr("`<>[]\\|", *end); end = next)
         if (glyph_next(&next).bytes != end)
             return 0;
     return *end == '`' && end[-1] != ' ' ? (size_t)(end - text - 1) : 0;
@@ -69,8 +69,12 @@ static void prose(struct page page, const char *text)
 
         length = code_length(text);
         if (length) {
-            fprintf(page.stream, page.markup == MARKUP_HTML ? "<code>%.*s</code>" : "`%.*s`",
-                    (int)length, text + 1);
+            const bool html = page.markup == MARKUP_HTML;
+            char *code = memory_require(strndup(text + 1, length));
+            fputs(html ? "<code>" : "`", page.stream);
+            (html ? escape_xml : escape_plain)(page.stream, code);
+            fputs(html ? "</code>" : "`", page.stream);
+            free(code);
             text += length + 2;
         }
     }

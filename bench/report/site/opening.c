@@ -16,7 +16,7 @@ enum { MOST_OPEN_LETTERS = 1300, HEADLINE_CROSSOVERS = 1 };
 struct opening {
     const struct writer *writer;
     struct sentences open, folded;
-    size_t letters;
+    size_t answers, letters;
     struct names explained;
     const struct chapter *pictured;
     char *pictured_terms; /* those in its figure that no answer before has explained */
@@ -47,10 +47,10 @@ static void add_answer(struct opening *opening, const struct run *run,
     say_crossovers(&parts, &chapter->sweep, true, HEADLINE_CROSSOVERS);
     say_notes(&parts, &chapter->sweep, 1);
 
-    /* The next is taken to be as long as those before it. */
-    const size_t count = opening->open.count;
-    const bool open =
-        opening->letters + opening->letters / size_max(count, 1) / 2 < MOST_OPEN_LETTERS;
+    size_t letters = opening->letters;
+    FOR_EACH (part, parts.items, parts.count)
+        letters += letters_of(part);
+    const bool open = !opening->answers++ || letters < MOST_OPEN_LETTERS;
     char *subject = subject_of(opening->writer, run, chapter);
     struct sentence *answer =
         writer_join(open && !opening->folded.count ? &opening->open : &opening->folded, &parts,
