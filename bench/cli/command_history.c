@@ -11,7 +11,8 @@ static const struct command_option options[] = {
     [THRESHOLDS] = {"thresholds", 0, "FILE", "thresholds by row, as for compare"},
     [FORCE] = {"force", 0, NULL, "mix GPU models, and emulated or smoke runs with full ones"},
     [FORMAT] = {"format", 0, "text|markdown|json", "what to print; text by default"},
-    [OUTPUT] = {"output", 'o', "DIR", "also write a page with each row's trend: index.html and history.md"},
+    [OUTPUT] = {"output", 'o', "DIR",
+                "also write a page with each row's trend: index.html and history.md"},
     {NULL},
 };
 
@@ -27,7 +28,8 @@ static bool save_pages(const struct history *history, const char *folder, struct
 {
     struct gallery gallery = {.style.pixels = STYLE_USUAL_PIXELS};
     trends_figures(&gallery, history);
-    const struct pages pages = {folder, "history.md", ".", (const char *[]){NULL}, write_page, history};
+    const struct pages pages = {folder,     "history.md", ".", (const char *[]){NULL},
+                                write_page, history};
     const bool saved = pages_save(&pages, &gallery, error);
     gallery_free(&gallery);
     return saved;

@@ -47,7 +47,8 @@ static double judged_value(const struct trend *trend, size_t point)
 /* The medians of the judged values, as `us`, and of the ceilings. */
 static struct row_summary middle_of(const struct trend *trend, struct stretch points)
 {
-    double *values = memory_new(2 * points.count, sizeof *values), *ceilings = values + points.count;
+    double *values = memory_new(2 * points.count, sizeof *values),
+           *ceilings = values + points.count;
     size_t ceiling_count = 0;
     for (size_t i = 0; i < points.count; i++) {
         const double ceiling_us = trend->points[points.first + i]->summary.ceiling_us;
@@ -75,7 +76,8 @@ static void find_levels(struct trend *trend, double least_step)
     struct row_summary before = {.us = NAN, .ceiling_us = NAN};
     for (size_t i = 0; i < steps.level_count; i++) {
         const struct row_summary middle = middle_of(trend, steps.levels[i]);
-        const double ratio = middle.us / before.us, followed = row_summary_followed(&before, &middle);
+        const double ratio = middle.us / before.us,
+                     followed = row_summary_followed(&before, &middle);
         trend->levels[i] =
             (struct level){steps.levels[i], middle.us - trend->offset_us, ratio,
                            fabs(log(ratio) - followed) <= fmin(least_step, fabs(followed))};
@@ -91,9 +93,12 @@ static void add_steps(struct history *history, const struct trend *trend)
     FOR_EACH (level, trend->levels + 1, trend->level_count - 1) {
         const struct stretch at = level->points;
         history->steps = memory_extend(history->steps, history->step_count, sizeof *history->steps);
-        history->steps[history->step_count++] =
-            (struct step){trend, level, points[at.first - 1]->run, points[at.first]->run,
-                          points[at.earliest - 1]->run, points[at.latest]->run};
+        history->steps[history->step_count++] = (struct step){trend,
+                                                              level,
+                                                              points[at.first - 1]->run,
+                                                              points[at.first]->run,
+                                                              points[at.earliest - 1]->run,
+                                                              points[at.latest]->run};
     }
 }
 
@@ -131,7 +136,8 @@ static int oldest_first(const void *a, const void *b)
 
 struct history history_of(const struct run_set *run_set, const struct thresholds *thresholds)
 {
-    struct history history = {run_set, memory_new(2 * run_set->track_count, sizeof *history.trends)};
+    struct history history = {run_set,
+                              memory_new(2 * run_set->track_count, sizeof *history.trends)};
     FOR_EACH (track, run_set->tracks, run_set->track_count)
         add_row(&history, *track, thresholds_for(thresholds, (*track)->id));
     if (history.steps)

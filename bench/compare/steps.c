@@ -92,8 +92,8 @@ static void measure_level(struct series_levels *s, size_t level)
         stats_median(s->values + s->bounds[level], s->bounds[level + 1] - s->bounds[level]);
 }
 
-/* A spike counts as no larger than the step that is tested. So one wild run hides no step, but a row
- * that often jumps as far has none. */
+/* A spike counts as no larger than the step that is tested. So one wild run hides no step, but a
+ * row that often jumps as far has none. */
 static double off_level(const struct series_levels *s, size_t index, size_t level, double step)
 {
     const double reach = fmax(step, spike_deviations * s->usual_noise);
@@ -222,10 +222,12 @@ static struct stretch stretch_of(const struct series_levels *s, size_t level)
     const double most_loss = doubtful_variances * noise * noise;
     double loss = 0;
     for (size_t start = first - 1; start > s->bounds[level - 1]; start--)
-        stretch.earliest = (loss += gain_of_passing(s, start, level)) < most_loss ? start : stretch.earliest;
+        stretch.earliest =
+            (loss += gain_of_passing(s, start, level)) < most_loss ? start : stretch.earliest;
     loss = 0;
     for (size_t start = first + 1; start < end; start++)
-        stretch.latest = (loss -= gain_of_passing(s, start - 1, level)) < most_loss ? start : stretch.latest;
+        stretch.latest =
+            (loss -= gain_of_passing(s, start - 1, level)) < most_loss ? start : stretch.latest;
     return stretch;
 }
 

@@ -14,11 +14,11 @@ struct stretch {
 
 struct steps {
     struct stretch *levels; /* the caller's to free */
-    size_t level_count; /* at least 1 */
-    double noise;       /* the standard deviation of the values around their levels */
+    size_t level_count;     /* at least 1 */
+    double noise;           /* the standard deviation of the values around their levels */
 
-    /* The smallest step that would have been found if only the last STEPS_LEAST_RUN values had taken
-     * it. One that is held for longer is found more easily. */
+    /* The smallest step that would have been found in the last STEPS_LEAST_RUN values alone. One
+     * that is held for longer is found more easily. */
     double least_seen;
 };
 

@@ -3,5 +3,5 @@
 
 #include <stddef.h>
 
-/* The value that |t| exceeds with that chance, which is from 1e-12 to 1. `freedom` is at least 1. */
+/* What |t| exceeds with that chance, which is from 1e-12 to 1. `freedom` is at least 1. */
 double student_limit(double chance, size_t freedom);

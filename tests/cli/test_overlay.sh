@@ -20,6 +20,7 @@ made_up b.json '.environment.driver = "580.2" | row("pool").counters.reserved_by
     | .cases += [.cases[1] + {id: "new", benchmark: "new"}]'
 exits 0 gpubench report a.json b.json --overlay 'before, after' -o two
 prints 'Of 6 rows, 2 are slower, 1 is faster, 2 are within 5% and 1 is too noisy to tell.'
+has two/report.md 'Of those that changed, 3 wait for the host'
 for words in 'From before to after' 'driver 570.1 -' 'slower, from 1.10 ms to 2.20 ms: 2.00x (1.99 to 2.01).' \
     'faster, from 2.00 ms to 1.00 ms: 0.500x' '1.09x (1.09 to 1.09). That is within what two runs can differ by.' \
     'reserves 640 MiB instead of 80 MiB' 'wins its case in place of' 'failed in after (wrong bytes)' \

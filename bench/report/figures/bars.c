@@ -195,6 +195,7 @@ static void end(struct bars *bars, enum quantity quantity, double widest_linear,
         frame->boxes[i].height = bars->pitch * bars->places[i] + 4;
     }
     const bool dotted = rulers->logarithmic || bars->of_ratios;
+    /* The legend shows a run as the panels do: by its marker or by its fill. */
     for (size_t i = 0; frame->subject->of_runs && i < frame->legend.count; i++) {
         struct pen *pen = &frame->pens[i];
         if (dotted && pen->marker)

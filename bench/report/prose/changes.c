@@ -59,12 +59,11 @@ static bool has_changed(const struct match *match)
     return change == OVERLAY_SLOWER || change == OVERLAY_FASTER;
 }
 
-/* The rounds of a run say nothing of how far the next run may lie. */
-static bool may_be_drift(const struct match *match)
+/* The rounds of a run say nothing of how far such a row may lie in the next. */
+static bool waits_for_machine(const struct match *match)
 {
     const struct row *row = original(match);
-    return row && has_changed(match) && size_of_change(match) < log1p(STORED_HOST_NOISE) &&
-           row_summary_of(match->before_case, row).bound != BOUND_DEVICE;
+    return row && row_summary_of(match->before_case, row).bound != BOUND_DEVICE;
 }
 
 static void append_counts(char **text, const size_t counts[OVERLAY_CHANGES], size_t total)
@@ -95,7 +94,7 @@ char *changes_summary(const struct overlay *overlay, size_t label)
             continue;
         counts[overlay_change(match->after)]++;
         total++;
-        drifting += may_be_drift(match);
+        drifting += has_changed(match) && waits_for_machine(match);
         logs += log(overlay_ratio(match->after).median);
     }
     free(matches.items);
@@ -107,9 +106,10 @@ char *changes_summary(const struct overlay *overlay, size_t label)
                 phrase_factor(exp(logs / (double)total)).text, overlay->labels.items[0]);
     if (drifting)
         text_append(&text,
-                    " A row that waits for the host or for PCIe can move by %g%% between two runs "
-                    "of the same code, which could explain %zu of the changes.",
-                    100 * STORED_HOST_NOISE, drifting);
+                    " Of those that changed, %zu wait%s for the host or for PCIe. Such rows can "
+                    "move by %g%% between two runs "
+                    "of the same code, and by more on a shared host.",
+                    drifting, drifting == 1 ? "s" : "", 100 * STORED_HOST_NOISE);
     return text;
 }
 
@@ -131,11 +131,12 @@ static char *of_time(const struct match *match, enum overlay_change change)
     if (overlay_change(match->after) != change)
         return NULL;
     const struct estimate ratio = overlay_ratio(match->after);
-    return text_format("%s, from %s to %s: %s.%s", ratio.median > 1 ? "slower" : "faster",
-                       units_time(row_median(match->before, match->c->rank_by)).text,
-                       units_time(row_median(match->after, match->c->rank_by)).text,
-                       changes_ratio(ratio).text,
-                       may_be_drift(match) ? " That is within what two runs can differ by." : "");
+    const bool is_small = size_of_change(match) < log1p(STORED_HOST_NOISE);
+    return text_format(
+        "%s, from %s to %s: %s.%s", ratio.median > 1 ? "slower" : "faster",
+        units_time(row_median(match->before, match->c->rank_by)).text,
+        units_time(row_median(match->after, match->c->rank_by)).text, changes_ratio(ratio).text,
+        is_small && waits_for_machine(match) ? " That is within what two runs can differ by." : "");
 }
 
 static char *of_slowdown(const struct match *match)
@@ -229,8 +230,9 @@ void changes_say(struct sentences *sentences, const struct overlay *overlay, siz
                  size_t limit)
 {
     const struct matches matches = matches_of(overlay, label);
-    if (matches.count)
-        qsort(matches.items, matches.count, sizeof *matches.items, largest_first);
+    if (!matches.items)
+        return;
+    qsort(matches.items, matches.count, sizeof *matches.items, largest_first);
     say_kind(sentences, matches, of_slowdown, "slower rows", limit);
     say_kind(sentences, matches, of_speedup, "faster rows", limit);
     say_kind(sentences, matches, of_memory, "changes in memory", limit);

@@ -29,7 +29,7 @@ static char *of_each(const struct overlay_run *runs, size_t count,
         text_append(&text, "%s", i ? "; " : start);
         for (size_t j = 0; j < labels.count; j++)
             text_append(&text, "%s%s", j ? ", " : "", labels.items[j]);
-        if (!text_equal(*labels.items, same->key))
+        if (!text_equal(runs[same->items[0]].label, same->key))
             text_append(&text, "%s%s", joint, same->key);
         free(labels.items);
     }
