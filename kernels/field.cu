@@ -6,9 +6,8 @@
 static __global__ void visit_pages(field_call call, size_t first_visit)
 {
     const field_shape shape = call.shape;
-    const size_t pages = shape.parts * shape.part_pages, visit = first_visit + blockIdx.x;
     const field_page page =
-        field_page_at(shape, shape.visits == pages ? visit : visit * pages / shape.visits);
+        field_page_at(shape, field_page_of_visit(shape, first_visit + blockIdx.x));
 
     const bool tabled = call.kernel == FIELD_TABLE;
     const float *a = tabled ? call.table[page.part] : call.a;

@@ -6,6 +6,11 @@
 #include "kernels/api.h"
 
 enum { FIELD_PAGE_FLOATS = 1024 };
+
+/* Visited pages lie together in runs of 2 MiB. A fault moves 64 KiB or more, and up to that much
+ * where its neighbours fault too, so single pages spread evenly would migrate everything. */
+enum { FIELD_RUN_PAGES = 512 };
+
 #define FIELD_KELVIN 273.15F
 
 enum field_kernel { FIELD_CONVERT, FIELD_ADD, FIELD_TABLE };
@@ -14,7 +19,7 @@ enum field_kernel { FIELD_CONVERT, FIELD_ADD, FIELD_TABLE };
  */
 struct field_shape {
     size_t floats, parts, part_floats, part_pages;
-    size_t visits; /* to pages spread evenly over the whole */
+    size_t visits; /* to pages, in runs that are spread evenly over the whole */
 };
 
 struct field_page {
@@ -37,6 +42,32 @@ HOST_AND_DEVICE static inline struct field_page field_page_at(struct field_shape
     return found;
 }
 
+HOST_AND_DEVICE static inline size_t field_runs_in(size_t pages)
+{
+    return (pages + FIELD_RUN_PAGES - 1) / FIELD_RUN_PAGES;
+}
+
+HOST_AND_DEVICE static inline size_t field_page_of_visit(struct field_shape shape, size_t visit)
+{
+    const size_t pages = shape.parts * shape.part_pages;
+    if (shape.visits == pages)
+        return visit;
+    const size_t place =
+        visit / FIELD_RUN_PAGES * field_runs_in(pages) / field_runs_in(shape.visits);
+    return place * FIELD_RUN_PAGES + visit % FIELD_RUN_PAGES;
+}
+
+/* The number of visits to the pages before this one. */
+static inline size_t field_visits_before(struct field_shape shape, size_t page)
+{
+    const size_t places = field_runs_in(shape.parts * shape.part_pages);
+    const size_t runs = field_runs_in(shape.visits), place = page / FIELD_RUN_PAGES;
+    const size_t run = (place * runs + places - 1) / places; /* the first that is not before it */
+    const size_t visits =
+        run * FIELD_RUN_PAGES + (run * places / runs == place ? page % FIELD_RUN_PAGES : 0);
+    return visits < shape.visits ? visits : shape.visits;
+}
+
 struct field_call {
     enum field_kernel kernel;
     struct field_shape shape;
@@ -45,6 +76,6 @@ struct field_call {
     float *const *table; /* for FIELD_TABLE: each part of a, then each part of out */
 };
 
-/* Makes `count` of the visits, from the `first`. Visit v is to page v * pages / visits. */
+/* Makes `count` of the visits, from the `first`. */
 LAUNCHER launch_field(const struct field_call *call, size_t first, size_t count,
                       cudaStream_t stream);

@@ -20,7 +20,9 @@ target_link_libraries(bench-emulated PUBLIC settings gpucopy-emulated emulator)
 
 add_executable(gpubench-emulated ${main_source})
 target_link_libraries(gpubench-emulated PRIVATE bench-emulated)
-target_link_options(gpubench-emulated PRIVATE "LINKER:--export-dynamic-symbol=cuda*") # to plug-ins
+foreach(symbols cuda* emulator_* _ZN8emulator* threadIdx blockIdx blockDim gridDim) # to plug-ins
+  target_link_options(gpubench-emulated PRIVATE "LINKER:--export-dynamic-symbol=${symbols}")
+endforeach()
 set_target_properties(gpubench-emulated PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(gpubench-emulated recorder)
 

@@ -1,17 +1,18 @@
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/run.h"
 #include "plan/keys.h"
 #include "plan/keyword.h"
 #include "plan/value.h"
 #include "report/markup/escape.h"
 #include "report/markup/table.h"
-#include "suites/suites.h"
 
 #include <stdlib.h>
 
-enum { MARKDOWN };
+enum { PLUGIN, MARKDOWN };
 
 static const struct command_option options[] = {
+    [PLUGIN] = {"plugin", 0, "FILE", "with a plug-in's strategies, kernels and tasks", true},
     [MARKDOWN] = {"markdown", 0, NULL, "write the reference page, docs/suites.md"},
     {NULL},
 };
@@ -100,6 +101,15 @@ static void write_suite(const struct suite *suite, bool markdown)
         add_row(&table, row->name, row->help, row->opt_in ? " (opt-in)" : "");
     write_and_free(&table, markdown);
 
+    table = table_of((const char *[]){"Kernel", "What it does", NULL});
+    for (const struct param *param = suite->params; param->name; param++)
+        for (size_t i = 0; param->meanings && param->words[i]; i++) {
+            const struct plugged *kernel = param->meanings[i].plugged;
+            if (kernel)
+                add_row(&table, kernel->name, kernel->summary ? kernel->summary : "", "");
+        }
+    write_and_free(&table, markdown);
+
     table = table_of((const char *[]){"Phase", "What it times", NULL});
     for (const struct phase *row = suite->phases; row && row->name; row++)
         add_row(&table, row->name, row->help, row->on_device ? " (CUDA events)" : " (host clock)");
@@ -116,7 +126,7 @@ static void write_suite(const struct suite *suite, bool markdown)
     write_and_free(&table, markdown);
 }
 
-static int run(const struct arguments *arguments)
+static int list(const struct arguments *arguments, const struct suite *const *suites)
 {
     const bool markdown = argument(arguments, MARKDOWN);
     const struct suite *chosen[] = {NULL, NULL};
@@ -137,9 +147,20 @@ static int run(const struct arguments *arguments)
     return EXIT_DONE;
 }
 
+static int run(const struct arguments *arguments)
+{
+    struct error error;
+    struct plugins plugins;
+    const bool loaded = plugins_load(&plugins, arguments->values[PLUGIN], (const char *[]){NULL},
+                                     RUN_LEAST_TIMEOUT_US, &error);
+    const int code = loaded ? list(arguments, plugins.extension.suites) : command_refuse(&error);
+    plugins_free(&plugins);
+    return code;
+}
+
 const struct command command_list = {
     .name = "list",
-    .usage = "[SUITE]",
+    .usage = "[SUITE] [OPTION...]",
     .help = "List the suites, with their parameters and strategies",
     .example = "gpubench list copy",
     .options = options,

@@ -38,7 +38,7 @@ static const struct command_option options[] = {
     [CONFIG] = {"config", 'c', "CONFIG", "a config file, or a shipped one by name: alloc", true},
     [OUTPUT] = {"output", 'o', "RESULT",
                 "%h is the host, %d the device (default: a new file under results/)"},
-    [PLUGIN] = {"plugin", 0, "FILE", "add a shared object's strategies, or a shipped one's: cub",
+    [PLUGIN] = {"plugin", 0, "FILE", "add a shared object's strategies, kernels and tasks; or cub",
                 true},
     [AGAINST] = {"against", 0, "FILE", "an older build of a plug-in, to take turns with it", true},
     [THRESHOLD] = {"threshold", 0, "SHARE",
@@ -67,7 +67,7 @@ static bool make_plan(struct plan *plan, const char *const *configs,
                       struct error *error)
 {
     const struct plan_request request = {
-        .suites = plugins->suites,
+        .suites = plugins->extension.suites,
         .paths = configs,
         .sets = arguments->values[SET],
         .only = arguments->values[ONLY],
@@ -217,13 +217,19 @@ static int measure(const struct plan *plan, const char *const *configs,
 static bool check_plugins_run(const struct plugins *plugins, const struct plan *plan)
 {
     bool gated = true;
-    FOR_EACH (library, plugins->libraries, plugins->count)
-        if (!plugins_planned(library, plan)) {
+    FOR_EACH (library, plugins->libraries, plugins->count) {
+        const struct plugged *first = library->rows;
+        if (plugins_planned(library, plan))
+            continue;
+        if (first->kind == PLUGGED_KERNEL)
+            command_say("%s has no row in this run; add --set kernel=%s to a config of the suite "
+                        "layout or managed",
+                        library->given, first->name);
+        else
             command_say("%s has no row in this run, which selects no \"%s\" in the suite %s",
-                        library->given, library->rows->name,
-                        library->rows->kind == PLUGGED_COPY ? "copy" : "alloc");
-            gated &= !library->is_base;
-        }
+                        library->given, first->name, extension_suite_of(first));
+        gated &= !library->is_base;
+    }
     return gated;
 }
 

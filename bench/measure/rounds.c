@@ -115,18 +115,13 @@ static bool timed_by_events(const struct benchmark *benchmark)
     return text_equal(benchmark->rank_by, "event");
 }
 
-static void add_note(struct result_case *c, const char *subject, const char *text)
-{
-    text_append(&c->verdict.note, "%s%s%s", c->verdict.note ? "; " : "", subject, text);
-}
-
 /* False if the ceiling failed. */
 static bool conclude(struct contest *contest)
 {
     struct result_case *c = contest->c;
     const bool ceiling_failed = c->ceiling && c->ceiling->status == ROW_FAILED;
     if (ceiling_failed)
-        add_note(c, "the ceiling failed: ", c->ceiling->reason);
+        case_add_note(c, "the ceiling failed: %s", c->ceiling->reason);
     if (c->ceiling && !row_series(c->ceiling, c->rank_by)) {
         row_free(c->ceiling);
         free(c->ceiling);
@@ -139,17 +134,15 @@ static bool conclude(struct contest *contest)
                    !harness->device->emulated && !harness->smoke && !contest_halted(contest));
 
     const struct workload *workload = contest->arena.suite->workload;
-    const char *note =
-        baseline && workload->summarize ? workload->summarize(contest->arena.job, c) : NULL;
-    if (note)
-        add_note(c, "", note);
+    if (baseline && workload->summarize)
+        workload->summarize(contest->arena.job, c);
     return !ceiling_failed;
 }
 
 /* Of a case that the device did not survive, only the failures are worth keeping. */
 static void keep_only_failures(struct result_case *c, cudaError_t loss)
 {
-    add_note(c, "the context was ended by ", cudaGetErrorName(loss));
+    case_add_note(c, "the context was ended by %s", cudaGetErrorName(loss));
     for (size_t i = 0; i < c->row_count; i++)
         if (c->rows[i].status == ROW_OK)
             row_reject(&c->rows[i], ROW_SKIPPED, "a CUDA error ended the context");
@@ -183,7 +176,7 @@ bool rounds_measure(const struct harness *harness, const struct plan_case *plann
 
     struct error reason;
     if (!arena_close(&contest.arena, &reason)) {
-        add_note(c, "the clean-up failed: ", reason.text);
+        case_add_note(c, "the clean-up failed: %s", reason.text);
         sound = false;
     }
     nvtxRangePop();

@@ -44,6 +44,11 @@ const struct value *trial_values(const struct trial *t)
     return t->arena->values;
 }
 
+const struct phase *trial_phases(const struct trial *t)
+{
+    return t->arena->suite->phases;
+}
+
 void trial_restart_setup(struct trial *t)
 {
     t->use_began_us = clock_us();

@@ -41,6 +41,9 @@ cudaError_t trial_new_stream(const struct trial *t, cudaStream_t *stream);
 const struct param *trial_params(const struct trial *t);
 const struct value *trial_values(const struct trial *t);
 
+/* The suite's phases, with those that plug-ins have added. */
+const struct phase *trial_phases(const struct trial *t);
+
 /* Ends the set-up or a use, waits for the trial's stream, and says whether to make another use.
  * Work on other streams must have been joined to that one. */
 bool trial_next(struct trial *t);

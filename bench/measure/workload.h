@@ -44,7 +44,7 @@ struct workload {
     /* Whether there is a series `cpu`. The hooks above must then leave no thread running. */
     bool times_cpu;
 
-    /* Once a case has a verdict: adds the counters that follow from its times, and returns what a
-     * reader of that verdict must know, or null. */
-    const char *(*summarize)(const void *job, struct result_case *c);
+    /* Once a case has a verdict: adds the counters that follow from its times, and notes on what a
+     * reader of that verdict must know. */
+    void (*summarize)(const void *job, struct result_case *c);
 };

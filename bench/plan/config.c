@@ -137,7 +137,8 @@ static bool read_grids(const struct reader *reader, const cJSON *benchmark, cons
 }
 
 static bool read_entry(const struct reader *reader, const cJSON *object,
-                       const struct suite *const *suites, struct entry *entry, struct load *load)
+                       const struct suite *const *suites, struct entry *entry,
+                       struct config *config)
 {
     const cJSON *members[BENCHMARK_KEYS] = {0};
     if (!reader_members(reader, object, KEYWORDS(benchmark_keys), members))
@@ -149,6 +150,15 @@ static bool read_entry(const struct reader *reader, const cJSON *object,
         return false;
     if (!suite_find(suites, suite->valuestring, &entry->benchmark.suite, reader->error))
         return reader_locate(reader, suite);
+    if (!entry->benchmark.suite->strategies->name)
+        return reader_reject(reader, suite, "\"%s\" runs a plug-in's tasks; give one with --plugin",
+                             entry->benchmark.suite->name);
+    if (entry->benchmark.suite->free_params) {
+        if (!free_params_read(&entry->free_params, entry->benchmark.suite, reader,
+                              members[BENCHMARK_PARAMS], config->sets))
+            return false;
+        entry->benchmark.suite = &entry->free_params->suite;
+    }
     return read_name(reader, members[BENCHMARK_NAME], &entry->benchmark) &&
            read_text(reader, members[BENCHMARK_TITLE], "", &entry->title) &&
            read_text(reader, members[BENCHMARK_DESCRIPTION], "", &entry->description) &&
@@ -157,7 +167,7 @@ static bool read_entry(const struct reader *reader, const cJSON *object,
            read_rank_by(reader, members[BENCHMARK_RANK_BY], &entry->benchmark) &&
            read_measure(reader, members[BENCHMARK_MEASURE], entry->measure) &&
            traced_read(reader, members[BENCHMARK_TRACED], &entry->traced) &&
-           read_grids(reader, object, members[BENCHMARK_PARAMS], entry, load);
+           read_grids(reader, object, members[BENCHMARK_PARAMS], entry, &config->load);
 }
 
 static bool read_root(const struct reader *reader, struct config *config,
@@ -191,7 +201,7 @@ static bool read_root(const struct reader *reader, struct config *config,
         config->entries = memory_extend(config->entries, config->entry_count, sizeof blank);
         struct entry *entry = &config->entries[config->entry_count++];
         *entry = blank;
-        if (!read_entry(reader, item, suites, entry, &config->load))
+        if (!read_entry(reader, item, suites, entry, config))
             return false;
     }
     return true;
@@ -222,6 +232,7 @@ void config_free(struct config *config)
         for (size_t j = 0; j < entry->grid_count; j++)
             grid_free(&entry->grids[j]);
         free(entry->grids);
+        free_params_free(entry->free_params);
         lineup_free(&entry->strategies);
         free(entry->title);
         free(entry->description);

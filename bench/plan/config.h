@@ -1,6 +1,7 @@
 /* Config files, read, checked and merged, with their sweeps not yet multiplied out. */
 #pragma once
 
+#include "plan/free_params.h"
 #include "plan/grid.h"
 #include "plan/keys.h"
 #include "plan/plan.h"
@@ -14,6 +15,7 @@ struct entry {
     bool names_strategies; /* else they are the suite's usual ones */
     int64_t measure[MEASURE_KEYS];
     struct traced traced;
+    struct free_params *free_params; /* or null; then the benchmark's suite is the one in it */
     struct grid *grids;
     size_t grid_count;
     const char *file; /* for messages, with `index` */
@@ -32,9 +34,10 @@ struct config {
     size_t json_items;
     struct load load;
     bool paired;
+    const char *const *sets; /* as in struct plan_request */
 };
 
-/* Adds a file to a config that is zeroed at first, but for `paired`. `path` must outlast it. */
+/* Adds a file to a config that is zeroed at first, but for the last two. `path` must outlast it. */
 bool config_read(struct config *config, const struct suite *const *suites, const char *path,
                  struct error *error);
 void config_free(struct config *config);

@@ -25,7 +25,7 @@ void draft_name(struct draft_case *draft, const char *list_text)
     free(planned->id);
     planned->id = text_copy(planned->benchmark->name);
     for (size_t i = 0; params[i].name; i++) {
-        if (!(draft->named >> i & 1))
+        if (!(draft->named >> i & 1) || param_is_unused(&params[i], planned->values))
             continue;
         const bool known = param_lists_pieces(&params[i]) && list_text;
         char *text =
@@ -61,9 +61,18 @@ static int compare_ids(const void *a, const void *b)
     return order ? order : (left > right) - (left < right);
 }
 
+uint32_t draft_unused(const struct draft_case *draft)
+{
+    const struct param *params = draft->planned.benchmark->suite->params;
+    uint32_t unused = 0;
+    for (size_t i = 0; params[i].name; i++)
+        unused |= (uint32_t)param_is_unused(&params[i], draft->planned.values) << i;
+    return unused & draft->named;
+}
+
 static bool as_written(const struct draft_case *draft)
 {
-    return draft->grid && !draft->grid->overridden;
+    return draft->grid && !draft->grid->overridden && !draft_unused(draft);
 }
 
 static bool reject_twins(const struct draft_case *first, const struct draft_case *second,

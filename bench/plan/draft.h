@@ -41,11 +41,14 @@ bool draft_smoke(struct plan *plan, struct error *error);
 /* The config that gives the cases again. */
 cJSON *draft_config(const struct plan_storage *storage);
 
-/* Adds the other build of each strategy that has one. */
+/* Adds the other build of each strategy that has one, or of every strategy if the kernel has. */
 void draft_add_bases(struct plan_case *planned);
 
 /* Gives the case its id. `list_text` may spare it the hashing of its list, or be null. */
 void draft_name(struct draft_case *draft, const char *list_text);
+
+/* A bit for each parameter that the case names and its kernel has no use for. Ids omit those. */
+uint32_t draft_unused(const struct draft_case *draft);
 
 /* Frees the cases that were left out, and closes the gaps. */
 void draft_compact(struct plan_storage *storage);

@@ -10,6 +10,8 @@
 
 static cJSON *write_number(const struct param *param, int64_t number)
 {
+    if (param->kind == PARAM_WORD)
+        return memory_require(cJSON_CreateString(param->words[number]));
     const struct label label = value_spell(param, number);
     char *end;
     const double plain = strtod(label.text, &end);

@@ -71,6 +71,18 @@ static void expand_grid(struct plan_storage *storage, const struct entry *entry,
     free(list_text);
 }
 
+static void note_unused(struct plan *plan, const struct entry *entry, size_t first_case)
+{
+    uint32_t unused = 0;
+    for (size_t i = first_case; i < plan->storage->case_count; i++)
+        unused |= draft_unused(&plan->storage->cases[i]);
+    const struct param *params = entry->benchmark.suite->params;
+    for (size_t i = 0; params[i].name; i++)
+        if (unused >> i & 1)
+            draft_note(plan, "%s: \"%s\" is left out where the kernel has no use for it",
+                       entry->benchmark.name, params[i].name);
+}
+
 /* A benchmark without a case is a mistake in the config, unless --set has brought that about. The
  * error is set in either event, for a plan that has no case at all. */
 static bool expand_entry(struct plan *plan, const struct entry *entry, struct error *error)
@@ -85,6 +97,7 @@ static bool expand_entry(struct plan *plan, const struct entry *entry, struct er
     FOR_EACH (row, exclusions.rows, exclusions.count)
         draft_note(plan, "%s: left out %s: %s", entry->benchmark.name,
                    units_count_of(row->cases, "case").text, row->reason);
+    note_unused(plan, entry, cases_before);
     const bool emptied = exclusions.count > 0 && plan->storage->case_count == cases_before;
     if (emptied) {
         error_set(error, "no case is left: %s", exclusions.rows[0].reason);
@@ -135,13 +148,14 @@ static struct namesake *order_entries(const struct config *config)
 static bool check_namesake(const struct namesake *namesake, struct error *error)
 {
     const struct benchmark *own = &namesake->entry->benchmark, *first = &namesake->first->benchmark;
-    if (own->suite == first->suite && text_equal(own->rank_by, first->rank_by))
+    const bool is_same_suite = text_equal(own->suite->name, first->suite->name);
+    if (is_same_suite && text_equal(own->rank_by, first->rank_by))
         return true;
     error_set(error,
               "benchmarks[%zu] of %s is called \"%s\" too, but has another \"%s\"; give one "
               "another \"name\"",
               namesake->first->index, namesake->first->file, own->name,
-              own->suite == first->suite ? "rank_by" : "suite");
+              is_same_suite ? "rank_by" : "suite");
     return entry_locate(namesake->entry, error);
 }
 

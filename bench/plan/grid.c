@@ -254,6 +254,10 @@ void grid_values(const struct grid *grid, size_t case_index, struct value *value
             values[i].number = axis->numbers[case_index % axis->count];
             case_index /= axis->count;
         }
+        if (grid->params[i].meanings) {
+            values[i].plugged = grid->params[i].meanings[values[i].number].plugged;
+            values[i].base = grid->params[i].meanings[values[i].number].base;
+        }
         values[i].given = true;
     }
 }

@@ -9,6 +9,7 @@ static bool read_configs(struct config *config, const struct plan_request *reque
                          struct error *error)
 {
     config->paired = request->paired;
+    config->sets = request->sets;
     for (const char *const *path = request->paths; path && *path; path++)
         if (!config_read(config, request->suites, *path, error))
             return false;

@@ -62,6 +62,11 @@ static cJSON *one_of(struct keywords keywords)
     return schema;
 }
 
+static cJSON *any_text(void)
+{
+    return part("{'type': 'string'}");
+}
+
 static cJSON *object_of(cJSON *properties)
 {
     return with(part("{'type': 'object', 'additionalProperties': false}"), "properties",
@@ -124,6 +129,8 @@ static cJSON *parameter(const struct suite *suite, const struct param *param, cJ
 {
     if (param_is_list(param))
         return with(list_of(quantity(param)), "maxItems", part("%d", PLAN_MAX_LIST_ENTRIES));
+    if (param->takes_kernels) /* a plug-in's may have any name */
+        return one_or_list_of(either(one_of(KEYWORDS(param->words)), any_text()));
     if (param->kind == PARAM_WORD)
         return one_or_list_of(one_of(KEYWORDS(param->words)));
     cJSON *item = either(quantity(param), range(param));
@@ -163,11 +170,6 @@ static cJSON *suite_rule(const struct suite *suite, cJSON *definitions)
                 "then", with(part("{}"), "properties", properties));
 }
 
-static cJSON *any_text(void)
-{
-    return part("{'type': 'string'}");
-}
-
 static cJSON *quantities(const struct param *params)
 {
     cJSON *properties = part("{}");
@@ -181,7 +183,8 @@ static cJSON *benchmark(const struct suite *const *suites, cJSON *definitions)
     cJSON *names = part("[]"), *rules = part("[]");
     for (; *suites; suites++) {
         cJSON_AddItemToArray(names, cJSON_CreateString((*suites)->name));
-        cJSON_AddItemToArray(rules, suite_rule(*suites, definitions));
+        if (!(*suites)->free_params)
+            cJSON_AddItemToArray(rules, suite_rule(*suites, definitions));
     }
     cJSON *const schemas[BENCHMARK_KEYS] = {
         [BENCHMARK_NAME] =

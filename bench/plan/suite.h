@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { SUITE_MAX_PARAMS = 32, SUITE_MAX_PHASES = 6, SUITE_MAX_SERIES = 2 };
+enum { SUITE_MAX_PARAMS = 32, SUITE_MAX_PHASES = 16, SUITE_MAX_SERIES = 2 };
 
 /* 100% as a PARAM_SHARE holds it. */
 enum { SHARE_WHOLE = 1000000 };
@@ -25,6 +25,9 @@ enum param_kind {
     PARAM_STREAMS, /* one list beside a replay: a stream's number for each of its allocations */
 };
 
+struct plugged;
+struct value;
+
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rows are written in reading order */
 struct param {
     const char *name;
@@ -39,6 +42,13 @@ struct param {
 
     /* Names of others, or null. It means nothing unless the first is given, or if the second is. */
     const char *needs, *yields_to;
+
+    /* Whether the case's kernel has a use for it. May be null. A config may give it either way. */
+    bool (*serves_kernel)(const struct value *values);
+
+    bool takes_kernels;           /* plug-ins' kernels are added to its words */
+    const struct value *meanings; /* then one for each word, with `plugged` and `base` */
+    bool is_free;                 /* made by free_params.h: its words keep their letter case */
 };
 
 /* A parameter's value in one case. `list` is null unless the config gives that list. */
@@ -47,9 +57,10 @@ struct value {
     const int64_t *list;
     size_t length;
     bool given; /* by the config or by --set, and not by default */
+    const struct plugged *plugged,
+        *base; /* the plug-in's kernel that it names, and its older build */
 };
 
-struct plugged;
 struct trial;
 struct workload;
 
@@ -132,5 +143,6 @@ struct suite {
 
     const struct workload *workload; /* how to make the inputs and check the outputs */
     const char *caveat;              /* for its reference page; may be null */
+    bool free_params;                /* each benchmark has the parameters that it names */
     bool moves_nothing;              /* so that its payload gives no GB/s */
 };

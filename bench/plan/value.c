@@ -79,7 +79,7 @@ static bool is_given(const struct param *params, const struct value *values, con
 bool param_applies(const struct param *params, const struct value *values, size_t index)
 {
     const struct param *param = &params[index];
-    if ((!param->fallback && !values[index].given) ||
+    if ((!param->fallback && !values[index].given) || param_is_unused(param, values) ||
         (param->needs && !is_given(params, values, param->needs)) ||
         (param->yields_to && is_given(params, values, param->yields_to)))
         return false;
@@ -177,11 +177,51 @@ static bool parse_quantity(const struct param *param, const char *text, int64_t 
 /* Where the words are "no" and "yes", JSON's own two will do. */
 static bool takes_truth(const struct param *param)
 {
-    return param->kind == PARAM_WORD && text_equal(param->words[0], "no");
+    return param->kind == PARAM_WORD && !param->is_free && text_equal(param->words[0], "no");
+}
+
+char *value_free_word(const char *text, unsigned *fitting_kinds)
+{
+    size_t length;
+    text = keyword_trim(text, &length);
+    char *word = NULL;
+    *fitting_kinds = 0;
+    for (enum param_kind kind = PARAM_COUNT; kind < PARAM_WORD; kind++) {
+        const struct param param = {.kind = kind, .max = LARGEST};
+        int64_t number;
+        if (!parse_quantity(&param, text, &number, &(struct error){0}))
+            continue;
+        *fitting_kinds |= 1U << kind;
+        word = word ? word : text_copy(value_spell(&param, number).text);
+    }
+    return word ? word : text_format("%.*s", (int)length, text);
+}
+
+char *value_item_text(const cJSON *item)
+{
+    if (cJSON_IsString(item))
+        return text_copy(item->valuestring);
+    return cJSON_IsNumber(item) || cJSON_IsBool(item) ? memory_require(cJSON_PrintUnformatted(item))
+                                                      : NULL;
+}
+
+static bool find_free_word(const struct param *param, const char *text, int64_t *number,
+                           struct error *error)
+{
+    unsigned fitting_kinds;
+    char *word = value_free_word(text, &fitting_kinds);
+    for (*number = 0; param->words[*number] && !text_equal(param->words[*number], word);)
+        ++*number;
+    free(word);
+    return param->words[*number] ||
+           error_set(error, "a value has from 1 to %d bytes, and no control character",
+                     PLAN_MAX_NAME_BYTES);
 }
 
 bool value_parse(const struct param *param, const char *text, int64_t *number, struct error *error)
 {
+    if (param->is_free && param->kind == PARAM_WORD)
+        return find_free_word(param, text, number, error);
     size_t length, index;
     text = keyword_trim(text, &length);
     static const char *const truths[] = {"false", "true", NULL};
@@ -204,6 +244,16 @@ bool value_read(const struct param *param, const cJSON *item, int64_t *number, s
         return value_parse(param, item->valuestring, number, error);
     if (cJSON_IsBool(item) && takes_truth(param))
         return value_parse(param, param->words[cJSON_IsTrue(item)], number, error);
+    if (param->is_free && param->kind == PARAM_WORD) {
+        char *text = value_item_text(item);
+        const bool read =
+            text ? value_parse(param, text, number, error)
+                 : error_set(
+                       error,
+                       "a range needs every value to be a whole number, a size, a time or a share");
+        free(text);
+        return read;
+    }
     if (param->kind == PARAM_WORD)
         return error_set(error, "expected a word such as \"%s\"", param->words[0]);
     if (!cJSON_IsNumber(item))
@@ -226,6 +276,8 @@ int64_t value_default(const struct param *param)
 
 char *plan_value_text(const struct param *param, const struct value *value)
 {
+    if (param->kind == PARAM_WORD) /* it may be longer than a label */
+        return text_copy(param->words[value->number]);
     if (!param_is_list(param))
         return text_copy(value_spell(param, value->number).text);
     /* Ids are a promise, so this hash must never change. */

@@ -32,6 +32,11 @@ size_t value_count_allocations(const struct value *replay);
 /* Whether a list, where one is given, takes this parameter's place. */
 bool param_yields_to_list(const struct param *param);
 
+static inline bool param_is_unused(const struct param *param, const struct value *values)
+{
+    return param->serves_kernel && !param->serves_kernel(values);
+}
+
 /* Whether the parameter has a value in this case, and any bearing on it. */
 bool param_applies(const struct param *params, const struct value *values, size_t index);
 
@@ -42,6 +47,13 @@ int64_t value_most(const struct param *param);
 /* These read a word or a quantity, or one entry of a list, and check its range. */
 bool value_parse(const struct param *param, const char *text, int64_t *number, struct error *error);
 bool value_read(const struct param *param, const cJSON *item, int64_t *number, struct error *error);
+
+/* A free parameter's value as ids spell it, for the caller to free: "4096" for "4 KiB", and other
+ * text as it is. Sets a bit for each kind of quantity that it can be read as. */
+char *value_free_word(const char *text, unsigned *fitting_kinds);
+
+/* A number, a text or a truth value as text, for the caller to free; null for any other item. */
+char *value_item_text(const cJSON *item);
 
 /* The default; 0 for a list. */
 int64_t value_default(const struct param *param);

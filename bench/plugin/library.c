@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "plan/keyword.h"
+#include "record/result.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
@@ -82,17 +84,64 @@ static bool is_name(const char *name)
     return name[0] != ' ' && name[length - 1] != ' ';
 }
 
+static bool check_name(const char *name, const char *noun, struct error *error)
+{
+    return is_name(name) ||
+           error_set(error,
+                     "\"%s\" cannot be a %s's name, which has 1 to %d bytes of UTF-8, no \"/\" or "
+                     "\"@\", and no space at its ends",
+                     name ? name : "", noun, MOST_NAME_BYTES);
+}
+
+static bool check_kernel(const struct gpubench_kernel *kernel, struct error *error)
+{
+    const char *name = kernel->name;
+    if (strchr(name, ','))
+        return error_set(error, "\"%s\" has a comma, which --set would take for two kernels", name);
+    if (!kernel->launch || !kernel->element_bytes || !kernel->outputs)
+        return error_set(error, "\"%s\" needs `element_bytes`, `outputs` and `launch`", name);
+    if (size_add(kernel->inputs, kernel->outputs) > GPUBENCH_MOST_ARRAYS)
+        return error_set(error, "\"%s\" has more than %d arrays", name, GPUBENCH_MOST_ARRAYS);
+    if (!(kernel->tolerance >= 0 && kernel->tolerance < 1))
+        return error_set(error, "\"%s\" needs a `tolerance` from 0 to below 1", name);
+    return (kernel->scalar <= GPUBENCH_DOUBLE && kernel->layouts <= GPUBENCH_FLAT &&
+            kernel->slicing <= GPUBENCH_BY_ELEMENTS) ||
+           error_set(error, "\"%s\" has an unknown `scalar`, `layouts` or `slicing`", name);
+}
+
+static bool check_task(const struct gpubench_task *task, struct error *error)
+{
+    static const char *const taken[] = {"time",     "event", "submit", "first",          "setup",
+                                        "teardown", "stall", "cpu",    COUNTER_RESERVED, NULL};
+    if (!task->run || !task->check)
+        return error_set(error, "\"%s\" needs both `run` and `check`", task->name);
+    for (size_t i = 0; i < GPUBENCH_MOST_PHASES && task->phases[i]; i++) {
+        if (!check_name(task->phases[i], "phase", error))
+            return false;
+        if (taken[keyword_index(KEYWORDS(taken), task->phases[i])])
+            return error_set(
+                error,
+                "\"%s\" cannot be a phase's name: gpubench has a figure of its own by that name",
+                task->phases[i]);
+    }
+    return true;
+}
+
 static bool check_row(const struct plugged *row, struct error *error)
 {
-    if (!is_name(row->name))
-        return error_set(error,
-                         "\"%s\" cannot be a strategy's name, which has 1 to %d bytes of UTF-8, no "
-                         "\"/\" or \"@\", and no space at its ends",
-                         row->name ? row->name : "", MOST_NAME_BYTES);
-    if (row->kind == PLUGGED_COPY)
+    if (!check_name(row->name, plugged_noun(row), error))
+        return false;
+    switch (row->kind) {
+    case PLUGGED_COPY:
         return row->copy.copy || error_set(error, "\"%s\" has no `copy`", row->name);
-    return (row->alloc.allocate && row->alloc.release) ||
-           error_set(error, "\"%s\" needs both `allocate` and `release`", row->name);
+    case PLUGGED_ALLOC:
+        return (row->alloc.allocate && row->alloc.release) ||
+               error_set(error, "\"%s\" needs both `allocate` and `release`", row->name);
+    case PLUGGED_KERNEL:
+        return check_kernel(&row->kernel, error);
+    default:
+        return check_task(&row->task, error);
+    }
 }
 
 struct plugged *library_add_row(struct library *library, enum plugged_kind kind)
@@ -106,7 +155,7 @@ struct plugged *library_add_row(struct library *library, enum plugged_kind kind)
 }
 
 static bool read_tables(struct library *library, const struct gpubench_plugin *exported,
-                        struct error *error)
+                        struct gpubench_sizes sizes, struct error *error)
 {
     struct gpubench_plugin plugin = {0};
     if (!adopt(&plugin, sizeof plugin, exported, exported->size))
@@ -120,6 +169,10 @@ static bool read_tables(struct library *library, const struct gpubench_plugin *e
                           ".copies with .copy_count"},
         [PLUGGED_ALLOC] = {plugin.allocs, plugin.alloc_count, plugin.alloc_size,
                            sizeof *plugin.allocs, ".allocs with .alloc_count"},
+        [PLUGGED_KERNEL] = {plugin.kernels, plugin.kernel_count, sizes.kernel_size,
+                            sizeof *plugin.kernels, ".kernels with .kernel_count"},
+        [PLUGGED_TASK] = {plugin.tasks, plugin.task_count, sizes.task_size, sizeof *plugin.tasks,
+                          ".tasks with .task_count"},
     };
     for (enum plugged_kind kind = 0; kind < PLUGGED_KINDS; kind++) {
         if (!tables[kind].rows != !tables[kind].count)
@@ -156,7 +209,12 @@ bool library_load(struct library *library, struct error *error)
                          "%s: no plug-in: it lacks the symbol gpubench_plugin_v1, which "
                          "GPUBENCH_PLUGIN(...) defines",
                          library->given);
-    return read_tables(library, exported, error);
+
+    /* A plug-in of release 1.1 lacks these, and so does one whose version script hides them. */
+    static const struct gpubench_sizes ours = {sizeof(struct gpubench_kernel),
+                                               sizeof(struct gpubench_task)};
+    const struct gpubench_sizes *sizes = dlsym(handle, "gpubench_plugin_v1_sizes");
+    return read_tables(library, exported, sizes ? *sizes : ours, error);
 }
 
 /* A new worker loads the file anew, and must not get a build that has replaced it meanwhile. */

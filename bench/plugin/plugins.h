@@ -1,18 +1,17 @@
-/* The plug-ins of a run, and the suites with their strategies added. */
+/* The plug-ins of a run, and the suites with their rows added. */
 #pragma once
 
 #include "plan/plan.h"
-#include "plugin/library.h"
+#include "plugin/extension.h"
 
 #include <cJSON.h>
 
 struct plugins {
     struct library *libraries;
     size_t count;
-    const struct suite **suites; /* every one, ending with null */
+    struct extension extension;
     char *shared; /* the files that two builds both load, as a list in words; or null */
     bool crashed; /* one could not be loaded because it crashed or hung */
-    struct extended_suite *storage;
 };
 
 /* Both lists end with null, and must outlast the plug-ins. A strategy of `against` becomes
@@ -26,7 +25,7 @@ bool plugins_bind(const struct plugins *plugins, struct error *error);
 
 void plugins_free(struct plugins *plugins);
 
-/* Whether a case of the plan runs one of the library's strategies. */
+/* Whether a case of the plan runs one of the library's rows. */
 bool plugins_planned(const struct library *library, const struct plan *plan);
 
 /* Adds the list "plugins", if there are any, and what they share. */

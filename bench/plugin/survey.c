@@ -16,6 +16,16 @@ static void write_row(cJSON *json, const struct plugged *row)
     emit_number(json, "kind", row->kind, 0);
     emit_text(json, "name", row->name);
     emit_text(json, "summary", row->summary);
+    if (row->kind == PLUGGED_KERNEL) {
+        emit_number(json, "element_bytes", (double)row->kernel.element_bytes, 0);
+        emit_number(json, "inputs", (double)row->kernel.inputs, 0);
+        emit_number(json, "outputs", (double)row->kernel.outputs, 0);
+    } else if (row->kind == PLUGGED_TASK) {
+        size_t count = 0;
+        while (count < GPUBENCH_MOST_PHASES && row->task.phases[count])
+            count++;
+        emit_texts(json, "phases", (char *const *)row->task.phases, count);
+    }
 }
 
 static size_t number_at(const cJSON *json, const char *key)
@@ -28,6 +38,15 @@ static void read_row(struct library *library, const cJSON *json)
     struct plugged *row = library_add_row(library, (enum plugged_kind)number_at(json, "kind"));
     row->name = cJSON_GetStringValue(json_member(json, "name"));
     row->summary = cJSON_GetStringValue(json_member(json, "summary"));
+    if (row->kind == PLUGGED_KERNEL) {
+        row->kernel.element_bytes = number_at(json, "element_bytes");
+        row->kernel.inputs = number_at(json, "inputs");
+        row->kernel.outputs = number_at(json, "outputs");
+    }
+    const cJSON *phases = json_member(json, "phases"), *phase;
+    size_t count = 0;
+    cJSON_ArrayForEach (phase, phases)
+        row->task.phases[count++] = phase->valuestring;
 }
 
 /* A list of the rows, or the error as a text. */

@@ -164,6 +164,16 @@ void row_free(struct row *row)
     *row = (struct row){0};
 }
 
+void case_add_note(struct result_case *c, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *note = text_format_list(format, arguments);
+    va_end(arguments);
+    text_append(&c->verdict.note, "%s%s", c->verdict.note ? "; " : "", note);
+    free(note);
+}
+
 void winners_add(struct winners *winners, const char *name)
 {
     winners->names = memory_extend(winners->names, winners->count, sizeof *winners->names);

@@ -39,6 +39,9 @@ struct count {
 /* The counter that a case can be ranked by, and that the gates judge beside time. */
 #define COUNTER_RESERVED "reserved_bytes"
 
+/* What one use of a row moves, where that may differ from its case's `bytes`. */
+#define COUNTER_BYTES "bytes"
+
 enum row_status { ROW_OK, ROW_SKIPPED, ROW_FAILED };
 extern const char *const row_status_names[]; /* as in the file; ends with null */
 
@@ -142,6 +145,9 @@ void row_set_counter(struct row *row, const char *name, double value);
 
 /* Marks the row skipped or failed, and drops its figures. */
 void row_reject(struct row *row, enum row_status status, const char *reason);
+
+/* Adds to the verdict's note. */
+PRINTF_LIKE(2) void case_add_note(struct result_case *c, const char *format, ...);
 
 void winners_add(struct winners *winners, const char *name);
 

@@ -1,4 +1,4 @@
 #include "suites/suites.h"
 
-const struct suite *const suites[] = {&alloc_suite, &copy_suite, &layout_suite, &managed_suite,
-                                      NULL};
+const struct suite *const suites[] = {&alloc_suite,   &copy_suite,   &layout_suite,
+                                      &managed_suite, &custom_suite, NULL};

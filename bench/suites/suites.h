@@ -5,4 +5,4 @@
 
 extern const struct suite *const suites[];
 
-extern const struct suite alloc_suite, copy_suite, layout_suite, managed_suite;
+extern const struct suite alloc_suite, copy_suite, layout_suite, managed_suite, custom_suite;

@@ -1,4 +1,4 @@
-/* Your own routine as a gpubench strategy: timed, checked and ranked like the built-in ones.
+/* Your own code in gpubench: timed, checked and ranked like the built-in strategies.
  *
  *     #include <gpubench/plugin.h>
  *
@@ -8,6 +8,13 @@
  *     static const struct gpubench_copy_strategy copies[] = {
  *         {.name = "mine", .summary = "What it does", .copy = copy}};
  *     GPUBENCH_PLUGIN(.copies = copies, .copy_count = 1);
+ *
+ * A plug-in has any of four tables:
+ *
+ *     copies    ways to copy a list of pieces, for the suite `copy`
+ *     allocs    allocators, for `alloc`
+ *     kernels   kernels, which run under every strategy of `layout` and `managed`
+ *     tasks     anything else, such as a stage of a pipeline, for `custom`
  *
  * Build it as a shared object, from C, C++ or CUDA, and run `gpubench -c CONFIG --plugin FILE`.
  *
@@ -20,6 +27,8 @@
 
 #include <cuda_runtime_api.h>
 #include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 #ifdef __cplusplus
@@ -34,6 +43,36 @@ struct gpubench_param {
     const char *name, *value;
 };
 
+/* A kernel's input or output. Kernels take it by value, so this struct never changes. */
+struct gpubench_array {
+    void *data;                  /* the first row; null if the layout has `rows` */
+    void *const *rows;           /* a pointer to each row, slice after slice; or null */
+    size_t pitch;                /* bytes from one row to the next */
+    size_t width, height, depth; /* in elements, rows and slices */
+    size_t element_bytes;
+};
+
+#ifdef __CUDACC__
+#define GPUBENCH_HOST_DEVICE __host__ __device__
+#else
+#define GPUBENCH_HOST_DEVICE
+#endif
+
+/* Row y of slice z, in any layout. Call it where the array lies: in a kernel for the arrays that
+ * `launch` is given, and on the host for those of `fill` and `reference`. */
+GPUBENCH_HOST_DEVICE static inline void *gpubench_row(const struct gpubench_array *array, size_t y,
+                                                      size_t z)
+{
+    const size_t row = z * array->height + y;
+    void *start = (char *)array->data + row * array->pitch;
+    if (array->rows)
+        start = array->rows[row];
+#ifdef __CUDA_ARCH__
+    __builtin_assume(__isGlobal(start)); /* or every access would be a slower, generic one */
+#endif
+    return start;
+}
+
 /* What `open` is told. It lasts until `close` has returned. */
 struct gpubench_case {
     size_t size; /* of this struct */
@@ -45,6 +84,10 @@ struct gpubench_case {
     const struct gpubench_param *params;
     size_t param_count;
     const char *declined; /* see gpubench_decline */
+
+    const struct gpubench_array *in, *out; /* for a kernel: the shapes, without memory */
+    const char *failure;                   /* see gpubench_fail */
+    void (*start_phase)(struct gpubench_case *job, const char *name); /* see gpubench_phase */
 };
 
 /* The value of a parameter of the case, or null if it has none of that name. */
@@ -61,6 +104,34 @@ static inline cudaError_t gpubench_decline(struct gpubench_case *job, const char
 {
     job->declined = reason;
     return cudaErrorNotSupported;
+}
+
+/* For any function to return: the row fails with `reason`, which must outlast the call. */
+static inline cudaError_t gpubench_fail(struct gpubench_case *job, const char *reason)
+{
+    if (job->size > offsetof(struct gpubench_case, failure))
+        job->failure = reason;
+    return cudaErrorUnknown;
+}
+
+/* A parameter as a number, such as 4096 for "4KiB" or 0.5, or `fallback` if the case has none of
+ * that name. Any other value fails the row. */
+static inline double gpubench_number(struct gpubench_case *job, const char *name, double fallback)
+{
+    const char *text = gpubench_param(job, name);
+    char *end = NULL;
+    const double number = text ? strtod(text, &end) : fallback;
+    if (!text || (end != text && !*end))
+        return number;
+    gpubench_fail(job, "a parameter that it reads with gpubench_number is not a number");
+    return fallback;
+}
+
+/* In a task's `run`, on its thread: ends the current phase, and starts the one of this name, or
+ * none if that is null. */
+static inline void gpubench_phase(struct gpubench_case *job, const char *name)
+{
+    job->start_phase(job, name);
 }
 
 struct gpubench_piece {
@@ -104,18 +175,115 @@ struct gpubench_alloc_strategy {
     int stream_ordered; /* not 0 if those two queue work on `stream`, which a use then waits for */
 };
 
+enum { GPUBENCH_MOST_ARRAYS = 16, GPUBENCH_MOST_PHASES = 8 };
+
+/* The layouts that a kernel can work on. A strategy that has another is skipped. */
+enum gpubench_layouts {
+    GPUBENCH_ANY_LAYOUT, /* it finds every row with gpubench_row */
+    GPUBENCH_PITCHED,    /* it uses `data` and `pitch` itself */
+    GPUBENCH_FLAT,       /* it takes `data` as one run of elements */
+};
+
+/* The parts of its arrays that a kernel can be launched on, on several streams at once, which the
+ * strategy `explicit-overlap` needs. Inputs that are not of the outputs' size are passed whole. */
+enum gpubench_slicing {
+    GPUBENCH_WHOLE,
+    GPUBENCH_BY_ROWS,     /* any run of rows, given as one slice: rows do not depend on others */
+    GPUBENCH_BY_ELEMENTS, /* any run of elements, given as one row: nor do elements */
+};
+
+enum gpubench_scalar { GPUBENCH_FLOAT = 1, GPUBENCH_DOUBLE };
+
+/* A config chooses it by its name, with the parameter `kernel`. `in` and `out` point to as many
+ * arrays as there are inputs and outputs. Every member after `launch` is optional. */
+struct gpubench_kernel {
+    const char *name;
+    const char *summary;
+    size_t element_bytes;
+    size_t inputs, outputs; /* at least one output, and at most GPUBENCH_MOST_ARRAYS together */
+
+    /* Queues one pass on `stream`. The outputs must follow from the inputs alone, which must not
+     * change: it is called again and again, and the outputs hold junk at first. */
+    cudaError_t (*launch)(void *state, const struct gpubench_array *in,
+                          const struct gpubench_array *out, cudaStream_t stream);
+
+    /* Each array comes with the case's width, height and depth and with `element_bytes`, and this
+     * may change those four: to make a vector, a transpose or an array of another type. */
+    void (*shape)(struct gpubench_array *in, struct gpubench_array *out);
+
+    /* Writes the inputs, on the host. They should differ with the seed. They come filled with
+     * random bits that read as floats from 0.5 to 2, and as positive doubles or halves below 2. */
+    void (*fill)(const struct gpubench_array *in, uint64_t seed);
+
+    /* Computes the right outputs, on the host. Without it, they are those that the kernel itself
+     * gives on flat arrays in device memory. */
+    void (*reference)(const struct gpubench_array *in, const struct gpubench_array *out);
+
+    /* At 0, outputs must be right bit for bit. Otherwise a number may be off by this share of its
+     * size, or of the mean size of its array's numbers if that is larger. */
+    double tolerance;
+    enum gpubench_scalar scalar; /* what those numbers are; not needed for elements of one float */
+
+    int writes_part; /* not 0 if it leaves some elements of the outputs alone, such as a border */
+    enum gpubench_layouts layouts;
+    enum gpubench_slicing slicing;
+
+    /* As for a copy: for scratch memory or a library's handle, or to decline a case. */
+    cudaError_t (*open)(void **state, struct gpubench_case *job);
+    cudaError_t (*close)(void *state);
+};
+
+/* The tasks of one benchmark should be ways to do the same job, as they are ranked together. */
+struct gpubench_task {
+    const char *name;
+    const char *summary;
+
+    /* Optional, and timed as set-up. It reads the config's `params` from `job`, and may set
+     * `job->bytes` to what one run moves, which gives the row a bandwidth. */
+    cudaError_t (*open)(void **state, struct gpubench_case *job);
+
+    /* One use. It has ended once `stream` is idle, so work on other streams must be joined to it.
+     */
+    cudaError_t (*run)(void *state, cudaStream_t stream);
+
+    /* Required, and off the clock: cudaSuccess if the last run's results are right, or else
+     * gpubench_fail. It is also called before the first run, and must fail then. */
+    cudaError_t (*check)(void *state);
+
+    /* Optional, and timed as teardown. It follows every `open` that succeeded. */
+    cudaError_t (*close)(void *state);
+
+    /* Optional, and off the clock, before each run that will be checked: spoils the results, so
+     * that an earlier run's cannot pass, and makes the inputs from `seed`. */
+    cudaError_t (*reset)(void *state, uint64_t seed);
+
+    const char *phases[GPUBENCH_MOST_PHASES]; /* optional: the names for gpubench_phase */
+};
+
 struct gpubench_plugin {
-    size_t size, copy_size, alloc_size; /* of the three structs; the macro sets them */
+    size_t size, copy_size, alloc_size; /* of three of the structs; the macro sets them */
     const struct gpubench_copy_strategy *copies;
     size_t copy_count;
     const struct gpubench_alloc_strategy *allocs;
     size_t alloc_count;
+    const struct gpubench_kernel *kernels;
+    size_t kernel_count;
+    const struct gpubench_task *tasks;
+    size_t task_count;
+};
+
+/* Those of the other two. They stand apart, since C++ initializes members in their order. */
+struct gpubench_sizes {
+    size_t kernel_size, task_size;
 };
 
 extern __attribute__((visibility("default"))) const struct gpubench_plugin gpubench_plugin_v1;
+extern __attribute__((visibility("default"))) const struct gpubench_sizes gpubench_plugin_v1_sizes;
 
-/* Once in a plug-in, outside any function or namespace, with members of the struct above. */
+/* Once in a plug-in, outside any function or namespace, with members of gpubench_plugin. */
 #define GPUBENCH_PLUGIN(...)                                                                       \
+    const struct gpubench_sizes gpubench_plugin_v1_sizes = {sizeof(struct gpubench_kernel),        \
+                                                            sizeof(struct gpubench_task)};         \
     const struct gpubench_plugin gpubench_plugin_v1 = {                                            \
         .size = sizeof(struct gpubench_plugin),                                                    \
         .copy_size = sizeof(struct gpubench_copy_strategy),                                        \

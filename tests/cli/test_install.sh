@@ -73,7 +73,7 @@ completes report,run r
 completes --device,--dry-run --d
 completes --smoke -c alloc --sm
 completes alloc -c allo
-completes copy list c
+completes copy,custom list c
 completes gbench,github export x --format g
 completes gbench export x --format = gb
 completes "my folder,my result.json" show my

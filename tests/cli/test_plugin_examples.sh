@@ -14,13 +14,17 @@ exits 0 cmake -S examples -B examples/build
 exits 0 cmake --build examples/build
 echo '{"measure": {"rounds": 1}, "benchmarks": [{"suite": "alloc", "strategies": ["slab"]},
     {"suite": "copy", "strategies": ["loop"], "params": {"count": 5}}]}' >both.json
+exits 0 "$CMAKE_PREFIX_PATH/bin/gpubench" -c layout -c examples/stage.json --set kernel=jacobi,gemv --dry-run \
+    --plugin=examples/build/{jacobi,gemv,stage}.so
+prints kernel=gemv/pitched
+prints stage/count=100000/square
 exits 0 "$CMAKE_PREFIX_PATH/bin/gpubench" -c both.json --dry-run \
     --plugin=examples/build/{loop,slab,gather}.so
 prints /gather
 exits 0 gpubench -c both.json --plugin=examples/build/{loop,slab}-emulated.so -o r.json
 holds r.json '[.cases[].strategies[].verified] == [true, true]'
 exits 0 nm --dynamic --defined-only --format=just-symbols examples/build/gather.so
-[[ $(<out) == gpubench_plugin_v1 ]] || fail "a plug-in shows more than its own symbol"
+[[ $(xargs <out) == "gpubench_plugin_v1 gpubench_plugin_v1_sizes" ]] || fail "a plug-in shows more than its own symbols"
 
 # Emulated times gate nothing unless they are forced to.
 cat >forced <<END

@@ -55,6 +55,29 @@ prints up/count=3/size=100/from=pinned/b
 make used.so "$(grown 1)"
 refuses "newer plug-in interface" --plugin used.so
 
+# One that was built with the header of release 1.1 runs.
+mkdir -p 1.1/gpubench
+cp "$checkout/tests/fixtures/plugin-1.1.h" 1.1/gpubench/plugin.h
+for example in loop slab; do
+    cc -shared -fPIC -I1.1 "${includes[@]}" -o "old-$example.so" "$checkout/examples/plugins/$example.c"
+done
+echo '{"benchmarks": [{"suite": "alloc", "strategies": ["slab"]}, {"suite": "copy", "strategies": ["loop"]}]}' >old.json
+exits 0 gpubench -c old.json --smoke --plugin old-loop.so --plugin old-slab.so -o r.json
+holds r.json '[.cases[].strategies[].verified] == [true, true]'
+
+# refuses_row TABLE MEMBERS MESSAGE
+refuses_row() {
+    make row.so "static const struct gpubench_$1 all[] = {{$2}}; GPUBENCH_PLUGIN(.$1s = all, .$1_count = 1);" -w
+    refuses "$3" --plugin row.so
+}
+kernel='.element_bytes = 4, .outputs = 1, .launch = (void *)idle'
+refuses_row kernel '"k", .launch = (void *)idle' '"k" needs '
+refuses_row kernel "\"k\", $kernel, .inputs = 16" 'more than 16 arrays'
+refuses_row kernel "\"k\", $kernel, .tolerance = -1" 'from 0 to below 1'
+refuses_row kernel "\"Stencil\", $kernel" 'already taken, by gpubench itself'
+refuses_row task '"t", .run = (void *)idle' '"t" needs both '
+refuses_row task '"t", .run = (void *)idle, .check = (void *)idle, .phases = {"time"}' "cannot be a phase's name"
+
 for name in Split ceiling; do
     make taken.so "$(table "{.name = \"$name\", .copy = idle}")"
     refuses "\"$name\" is already taken, by gpubench itself" --plugin taken.so

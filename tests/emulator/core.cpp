@@ -53,6 +53,7 @@ static void start_afresh()
     settings.host_register = variable("HOST_REGISTER", 1);
     settings.registered_in_place = variable("REGISTERED_IN_PLACE", 1);
     settings.overlapping_launches = variable("OVERLAPPING_LAUNCHES", 1);
+    settings.discard = variable("DISCARD", 1);
     settings.managed_memory = variable("MANAGED_MEMORY", 1);
     settings.concurrent_managed_access = variable("CONCURRENT_MANAGED_ACCESS", 1);
     settings.pageable_memory_access = variable("PAGEABLE_MEMORY_ACCESS", 0);

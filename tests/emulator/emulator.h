@@ -25,6 +25,7 @@ struct emulator_device {
     size_t memory_pools, virtual_memory, host_register;
     size_t registered_in_place;  /* registered memory has the same address on the device */
     size_t overlapping_launches; /* as on compute capability 9.0 */
+    size_t discard;              /* of managed pages, where the toolkit has the call */
     size_t managed_memory, concurrent_managed_access, pageable_memory_access;
 
     size_t host_page_tables, integrated; /* 0; they change only what the device says of itself */

@@ -3,6 +3,7 @@
 #include "tests/emulator/blocks.h"
 #include "tests/emulator/streams.h"
 
+#include <cstring>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <utility>
@@ -222,6 +223,28 @@ cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, cudaMemLocati
 {
     return call([&] {
         return flags ? cudaErrorInvalidValue : prefetch(devPtr, count, place_of(location), stream);
+    });
+}
+
+/* One range a call. Its contents become junk, and its pages move without crossing the link. */
+cudaError_t cudaMemDiscardAndPrefetchBatchAsync(void **dptrs, size_t *sizes, size_t count,
+                                                cudaMemLocation *prefetchLocs,
+                                                size_t *prefetchLocIdxs, size_t numPrefetchLocs,
+                                                unsigned long long flags, cudaStream_t stream)
+{
+    return call([&] {
+        if (!settings.discard || !settings.concurrent_managed_access)
+            return cudaErrorNotSupported;
+        if (count != 1 || numPrefetchLocs != 1 || *prefetchLocIdxs || flags || !stream ||
+            place_of(*prefetchLocs) == NOWHERE || !*sizes || !is_managed(*dptrs, *sizes))
+            return cudaErrorInvalidValue;
+        hold_work(stream, [start = *dptrs, bytes = *sizes, place = place_of(*prefetchLocs)] {
+            const Pages range = pages_under(start, bytes);
+            mprotect(range.start, range.count * page_bytes, PROT_READ | PROT_WRITE);
+            memset(start, 0xD1, bytes);
+            each_page(start, bytes, [&](Page &page) { page.home = place; });
+        });
+        return cudaSuccess;
     });
 }
 

@@ -17,7 +17,8 @@ static const struct {
      " {'count': 2, 'size': 100, 'from': 'device', 'to': 'pageable', 'cache': 'cold'},"
      " {'faces': 'z', 'width': 2, 'height': 2, 'depth': 2, 'size': 4, 'from': 'file'}]"},
     {&layout_suite, "{'width': 3, 'height': 1, 'depth': 2, 'kernel': 'stencil'}"},
-    {&managed_suite, "{'width': 3, 'kernel': 'table', 'chunks': 1, 'readback': '50%'}"},
+    {&managed_suite, "[{'width': 3, 'kernel': 'table', 'chunks': 1, 'readback': '50%'}, {'width': "
+                     "3, 'kernel': 'matvec'}]"},
 };
 
 static void expect_reported(const struct rig *rig, size_t n, const char *call,
@@ -63,7 +64,7 @@ static size_t fail_each_call(const struct suite *suite, const char *strategy, co
 
 static void fail_everything(enum emulator_failure failure)
 {
-    for (size_t i = 0; suites[i]; i++) {
+    for (size_t i = 0; suites[i]->strategies->name; i++) { /* the last, `custom`, has none */
         assert_ptr_equal(cases[i].suite, suites[i]);
         for (const struct strategy *s = suites[i]->strategies; s->name; s++) {
             bool ran = false;

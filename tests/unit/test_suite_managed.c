@@ -22,7 +22,7 @@ static void expect_all_right(const char *params)
         rig_measure(&rig, i);
         for (const struct strategy *s = managed_suite.strategies; s->name; s++)
             rig_expect(&rig, s->name, ROW_OK, NULL);
-        assert_null(rig.c.verdict.note);
+        assert_true(!rig.c.verdict.note || strstr(rig.c.verdict.note, "also uploads"));
     }
     rig_close(&rig);
 }
@@ -33,6 +33,42 @@ TEST(every_strategy_is_right_for_every_shape)
         "{'width': [1, 1025], 'height': [1, 7], 'kernel': ['convert', 'add', 'table']}");
     expect_all_right("{'width': 9001, 'kernel': ['add', 'table'], 'touch': ['1%', '40%'], "
                      "'readback': [0, '37%'], 'exchanges': 2, 'passes': 2, 'chunks': 4}");
+}
+
+TEST(the_kernels_of_the_layout_suite_run_here_too)
+{
+    struct rig rig;
+    rig_open(&rig, &managed_suite,
+             "'params': {'width': 33, 'height': 5, 'depth': 2, 'readback': '40%%', "
+             "'kernel': ['matvec', 'stencil', 'transpose']}");
+    for (size_t i = 0; i < rig.plan.case_count; i++) {
+        rig_measure(&rig, i);
+        assert_true(rig.sound);
+        rig_expect(&rig, "zero-copy", ROW_OK, NULL);
+        rig_expect(&rig, "managed-prefetch", ROW_OK, NULL);
+        rig_expect(&rig, "explicit-overlap", ROW_SKIPPED, "slice");
+    }
+    rig_close(&rig);
+}
+
+TEST(visits_lie_in_runs_that_a_fault_cannot_bridge)
+{
+    for (size_t pages = 1; pages < 5000; pages += 487) {
+        for (size_t visits = 1; visits <= pages; visits += pages / 13 + 1) {
+            const struct field_shape shape = {.parts = 1, .part_pages = pages, .visits = visits};
+            size_t blocks = 0; /* of 2 MiB, with a visit */
+            for (size_t visit = 0, last = SIZE_MAX; visit < visits; visit++) {
+                const size_t page = field_page_of_visit(shape, visit);
+                assert_in_range(page, 0, pages - 1);
+                assert_int_equal(field_visits_before(shape, page), visit);
+                assert_int_equal(field_visits_before(shape, page + 1), visit + 1);
+                blocks += page / 512 != last;
+                last = page / 512;
+            }
+            assert_int_equal(blocks, size_divide_up(visits, 512));
+            assert_int_equal(field_visits_before(shape, pages), visits);
+        }
+    }
 }
 
 TEST(overlapping_slices_cover_the_whole)
@@ -108,59 +144,118 @@ struct traffic {
 
 static struct traffic expected, at_start;
 static size_t uses;
+static bool counting;
 
-/* Stands in for `settle`, which comes between any two uses. */
-static bool audit_use(struct trial *t)
+/* A use ends where the harness next calls the workload. The first starts on the host. */
+static void end_use(void)
 {
-    const struct emulator_counts counts = emulator_counters();
-    if (uses++ > 0) {
-        assert_int_equal(counts.to_device.by_fault - at_start.to_device.by_fault,
+    const struct emulator_counts now = emulator_counters();
+    if (counting && uses++ > 0) {
+        assert_int_equal(now.to_device.by_fault - at_start.to_device.by_fault,
                          expected.to_device.by_fault);
-        assert_int_equal(counts.to_device.by_prefetch - at_start.to_device.by_prefetch,
+        assert_int_equal(now.to_device.by_prefetch - at_start.to_device.by_prefetch,
                          expected.to_device.by_prefetch);
-        assert_int_equal(counts.to_host.by_prefetch - at_start.to_host.by_prefetch,
+        assert_int_equal(now.to_host.by_fault - at_start.to_host.by_fault,
+                         expected.to_host.by_fault);
+        assert_int_equal(now.to_host.by_prefetch - at_start.to_host.by_prefetch,
                          expected.to_host.by_prefetch);
     }
-    const bool settled = managed_workload.settle(t);
+    counting = false;
+}
 
-    const struct managed_job *job = trial_job(t);
-    for (size_t i = 0; i < job->region_count; i++) {
-        const struct emulator_pages pages =
-            emulator_residency(job->regions[i].host, job->regions[i].bytes);
-        assert_int_equal(pages.untouched + pages.device + pages.both, 0);
-        assert_int_equal(pages.write_protected, 0);
-    }
+static bool audit_reset(struct trial *t, uint64_t seed)
+{
+    end_use();
+    return managed_workload.reset(t, seed);
+}
+
+static bool audit_check(struct trial *t)
+{
+    end_use();
+    return managed_workload.check(t);
+}
+
+static bool audit_settle(struct trial *t)
+{
+    end_use();
+    const bool settled = managed_workload.settle(t);
     at_start = (struct traffic){emulator_counters().to_device, emulator_counters().to_host};
+    counting = true;
     return settled;
 }
 
-static void audit(const char *strategy, const char *touch, struct traffic traffic)
+/* The pages that cross the link on the clock, in every use but the first. */
+static void audit(const char *strategy, const char *params, struct traffic traffic,
+                  const char *note)
 {
     struct workload workload = managed_workload;
-    workload.settle = audit_use;
+    workload.reset = audit_reset;
+    workload.check = audit_check;
+    workload.settle = audit_settle;
     struct suite suite = managed_suite;
     suite.workload = &workload;
     expected = traffic;
     uses = 0;
 
     struct rig rig;
-    rig_open(&rig, &suite,
-             "'strategies': ['%s'], 'params': {'width': 8192, 'passes': 2, 'touch': '%s'}",
-             strategy, touch);
+    rig_open(&rig, &suite, "'strategies': ['%s'], 'params': {'width': 8192, 'passes': 2, %s}",
+             strategy, params);
+    rig.in_full = true;
     rig_measure(&rig, 0);
     rig_expect(&rig, strategy, ROW_OK, NULL);
     assert_true(uses >= 3);
+    if (note)
+        assert_contains(rig.c.verdict.note, note);
+    else
+        assert_null(rig.c.verdict.note);
     rig_close(&rig);
 }
 
 /* An input and an output of eight pages each. */
-TEST(every_use_starts_on_the_host_and_migrates_what_it_should)
+TEST(a_use_pays_for_every_migration_of_a_programs_loop)
 {
-    audit("managed", "100%", (struct traffic){.to_device.by_fault = 16});
-    audit("managed", "25%", (struct traffic){.to_device.by_fault = 4});
-    audit("managed-prefetch", "100%",
-          (struct traffic){.to_device.by_prefetch = 16, .to_host.by_prefetch = 8});
-    audit("managed-advise", "100%", (struct traffic){.to_device.by_fault = 16});
+    audit("managed", "'touch': '100%'", (struct traffic){{.by_fault = 16}, {.by_fault = 16}}, NULL);
+    audit("managed", "'touch': '25%'", (struct traffic){{.by_fault = 4}, {.by_fault = 4}}, NULL);
+    audit("managed", "'readback': '25%'", (struct traffic){{.by_fault = 10}, {.by_fault = 10}},
+          NULL);
+    audit("managed", "'exchanges': 2", (struct traffic){{.by_fault = 32}, {.by_fault = 32}}, NULL);
+
+    /* A read-mostly input keeps its copy on the host. */
+    audit("managed-advise", "'touch': '100%'", (struct traffic){{.by_fault = 16}, {.by_fault = 8}},
+          NULL);
+}
+
+TEST(prefetching_uploads_no_output_where_that_can_be_discarded)
+{
+    if (CUDART_VERSION >= 13000) {
+        audit("managed-prefetch", "'readback': '100%'",
+              (struct traffic){{.by_prefetch = 8}, {.by_prefetch = 16}}, NULL);
+        audit("managed-prefetch", "'readback': '25%'",
+              (struct traffic){{.by_prefetch = 8}, {.by_prefetch = 10}}, NULL);
+    }
+    audit("managed-prefetch", "'readback': '25%', 'touch': '50%'",
+          (struct traffic){{.by_prefetch = 10}, {.by_prefetch = 10}}, "does not overwrite");
+    emulator_settings()->discard = 0;
+    audit("managed-prefetch", "'readback': '25%'",
+          (struct traffic){{.by_prefetch = 10}, {.by_prefetch = 10}}, "needs CUDA 13");
+}
+
+static size_t launches_of_a_trial(void)
+{
+    struct rig rig;
+    rig_open(&rig, &managed_suite, "'strategies': ['managed'], 'params': {'width': 100}");
+    rig_measure(&rig, 0);
+    const size_t launches = emulator_counters().launches;
+    rig_close(&rig);
+    return launches;
+}
+
+/* There the flush's launch would migrate every page, off the events' clock. */
+TEST(l2_is_not_flushed_without_concurrent_access)
+{
+    const size_t with_flush = launches_of_a_trial();
+    emulator_settings()->concurrent_managed_access = 0;
+    assert_int_equal(launches_of_a_trial(), with_flush - 1);
 }
 
 static bool settle_on_whole_pages(struct trial *t)
@@ -180,8 +275,10 @@ static void expect_right_with(bool (*settle)(struct trial *), const char *strate
     emulator_settings()->pageable_memory_access = 1;
 
     struct rig rig;
-    rig_open(&rig, &suite, "'strategies': ['%s'], 'params': {'width': 900, 'kernel': 'table'}",
-             strategy);
+    rig_open(
+        &rig, &suite,
+        "'strategies': ['%s'], 'params': {'width': 9000, 'kernel': 'table', 'readback': '10%%'}",
+        strategy);
     rig_measure(&rig, 0);
     rig_expect(&rig, strategy, ROW_OK, NULL);
     rig_close(&rig);
@@ -261,7 +358,11 @@ int main(void)
         cmocka_unit_test(the_switch_keeps_all_migrating_memory_out),
         cmocka_unit_test(migrating_memory_never_exceeds_what_is_free),
         cmocka_unit_test(a_platform_without_concurrent_access_runs_what_it_can),
-        cmocka_unit_test(every_use_starts_on_the_host_and_migrates_what_it_should),
+        cmocka_unit_test(the_kernels_of_the_layout_suite_run_here_too),
+        cmocka_unit_test(visits_lie_in_runs_that_a_fault_cannot_bridge),
+        cmocka_unit_test(a_use_pays_for_every_migration_of_a_programs_loop),
+        cmocka_unit_test(prefetching_uploads_no_output_where_that_can_be_discarded),
+        cmocka_unit_test(l2_is_not_flushed_without_concurrent_access),
         cmocka_unit_test(system_memory_goes_back_to_the_system),
         cmocka_unit_test(no_two_regions_share_a_page),
         cmocka_unit_test(system_memory_does_without_a_prefetch_that_is_refused),

@@ -91,8 +91,7 @@ static bool transfer_rows(struct trial *t, const struct array *array, enum cudaM
 
 static bool layout_by_rows(struct trial *t)
 {
-    return fan_open(t, &fan) &&
-           layout_loop(t, &(struct layout){ROWS_BY_PITCH, place_padded, transfer_rows});
+    return fan_open(t, &fan) && layout_loop(t, &(struct layout){place_padded, transfer_rows});
 }
 
 static bool place_twice(struct trial *t, struct region *region)

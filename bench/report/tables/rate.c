@@ -22,6 +22,8 @@ double rate_gb_s(const struct result_case *c, const struct row *row)
     const bool whole = text_equal(c->rank_by, "time") || text_equal(c->rank_by, "event");
     const struct suite *suite = glossary_suite(c->suite);
     const double us = row_median(row, c->rank_by);
-    return whole && !(suite && suite->moves_nothing) && c->bytes > 0 && us > 0 ? c->bytes / 1e3 / us
-                                                                               : NAN;
+    const double own_bytes = row_counter(row, COUNTER_BYTES);
+    const double bytes = isnan(own_bytes) ? c->bytes : own_bytes;
+    return whole && !(suite && suite->moves_nothing) && bytes > 0 && us > 0 ? bytes / 1e3 / us
+                                                                            : NAN;
 }

@@ -41,6 +41,18 @@ cudaError_t compat_prefetch(const void *memory, size_t bytes, int device, cudaSt
 #endif
 }
 
+cudaError_t compat_discard_and_prefetch(void *memory, size_t bytes, int device, cudaStream_t stream)
+{
+#if CUDART_VERSION >= 13000
+    struct cudaMemLocation location = location_of(device);
+    size_t first = 0;
+    return cudaMemDiscardAndPrefetchBatchAsync(&memory, &bytes, 1, &location, &first, 1, 0, stream);
+#else
+    (void)memory, (void)bytes, (void)device, (void)stream;
+    return cudaErrorNotSupported;
+#endif
+}
+
 cudaError_t compat_advise(const void *memory, size_t bytes, enum cudaMemoryAdvise advice,
                           int device)
 {

@@ -4,7 +4,7 @@
 #include <gpubench/plugin.h>
 #include <stdbool.h>
 
-enum plugged_kind { PLUGGED_COPY, PLUGGED_ALLOC, PLUGGED_KINDS };
+enum plugged_kind { PLUGGED_COPY, PLUGGED_ALLOC, PLUGGED_KERNEL, PLUGGED_TASK, PLUGGED_KINDS };
 
 struct plugged {
     enum plugged_kind kind;
@@ -18,5 +18,15 @@ struct plugged {
         };
         struct gpubench_copy_strategy copy;
         struct gpubench_alloc_strategy alloc;
+        struct gpubench_kernel kernel;
+        struct gpubench_task task;
     };
 };
+
+/* What messages call it. */
+static inline const char *plugged_noun(const struct plugged *plugged)
+{
+    if (plugged->kind == PLUGGED_KERNEL)
+        return "kernel";
+    return plugged->kind == PLUGGED_TASK ? "task" : "strategy";
+}

@@ -6,6 +6,9 @@
 
 bool session_accept(const struct session *session, const char *function, cudaError_t status)
 {
+    if (session->job.failure)
+        return trial_fail(session->t, "`%s` of %s failed: %s", function, session->plugged->file,
+                          session->job.failure);
     return status == cudaSuccess ||
            trial_fail(session->t, "`%s` of %s returned: %s (%s)", function, session->plugged->file,
                       cudaGetErrorString(status), cudaGetErrorName(status));

@@ -12,6 +12,12 @@ struct session {
     cudaError_t (*close)(void *state);
 };
 
+/* The session whose `job` this is. */
+static inline struct session *session_of(struct gpubench_case *job)
+{
+    return (struct session *)job;
+}
+
 /* `job` has what its suite knows. Null if the plug-in declines or fails. What was done before this
  * call is taken off the clock of the set-up. */
 struct session *session_open(struct trial *t, const struct plugged *plugged,
@@ -19,5 +25,6 @@ struct session *session_open(struct trial *t, const struct plugged *plugged,
                              cudaError_t (*open)(void **, struct gpubench_case *),
                              cudaError_t (*close)(void *));
 
-/* True, or else fails the trial with what the plug-in's function of that name returned. */
+/* True, or else fails the trial with what the plug-in's function of that name returned, or gave
+ * to gpubench_fail. */
 bool session_accept(const struct session *session, const char *function, cudaError_t status);

@@ -1,9 +1,9 @@
 /* The layout suite's job: upload arrays, run a kernel over them, download the result. */
 #pragma once
 
-#include "kernels/array.h"
 #include "measure/workload.h"
 #include "suites/common/l2.h"
+#include "suites/kernel/operands.h"
 
 enum layout_param {
     LAYOUT_WIDTH,
@@ -18,15 +18,10 @@ enum layout_param {
     LAYOUT_PARAMS,
 };
 
-enum layout_kernel { LAYOUT_ADD, LAYOUT_MATVEC, LAYOUT_STENCIL, LAYOUT_TRANSPOSE };
 enum layout_phase { LAYOUT_PHASE_UPLOAD, LAYOUT_PHASE_KERNEL, LAYOUT_PHASE_DOWNLOAD };
 enum layout_counter { LAYOUT_PITCH, LAYOUT_REQUESTED, LAYOUT_RESERVED, LAYOUT_KERNEL_GB_S };
-enum layout_operand { OPERAND_A, OPERAND_B, OPERAND_OUT, OPERANDS };
 
-/* What device memory and the host's output hold before a checked use. */
-enum { LAYOUT_POISON = 0xA5 };
-
-/* One operand. It has no rows if the kernel does not use it. */
+/* One input or output. */
 struct array {
     size_t row_bytes, height, depth, rows, bytes;
     char *host; /* flat */
@@ -38,18 +33,14 @@ struct array {
 };
 
 struct layout_job {
-    enum layout_kernel kernel;
-    struct array_call call;
-    struct array arrays[OPERANDS];
-    size_t passes, chunks, bytes;
-    int threads;
+    struct operands operands;
+    struct array arrays[GPUBENCH_MOST_ARRAYS]; /* in the order of those */
+    enum array_code code;
+    size_t passes, chunks;
 
-    char *expected;
     int *disturbed; /* on the device */
     struct l2_flusher l2;
-    char *ceiling_host[OPERANDS];
-    bool filled; /* the inputs and `expected` are those of `seed` */
-    uint64_t seed;
+    char *ceiling_host[GPUBENCH_MOST_ARRAYS];
 
     /* The strategy's: what it has asked the driver for, and any flat buffer that it copies through.
      */

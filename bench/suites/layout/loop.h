@@ -4,8 +4,6 @@
 #include "suites/layout/job.h"
 
 struct layout {
-    enum row_finder finder;
-
     /* At set-up: gives an array its device memory and its view. */
     bool (*place)(struct trial *t, struct array *array);
 

@@ -45,7 +45,7 @@ static bool transfer_blocks(struct trial *t, const struct array *array,
 
 static bool linear(struct trial *t)
 {
-    return layout_loop(t, &(struct layout){ROWS_BY_PITCH, place_flat, transfer_blocks});
+    return layout_loop(t, &(struct layout){place_flat, transfer_blocks});
 }
 
 static bool fits_a_pitch(struct trial *t, const struct array *array)
@@ -102,7 +102,7 @@ static bool transfer_pitched(struct trial *t, const struct array *array,
 
 static bool pitched(struct trial *t)
 {
-    return layout_loop(t, &(struct layout){ROWS_BY_PITCH, place_pitched, transfer_pitched});
+    return layout_loop(t, &(struct layout){place_pitched, transfer_pitched});
 }
 
 static bool transfer_repitched(struct trial *t, const struct array *array,
@@ -124,8 +124,8 @@ static bool transfer_repitched(struct trial *t, const struct array *array,
 static bool repitch(struct trial *t)
 {
     struct layout_job *job = trial_job(t);
-    return reserve(t, &job->scratch, job->arrays[OPERAND_A].bytes) &&
-           layout_loop(t, &(struct layout){ROWS_BY_PITCH, place_pitched, transfer_repitched});
+    return reserve(t, &job->scratch, operands_largest_bytes(&job->operands)) &&
+           layout_loop(t, &(struct layout){place_pitched, transfer_repitched});
 }
 
 static bool place_padded(struct trial *t, struct array *array)
@@ -136,7 +136,7 @@ static bool place_padded(struct trial *t, struct array *array)
 
 static bool padded(struct trial *t)
 {
-    return layout_loop(t, &(struct layout){ROWS_BY_PITCH, place_padded, transfer_pitched});
+    return layout_loop(t, &(struct layout){place_padded, transfer_pitched});
 }
 
 /* A kernel can read the table only if the table itself is on the device. */
@@ -158,36 +158,46 @@ static bool place_rows(struct trial *t, struct array *array)
 
 static bool rows(struct trial *t)
 {
-    return layout_loop(t, &(struct layout){ROWS_BY_TABLE, place_rows, transfer_blocks,
-                                           .rows_allocated_alone = true});
+    return layout_loop(t,
+                       &(struct layout){place_rows, transfer_blocks, .rows_allocated_alone = true});
+}
+
+/* A table with a pointer to each row of the blocks. */
+static bool place_table_of_rows(struct trial *t, struct array *array)
+{
+    char **pointers = trial_memory(t, array->rows, sizeof *pointers), **next = pointers;
+    for (size_t block = 0; block < array->block_count; block++)
+        for (size_t row = 0; row < array_rows_in_block(array, block); row++)
+            *next++ = array->blocks[block] + row * array->row_bytes;
+    return place_table(t, array, pointers, array->rows);
 }
 
 static bool place_rows_together(struct trial *t, struct array *array)
 {
-    if (!place_flat(t, array))
-        return false;
-    char **pointers = trial_memory(t, array->rows, sizeof *pointers);
-    for (size_t row = 0; row < array->rows; row++)
-        pointers[row] = array->view.base + row * array->row_bytes;
-    return place_table(t, array, pointers, array->rows);
+    return place_flat(t, array) && place_table_of_rows(t, array);
 }
 
 static bool rows_single(struct trial *t)
 {
-    return layout_loop(t, &(struct layout){ROWS_BY_TABLE, place_rows_together, transfer_blocks});
+    return layout_loop(t, &(struct layout){place_rows_together, transfer_blocks});
 }
 
 static bool place_chunks(struct trial *t, struct array *array)
 {
     const struct layout_job *job = trial_job(t);
-    array->view.chunk_rows = size_divide_up(array->rows, job->chunks);
-    return place_blocks(t, array, array->view.chunk_rows) &&
-           place_table(t, array, array->blocks, array->block_count);
+    if (!place_blocks(t, array, size_divide_up(array->rows, job->chunks)))
+        return false;
+
+    /* gpubench_row knows only tables of rows, which keeps a division out of every kernel. */
+    if (job->operands.plugged)
+        return place_table_of_rows(t, array);
+    array->view.chunk_rows = array->block_rows;
+    return place_table(t, array, array->blocks, array->block_count);
 }
 
 static bool chunks(struct trial *t)
 {
-    return layout_loop(t, &(struct layout){ROWS_BY_CHUNK, place_chunks, transfer_blocks});
+    return layout_loop(t, &(struct layout){place_chunks, transfer_blocks});
 }
 
 const struct strategy layout_strategies[] = {

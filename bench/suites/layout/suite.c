@@ -5,15 +5,16 @@
 
 static const char *const types[] = {
     [ELEMENT_F32] = "f32", [ELEMENT_F64] = "f64", [ELEMENT_U8] = "u8", NULL};
-static const char *const kernels[] = {[LAYOUT_ADD] = "add",
-                                      [LAYOUT_MATVEC] = "matvec",
-                                      [LAYOUT_STENCIL] = "stencil",
-                                      [LAYOUT_TRANSPOSE] = "transpose",
-                                      NULL};
+static const char *const kernels[] = {"add", "matvec", "stencil", "transpose", NULL};
 static const char *const codes[] = {
     [CODE_PLAIN] = "plain", [CODE_COLUMNS] = "columns", [CODE_TUNED] = "tuned", NULL};
 static const char *const hosts[] = {
     [MEMORY_PAGEABLE] = "pageable", [MEMORY_PINNED] = "pinned", NULL};
+
+static bool is_built_in(const struct value *values)
+{
+    return !values[LAYOUT_KERNEL].plugged;
+}
 
 static const struct param params[LAYOUT_PARAMS + 1] = {
     [LAYOUT_WIDTH] = {"width", PARAM_COUNT, "1000", "Elements in a row", 1, LIMIT_EXTENT,
@@ -23,15 +24,15 @@ static const struct param params[LAYOUT_PARAMS + 1] = {
     [LAYOUT_DEPTH] = {"depth", PARAM_COUNT, "1", "Slices", 1, LIMIT_EXTENT, .smoke = 2,
                       .counts_pieces = true, .label = "slices"},
     [LAYOUT_TYPE] = {"type", PARAM_WORD, "f32", "The elements' type", .words = types,
-                     .label = "element type"},
+                     .label = "element type", .serves_kernel = is_built_in},
     [LAYOUT_KERNEL] = {"kernel", PARAM_WORD, "add",
-                       "Add two arrays, multiply by a vector, sum each element's neighbours, or "
-                       "transpose each slice",
-                       .words = kernels},
+                       "Add two arrays, multiply by a vector, sum each element's neighbours, "
+                       "transpose each slice, or a plug-in's kernel",
+                       .words = kernels, .takes_kernels = true},
     [LAYOUT_CODE] = {"code", PARAM_WORD, "plain",
                      "Threads and blocks along the rows, the same down the columns, or code tuned "
                      "for each layout",
-                     .words = codes, .label = "kernel code"},
+                     .words = codes, .label = "kernel code", .serves_kernel = is_built_in},
     [LAYOUT_HOST] = {"host", PARAM_WORD, "pinned", "The host's memory", .words = hosts,
                      .label = "host memory"},
     [LAYOUT_PASSES] = {"passes", PARAM_COUNT, "1", "Runs of the kernel between upload and download",

@@ -3,18 +3,13 @@
 
 #include "suites/managed/job.h"
 
-/* The byte that outputs are poisoned with, which makes each float a NaN. */
-enum { MANAGED_POISON = 0xFF };
+/* The threads that write or read this many bytes on the clock, and the floats that each takes at a
+ * time. */
+int host_team(const struct managed_job *job, size_t bytes);
+size_t host_share(const struct managed_job *job, size_t bytes);
 
-/* Writes the inputs of the current exchange. */
-void host_write_inputs(const struct managed_job *job);
+/* Reads the host's share of the result, and returns the sum of its 32-bit words. */
+uint64_t host_read_result(const struct managed_job *job);
 
-/* Reads its share of the result, and keeps the checksum. */
-void host_read_result(struct managed_job *job);
-
-/* Both write to each page of the region: a new one, and one whose contents must stay. */
+/* Writes to each page of a new region. */
 void host_populate(const struct managed_job *job, const struct region *region);
-void host_touch(const struct managed_job *job, const struct region *region);
-
-/* Compares all of the host's output, and the checksum, with the CPU's own result. */
-bool host_check_result(struct trial *t, const struct managed_job *job);

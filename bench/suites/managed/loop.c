@@ -11,16 +11,8 @@ static bool set_up(struct trial *t, struct managed_job *job, const struct scheme
         /* Pages come into being when they are first touched, which is part of getting them. */
         host_populate(job, &job->regions[i]);
     }
-
-    job->call.a = job->regions[0].device;
-    job->call.b = job->call.kernel == FIELD_ADD ? job->regions[1].device : NULL;
-    job->call.out = job->outputs->device;
-    if (job->table) {
-        void **pointers = job->table->host;
-        for (size_t i = 0; i + 1 < job->region_count; i++)
-            pointers[i] = job->regions[i].device;
-        job->call.table = job->table->device;
-    }
+    job->kernel->bind(job);
+    job->kernel_ran = false;
     return !scheme->finish_set_up || scheme->finish_set_up(t);
 }
 
@@ -32,17 +24,27 @@ static bool run_phase(struct trial *t, enum managed_phase phase, bool (*step)(st
     return step(t);
 }
 
+/* Without concurrent access, any launch takes all managed memory to the GPU, and the one that
+ * flushes L2 would do so off the clock. No strategy gets the flush there, so that they compare. */
+static bool start_kernel_phase(struct trial *t, const struct managed_job *job)
+{
+    if (trial_device(t)->concurrent_managed)
+        return l2_start_phase(t, &job->l2, MANAGED_PHASE_KERNEL);
+    trial_phase(t, MANAGED_PHASE_KERNEL);
+    return true;
+}
+
 static bool round_trip(struct trial *t, const struct managed_job *job, const struct scheme *scheme)
 {
-    if (scheme->round_trip) {
+    if (scheme->fan) {
         trial_phase(t, PHASE_NONE);
-        return scheme->round_trip(t, scheme->state);
+        return job->kernel->send_slices(t, scheme->fan);
     }
-    if (!run_phase(t, MANAGED_PHASE_UPLOAD, scheme->upload) ||
-        !l2_start_phase(t, &job->l2, MANAGED_PHASE_KERNEL))
+    if (!run_phase(t, MANAGED_PHASE_UPLOAD, scheme->upload) || !start_kernel_phase(t, job))
         return false;
     for (size_t pass = 0; pass < job->passes; pass++)
-        CHECK(launch_field(&job->call, 0, job->call.shape.visits, trial_stream(t)));
+        if (!job->kernel->launch(t))
+            return false;
     return run_phase(t, MANAGED_PHASE_DOWNLOAD, scheme->download);
 }
 
@@ -57,15 +59,18 @@ bool managed_loop(struct trial *t, const struct scheme *scheme)
         for (size_t exchange = 0; exchange < job->exchanges; exchange++) {
             job->exchange = exchange;
             trial_phase(t, MANAGED_PHASE_WRITE);
-            host_write_inputs(job);
+            if (scheme->before_write && !scheme->before_write(t))
+                return false;
+            job->kernel->write_inputs(job);
             if (!round_trip(t, job, scheme))
                 return false;
+            job->kernel_ran = true;
 
             /* Without concurrent access, the host would crash if it read any sooner. */
             trial_phase(t, PHASE_NONE);
             CHECK(cudaStreamSynchronize(trial_stream(t)));
             trial_phase(t, MANAGED_PHASE_READ);
-            host_read_result(job);
+            job->checksum = host_read_result(job);
         }
     }
     return true;

@@ -11,12 +11,12 @@ struct scheme {
 
     /* Each may be null. `finish_set_up` comes after every region is placed. */
     bool (*finish_set_up)(struct trial *t);
+    bool (*before_write)(struct trial *t); /* timed with the host's writes */
     bool (*upload)(struct trial *t);
     bool (*download)(struct trial *t);
 
-    /* Or null. Replaces upload, kernel and download, where they overlap and have no phases. */
-    bool (*round_trip)(struct trial *t, const void *state);
-    const void *state;
+    /* Or null. Upload, kernel and download then overlap on these streams, and have no phases. */
+    const struct fan *fan;
 };
 
 bool managed_loop(struct trial *t, const struct scheme *scheme);

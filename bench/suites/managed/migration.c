@@ -1,15 +1,15 @@
 #include "suites/managed/migration.h"
 
+#include "measure/host.h"
 #include "suites/common/compat.h"
-#include "suites/managed/host_side.h"
 
 static const struct {
     bool for_output, about_host;
-    enum cudaMemoryAdvise set, unset;
+    enum cudaMemoryAdvise advice;
 } advice[] = {
-    {false, false, cudaMemAdviseSetReadMostly, cudaMemAdviseUnsetReadMostly},
-    {true, false, cudaMemAdviseSetPreferredLocation, cudaMemAdviseUnsetPreferredLocation},
-    {true, true, cudaMemAdviseSetAccessedBy, cudaMemAdviseUnsetAccessedBy},
+    {false, false, cudaMemAdviseSetReadMostly},
+    {true, false, cudaMemAdviseSetPreferredLocation},
+    {true, true, cudaMemAdviseSetAccessedBy},
 };
 
 bool migration_can_be_steered(struct trial *t)
@@ -18,24 +18,18 @@ bool migration_can_be_steered(struct trial *t)
            trial_skip(t, "this platform has no prefetch or advice (concurrentManagedAccess is 0)");
 }
 
-static bool apply_advice(struct trial *t, bool set)
+bool migration_advise(struct trial *t)
 {
     const struct managed_job *job = trial_job(t);
     FOR_EACH (r, job->regions, job->region_count) {
         FOR_EACH (row, advice, COUNT_OF(advice)) {
             const int place = row->about_host ? cudaCpuDeviceId : trial_device(t)->index;
             if (row->for_output == r->is_output &&
-                !ACCEPT("cudaMemAdvise",
-                        compat_advise(r->host, r->bytes, set ? row->set : row->unset, place)))
+                !ACCEPT("cudaMemAdvise", compat_advise(r->host, r->bytes, row->advice, place)))
                 return false;
         }
     }
     return true;
-}
-
-bool migration_advise(struct trial *t)
-{
-    return apply_advice(t, true);
 }
 
 static bool prefetch(struct trial *t, const void *memory, size_t bytes, int device)
@@ -43,7 +37,7 @@ static bool prefetch(struct trial *t, const void *memory, size_t bytes, int devi
     const struct managed_job *job = trial_job(t);
     const cudaError_t status = compat_prefetch(memory, bytes, device, trial_stream(t));
 
-    /* CUDA 12.0 promises it only for managed memory. The host's touches must then do. */
+    /* CUDA 12.0 promises it only for managed memory. */
     if (status == cudaErrorInvalidValue && job->residence == RESIDES_IN_SYSTEM) {
         cudaGetLastError();
         return true;
@@ -51,56 +45,88 @@ static bool prefetch(struct trial *t, const void *memory, size_t bytes, int devi
     return ACCEPT("cudaMemPrefetchAsync", status);
 }
 
-static bool prefetch_all(struct trial *t, int device)
+bool migration_fetch_inputs(struct trial *t)
 {
     const struct managed_job *job = trial_job(t);
-    FOR_EACH (r, job->regions, job->region_count)
-        if (!prefetch(t, r->host, r->bytes, device))
+    if (!job->kernel_ran)
+        return true;
+    for (const struct region *r = job->regions; r < job->outputs; r++)
+        if (!prefetch(t, r->host, r->bytes, cudaCpuDeviceId))
             return false;
+    CHECK(cudaStreamSynchronize(trial_stream(t)));
     return true;
+}
+
+/* Of an output, in whole pages: the rest stays on the GPU from one exchange to the next. */
+static size_t bytes_on_host(const struct managed_job *job, const struct region *output)
+{
+    return size_round_up(job->kernel_ran ? output->read_bytes : output->bytes, host_page_bytes());
+}
+
+static bool is_refusal(cudaError_t status)
+{
+    return status == cudaErrorNotSupported || status == cudaErrorCallRequiresNewerDriver ||
+           status == cudaErrorInvalidValue || status == cudaErrorInvalidDevice;
+}
+
+/* Explicit copies send no output up. A prefetch would, unless the old contents are discarded. */
+static bool place_output(struct trial *t, const struct region *output)
+{
+    struct managed_job *job = trial_job(t);
+    const size_t bytes = bytes_on_host(job, output);
+    const int device = trial_device(t)->index;
+    if (bytes == 0)
+        return true;
+    if (job->overwrites_output) {
+        const cudaError_t status =
+            compat_discard_and_prefetch(output->host, bytes, device, trial_stream(t));
+        if (!is_refusal(status))
+            return ACCEPT("cudaMemDiscardAndPrefetchBatchAsync", status);
+        cudaGetLastError();
+    }
+    job->prefetch_note =
+        job->overwrites_output
+            ? "`managed-prefetch` also uploads what the host read of the last result: "
+              "discarding that needs CUDA 13 and a driver that allows it"
+            : "`managed-prefetch` also uploads what the host read of the last result, "
+              "since the kernel does not overwrite all of it";
+    return prefetch(t, output->host, bytes, device);
 }
 
 bool migration_to_device(struct trial *t)
 {
-    return prefetch_all(t, trial_device(t)->index);
+    const struct managed_job *job = trial_job(t);
+    FOR_EACH (r, job->regions, job->region_count)
+        if (!(r->is_output ? place_output(t, r)
+                           : prefetch(t, r->host, r->bytes, trial_device(t)->index)))
+            return false;
+    return true;
 }
 
 bool migration_to_host(struct trial *t)
 {
     const struct managed_job *job = trial_job(t);
-    const bool writes_again = job->exchange + 1 < job->exchanges;
-    FOR_EACH (r, job->regions, job->region_count) {
-        const bool rewritten = writes_again && r != job->table;
-        const size_t bytes = r->is_output ? r->read_bytes : rewritten ? r->bytes : 0;
-        if (bytes > 0 && !prefetch(t, r->host, bytes, cudaCpuDeviceId))
+    FOR_EACH (r, job->outputs, job->output_count)
+        if (r->read_bytes > 0 && !prefetch(t, r->host, r->read_bytes, cudaCpuDeviceId))
             return false;
-    }
     return true;
 }
 
-bool migration_start_over(struct trial *t)
+bool migration_undo_check(struct trial *t)
 {
+    /* Some platforms have no prefetch, and under ATS a kernel leaves malloc's pages where they are.
+     */
     const struct managed_job *job = trial_job(t);
-    const bool advised = job->residence == RESIDES_ADVISED;
-
-    /* Under read-mostly advice a prefetch would copy the pages and leave the GPU its own. */
-    if (advised && !apply_advice(t, false))
-        return false;
-    if (trial_device(t)->concurrent_managed && !prefetch_all(t, cudaCpuDeviceId))
-        return false;
-    CHECK(cudaStreamSynchronize(trial_stream(t)));
-
-    /* A prefetch is only a hint, and some platforms have none. */
-    FOR_EACH (r, job->regions, job->region_count)
-        host_touch(job, r);
-    if (!advised)
+    const struct device *device = trial_device(t);
+    if (!device->concurrent_managed ||
+        (job->residence == RESIDES_IN_SYSTEM && device->shares_page_tables))
         return true;
-
-    /* Read-mostly advice write-protects the pages where they lie, and a use begins by writing. */
-    if (!apply_advice(t, true))
-        return false;
-    FOR_EACH (r, job->regions, job->region_count)
-        if (!r->is_output)
-            host_touch(job, r);
+    FOR_EACH (r, job->outputs, job->output_count) {
+        const size_t first = bytes_on_host(job, r);
+        if (first < r->bytes &&
+            !prefetch(t, (char *)r->host + first, r->bytes - first, device->index))
+            return false;
+    }
+    CHECK(cudaStreamSynchronize(trial_stream(t)));
     return true;
 }

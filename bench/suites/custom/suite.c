@@ -1,0 +1,26 @@
+#include "suites/custom/task.h"
+#include "suites/suites.h"
+
+static struct footprint footprint(const struct value *values)
+{
+    (void)values;
+    return (struct footprint){0};
+}
+
+const struct suite custom_suite = {
+    .name = "custom",
+    .help = "Your own code, such as a stage of a pipeline: its strategies are a plug-in's tasks",
+    .caveat = "`params` may have any names and values, and the tasks name the phases: see\n"
+              "[plug-ins](plugins.md#your-own-stage).",
+    .params = (const struct param[]){{NULL}},
+    .free_params = true,
+    .strategies = (const struct strategy[]){{NULL}},
+    .phases = (const struct phase[]){{NULL}},
+    .counters =
+        (const struct counter[]){
+            [CUSTOM_BYTES] = {COUNTER_BYTES, "What the task says that one run moves, if it does"},
+            {NULL},
+        },
+    .footprint = footprint,
+    .workload = &custom_workload,
+};
