@@ -1,22 +1,40 @@
 #include "analysis/saving.h"
 
-#include <math.h>
+/* Whatever the trace tells, a program differs from a benchmark in its caches and its neighbours. */
+static const double least_doubt = 0.25;
 
-double saving_bound(struct stake stake, double us, bool one_call)
+/* `left_us` is what the calls still take after the change. */
+static double saved_us(struct site_cost cost, enum effect effect, double left_us)
 {
-    if (stake.traced_us <= 0)
-        return fmax(stake.baseline_us - us, 0);
-
-    /* Where the trace was made, the bare calls took at least the copies' own time, and at most the
-     * whole cost. The rest of that is the loop's and its framework's: it goes with the loop, and
-     * otherwise shrinks no more than the calls do. */
-    const double cost_us = stake.traced_us + stake.idle_us;
-    const double calls_us = fmin(fmax(stake.baseline_us, stake.traced_us), cost_us);
-    const double left_us = (one_call ? calls_us : cost_us) * us / stake.baseline_us;
-    return fmax(fmin(cost_us - left_us, stake.exposed_us + stake.idle_us), 0);
+    if (effect == EFFECT_ASYNC && cost.async_most_us > 0) {
+        const double span_us = cost.gpu_us > 0 ? cost.gpu_us : cost.own_us;
+        return cost.async_most_us -
+               left_us * fmin(fmax(cost.async_most_us - cost.async_us, 0) / span_us, 1);
+    }
+    const double most_us =
+        effect == EFFECT_ONE_CALL ? fmax(cost.as_one_us, cost.gain_us) : cost.gain_us;
+    return most_us - cost.gain_us * left_us / cost.own_us;
 }
 
-bool saving_is_unexplained(struct stake stake)
+struct estimate saving_of(struct site_cost cost, enum effect effect, double now_us,
+                          double changed_us)
 {
-    return stake.traced_us > 2 * stake.baseline_us;
+    if (cost.own_us <= 0)
+        cost = (struct site_cost){.own_us = now_us, .gain_us = now_us, .doubt = cost.doubt};
+
+    /* The program's calls took another time than the benchmark's. The change may shrink them in
+     * proportion, or take just what it takes here. A program that is faster than the benchmark of
+     * its own way may already have part of the change, so it is promised the less. */
+    const double in_proportion = saved_us(cost, effect, cost.own_us * changed_us / now_us);
+    const double as_here = saved_us(cost, effect, changed_us);
+    const double least = fmax(fmin(in_proportion, as_here), 0),
+                 most = fmax(fmax(in_proportion, as_here), 0);
+    const double us = cost.own_us < now_us ? least : (least + most) / 2;
+    const double factor = 1 + least_doubt + cost.doubt;
+    return (struct estimate){us, fmin(us / factor, least), fmax(us * factor, most)};
+}
+
+bool saving_is_unexplained(struct site_cost cost, double now_us)
+{
+    return cost.gpu_us > 2 * now_us;
 }

@@ -1,18 +1,31 @@
-/* From a strategy's time here to the most that it could save in an application's trace. */
+/* From a strategy's time here to what it would save in a traced program. */
 #pragma once
 
-#include <stdbool.h>
+#include "record/result.h"
 
-/* One kind of copy, in microseconds. */
-struct stake {
-    double traced_us;   /* how long the copies ran in the trace; 0 if it does not say */
-    double exposed_us;  /* the part of that which no kernel hid */
-    double idle_us;     /* the GPU's wait while the host issued them */
-    double baseline_us; /* what the application's way takes here, for the same copies */
+/* One site's calls over the whole trace, in microseconds and without the profiler's cost. The gains
+ * are the program's, which are less than the calls' own where other work hides them. */
+struct site_cost {
+    double own_us;        /* the calls and their copies take this; 0 if the trace does not say */
+    double gpu_us;        /* the copies' part of it */
+    double gain_us;       /* if they took no time */
+    double as_one_us;     /* if the loop around them went too */
+    double async_us;      /* if they took as long, but the host did not wait */
+    double async_most_us; /* if it did not wait, and they took no time */
+    double doubt;         /* a share of any gain */
 };
 
-/* `us` is the strategy's time here. With `one_call` it does away with the application's loop. */
-double saving_bound(struct stake stake, double us, bool one_call);
+/* How a change works on the program. */
+enum effect {
+    EFFECT_FASTER,   /* the same calls and waits, in less time */
+    EFFECT_ONE_CALL, /* one call for each burst */
+    EFFECT_ASYNC,    /* the host no longer waits */
+};
+
+/* The times here are of the program's own way and of the change, for all of the site's calls. The
+ * bounds are a range of what is plausible, and no confidence interval. */
+struct estimate saving_of(struct site_cost cost, enum effect effect, double now_us,
+                          double changed_us);
 
 /* Whether the copies ran so much slower in the trace that how they are issued cannot be why. */
-bool saving_is_unexplained(struct stake stake);
+bool saving_is_unexplained(struct site_cost cost, double now_us);

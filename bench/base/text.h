@@ -12,6 +12,17 @@ static inline bool text_equal(const char *a, const char *b)
     return strcmp(a, b) == 0;
 }
 
+/* What follows `start` in the text, or null if the text starts otherwise. */
+static inline const char *text_after(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0 ? text + strlen(start) : NULL;
+}
+
+static inline bool text_ends_with(const char *text, const char *end)
+{
+    return strlen(text) >= strlen(end) && text_equal(text + strlen(text) - strlen(end), end);
+}
+
 char *text_copy(const char *text);
 PRINTF_LIKE(1) char *text_format(const char *format, ...);
 __attribute__((format(printf, 1, 0))) char *text_format_list(const char *format, va_list arguments);

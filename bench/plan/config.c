@@ -166,6 +166,7 @@ static bool read_entry(const struct reader *reader, const cJSON *object,
            read_baseline(reader, members[BENCHMARK_BASELINE], entry) &&
            read_rank_by(reader, members[BENCHMARK_RANK_BY], &entry->benchmark) &&
            read_measure(reader, members[BENCHMARK_MEASURE], entry->measure) &&
+           read_text(reader, members[BENCHMARK_SITE], "", &entry->site) &&
            traced_read(reader, members[BENCHMARK_TRACED], &entry->traced) &&
            read_grids(reader, object, members[BENCHMARK_PARAMS], entry, &config->load);
 }
@@ -236,6 +237,7 @@ void config_free(struct config *config)
         lineup_free(&entry->strategies);
         free(entry->title);
         free(entry->description);
+        free(entry->site);
         free(entry->benchmark.name);
     }
     free(config->entries);

@@ -10,7 +10,7 @@
 /* An item of "benchmarks". */
 struct entry {
     struct benchmark benchmark;
-    char *title, *description;
+    char *title, *description, *site;
     struct lineup strategies;
     bool names_strategies; /* else they are the suite's usual ones */
     int64_t measure[MEASURE_KEYS];

@@ -113,6 +113,7 @@ static cJSON *write_benchmark(const struct draft_case *draft, const struct draft
     add_text(object, &keys[BENCHMARK_RANK_BY], benchmark->rank_by);
     cJSON_AddItemToObjectCS(object, keys[BENCHMARK_MEASURE].name,
                             write_quantities(measure_params, draft->entry->measure));
+    add_text(object, &keys[BENCHMARK_SITE], draft->entry->site);
     if (draft->entry->traced.given)
         cJSON_AddItemToObjectCS(object, keys[BENCHMARK_TRACED].name,
                                 write_quantities(traced_params, draft->entry->traced.figures));

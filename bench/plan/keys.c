@@ -24,6 +24,7 @@ const struct key benchmark_keys[] = {
                            "The time that is ranked, plotted and gated on, or reserved_bytes"},
     [BENCHMARK_MEASURE] = {"measure", "Overrides the config's own for this benchmark"},
     [BENCHMARK_PARAMS] = {"params", "The values to sweep, or a list of such sweeps"},
+    [BENCHMARK_SITE] = {"site", "Where in a traced program the job comes from"},
     [BENCHMARK_TRACED] = {"traced", "What the job cost in a trace; a run then ends with advice"},
 };
 

@@ -197,6 +197,7 @@ static cJSON *benchmark(const struct suite *const *suites, cJSON *definitions)
         [BENCHMARK_RANK_BY] = any_text(),
         [BENCHMARK_MEASURE] = quantities(measure_params),
         [BENCHMARK_PARAMS] = part("{'type': ['object', 'array']}"),
+        [BENCHMARK_SITE] = any_text(),
         [BENCHMARK_TRACED] = quantities(traced_params),
     };
     return with(keyed_object(benchmark_keys, schemas, part("['suite']")), "allOf", rules);

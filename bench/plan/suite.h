@@ -64,10 +64,9 @@ struct value {
 struct trial;
 struct workload;
 
-/* How an application adopts a strategy, for the advice that follows an imported trace. */
-struct change {
+/* How a program adopts an allocator. */
+struct adoption {
     const char *text; /* in the user's terms, with no full stop; null if there is no ready way */
-    bool one_call;    /* it takes the place of the application's loop */
 };
 
 /* What a verdict may make of a strategy that wins. */
@@ -84,7 +83,7 @@ struct strategy {
     bool (*run)(struct trial *t);
     bool opt_in; /* runs only where a config names it */
     struct look look;
-    struct change change;
+    struct adoption change;
     const char *call; /* what it is in gpucopy, for a verdict to name; or null */
 
     enum role role;

@@ -1,18 +1,50 @@
-/* A benchmark's "traced": what its copies or allocations cost in the trace that they came from. */
+/* A benchmark's "traced": what its calls cost in the trace that they came from, and what the
+ * program would gain from changing them. */
 #pragma once
 
 #include "plan/reader.h"
 
+/* The words in which a site's advice is given. */
+enum language { LANGUAGE_C, LANGUAGE_PYTHON, LANGUAGE_PYTORCH, LANGUAGES };
+
+/* What a site does, beyond what the benchmark's parameters say. */
+enum pattern {
+    PATTERN_COPIES,
+    PATTERN_BOXES,     /* 2D or 3D copies */
+    PATTERN_SCALARS,   /* the host reads values between kernels */
+    PATTERN_DECISIONS, /* a framework does, to learn a size or to branch */
+    PATTERN_ALLOCATIONS,
+    PATTERN_REALLOCATIONS, /* freed, and made again */
+    PATTERN_MIGRATIONS,
+};
+
 enum {
+    TRACED_LANGUAGE,
+    TRACED_PATTERN,
     TRACED_LENGTH,
+    TRACED_CALLS,
+    TRACED_BURSTS,
     TRACED_BYTES,
+    TRACED_HOST,
     TRACED_TIME,
     TRACED_EXPOSED,
     TRACED_IDLE,
+    TRACED_BACK_CALLS,
+    TRACED_BACK_BYTES,
+    TRACED_BACK_TIME,
     TRACED_STEPS,
     TRACED_STEP_TIME,
     TRACED_STEP_EXPOSED,
     TRACED_STEP_IDLE,
+    TRACED_PLAIN_LENGTH,
+    TRACED_OWN,
+    TRACED_GAIN,
+    TRACED_GAIN_AS_ONE,
+    TRACED_GAIN_ASYNC,
+    TRACED_GAIN_ASYNC_MOST,
+    TRACED_WITH_OTHERS,
+    TRACED_DOUBT,
+    TRACED_TOGETHER,
     TRACED_KEYS,
 };
 extern const struct param traced_params[TRACED_KEYS + 1];
@@ -24,3 +56,8 @@ struct traced {
 
 /* `object` may be null. */
 bool traced_read(const struct reader *reader, const cJSON *object, struct traced *traced);
+
+static inline double traced_us(const struct traced *traced, size_t key)
+{
+    return (double)traced->figures[key] / 1e3;
+}

@@ -1,36 +1,43 @@
-/* The part of a trace that is imported: one device, and one window of time. */
+/* The part of a trace that is looked at: one device or all, and one window of time. */
 #pragma once
 
 #include "trace/trace.h"
 
-struct scope {
-    double origin_us;      /* the first copy or allocation */
-    double from_us, to_us; /* counted from there; the end is not included */
+#include <math.h>
+
+enum { SCOPE_ALL_DEVICES = TRACE_MAX_DEVICES };
+
+/* As the user gives it. */
+struct scope_request {
     size_t device;
+    double from_us, to_us; /* from the first copy or allocation; the end is not included */
+    bool host_pinned;      /* where the trace does not say */
+};
+#define SCOPE_WHOLE ((struct scope_request){SCOPE_ALL_DEVICES, 0, INFINITY})
+
+struct scope {
+    size_t device;
+    double from_us, to_us;  /* in the trace's own time */
     enum trace_memory host; /* what TRACE_HOST is taken for */
 };
 
-/* A copy's kind: between which memories it runs. */
-struct route {
-    enum trace_memory from, to;
-};
+struct scope scope_of(const struct trace *trace, const struct scope_request *request);
 
-static inline bool scope_spans(const struct scope *scope, double time_us)
-{
-    return time_us - scope->origin_us >= scope->from_us &&
-           time_us - scope->origin_us < scope->to_us;
-}
+/* The GPU that ran out of memory, or else the one with the most to import in the window. */
+size_t scope_busiest_device(const struct trace *trace, const struct scope *scope);
+
+/* All that the trace has, as text for the caller to free: "0, 1". */
+char *scope_devices(const struct trace *trace);
 
 static inline enum omission scope_omits(const struct scope *scope, double time_us, size_t device)
 {
-    if (!scope_spans(scope, time_us))
+    if (time_us < scope->from_us || time_us >= scope->to_us)
         return OMIT_OUTSIDE_WINDOW;
-    return device == scope->device ? OMIT_NOTHING : OMIT_OTHER_DEVICE;
+    return device == scope->device || scope->device == SCOPE_ALL_DEVICES ? OMIT_NOTHING
+                                                                         : OMIT_OTHER_DEVICE;
 }
 
-static inline bool scope_routes(const struct scope *scope, const struct trace_copy *copy,
-                                struct route route)
+static inline enum trace_memory scope_memory(const struct scope *scope, enum trace_memory memory)
 {
-    return (copy->from == TRACE_HOST ? scope->host : copy->from) == route.from &&
-           (copy->to == TRACE_HOST ? scope->host : copy->to) == route.to;
+    return memory == TRACE_HOST ? scope->host : memory;
 }

@@ -29,62 +29,55 @@ void spans_close(struct spans *spans)
 {
     if (spans->count > 1)
         qsort(spans->items, spans->count, sizeof *spans->items, by_start);
-    spans_bridge(spans, 0, &(struct spans){0});
+    size_t kept = 0;
+    FOR_EACH (span, spans->items, spans->count) {
+        if (kept && span->from_us <= spans->items[kept - 1].to_us)
+            spans->items[kept - 1].to_us = fmax(spans->items[kept - 1].to_us, span->to_us);
+        else
+            spans->items[kept++] = *span;
+    }
+    spans->count = kept;
+    spans->before_us = memory_new(kept + 1, sizeof *spans->before_us);
+    for (size_t i = 0; i < kept; i++)
+        spans->before_us[i + 1] =
+            spans->before_us[i] + spans->items[i].to_us - spans->items[i].from_us;
 }
 
 void spans_free(struct spans *spans)
 {
     free(spans->items);
+    free(spans->before_us);
     *spans = (struct spans){0};
 }
 
-static int place_in_span(const void *key, const void *item)
+/* The first that ends after that time, or the count. */
+static size_t first_after(const struct spans *spans, double time_us)
 {
-    const double time_us = *(const double *)key;
-    const struct span *span = item;
-    return (time_us >= span->to_us) - (time_us < span->from_us);
-}
-
-bool spans_hold(const struct spans *spans, double time_us)
-{
-    return spans->count &&
-           bsearch(&time_us, spans->items, spans->count, sizeof *spans->items, place_in_span);
-}
-
-double spans_length(const struct spans *spans)
-{
-    double us = 0;
-    FOR_EACH (span, spans->items, spans->count)
-        us += span->to_us - span->from_us;
-    return us;
-}
-
-double spans_overlap(const struct spans *a, const struct spans *b)
-{
-    double us = 0;
-    for (size_t i = 0, j = 0; i < a->count && j < b->count;) {
-        const struct span left = a->items[i], right = b->items[j];
-        us += fmax(fmin(left.to_us, right.to_us) - fmax(left.from_us, right.from_us), 0);
-        i += left.to_us <= right.to_us;
-        j += right.to_us <= left.to_us;
-    }
-    return us;
-}
-
-void spans_bridge(struct spans *spans, double gap_us, const struct spans *obstacles)
-{
-    size_t last = 0, obstacle = 0;
-    for (size_t i = 1; i < spans->count; i++) {
-        struct span *joined = &spans->items[last];
-        const struct span next = spans->items[i];
-        while (obstacle < obstacles->count && obstacles->items[obstacle].to_us <= joined->to_us)
-            obstacle++;
-        const bool clear =
-            obstacle == obstacles->count || obstacles->items[obstacle].from_us >= next.from_us;
-        if (next.from_us <= joined->to_us || (clear && next.from_us - joined->to_us < gap_us))
-            joined->to_us = fmax(joined->to_us, next.to_us);
+    size_t low = 0;
+    for (size_t high = spans->count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (spans->items[middle].to_us <= time_us)
+            low = middle + 1;
         else
-            spans->items[++last] = next;
+            high = middle;
     }
-    spans->count = size_min(spans->count, last + 1);
+    return low;
+}
+
+static double length_before(const struct spans *spans, double time_us)
+{
+    const size_t i = first_after(spans, time_us);
+    return spans->before_us[i] +
+           (i < spans->count ? fmax(time_us - spans->items[i].from_us, 0) : 0);
+}
+
+double spans_within(const struct spans *spans, struct span span)
+{
+    return fmax(length_before(spans, span.to_us) - length_before(spans, span.from_us), 0);
+}
+
+double spans_next(const struct spans *spans, double time_us)
+{
+    const size_t i = first_after(spans, time_us);
+    return i < spans->count ? fmax(spans->items[i].from_us, time_us) : INFINITY;
 }

@@ -11,6 +11,7 @@ struct span {
 
 struct spans {
     struct span *items; /* once closed: in order, and apart */
+    double *before_us;  /* the length of all before each */
     size_t count;
 };
 
@@ -19,9 +20,9 @@ void spans_close(struct spans *spans);
 void spans_free(struct spans *spans);
 
 /* The rest are for closed sets. */
-bool spans_hold(const struct spans *spans, double time_us);
-double spans_length(const struct spans *spans);
-double spans_overlap(const struct spans *a, const struct spans *b);
 
-/* Fills each gap shorter than `gap_us` that holds nothing of `obstacles`. */
-void spans_bridge(struct spans *spans, double gap_us, const struct spans *obstacles);
+/* How much of the stretch the set holds. */
+double spans_within(const struct spans *spans, struct span span);
+
+/* The first moment of the set from that time on, or infinity. */
+double spans_next(const struct spans *spans, double time_us);

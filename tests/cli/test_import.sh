@@ -10,10 +10,10 @@ nsys=tests/fuzz/seeds/table/nsys.csv
 whole='{"pinned-to-device": [1000, 3000, 5], "device-to-pageable": [7],
         "allocations": [512, 2048, -1, 256, -2, 1024]}'
 imports "$whole" $pytorch
-holds "$config" '.benchmarks[1].params | .from == "device" and .to == "pageable"'
+holds "$config" '.benchmarks[] | select(.name == "device-to-pageable").params | .from == "device" and .to == "pageable"'
 prints "2,560  alive at the peak; 2 not freed"
 for omission in "1 event on other devices" "1 peer copy" "1 copy with no size" "unknown memory" \
-    "1 copy from host to host" "not in CUDA device memory" "1 free with no allocation" "upper bound"; do
+    "1 copy from host to host" "not in CUDA device memory" "1 free with no allocation" "no stacks"; do
     prints "$omission"
 done
 
@@ -27,16 +27,16 @@ imports "$whole" "$(edited $pytorch -e '1s/^/\xEF\xBB\xBF/' -e 's/$/\r/')"
 imports "$whole" "$(edited $pytorch -e '1s/.*/[/' -e "\$s/.*/,]/")"
 exits 0 gpubench import $pytorch
 holds "$scratch/out" '.title == "Imported from pytorch.json"'
-says "upper bound"
+says "In the config"
 
 imports '{"device-to-device": [64]}' $pytorch --device 1
 imports '{"pinned-to-device": [1000, 3000], "device-to-pageable": [7]}' $pytorch --from 100us --to 0.4ms
-imports '{"pinned-to-device": [1000], "device-to-pageable": [7]}' $pytorch --from 50us --to 450us --budget 2kB
-prints "the first that fit a budget of 2 kB"
-prints "2 copies beyond the budget"
+imports '{"pinned-to-device": [1000, 1000], "device-to-pageable": [7]}' $pytorch --from 50us --to 450us --budget 2kB
+prints "cut to fit --budget"
+imports '{"pinned-to-device": [600], "device-to-pageable": [7]}' $pytorch --from 50us --to 450us --budget 600
 
 refuses "--device picks one of 0, 1" $pytorch --device 7
-refuses "the trace lasts 1.00 ms" $pytorch --from 1s
+refuses "the trace lasts 1.10 ms" $pytorch --from 1s
 refuses "--to must be later" $pytorch --from 2s --to 1s
 refuses '--from: "2" is not a time' $pytorch --from 2
 refuses "nothing to import: left out 7 copies with no size" \
@@ -58,7 +58,7 @@ cmp -s $pytorch "$input" || fail "the trace was replaced"
 
 cp $pytorch "$scratch/"$'"\e\xFF.json'
 imports "$whole" "$scratch/"$'"\e\xFF.json'
-holds "$config" '.title == "Imported from \" \ufffd.json"'
+holds "$config" '.title == "Imported from \"\u001b?.json"'
 omits $'\e'
 
 # Of these throughputs only the first and the third fit their sizes, and can refine them.
@@ -97,4 +97,4 @@ refuses "the file is empty" /dev/null
 seq 0 100000 | sed -e '1iName,Bytes,SrcMemKd,DstMemKd' -e 's/.*/[CUDA memcpy DtoD],1&,Device,Device/' >"$input"
 exits 0 gpubench import "$input" -o "$config" --budget 1T
 holds "$config" '.benchmarks[0].params.sizes | length == 100000 and last == 199999'
-prints "1 event after a benchmark's first 100,000"
+prints "the first 100,000"

@@ -9,15 +9,17 @@ traces=$scratch/traces
 python3 tests/support/made_up_traces.py "$traces" 2
 cd "$traces"
 
-rest='"device-to-pageable": [4, 4], "device-to-device": [64, 64]'
-copies='"pageable-to-device": [24, 1048580, 24, 1048580], "pinned-to-device": [4000004, 4000004], '$rest
-uploads='[24, 1048580, 4000004, 24, 1048580, 4000004]'
+rest='"device-to-pageable": [4], "device-to-device": [64]'
+copies='"pageable-to-device": [24, 1048580], "pinned-to-device": [4000004], '$rest
+uploads='[24, 1048580, 4000004]'
 heap='"allocations": [512, 2048, -1, -2, 512, 2048, -3, -4]'
+with_reads=${copies/'[4]'/[4, 4]} # PyTorch's operator shows that both are reads of one loop
+buffer='"allocations": [4096]'
 
-# traced INDEX OBJECT: that benchmark's figures include these, with times in microseconds.
+# traced NAME OBJECT: that benchmark's figures include these, with times in microseconds.
 traced() {
-    holds "$config" ".benchmarks[$1].traced | map_values(tostring | rtrimstr(\"us\") | tonumber)
-                     | . == . + $2"
+    holds "$config" ".benchmarks[] | select(.name == \"$1\").traced
+                     | map_values(tostring | rtrimstr(\"us\") | if test(\"^[0-9.]+$\") then tonumber else . end) | . == . + $2"
 }
 
 # changed SQL: prints the path of a changed copy of the export.
@@ -33,79 +35,85 @@ pickled() {
     echo "$input"
 }
 
-# A kernel hides half of each pinned upload. The pageable ones block: from the first call to the end
-# of the last wait is 142 us, in which they run for 102.
+# A kernel hides half of each pinned upload. The pageable ones block.
 has_every_figure() {
-    traced 0 '{length: 2000, bytes: 2097208, time: 204, exposed: 204, idle: 80,
-               steps: 2, step_time: 102, step_exposed: 102, step_idle: 40}'
-    traced 1 '{time: 400, exposed: 200, idle: 20, step_exposed: 100}'
-    holds "$config" '[.benchmarks[:4][].baseline] == ["split-sync", "split", "split-sync", "split"]'
+    traced pageable-to-device '{length: 2000, calls: 4, bursts: 2, bytes: 2097208, host: 260,
+                                time: 204, exposed: 204, steps: 2, step_time: 102, step_exposed: 102}'
+    traced pinned-to-device '{time: 400, exposed: 200, step_exposed: 100}'
+    holds "$config" '.benchmarks | map({(.name): .baseline}) | add | . == . + {
+        "pageable-to-device": "split-sync", "pinned-to-device": "split",
+        "device-to-pageable": "split-sync", "device-to-device": "split"}'
 }
 
-imports "{$copies, $heap}" pytorch.json
+imports "{$with_reads, $heap}" pytorch.json
 has_every_figure
-grep -qE 'pinned-to-device +400 us +20.0 +20.0% +200 us +20.0 us' "$scratch/out" || fail "no costs"
-prints "per step (2 of 1.00 ms)"
-exits 0 gpubench -c "$config" --smoke --set to_layout=shuffled -o "$scratch/result.json"
-prints "pinned-to-device: no advice"
+traced pageable-to-device '{language: "pytorch"}'
+traced device-to-pageable '{pattern: "scalars"}'
+holds "$config" '.benchmarks[0].site == "data.py:7 (load, aten::to)"'
+grep -qE 'pinned-to-device +2 +8,000,008 +400 us +20.0 +20.0% +20.0%' "$scratch/out" || fail "no totals"
+prints "2 steps of 1.00 ms"
+exits 0 gpubench -c "$config" --smoke --set run=2 -o "$scratch/result.json"
+prints "data.py:7 (load, aten::to): no advice"
 holds "$scratch/result.json" '.config.benchmarks[1].traced.exposed == "200us"'
 exits 0 gpubench -c "$config" --smoke --only '*/split' --set to=device -o "$scratch/result.json"
 omits "What to change"
-exits 0 gpubench import pytorch.json --from 975us -o "$config"
-traced 0 '{length: 1005, time: 102, steps: 1}'
-exits 0 gpubench import pytorch.json --budget 5MB -o "$config"
-holds "$config" '.benchmarks[1] | .params.sizes == [4000004] and .traced.bytes == 8000008'
-# A call that waits 50 ms for work that the trace does not show: only its start is the copy's cost.
-cat >"$input" <<'END'
-[{"cat": "cuda_runtime", "name": "cudaMemcpy", "ts": 0, "dur": 50010, "args": {"correlation": 1}},
- {"cat": "gpu_memcpy", "name": "Memcpy DtoH", "ts": 50000, "dur": 2, "args": {"correlation": 1, "bytes": 1000}}]
-END
-imports '{"device-to-pageable": [1000]}' "$input"
-traced 0 '{length: 50010, time: 2, idle: 109}'
+exits 0 gpubench import pytorch.json --from 985us -o "$config"
+traced pageable-to-device '{length: 1005, time: 102, steps: 1}'
 
-imports "{$copies}" pytorch-2021.json
+imports "{$with_reads}" pytorch-2021.json
 has_every_figure
 prints "8 allocations and frees with no address"
 for field in Bytes "Device Type"; do
-    imports "{$copies}" "$(edited pytorch.json "s/\"$field\"/\"Other\"/g")"
+    imports "{$with_reads}" "$(edited pytorch.json "s/\"$field\"/\"Other\"/g")"
     prints 'allocations and frees with no "Bytes" or no "Device Type"'
 done
-imports "{$copies, $heap}" "$(edited pytorch.json 's/blend/\\q/')"
+imports "{$with_reads, $heap}" "$(edited pytorch.json 's/blend/\\q/')"
 prints "2 events other than a copy"
 
-imports "{\"pageable-to-device\": $uploads, $rest, $heap}" pytorch-rocm.json
+imports "{${with_reads/pinned-to-device/pageable-to-device-2}, $heap}" pytorch-rocm.json
 prints "the host's memory is pageable in 8 copies"
 prints "--host pinned"
-imports "{\"pinned-to-device\": $uploads, ${rest/pageable/pinned}, $heap}" pytorch-rocm.json --host pinned
+exits 0 gpubench import pytorch-rocm.json --host pinned -o "$config"
+holds "$config" '[.benchmarks[].name | select(test("pinned"))] | length == 3'
 exits 0 gpubench import "$(edited pytorch-rocm.json 's/"kind"/"k"/')" -o "$config"
-holds "$config" '.benchmarks[1].params.sizes == [24, 64, 4, 24, 64, 4]'
+grep -qE 'device-to-device +6 +184 ' "$scratch/out" || fail "small copies are not named after the GPU's side"
 refuses "--host" pytorch-rocm.json --host locked
 
 chmod a-w nsys.sqlite
 before=$(cksum ./*)
-imports "{$copies}" nsys.sqlite
+imports "{$copies, $buffer}" nsys.sqlite
 has_every_figure
 [[ $(cksum ./*) == "$before" ]] || fail "the export or its folder was changed"
 chmod u+w nsys.sqlite
-gzip -c nsys.sqlite | imports "{$copies}" -
+gzip -c nsys.sqlite | imports "{$copies, $buffer}" -
 cp nsys.sqlite "file:a?b"
-imports "{$copies}" "file:a?b"
+imports "{$copies, $buffer}" "file:a?b"
 imports "{$copies}" nvprof.sqlite
 # SQLite would leave a log beside a file that a browser has switched to one.
 mkdir logged
 mv "$(changed "PRAGMA journal_mode = WAL")" logged/%41.sqlite
-imports "{$copies}" logged/%41.sqlite
-gzip -c logged/%41.sqlite | TMPDIR=logged imports "{$copies}" -
+imports "{$copies, $buffer}" logged/%41.sqlite
+gzip -c logged/%41.sqlite | TMPDIR=logged imports "{$copies, $buffer}" -
 [[ $(ls logged) == %41.sqlite ]] || fail "files were left beside the export"
 memcpy=CUPTI_ACTIVITY_KIND_MEMCPY
 imports "{\"pageable-to-device\": $uploads, $rest}" \
     "$(changed "ALTER TABLE $memcpy DROP srcKind; DROP TABLE StringIds; DROP TABLE NVTX_EVENTS")"
-refuses "left out 2 peer copies from one GPU to another; 8 copies of managed, array or unknown" \
-    "$(changed "UPDATE $memcpy SET copyKind = CASE bytes WHEN 64 THEN 10 WHEN 4 THEN 11 WHEN 24 THEN 0 ELSE 3 END")"
-refuses "it has no copy or allocation" "$(changed "DROP TABLE $memcpy")"
-refuses "it has no copy or allocation" "$(changed "DROP TABLE $memcpy; CREATE VIEW $memcpy AS
+imports '{"allocations": [4096], "managed": null}' \
+    "$(changed "UPDATE $memcpy SET copyKind = CASE bytes WHEN 64 THEN 10 WHEN 4 THEN 12 WHEN 24 THEN 0 WHEN 4000004 THEN 11 ELSE 3 END")"
+prints "2 peer copies from one GPU to another"
+prints "4 copies of managed, array or unknown"
+traced managed '{pattern: "migrations", calls: 2, bytes: 8000008, time: 400, back_calls: 2, back_bytes: 8}'
+holds "$config" '.benchmarks[] | select(.suite == "managed").params.width == 1000001'
+exits 0 gpubench -c "$config" --smoke -o "$scratch/result.json"
+# A trace of calls alone still has its allocations.
+imports "{$buffer}" "$(changed "DROP TABLE $memcpy; CREATE VIEW $memcpy AS
     WITH RECURSIVE endless(start, bytes, copyKind) AS (SELECT 1, 1, 1 UNION ALL SELECT * FROM endless)
     SELECT * FROM endless")"
+prints "10 copies with no record from the GPU"
+imports '{"allocations": [1048576]}' "$(changed "DROP TABLE $memcpy; DROP TABLE CUDA_GPU_MEMORY_USAGE_EVENTS")"
+prints "the size is assumed"
+prints "--cuda-memory-usage"
+refuses "it has no copy or allocation" "$(changed "DROP TABLE $memcpy; DROP TABLE CUPTI_ACTIVITY_KIND_RUNTIME")"
 refuses "no export of Nsight Systems" "$(changed "DROP TABLE $memcpy; DROP TABLE StringIds")"
 refuses "$memcpy has no column \"bytes\"" "$(changed "ALTER TABLE $memcpy DROP bytes")"
 refuses "$memcpy: row 1: -1 cannot be a copy's size" "$(changed "UPDATE $memcpy SET bytes = -1")"
@@ -118,8 +126,9 @@ refuses "the database is damaged" "$input"
 for table in nsys.csv nsys.txt; do
     imports "{$copies}" $table
     omits rounds
-    traced 0 '{time: 204, exposed: 204, idle: 56}'
-    traced 1 '{time: 400, exposed: 200, idle: 0}'
+    traced pageable-to-device '{time: 204, exposed: 204, idle: 56}'
+    traced pinned-to-device '{time: 400, exposed: 200}'
+    prints "whether a copy blocks"
     imports "{$copies}" "$(edited $table -e 's/ *$/\r/' -e 's,MB/s,MBps,' -e 's/,,/,None,/')"
 done
 refuses "line 6: the row is not aligned" "$(edited nsys.txt 's/^ *([0-9])/\1/')"
@@ -133,7 +142,7 @@ for rows in 'Name,Bytes,Device\n[CUDA memcpy DtoD],4096,0' \
     refuses "the file is cut short" "$input"
 done
 imports "{\"pageable-to-device\": $uploads, $rest}" nvprof.csv
-traced 0 '{time: 604, exposed: 404}'
+traced pageable-to-device '{time: 604, exposed: 404}'
 imports "{\"pinned-to-device\": $uploads, $rest}" \
     "$(edited nvprof.csv -e 's/"Name"/&,"SrcMemType"/' -e 's/HtoD]"/&,"Pinned"/')"
 imports '{"pageable-to-device": [24]}' "$(edited nvprof.csv -e 's/KB/GB/' -e '5s/0.023438/0.000000/' -e "6,\$d")"

@@ -22,6 +22,7 @@ COPIES = [
 ]
 KERNEL, MEMSET, STEP_US = (410, 700), (800, 801), 1000
 HEAP = [(30, 1 << 46, 512), (31, 1 << 45, 2048), (32, 1 << 46, -512), (950, 1 << 45, -2048)]
+LAUNCH, MALLOC, FREE = (330, 335), (340, 360), (960, 980)
 KERNEL_NAME = "void blend<float, 4>(float *, int)"
 GPU = "Made-up GPU (0)"
 
@@ -44,6 +45,8 @@ def kineto_events(step, rocm, old):
             "name": name,
             "ts": 1.7e15 + start,
             "dur": length,
+            "pid": 77,
+            "tid": 78,
             "args": args,
         }
 
@@ -52,7 +55,15 @@ def kineto_events(step, rocm, old):
     yield event("gpu_user_annotation", f"ProfilerStep#{step}", (20, 907))
     yield event("user_annotation", f"step {step}", (5, 990))
     yield event("user_annotation", "Optimizer.step#SGD.step", (600, 800))
-    yield event("Kernel" if old else "kernel", KERNEL_NAME, KERNEL, device=device)
+    yield event("python_function", "train.py(3): step", (8, 985))
+    yield event("python_function", "data.py(7): load", (9, 160))
+    yield event("python_function", "torch/_tensor.py(40): to", (9, 155))
+    yield event("cpu_op", "aten::to", (9, 154))
+    yield event("cpu_op", "aten::item", (899, 920))
+    prefix, launch = "hip" if rocm else "cuda", 10**8 + step
+    yield event(runtime, f"{prefix}LaunchKernel", LAUNCH, correlation=launch)
+    kernel = "Kernel" if old else "kernel"
+    yield event(kernel, KERNEL_NAME, KERNEL, device=device, correlation=launch)
     for number, copy in numbered(step):
         name = f"Memcpy {copy.way} ({copy.source} -> {copy.destination})"
         calls = [event(runtime, "cudaMemcpyAsync", copy.call, correlation=number)]
@@ -89,10 +100,17 @@ def write_sqlite(path, steps, nvprof=False):
         PRAGMA page_size = 512;
         CREATE TABLE StringIds (id INTEGER PRIMARY KEY, value TEXT NOT NULL);
         INSERT INTO StringIds VALUES (1, 'cudaMemcpyAsync_v3020'),
-            (2, 'cudaStreamSynchronize_v3020'), (3, 'step 0');
-        CREATE TABLE NVTX_EVENTS (start, end, text, textId);
-        CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL (start, end, deviceId);
-        CREATE TABLE CUPTI_ACTIVITY_KIND_RUNTIME (start, end, globalTid, correlationId, nameId);
+            (2, 'cudaStreamSynchronize_v3020'), (3, 'step 0'), (4, 'cudaLaunchKernel_v7000'),
+            (5, 'cudaMalloc_v3020'), (6, 'cudaFree_v3020'), (7, '/work/app'), (8, 'main'),
+            (9, 'Buffer::Buffer(size_t)'), (10, 'cudaMalloc'), (11, '/usr/lib/libcuda.so.1');
+        CREATE TABLE CUDA_CALLCHAINS (id, symbol, module, stackDepth);
+        INSERT INTO CUDA_CALLCHAINS VALUES (1, 10, 11, 0), (1, 10, 7, 1), (1, 9, 7, 2), (1, 8, 7, 3);
+        CREATE TABLE CUDA_GPU_MEMORY_USAGE_EVENTS (start, end, address, bytes, correlationId,
+            globalPid);
+        CREATE TABLE NVTX_EVENTS (start, end, text, textId, globalTid);
+        CREATE TABLE CUPTI_ACTIVITY_KIND_KERNEL (start, end, deviceId, correlationId, globalPid);
+        CREATE TABLE CUPTI_ACTIVITY_KIND_RUNTIME (start, end, globalTid, correlationId, nameId,
+            callchainId);
         CREATE TABLE CUPTI_ACTIVITY_KIND_MEMCPY (start, end, -- in ns
             copyKind, bytes, srcKind, dstKind, deviceId, correlationId, globalPid, copyCount);
     """)
@@ -108,18 +126,28 @@ def write_sqlite(path, steps, nvprof=False):
             f"INSERT INTO {table} VALUES (?, ?{marks})", (start, start + length, *values)
         )
 
+    def call(step, period, number, name, chain=None):
+        insert("CUPTI_ACTIVITY_KIND_RUNTIME", step, period, process | 78, number, name, chain)
+
     for step in reversed(range(steps)):
         name = (f"step {step}", None) if step else (None, 3)
-        insert("NVTX_EVENTS", step, (0, STEP_US), *name)
-        insert("CUPTI_ACTIVITY_KIND_KERNEL", step, KERNEL, 0)
+        insert("NVTX_EVENTS", step, (0, STEP_US), *name, process | 78)
+        insert("NVTX_EVENTS", step, (9, 160), f"batch {step}", None, process | 78)
+        launch, malloc, free = range(10**8 + 3 * step, 10**8 + 3 * step + 3)
+        call(step, LAUNCH, launch, 4)
+        insert("CUPTI_ACTIVITY_KIND_KERNEL", step, KERNEL, 0, launch, process)
+        call(step, MALLOC, malloc, 5, chain=1)
+        call(step, FREE, free, 6)
+        for period, number in (MALLOC, malloc), (FREE, free):
+            insert("CUDA_GPU_MEMORY_USAGE_EVENTS", step, period, 1 << 40, 4096, number, process)
         for number, copy in numbered(step):
             kind = {"HtoD": 1, "DtoH": 2, "DtoD": 8}[copy.way]
             sides = memories.index(copy.source), memories.index(copy.destination)
             values = kind, copy.size, *sides, 0, number, process, 1
             insert("CUPTI_ACTIVITY_KIND_MEMCPY", step, copy.run, *values)
-            insert("CUPTI_ACTIVITY_KIND_RUNTIME", step, copy.call, process | 78, number, 1)
+            call(step, copy.call, number, 1)
             if copy.wait:
-                insert("CUPTI_ACTIVITY_KIND_RUNTIME", step, copy.wait, process | 78, 0, 2)
+                call(step, copy.wait, 0, 2)
     database.commit()
 
 
@@ -175,7 +203,7 @@ def write_nvprof(path, steps):
 
 
 def write_snapshot(path, steps, protocol=4):
-    frames = [{"name": "f" * 50 * line, "filename": "a.py", "line": line} for line in range(7)]
+    frames = [{"name": "f" * 9 * line, "filename": "a.py", "line": line} for line in range(1, 8)]
     events = [{"action": "segment_alloc", "addr": 1 << 45, "size": 1 << 21, "frames": []}]
     for step in range(steps):
         for time, addr, size in HEAP:
@@ -183,7 +211,15 @@ def write_snapshot(path, steps, protocol=4):
                 time_us = 17 * 10**14 + step * STEP_US + time
                 event = {"action": action, "addr": addr, "size": abs(size), "time_us": time_us}
                 events.append({**event, "frames": frames[:]})
-    segments = [{"segment_pool_id": (0, 0), "is_expandable": False, "share": 0.5, "blocks": []}]
+    events.append({"action": "oom", "size": 1 << 30, "device_free": 1 << 20, "frames": frames})
+    block = {
+        "size": 1024,
+        "requested_size": 1000,
+        "state": "active_allocated",
+        "frames": frames[2:],
+    }
+    segment = {"device": 1, "address": 1 << 44, "total_size": 1 << 21, "blocks": [block]}
+    segments = [{**segment, "segment_pool_id": (0, 0), "is_expandable": False, "share": 0.5}]
     with path.open("wb") as file:
         pickle.dump({"segments": segments, "device_traces": [[], events]}, file, protocol)
 

@@ -8,6 +8,7 @@
 #include "report/figures/caption.h"
 #include "report/figures/scale.h"
 #include "report/markup/escape.h"
+#include "report/prose/advice.h"
 #include "report/prose/phrase.h"
 
 #include <stdlib.h>
@@ -58,6 +59,15 @@ static void add_part(struct bars *bars, const struct row *row, size_t entry, dou
     add_segment(bars, row, bars->frame.pens[entry - 1], from, (struct estimate){to, NAN, NAN});
 }
 
+/* Follows the bar's segments. Takes over the note. */
+static void add_bar(struct bars *bars, const char *name, char *note)
+{
+    bars->all = memory_extend(bars->all, bars->count, sizeof *bars->all);
+    struct bar *bar = &bars->all[bars->count++];
+    *bar = (struct bar){bars->panel, bars->places[bars->panel]++, name};
+    bar->note = note;
+}
+
 /* An overlay's case is a group of bars: a strategy's runs in their order, named at the first. */
 static void add_case(struct bars *bars, const struct result_case *c, bar_maker *make)
 {
@@ -72,9 +82,7 @@ static void add_case(struct bars *bars, const struct result_case *c, bar_maker *
         const char *name = !subject->of_runs       ? subject_name(subject, ranking.rows[i]->name)
                            : bars->count == before ? c->params->text
                                                    : "";
-        bars->all = memory_extend(bars->all, bars->count, sizeof *bars->all);
-        bars->all[bars->count++] =
-            (struct bar){bars->panel, bars->places[bars->panel]++, name, note};
+        add_bar(bars, name, note);
     }
     if (subject->of_runs && bars->count > before + 1)
         bars->places[bars->panel] += group_gap;
@@ -391,4 +399,37 @@ void figure_memory_bars(const struct subject *subject, struct panels panels)
     end(&bars, QUANTITY_BYTES, INFINITY, "reserved against requested memory", "memory reserved",
         text_copy("Memory reserved at the peak, and as a multiple of that "
                   "requested. " FIGURE_COUNTED_KEY));
+}
+
+static void add_saving(struct bars *bars, const char *name, double now_us, struct estimate saving)
+{
+    struct frame *frame = &bars->frame;
+    const struct row row = {(char *)name};
+    const struct estimate after = {now_us - saving.median, now_us - saving.high,
+                                   now_us - saving.low};
+    const size_t kept = frame_legend_fill(frame, "time that remains", palette_requested, 1);
+    if (saving.median > 0)
+        add_part(bars, &row, frame_legend_fill(frame, "time saved", palette_wasted, 0),
+                 after.median, now_us);
+    add_segment(bars, &row, frame->pens[kept - 1], 0,
+                saving.median > 0 ? after : (struct estimate){now_us, NAN, NAN});
+    add_bar(bars, name, scale_time(after.median));
+}
+
+void figure_saving_bars(const struct subject *subject, const struct advice *advice)
+{
+    struct bars bars;
+    begin(&bars, subject,
+          (struct panels){subject->stem, &(struct group){0}, 1, NO_AXIS, NO_AXIS, 1}, NULL);
+    bars.panel = 0;
+    add_saving(&bars, "now", advice->length_us, (struct estimate){0});
+    FOR_EACH (item, advice->items, advice->change_count)
+        add_saving(&bars, item->site, advice->length_us, item->saving);
+    if (advice->change_count > 1)
+        add_saving(&bars, "all of it together", advice->length_us, advice->total);
+    end(&bars, QUANTITY_US, INFINITY, "time now and after each change",
+        "time of the traced run, without its profiler",
+        text_copy(
+            "The traced run's time now, and after the change at each site. These are estimates "
+            "from the trace and from benchmarks of its calls. Error bars are their ranges."));
 }

@@ -4,6 +4,8 @@
 
 #include "report/figures/frame.h"
 
+struct advice;
+
 /* The most telling comes first. */
 void figures_all(const struct subject *subject);
 
@@ -23,6 +25,9 @@ void figure_phase_bars(const struct subject *subject, struct panels panels);
 void figure_memory_bars(const struct subject *subject, struct panels panels);
 void figure_stalls(const struct subject *subject, struct panels panels);
 void figure_tradeoff(const struct subject *subject, struct panels panels);
+
+/* A traced program's time now, and after each change that the advice names. */
+void figure_saving_bars(const struct subject *subject, const struct advice *advice);
 
 /* What several kinds say in their captions. */
 #define FIGURE_CEILING_KEY                                                                         \

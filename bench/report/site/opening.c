@@ -83,8 +83,11 @@ static void advise(const struct writer *writer)
     FOR_EACH (run, writer->report->runs, writer->report->run_count) {
         char *title = writer->shown > 1 ? text_format("What to change: %s", run->file)
                                         : text_copy("What to change");
-        if (run->shown)
-            advice_write(writer->page, title, &run->result);
+        if (run->advice.count && run->advice.items->traced.given) {
+            advice_write_sites(writer->page, &run->advice);
+            advice_write(writer->page, title, &run->advice);
+            writer_figures(writer, run->savings);
+        }
         free(title);
     }
 }

@@ -130,6 +130,24 @@ static void add_chapter(struct report *report, struct run *run, const struct pal
     run->chapters[run->chapter_count++] = chapter;
 }
 
+static void add_advice(struct report *report, struct run *run)
+{
+    struct gallery *gallery = &report->gallery;
+    run->advice = advice_of(&run->result);
+    if (!run->advice.change_count || !(run->advice.length_us > 0))
+        return;
+    char *device = phrase_device(&run->result), *software = phrase_software(&run->result);
+    const char *title = phrase_title(&run->result);
+    run->savings.first = gallery->count;
+    figure_saving_bars(&(struct subject){gallery, .stem = gallery_stem(gallery, "savings"),
+                                         .title = title ? title : run->file, .device = device,
+                                         .software = software},
+                       &run->advice);
+    run->savings.end = gallery->count;
+    free(software);
+    free(device);
+}
+
 static void survey_models(struct report *report)
 {
     struct group_by models = {0};
@@ -166,6 +184,7 @@ void report_prepare(struct report *report, bool all)
             add_chapter(report, run, &palette, first, count);
         }
         free(palette.entries);
+        add_advice(report, run);
     }
     report_compare_gpus(report);
     survey_models(report);
@@ -178,6 +197,7 @@ void report_free(struct report *report)
         for (size_t j = 0; j < run->chapter_count; j++)
             sweep_free(&run->chapters[j].sweep);
         free(run->chapters);
+        advice_free(&run->advice);
         result_free(&run->result);
     }
     for (size_t i = 0; i < report->model_count; i++)

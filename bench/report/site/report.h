@@ -4,7 +4,7 @@
 #include "compare/fleet.h"
 #include "compare/overlay.h"
 #include "report/figures/gallery.h"
-#include "report/markup/page.h"
+#include "report/prose/advice.h"
 
 /* Some of the gallery's figures. */
 struct shelf {
@@ -23,8 +23,10 @@ struct run {
     const char *file;         /* without its folder */
     struct chapter *chapters; /* one a benchmark */
     size_t chapter_count;
-    bool shown;     /* or else a newer run of the same cases on the same GPU model is */
-    size_t repeats; /* the runs that this one stands for, besides itself */
+    struct advice advice;
+    struct shelf savings; /* the figure of that, if it names changes */
+    bool shown;           /* or else a newer run of the same cases on the same GPU model is */
+    size_t repeats;       /* the runs that this one stands for, besides itself */
 };
 
 struct model {

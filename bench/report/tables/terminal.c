@@ -61,5 +61,7 @@ void terminal_ending(FILE *stream, const struct result *result)
     if (warnings.count)
         page_heading(page, 2, NULL, "Warnings");
     page_list(page, &warnings);
-    advice_write(page, "What to change", result);
+    struct advice advice = advice_of(result);
+    advice_write(page, "What to change", &advice);
+    advice_free(&advice);
 }

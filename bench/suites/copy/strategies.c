@@ -170,8 +170,12 @@ static bool three_d(struct trial *t)
 }
 
 const struct strategy copy_strategies[] = {
-    {"split", "One cudaMemcpyAsync for each piece", split, .look = {HUE_BLUE, MARKER_CIRCLE},
-     .change = {"Pass `non_blocking=True`, or call `cudaMemcpyAsync`, and wait once at the end"}},
+    {
+        "split",
+        "One cudaMemcpyAsync for each piece",
+        split,
+        .look = {HUE_BLUE, MARKER_CIRCLE},
+    },
     {"split-sync", "One cudaMemcpy for each piece", split_sync,
      .look = {HUE_SKY, MARKER_OPEN_CIRCLE}},
     {"streams", "One cudaMemcpyAsync for each piece, dealt out over four streams", streams,
@@ -187,11 +191,7 @@ const struct strategy copy_strategies[] = {
      .call = "`gpucopy_pieces` with the method `GPUCOPY_KERNEL`",
      .look = {HUE_VERMILION, MARKER_SQUARE}},
     {"auto", "gpucopy_pieces, which chooses the copy engine, the kernel or the ring", library_auto,
-     .call = "`gpucopy_pieces`",
-     .change = {"Replace the loop with one call, `gpucopy.copy(destinations, sources)`, or "
-                "`gpucopy_pieces` in C",
-                .one_call = true},
-     .look = {HUE_BLACK, MARKER_STAR}},
+     .call = "`gpucopy_pieces`", .look = {HUE_BLACK, MARKER_STAR}},
     {"gentle", "gpucopy_pieces, with the aim of sparing the kernels that run beside it",
      library_gentle, .call = "`gpucopy_pieces` with the aim `GPUCOPY_GENTLE`",
      .look = {HUE_LIME, MARKER_OPEN_TRIANGLE}},
@@ -200,9 +200,12 @@ const struct strategy copy_strategies[] = {
      indexed_rows, .call = "`gpucopy_rows`, with index lists", .look = {HUE_PURPLE, MARKER_CROSS}},
     {"boxes", "gpucopy_boxes, for a grid's faces or equal pieces at a fixed stride", library_boxes,
      .call = "`gpucopy_boxes`, with pitches", .look = {HUE_TURQUOISE, MARKER_OPEN_CIRCLE}},
-    {"batch", "One cudaMemcpyBatchAsync for up to 1,024 pieces", batch_plain,
-     .look = {HUE_WINE, MARKER_PENTAGON},
-     .change = {"In C or C++, replace the loop with `cudaMemcpyBatchAsync`", .one_call = true}},
+    {
+        "batch",
+        "One cudaMemcpyBatchAsync for up to 1,024 pieces",
+        batch_plain,
+        .look = {HUE_WINE, MARKER_PENTAGON},
+    },
     {"merged-batch", "Join pieces that touch, then one cudaMemcpyBatchAsync for up to 1,024",
      batch_merged, .look = {HUE_BROWN, MARKER_OPEN_DIAMOND}},
     {"batch-overlap", "cudaMemcpyBatchAsync, with its flag to prefer overlap with kernels",
@@ -216,10 +219,12 @@ const struct strategy copy_strategies[] = {
     {"register", "Pin pageable memory where it lies, then use the kernel", library_register,
      .call = "`gpucopy_pieces` on a pinned route, after `cudaHostRegister`",
      .look = {HUE_PINE, MARKER_OPEN_DIAMOND}},
-    {"register-split", "Pin pageable memory where it lies, then one cudaMemcpyAsync for each piece",
-     register_then_split, .look = {HUE_TEAL, MARKER_OPEN_SQUARE},
-     .change = {"Keep the host's side pinned (`pin_memory=True`, or `cudaMallocHost`), copy "
-                "with `non_blocking=True`, and synchronize before the host reads or reuses it"}},
+    {
+        "register-split",
+        "Pin pageable memory where it lies, then one cudaMemcpyAsync for each piece",
+        register_then_split,
+        .look = {HUE_TEAL, MARKER_OPEN_SQUARE},
+    },
     {"engine", "gpucopy_pieces, held to the driver's own copies", library_engine, .opt_in = true,
      .call = "`gpucopy_pieces` with the method `GPUCOPY_ENGINE`",
      .look = {HUE_ROSE, MARKER_OPEN_WEDGE}},

@@ -3,17 +3,27 @@
 #include "trace/read/formats.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "trace/read/sqlite.h"
 
 #include <math.h>
-#include <string.h>
+#include <stdlib.h>
 
 #define ACTIVITY(kind) "CUPTI_ACTIVITY_KIND_" kind
+
+/* What other tables know of a call. */
+struct block {
+    uint64_t address, bytes;
+    double device;
+};
 
 struct reader {
     struct trace *trace;
     struct database database;
     bool nvprof;
+    struct numbering chain_ids, block_ids; /* into the two lists below */
+    uint32_t *chains;                      /* stacks */
+    struct block *blocks;
 };
 
 /* Every query starts with these columns. */
@@ -54,8 +64,9 @@ static const char *word_at(const char *const *words, size_t count, double index)
 static bool read_copy(void *context, sqlite3_stmt *row, struct error *error)
 {
     enum { BYTES = OWN_COLUMNS, KIND, SOURCE, DESTINATION, DEVICE, CORRELATION };
-    static const char *const kinds[] = {"",     "HtoD", "DtoH", "HtoA", "AtoH", "AtoA", "AtoD",
-                                        "DtoA", "DtoD", "HtoH", "PtoP", "UVM",  "UVM",  "UVM"};
+    static const char *const kinds[] = {"",     "HtoD",     "DtoH",     "HtoA",    "AtoH",
+                                        "AtoA", "AtoD",     "DtoA",     "DtoD",    "HtoH",
+                                        "PtoP", "UVM HtoD", "UVM DtoH", "UVM DtoD"};
     static const char *const memories[] = {"Pageable", "Pinned",        "Device",        "Array",
                                            "Managed",  "Device Static", "Managed Static"};
     const struct reader *r = context;
@@ -77,22 +88,87 @@ static bool read_copy(void *context, sqlite3_stmt *row, struct error *error)
 static bool read_kernel(void *trace, sqlite3_stmt *row, struct error *error)
 {
     (void)error;
-    trace_add_kernel(trace, timing_of(row), number_at(row, OWN_COLUMNS));
+    trace_add_kernel(trace, timing_of(row), number_at(row, OWN_COLUMNS),
+                     correlation_at(row, OWN_COLUMNS + 1));
     return true;
 }
 
-static bool read_call(void *trace, sqlite3_stmt *row, struct error *error)
+static uint32_t thread_at(struct trace *trace, sqlite3_stmt *row, int column)
 {
+    const uint64_t id = (uint64_t)sqlite3_column_int64(row, column);
+    return trace_add_thread(trace, id >> 24 & 0xFFFFFF, id & 0xFFFFFF);
+}
+
+/* A chain's rows come outermost first. A frame that nsys could not resolve is named by its address.
+ */
+static bool read_frame(void *context, sqlite3_stmt *row, struct error *error)
+{
+    enum { ID, SYMBOL, MODULE };
     (void)error;
-    trace_add_call(trace, text_at(row, OWN_COLUMNS), timing_of(row),
-                   correlation_at(row, OWN_COLUMNS + 1), DIRECTION_UNKNOWN);
+    struct reader *r = context;
+    const int64_t id = sqlite3_column_int64(row, ID);
+    uint32_t *stack = NUMBERING_ITEM(&r->chain_ids, r->chains, id);
+    const char *symbol = text_at(row, SYMBOL), *module = text_at(row, MODULE);
+    if (!*symbol || *symbol == '[' || text_after(symbol, "0x"))
+        return true;
+    const struct stack_frame frame = text_ends_with(module, ".py")
+                                         ? (struct stack_frame){FRAME_PYTHON, symbol, module}
+                                         : (struct stack_frame){FRAME_NATIVE, symbol, NULL, module};
+    struct stacks *stacks = &r->trace->stacks;
+    *stack = stacks_push(stacks, *stack, stacks_add_frame(stacks, frame));
     return true;
 }
 
+static bool read_block(void *context, sqlite3_stmt *row, struct error *error)
+{
+    enum { ADDRESS, BYTES, DEVICE, CORRELATION };
+    (void)error;
+    struct reader *r = context;
+    const uint64_t id = correlation_at(row, CORRELATION);
+    if (id)
+        *NUMBERING_ITEM(&r->block_ids, r->blocks, id) =
+            (struct block){(uint64_t)sqlite3_column_int64(row, ADDRESS),
+                           (uint64_t)sqlite3_column_int64(row, BYTES), number_at(row, DEVICE)};
+    return true;
+}
+
+static bool read_call(void *context, sqlite3_stmt *row, struct error *error)
+{
+    enum { NAME = OWN_COLUMNS, CORRELATION, PROCESS, THREAD, CHAIN };
+    (void)error;
+    const struct reader *r = context;
+    struct call_report report = {timing_of(row), text_at(row, NAME),
+                                 correlation_at(row, CORRELATION),
+                                 thread_at(r->trace, row, THREAD)};
+    const int64_t id = sqlite3_column_int64(row, CHAIN);
+    const uint32_t chain =
+        isnan(number_at(row, CHAIN)) ? 0 : numbering_find(&r->chain_ids, &id, sizeof id);
+    report.stack = chain ? r->chains[chain - 1] : 0;
+    const uint32_t number =
+        numbering_find(&r->block_ids, &report.correlation, sizeof report.correlation);
+    if (number) {
+        const struct block block = r->blocks[number - 1];
+        report.address = block.address;
+        report.bytes = block.bytes;
+        report.has_device = block.device >= 0 && block.device < TRACE_MAX_DEVICES;
+        report.device = report.has_device ? (uint32_t)block.device : 0;
+    }
+    trace_add_call(r->trace, &report);
+    return true;
+}
+
+/* PyTorch's emit_nvtx marks each operator, as "aten::item, seq = 7". */
 static bool read_range(void *trace, sqlite3_stmt *row, struct error *error)
 {
     (void)error;
-    trace_add_range(trace, text_at(row, OWN_COLUMNS), timing_of(row));
+    const char *name = text_at(row, OWN_COLUMNS);
+    const bool is_operator = text_after(name, "aten::");
+    char *shown = text_format("%.*s", (int)strcspn(name, is_operator ? "," : ""), name);
+    if (*shown)
+        trace_add_range(trace,
+                        (struct stack_frame){is_operator ? FRAME_OPERATOR : FRAME_RANGE, shown},
+                        timing_of(row), thread_at(trace, row, OWN_COLUMNS + 1));
+    free(shown);
     return true;
 }
 
@@ -112,6 +188,17 @@ static const char *lacks(const struct reader *r, const char *table, const char *
 }
 #define LACKS(r, table, ...) lacks(r, table, (const char *const[]){__VA_ARGS__, NULL})
 
+/* Calls and their work are matched by process only if both sides give one. */
+static const char *process_column(const struct reader *r, const char *table, const char *column)
+{
+    static const char *const tables[] = {ACTIVITY("MEMCPY"), ACTIVITY("KERNEL")};
+    bool known = database_has(&r->database, ACTIVITY("RUNTIME"), "globalTid");
+    FOR_EACH (other, tables, COUNT_OF(tables))
+        known &= !database_has(&r->database, *other, NULL) ||
+                 database_has(&r->database, *other, "globalPid");
+    return known ? column_or(r, table, column, "0") : "0";
+}
+
 static bool read_copies(struct reader *r, struct error *error)
 {
     static const char table[] = ACTIVITY("MEMCPY");
@@ -126,7 +213,7 @@ static bool read_copies(struct reader *r, struct error *error)
                          column_or(r, table, "dstKind", "NULL"),
                          column_or(r, table, "deviceId", "0"),
                          column_or(r, table, "correlationId", "0"),
-                         column_or(r, table, "globalPid", "0"), table) ||
+                         process_column(r, table, "globalPid"), table) ||
            error_locate(error, "%s", table);
 }
 
@@ -134,28 +221,53 @@ static bool read_copies(struct reader *r, struct error *error)
 static bool read_kernels(struct reader *r, struct error *error)
 {
     static const char *const tables[] = {ACTIVITY("KERNEL"), ACTIVITY("CONCURRENT_KERNEL"),
-                                         ACTIVITY("GRAPH_TRACE")};
+                                         ACTIVITY("GRAPH_TRACE"), ACTIVITY("MEMSET")};
     FOR_EACH (table, tables, COUNT_OF(tables))
         if (!LACKS(r, *table, "start", "end") &&
-            !database_each(&r->database, read_kernel, r->trace, error,
-                           "SELECT start, end, %s FROM %s", column_or(r, *table, "deviceId", "0"),
-                           *table))
+            !database_each(
+                &r->database, read_kernel, r->trace, error, "SELECT start, end, %s, %s, %s FROM %s",
+                column_or(r, *table, "deviceId", "0"), column_or(r, *table, "correlationId", "0"),
+                process_column(r, *table, "globalPid"), *table))
             return error_locate(error, "%s", *table);
     return true;
+}
+
+static bool read_frames(struct reader *r, struct error *error)
+{
+    static const char table[] = "CUDA_CALLCHAINS";
+    return LACKS(r, table, "id", "symbol", "module", "stackDepth") ||
+           LACKS(r, "StringIds", "id", "value") ||
+           database_each(&r->database, read_frame, r, error,
+                         "SELECT frames.id, symbols.value, modules.value FROM %s AS frames "
+                         "LEFT JOIN StringIds AS symbols ON symbols.id = symbol "
+                         "LEFT JOIN StringIds AS modules ON modules.id = module "
+                         "ORDER BY frames.id, stackDepth DESC",
+                         table) ||
+           error_locate(error, "%s", table);
+}
+
+static bool read_blocks(struct reader *r, struct error *error)
+{
+    static const char table[] = "CUDA_GPU_MEMORY_USAGE_EVENTS";
+    return LACKS(r, table, "address", "bytes", "correlationId") ||
+           database_each(&r->database, read_block, r, error,
+                         "SELECT address, bytes, %s, correlationId, %s FROM %s",
+                         column_or(r, table, "deviceId", "NULL"),
+                         process_column(r, table, "globalPid"), table) ||
+           error_locate(error, "%s", table);
 }
 
 static bool read_calls(struct reader *r, struct error *error)
 {
     static const char table[] = ACTIVITY("RUNTIME");
-    return LACKS(r, table, "start", "end", "nameId", "correlationId") ||
-           LACKS(r, "StringIds", "id", "value") ||
-           database_each(&r->database, read_call, r->trace, error,
-                         "SELECT start, end, StringIds.value, correlationId, %s FROM %s "
+    return LACKS(r, table, "start", "end", "nameId") || LACKS(r, "StringIds", "id", "value") ||
+           database_each(&r->database, read_call, r, error,
+                         "SELECT start, end, StringIds.value, %s, %s, %s, %s FROM %s "
                          "CROSS JOIN StringIds ON StringIds.id = nameId",
-                         database_has(&r->database, ACTIVITY("MEMCPY"), "globalPid")
-                             ? column_or(r, table, "globalTid", "0")
-                             : "0",
-                         table) ||
+                         column_or(r, table, "correlationId", "0"),
+                         process_column(r, table, "globalTid"),
+                         column_or(r, table, "globalTid", "0"),
+                         column_or(r, table, "callchainId", "NULL"), table) ||
            error_locate(error, "%s", table);
 }
 
@@ -166,8 +278,9 @@ static bool read_ranges(struct reader *r, struct error *error)
     const bool registered = !LACKS(r, table, "textId") && !LACKS(r, "StringIds", "id", "value");
     return LACKS(r, table, "start", "end", "text") ||
            database_each(&r->database, read_range, r->trace, error,
-                         "SELECT start, end, %s FROM %s %s WHERE end IS NOT NULL",
-                         registered ? "coalesce(text, StringIds.value)" : "text", table,
+                         "SELECT start, end, %s, %s FROM %s %s WHERE end IS NOT NULL",
+                         registered ? "coalesce(text, StringIds.value)" : "text",
+                         column_or(r, table, "globalTid", "0"), table,
                          registered ? "LEFT JOIN StringIds ON StringIds.id = textId" : "") ||
            error_locate(error, "%s", table);
 }
@@ -176,6 +289,7 @@ static bool recognise(struct reader *r, struct error *error)
 {
     const struct database *database = &r->database;
     r->nvprof = database_has(database, "StringTable", NULL);
+    r->trace->source = SOURCE_DATABASE;
     r->trace->format = r->nvprof ? "nvprof database" : "Nsight Systems export";
     return database_has(database, ACTIVITY("MEMCPY"), NULL) ||
            database_has(database, "StringIds", NULL) ||
@@ -186,8 +300,12 @@ bool database_read(struct trace *trace, struct source *source, struct error *err
 {
     struct reader r = {trace};
     const bool read = database_open(&r.database, source, error) && recognise(&r, error) &&
-                      read_copies(&r, error) && read_kernels(&r, error) && read_calls(&r, error) &&
-                      read_ranges(&r, error);
+                      read_copies(&r, error) && read_kernels(&r, error) && read_frames(&r, error) &&
+                      read_blocks(&r, error) && read_calls(&r, error) && read_ranges(&r, error);
     database_close(&r.database);
+    numbering_free(&r.chain_ids);
+    numbering_free(&r.block_ids);
+    free(r.chains);
+    free(r.blocks);
     return read;
 }

@@ -3,11 +3,16 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "plan/keyword.h"
+#include "trace/read/call_names.h"
 
 #include <ctype.h>
 #include <math.h>
 
 static const double latest_us = 1e19, longest_us = 1e12;
+
+/* What a profiler adds to the host's time for each event, where it does not say: PyTorch's, in
+ * loops of one operation with and without it. docs/traces.md has the method. */
+static const float python_call_us = 0.25f, operator_us = 1, call_us = 1, call_with_work_us = 3.5f;
 
 static bool is_whole(const char *what, double number, double least, double most,
                      struct error *error)
@@ -43,8 +48,7 @@ static const struct way {
     const char *name, *long_name, *from, *to;
     enum omission omission;
 } ways[] = {
-    {"Unified", "UVM", "", "", OMIT_OTHER_MEMORY},
-    {"PtoP", "Peer", "", "", OMIT_PEER},
+    {"PtoP", "Peer", "Device", "Device", OMIT_PEER},
     {"HtoD", "Host-to-Device", "Host", "Device"},
     {"DtoH", "Device-to-Host", "Device", "Host"},
     {"DtoD", "Device-to-Device", "Device", "Device"},
@@ -72,32 +76,20 @@ bool trace_add_copy(struct trace *trace, const struct copy_report *report, struc
         !is_whole("a copy's size in bytes", bytes, 0, TRACE_MAX_BYTES, error))
         return false;
     const struct way *way = way_called(report->name);
+    const bool migrates = strcasestr(report->name, "Unified") || strcasestr(report->name, "UVM");
+    const struct timing timing = report->timing;
     trace->copies = memory_extend(trace->copies, trace->copy_count, sizeof *trace->copies);
     trace->copies[trace->copy_count++] = (struct trace_copy){
-        .time_us = report->timing.time_us,
-        .duration_us = is_duration(report->timing.duration_us) ? report->timing.duration_us : 0,
-        .correlation = report->correlation,
+        .work = {timing.time_us, .correlation = report->correlation,
+                 .duration_us = is_duration(timing.duration_us) ? (float)timing.duration_us : 0,
+                 .device = (uint32_t)report->device},
         .bytes = (uint64_t)bytes & (2 * TRACE_MAX_BYTES - 1),
-        .device = (unsigned)report->device & (TRACE_MAX_DEVICES - 1),
-        .from = side_of(report->from, way->from),
-        .to = side_of(report->to, way->to),
+        .from = side_of(migrates ? "" : report->from, way->from),
+        .to = side_of(migrates ? "" : report->to, way->to),
         .omission = !way->omission && isnan(report->bytes) ? OMIT_NO_SIZE : way->omission & 15,
+        .migrates = migrates,
     };
     return true;
-}
-
-void copy_set_direction(struct trace_copy *copy, enum direction direction)
-{
-    if (direction == DIRECTION_UNKNOWN)
-        return;
-    if (direction != DIRECTION_UP)
-        copy->from = TRACE_DEVICE;
-    else if (copy->from == TRACE_DEVICE)
-        copy->from = TRACE_HOST;
-    if (direction != DIRECTION_DOWN)
-        copy->to = TRACE_DEVICE;
-    else if (copy->to == TRACE_DEVICE)
-        copy->to = TRACE_HOST;
 }
 
 void trace_note_rounding(struct trace *trace, double resolution_bytes)
@@ -106,17 +98,39 @@ void trace_note_rounding(struct trace *trace, double resolution_bytes)
     trace->resolution_bytes = fmax(trace->resolution_bytes, resolution_bytes);
 }
 
-bool trace_add_heap_event(struct trace *trace, double time_us, double address, double bytes,
-                          double device, struct error *error)
+bool trace_add_heap_event(struct trace *trace, const struct heap_report *report,
+                          struct error *error)
 {
-    if (!is_placed(time_us, device, error) || !is_whole("an address", address, 0, 0x1p53, error) ||
-        !is_whole("an allocation's size in bytes", bytes, -TRACE_MAX_BYTES, TRACE_MAX_BYTES, error))
+    if (!is_placed(report->time_us, report->device, error) ||
+        !is_whole("an address", report->address, 0, 0x1p53, error) ||
+        !is_whole("an allocation's size in bytes", report->bytes, -TRACE_MAX_BYTES, TRACE_MAX_BYTES,
+                  error))
         return false;
     trace->heap = memory_extend(trace->heap, trace->heap_count, sizeof *trace->heap);
     trace->heap[trace->heap_count] = (struct trace_heap_event){
-        time_us, (uint64_t)address, (int64_t)bytes, (uint32_t)trace->heap_count, (uint32_t)device};
+        .time_us = report->time_us,
+        .address = (uint64_t)report->address,
+        .bytes = (int64_t)report->bytes,
+        .serial = (uint32_t)trace->heap_count,
+        .stack = report->stack,
+        .thread = report->thread,
+        .stream = report->stream,
+        .device = (uint16_t)report->device,
+        .at_end = report->at_end,
+    };
     trace->heap_count++;
     return true;
+}
+
+uint32_t trace_add_thread(struct trace *trace, uint64_t process, uint64_t id)
+{
+    const struct trace_thread thread = {process, id};
+    return numbering_add(&trace->threads, &thread, sizeof thread);
+}
+
+uint32_t trace_add_stream(struct trace *trace, uint64_t id)
+{
+    return numbering_add(&trace->streams, &id, sizeof id);
 }
 
 static bool is_usable(struct trace *trace, struct timing timing, double device)
@@ -128,18 +142,15 @@ static bool is_usable(struct trace *trace, struct timing timing, double device)
     return usable;
 }
 
-static void add_period(struct trace_period **periods, size_t *count, struct timing timing,
-                       double device)
+void trace_add_kernel(struct trace *trace, struct timing timing, double device,
+                      uint64_t correlation)
 {
-    *periods = memory_extend(*periods, *count, sizeof **periods);
-    (*periods)[(*count)++] =
-        (struct trace_period){timing.time_us, (float)timing.duration_us, (uint32_t)device};
-}
-
-void trace_add_kernel(struct trace *trace, struct timing timing, double device)
-{
-    if (is_usable(trace, timing, device))
-        add_period(&trace->kernels, &trace->kernel_count, timing, device);
+    if (!is_usable(trace, timing, device))
+        return;
+    trace->kernels = memory_extend(trace->kernels, trace->kernel_count, sizeof *trace->kernels);
+    trace->kernels[trace->kernel_count++] =
+        (struct trace_work){timing.time_us, .correlation = correlation,
+                            .duration_us = (float)timing.duration_us, .device = (uint32_t)device};
 }
 
 /* A bare "step" is as often the optimizer's, so the name must end in a number. */
@@ -156,22 +167,75 @@ static bool names_a_step(const char *name)
     return false;
 }
 
-void trace_add_range(struct trace *trace, const char *name, struct timing timing)
+void trace_add_range(struct trace *trace, struct stack_frame frame, struct timing timing,
+                     uint32_t thread)
 {
-    if (names_a_step(name) && is_usable(trace, timing, 0))
-        add_period(&trace->steps, &trace->step_count, timing, 0);
+    if (!is_usable(trace, timing, 0))
+        return;
+    if (frame.kind != FRAME_PYTHON && frame.function && names_a_step(frame.function)) {
+        trace->steps = memory_extend(trace->steps, trace->step_count, sizeof *trace->steps);
+        trace->steps[trace->step_count++] =
+            (struct trace_step){timing.time_us, timing.duration_us, thread};
+        return;
+    }
+    const float overhead_us = frame.kind == FRAME_PYTHON ? python_call_us : operator_us;
+    trace->ranges = memory_extend(trace->ranges, trace->range_count, sizeof *trace->ranges);
+    trace->ranges[trace->range_count++] =
+        (struct trace_range){timing.time_us, (float)timing.duration_us, thread,
+                             frame.function ? stacks_add_frame(&trace->stacks, frame) : 0,
+                             trace->source == SOURCE_PYTORCH ? overhead_us : 0};
 }
 
-void trace_add_call(struct trace *trace, const char *name, struct timing timing,
-                    uint64_t correlation, enum direction direction)
+static void add_pieces(struct trace *trace, struct trace_call *call,
+                       const struct call_report *report)
 {
-    const bool copies = strstr(name, "Memcpy") && correlation != 0;
-    const bool waits = copies ? !strstr(name, "Async") : strstr(name, "StreamSynchronize") != NULL;
-    if (isnan(timing.duration_us))
-        timing.duration_us = 0;
-    if (!(copies || waits) || !is_usable(trace, timing, 0))
+    call->first_piece = (uint32_t)trace->piece_count;
+    call->piece_count = (uint32_t)report->piece_count;
+    FOR_EACH (piece, report->pieces, report->piece_count) {
+        trace->pieces = memory_extend(trace->pieces, trace->piece_count, sizeof *trace->pieces);
+        trace->pieces[trace->piece_count++] =
+            (struct trace_piece){piece->to, piece->from, size_min(piece->bytes, TRACE_MAX_BYTES)};
+    }
+}
+
+void trace_add_call(struct trace *trace, const struct call_report *report)
+{
+    struct timing timing = report->timing;
+    timing.duration_us = isnan(timing.duration_us) ? 0 : timing.duration_us;
+    if (!is_usable(trace, timing, report->has_device ? report->device : 0))
         return;
+    const struct call_name name = call_name_read(report->name);
+    const enum call_kind kind =
+        name.kind == CALL_COPY && call_is_copy(report->direction) ? report->direction : name.kind;
+    const float typical_us =
+        kind == CALL_LAUNCH || call_is_copy(kind) ? call_with_work_us : call_us;
+
     trace->calls = memory_extend(trace->calls, trace->call_count, sizeof *trace->calls);
-    trace->calls[trace->call_count++] = (struct trace_call){
-        timing.time_us, correlation, (float)timing.duration_us, copies, waits, (uint8_t)direction};
+    struct trace_call *call = &trace->calls[trace->call_count++];
+    *call = (struct trace_call){
+        .time_us = timing.time_us,
+        .duration_us = (float)timing.duration_us,
+        .overhead_us = report->overhead_us > 0 && is_duration(report->overhead_us)
+                           ? (float)report->overhead_us
+                           : typical_us,
+        .correlation = report->correlation,
+        .bytes = size_min(report->bytes, TRACE_MAX_BYTES),
+        .address = report->address,
+        .name = kind == CALL_OTHER ? 0 : stacks_add_text(&trace->stacks, name.text),
+        .stack = report->stack,
+        .thread = report->thread,
+        .stream = report->stream,
+        .kind = kind & 15,
+        .from = TRACE_OTHER_MEMORY,
+        .to = TRACE_OTHER_MEMORY,
+        .omission = call_is_copy(kind) ? OMIT_NO_RECORD : OMIT_NOTHING,
+        .device = report->device & (TRACE_MAX_DEVICES - 1),
+        .sized = report->bytes > 0,
+        .has_device = report->has_device,
+        .blocks = name.blocks,
+    };
+    if (call_is_copy(kind))
+        add_pieces(trace, call, report);
+    if (call_is_copy(kind) && report->has_sides)
+        call_set_sides(call, report->from, report->to);
 }

@@ -4,8 +4,6 @@
 
 #include "trace/trace.h"
 
-enum direction { DIRECTION_UNKNOWN, DIRECTION_UP, DIRECTION_DOWN, DIRECTION_DEVICE };
-
 struct timing {
     double time_us, duration_us;
 };
@@ -20,21 +18,48 @@ struct copy_report {
 };
 
 bool trace_add_copy(struct trace *trace, const struct copy_report *report, struct error *error);
-bool trace_add_heap_event(struct trace *trace, double time_us, double address, double bytes,
-                          double device, struct error *error);
 
-/* The rest only tell what the copies cost, so one that cannot be true is counted and left out. */
-void trace_add_kernel(struct trace *trace, struct timing timing, double device);
+/* An allocation from a framework's allocator, or a free if `bytes` is negative. */
+struct heap_report {
+    double time_us, address, bytes, device;
+    uint32_t stack, thread, stream;
+    bool at_end;
+};
+bool trace_add_heap_event(struct trace *trace, const struct heap_report *report,
+                          struct error *error);
 
-/* Takes a range that the application has marked, if its name is a step's. */
-void trace_add_range(struct trace *trace, const char *name, struct timing timing);
+/* The numbers by which events name a thread and a stream. */
+uint32_t trace_add_thread(struct trace *trace, uint64_t process, uint64_t id);
+uint32_t trace_add_stream(struct trace *trace, uint64_t id);
 
-/* Takes a call of the runtime or the driver, if its name is that of a copy or a wait. */
-void trace_add_call(struct trace *trace, const char *name, struct timing timing,
-                    uint64_t correlation, enum direction direction);
+/* The rest leave out, and count, an event that cannot be true. */
+
+/* Also for a memset, or a whole graph. */
+void trace_add_kernel(struct trace *trace, struct timing timing, double device,
+                      uint64_t correlation);
+
+/* A function, an operator or a marked range, which may be a step. The frame may have no function,
+ * if it names no place. */
+void trace_add_range(struct trace *trace, struct stack_frame frame, struct timing timing,
+                     uint32_t thread);
+
+/* A call of the runtime or the driver, whatever its name. Only the first two members are needed. */
+struct call_report {
+    struct timing timing;
+    const char *name;
+    uint64_t correlation; /* unique in the trace, over all its processes */
+    uint32_t thread, stream, stack;
+    uint64_t bytes, address; /* of what is allocated, pinned, freed or copied */
+    const struct trace_piece *pieces;
+    size_t piece_count;
+    enum call_kind direction; /* of a copy, where its name does not tell: CALL_UPLOAD, ... */
+    bool has_sides;           /* which tell more than that */
+    enum trace_memory from, to;
+    double overhead_us; /* the profiler's own time, in it and since the last call, where measured */
+    bool has_device;
+    uint32_t device;
+};
+void trace_add_call(struct trace *trace, const struct call_report *report);
 
 /* Notes that the size of the next copy is only known to within this. */
 void trace_note_rounding(struct trace *trace, double resolution_bytes);
-
-/* Makes the copy's sides fit the direction, but keeps what is known of them. */
-void copy_set_direction(struct trace_copy *copy, enum direction direction);

@@ -1,5 +1,7 @@
 #include "trace/read/pickle.h"
 
+#include "base/memory.h"
+
 #include <math.h>
 
 /* What follows an opcode starts with a little-endian number of `width` bytes. */
@@ -124,9 +126,9 @@ static bool take_operand(struct pickle *pickle, const struct opcode *opcode,
         step->number = with_sign(bits, first);
         return true;
     case LENGTH_OF_TEXT:
-        if (first < sizeof step->text)
-            return take(pickle, step->text, first);
-        break;
+        bits = size_min(first, sizeof pickle->text - 1);
+        pickle->text[bits] = '\0';
+        return take(pickle, pickle->text, bits) && take(pickle, NULL, first - bits);
     case LENGTH:
         break;
     }

@@ -10,7 +10,7 @@ enum pickle_verb {
     PICKLE_STOP,
     PICKLE_MARK,
     PICKLE_NUMBER, /* pushes `number` */
-    PICKLE_TEXT,   /* pushes `text` */
+    PICKLE_TEXT,   /* pushes the pickle's `text` */
     PICKLE_OTHER,  /* pushes some other value, made of `count` values from the stack */
     PICKLE_LIST,   /* pushes an empty one */
     PICKLE_DICT,
@@ -28,12 +28,12 @@ struct pickle_step {
     int count;
     uint64_t index;
     double number;
-    char text[24]; /* empty if it is longer */
 };
 
 struct pickle {
     struct source *source;
-    size_t offset; /* of the next byte */
+    size_t offset;   /* of the next byte */
+    char text[1024]; /* as much as fits */
 };
 
 bool pickle_next(struct pickle *pickle, struct pickle_step *step, struct error *error);

@@ -101,7 +101,7 @@ static void read_kernel(struct reader *r)
     const bool is_call =
         has[FIELD_DEVICE] && !*text_of(r, FIELD_DEVICE); /* nvprof can mix them in */
     if (has[FIELD_START] && has[FIELD_DURATION] && !is_call)
-        trace_add_kernel(r->trace, timing, device_of(r));
+        trace_add_kernel(r->trace, timing, device_of(r), 0);
 }
 
 /* What is no kernel has its name in brackets: "[CUDA memcpy HtoD]". */
@@ -226,6 +226,7 @@ static bool read_line(struct reader *r, struct error *error)
 
 bool table_read(struct trace *trace, struct source *source, struct error *error)
 {
+    trace->source = SOURCE_TABLE;
     struct reader r = {trace, csv_new(source),
                        .line_above = memory_new(SOURCE_MAX_RECORD_BYTES + 1, 1),
                        .hint = {"neither a PyTorch profiler trace nor a memory snapshot, and no "

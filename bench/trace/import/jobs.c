@@ -1,0 +1,394 @@
+#include "trace/import/jobs.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+
+/* A run of the config takes up to 2 s for each. */
+enum { MOST_JOBS = 12 };
+
+/* A download of up to this size is a few numbers that the host reads. */
+enum { SCALAR_BYTES = 256 };
+
+/* For the weight of a burst: what a call costs, in the bytes that could be copied meanwhile. */
+enum { CALL_BYTES = 128 * KIB };
+
+/* A loop of reads ends at a pause this many times its typical one, if that is a millisecond too. */
+enum { LOOP_END_PAUSES = 8, LEAST_LOOP_END_US = 1000 };
+
+struct gathering {
+    struct jobs jobs;
+    struct numbering keys;
+    uint32_t *freed_by;           /* by call: the free of an allocation, or 0 */
+    const struct site **freed_at; /* by site: where its allocations were last freed */
+    bool *small;                  /* by call: in a burst of a few bytes */
+};
+
+static bool is_scalar_burst(size_t calls, uint64_t bytes)
+{
+    return calls <= 2 && bytes <= TRACE_INLINE_UPLOAD_BYTES;
+}
+
+/* Where the file names no line, a site may be several: a batch's uploads and one small tensor's.
+ * They need different changes, and the size of their bursts tells them apart. */
+static bool *find_small_bursts(const struct sites *sites)
+{
+    const struct trace *trace = sites->trace;
+    bool *small = memory_new(trace->call_count, sizeof *small);
+    struct {
+        size_t calls;
+        uint64_t bytes;
+        bool small;
+    } *open = memory_new(sites->count + 1, sizeof *open);
+    /* Backwards, a burst's size is known at its first call. Forwards, that is handed on. */
+    for (size_t i = trace->call_count; i-- > 0;) {
+        __auto_type burst = &open[sites->calls[i].site];
+        small[i] = is_scalar_burst(++burst->calls, burst->bytes += trace->calls[i].bytes);
+        if (sites->calls[i].starts_burst)
+            burst->calls = burst->bytes = 0;
+    }
+    for (size_t i = 0; i < trace->call_count; i++) {
+        __auto_type burst = &open[sites->calls[i].site];
+        small[i] = burst->small = sites->calls[i].starts_burst ? small[i] : burst->small;
+    }
+    free(open);
+    return small;
+}
+
+static bool has_word(const char *name, const char *first, const char *second)
+{
+    return strstr(name, first) || strstr(name, second);
+}
+
+static bool makes_a_job(const struct trace_call *call, const struct site *site)
+{
+    if (call->kind == CALL_ALLOC || call->kind == CALL_PIN)
+        return !has_word(site->call, "Managed", "Array") && !strstr(site->call, "Create");
+    return call->kind == CALL_MIGRATION ? call->bytes > 0 && call->from != call->to
+                                        : call_is_copy(call->kind) && !call->omission;
+}
+
+/* A Python framework allocates from its cache, all over the program. If it calls CUDA again and
+ * again, the line to change is the one that empties the cache. */
+static const struct site *site_to_change(struct gathering *g, uint32_t call)
+{
+    const struct sites *sites = g->jobs.sites;
+    const struct site *made = sites_of_call(sites, call);
+    /* The last allocations are freed only after the trace. */
+    const struct site **freed = &g->freed_at[made - sites->items];
+    if (g->freed_by[call] && sites_of_call(sites, g->freed_by[call]))
+        *freed = sites_of_call(sites, g->freed_by[call]);
+    return *freed && made->place.language != LANGUAGE_C ? *freed : made;
+}
+
+static uint32_t job_for(struct gathering *g, uint32_t call)
+{
+    const struct sites *sites = g->jobs.sites;
+    const struct site *made = sites_of_call(sites, call), *site = site_to_change(g, call);
+    const bool has_line = site->place.line && sites->trace->source != SOURCE_PYTORCH;
+    const uint64_t key[] = {made->kind == CALL_MIGRATION ? SIZE_MAX : (size_t)(site - sites->items),
+                            call_is_copy(made->kind) && !has_line && g->small[call]};
+    struct job *job = NUMBERING_ITEM(&g->keys, g->jobs.items, key);
+    if (!job->site)
+        *job = (struct job){site, made};
+    return (uint32_t)(job - g->jobs.items) + 1;
+}
+
+static void add_times(struct tally *tally, const struct sites *sites, uint32_t call)
+{
+    const struct tally before = *tally;
+    sites_tally(sites, tally, call);
+    tally->calls = before.calls;
+    tally->bytes = before.bytes;
+}
+
+static void add_own_call(struct job *job, const struct sites *sites, uint32_t index, bool starts)
+{
+    const struct trace_call *call = &sites->trace->calls[index];
+    if (call->kind == CALL_MIGRATION && call->to != TRACE_DEVICE) {
+        sites_tally(sites, &job->back, index);
+        return;
+    }
+    sites_tally(sites, &job->whole, index);
+    if (sites->calls[index].in_step)
+        sites_tally(sites, &job->in_steps, index);
+    job->blocking_calls += call->awaited || call->blocks;
+    if (starts || !job->burst_count) {
+        job->bursts = memory_extend(job->bursts, job->burst_count, sizeof *job->bursts);
+        job->bursts[job->burst_count++].first = index;
+    }
+    job->bursts[job->burst_count - 1].calls++;
+    job->bursts[job->burst_count - 1].bytes += (double)call->bytes;
+}
+
+static void gather(struct gathering *g)
+{
+    const struct sites *sites = g->jobs.sites;
+    const struct trace *trace = sites->trace;
+    uint32_t *awaited = memory_new(trace->threads.count + 1, sizeof *awaited); /* jobs, by thread */
+    for (uint32_t i = 0; i < trace->call_count; i++) {
+        const struct trace_call *call = &trace->calls[i];
+        const struct site *site = sites_of_call(sites, i);
+        const bool frees = call->kind == CALL_FREE || call->kind == CALL_UNPIN;
+        uint32_t *number = &g->jobs.of_call[i];
+        if (site && makes_a_job(call, site)) {
+            *number = job_for(g, i);
+            add_own_call(&g->jobs.items[*number - 1], sites, i, sites->calls[i].starts_burst);
+        } else if (site && (call->kind == CALL_WAIT || frees)) {
+            *number = !frees                              ? awaited[call->thread]
+                      : call->allocation != TRACE_NO_CALL ? g->jobs.of_call[call->allocation]
+                                                          : 0;
+            struct job *job = *number ? &g->jobs.items[*number - 1] : NULL;
+            if (job) {
+                job->frees += frees;
+                add_times(&job->whole, sites, i);
+            }
+            if (job && sites->calls[i].in_step && job->in_steps.calls)
+                add_times(&job->in_steps, sites, i);
+        }
+        if (!call->implied)
+            awaited[call->thread] = call->awaited ? *number : 0;
+    }
+    free(awaited);
+}
+
+static enum pattern pattern_of(const struct job *job)
+{
+    const struct site *made = job->made;
+    const char *name = made->place.operator_name ? made->place.operator_name : "";
+    if (made->kind == CALL_MIGRATION)
+        return PATTERN_MIGRATIONS;
+    if (job_allocates(job)) {
+        /* A cache that is emptied inside an operator had run out of memory. */
+        const bool by_choice = job->site == made || !job->site->place.operator_name;
+        return job->burst_count > 1 && job->site->repeats && 2 * job->frees > job->whole.calls &&
+                       by_choice
+                   ? PATTERN_REALLOCATIONS
+                   : PATTERN_ALLOCATIONS;
+    }
+    const bool few = job->whole.calls <= 2 * job->burst_count && job->whole.calls > 2;
+    if (made->kind == CALL_DOWNLOAD && job_blocks(job) &&
+        job->whole.bytes <= (double)job->whole.calls * SCALAR_BYTES && job->whole.calls > 1) {
+        if (has_word(name, "item", "_local_scalar"))
+            return PATTERN_SCALARS;
+        if (*name && !has_word(name, "::to", "copy"))
+            return PATTERN_DECISIONS;
+        if (few)
+            return PATTERN_SCALARS;
+    }
+    return has_word(made->call, "2D", "3D") ? PATTERN_BOXES : PATTERN_COPIES;
+}
+
+static int ascending(const void *a, const void *b)
+{
+    const double left = *(const double *)a, right = *(const double *)b;
+    return (left > right) - (left < right);
+}
+
+/* When the host had the value. */
+static double arrival_us(const struct trace *trace, uint32_t index)
+{
+    const struct trace_call *copy = &trace->calls[index], *call = copy;
+    while (copy->awaited && (call->kind != CALL_WAIT || call->thread != copy->thread))
+        call++;
+    return call->time_us + call->duration_us;
+}
+
+/* Reads of scalars have kernels between them, so their bursts give way to the loops that they are
+ * in. One read in each step is a single loop: that of the steps. */
+static void join_into_loops(struct job *job, const struct trace *trace)
+{
+    const size_t count = job->burst_count;
+    double *pauses = memory_new(count, sizeof *pauses), *sorted = memory_new(count, sizeof *sorted);
+    for (size_t i = 1; i < count; i++)
+        sorted[i] = pauses[i] =
+            arrival_us(trace, job->bursts[i].first) - arrival_us(trace, job->bursts[i - 1].first);
+    qsort(sorted, count, sizeof *sorted, ascending);
+    const double end_us = fmax(LOOP_END_PAUSES * sorted[count / 2], LEAST_LOOP_END_US);
+    job->burst_count = 1;
+    for (size_t i = 1; i < count; i++) {
+        struct burst *loop = &job->bursts[job->burst_count - 1];
+        if (pauses[i] > end_us || job->bursts[i].calls > 2) {
+            job->bursts[job->burst_count++] = job->bursts[i];
+        } else {
+            loop->calls += job->bursts[i].calls;
+            loop->bytes += job->bursts[i].bytes;
+        }
+    }
+    free(pauses);
+    free(sorted);
+}
+
+static double weight_of(const struct burst *burst)
+{
+    return burst->bytes + (double)burst->calls * CALL_BYTES;
+}
+
+static int lightest_first(const void *a, const void *b)
+{
+    const struct burst *left = a, *right = b;
+    const double weights[] = {weight_of(left), weight_of(right)};
+    return weights[0] != weights[1] ? ascending(weights, weights + 1)
+                                    : (left->first > right->first) - (left->first < right->first);
+}
+
+/* Half of the job's weight is in bursts that are no heavier. */
+static struct burst typical_burst(struct job *job)
+{
+    qsort(job->bursts, job->burst_count, sizeof *job->bursts, lightest_first);
+    double left = 0;
+    FOR_EACH (burst, job->bursts, job->burst_count)
+        left += weight_of(burst) / 2;
+    size_t i = 0;
+    while (i + 1 < job->burst_count && (left -= weight_of(&job->bursts[i])) > 0)
+        i++;
+    return job->bursts[i];
+}
+
+static void mark_ends(struct jobs *jobs)
+{
+    const struct trace *trace = jobs->sites->trace;
+    bool *starts = memory_new(trace->call_count, sizeof *starts);
+    bool *ended = memory_new(jobs->count + 1, sizeof *ended); /* by job, going backwards */
+    FOR_EACH (job, jobs->items, jobs->count)
+        FOR_EACH (burst, job->bursts, job->burst_count)
+            starts[burst->first] = true;
+    for (size_t i = trace->call_count; i-- > 0;) {
+        bool *seen_last = &ended[jobs->of_call[i]];
+        jobs->ends_burst[i] = !*seen_last;
+        *seen_last = !starts[i] && (*seen_last || trace->calls[i].kind != CALL_WAIT);
+    }
+    free(starts);
+    free(ended);
+}
+
+const char *job_route(const struct jobs *jobs, const struct job *job)
+{
+    const struct scope *scope = &jobs->sites->scope;
+    switch (job->made->kind) {
+    case CALL_ALLOC:
+        return "allocations";
+    case CALL_PIN:
+        return "pinning";
+    case CALL_MIGRATION:
+        return "managed";
+    case CALL_UPLOAD:
+        return scope_memory(scope, job->made->from) == TRACE_PINNED ? "pinned-to-device"
+                                                                    : "pageable-to-device";
+    case CALL_DOWNLOAD:
+        return scope_memory(scope, job->made->to) == TRACE_PINNED ? "device-to-pinned"
+                                                                  : "device-to-pageable";
+    default:
+        return "device-to-device";
+    }
+}
+
+size_t job_rank_in_route(const struct jobs *jobs, const struct job *others, size_t count,
+                         const struct job *job)
+{
+    size_t rank = 0;
+    FOR_EACH (other, others, count)
+        rank += text_equal(job_route(jobs, other), job_route(jobs, job));
+    return rank;
+}
+
+static int costliest_first(const void *a, const void *b)
+{
+    const struct job *left = *(const struct job *const *)a, *right = *(const struct job *const *)b;
+    const int order = ascending(&right->cost_us, &left->cost_us);
+    const double bytes[] = {fmax(right->whole.bytes, 0), fmax(left->whole.bytes, 0)};
+    return order                  ? order
+           : bytes[0] != bytes[1] ? ascending(bytes, bytes + 1)
+                                  : (left > right) - (left < right);
+}
+
+static void keep_costliest(struct jobs *jobs)
+{
+    struct job **order = memory_new(jobs->count, sizeof(struct job *));
+    for (size_t i = 0; i < jobs->count; i++)
+        order[i] = &jobs->items[i];
+    qsort(order, jobs->count, sizeof(struct job *), costliest_first);
+    struct job *kept = NULL;
+    uint32_t *numbers = memory_new(jobs->count + 1, sizeof *numbers), count = 0;
+    for (size_t i = 0; i < jobs->count; i++) {
+        /* A wait also costs the host its lead, which shows only later, as many small gaps. */
+        const bool may_cost = order[i]->cost_us >= JOB_LEAST_SHARE * jobs->sites->length_us ||
+                              (job_blocks(order[i]) && order[i]->site->repeats);
+        if (job_rank_in_route(jobs, kept, count, order[i]) > 0 &&
+            (count >= MOST_JOBS || !may_cost)) {
+            free(order[i]->bursts);
+            continue;
+        }
+        kept = memory_extend(kept, count, sizeof *kept);
+        kept[count++] = *order[i];
+        numbers[order[i] - jobs->items + 1] = count;
+    }
+    for (size_t i = 0; i < jobs->sites->trace->call_count; i++)
+        jobs->of_call[i] = numbers[jobs->of_call[i]];
+    free(numbers);
+    free(order);
+    free(jobs->items);
+    jobs->items = kept;
+    jobs->left_out = jobs->count - count;
+    jobs->count = count;
+}
+
+static void describe(struct job *job, const struct sites *sites)
+{
+    job->pattern = pattern_of(job);
+    if (job->pattern == PATTERN_SCALARS || job->pattern == PATTERN_DECISIONS)
+        join_into_loops(job, sites->trace);
+    if (job->burst_count)
+        job->typical = typical_burst(job);
+    job->cost_us = sites->has_gpu_records
+                       ? fmax(job->whole.idle_us, 0) + fmax(job->whole.exposed_us, 0) +
+                             fmax(job->back.exposed_us, 0)
+                       : fmax(job->whole.host_us, 0);
+}
+
+struct jobs jobs_of(const struct sites *sites)
+{
+    const struct trace *trace = sites->trace;
+    struct gathering g = {{sites, .of_call = memory_new(trace->call_count, sizeof(uint32_t)),
+                           .ends_burst = memory_new(trace->call_count, sizeof(bool))},
+                          .freed_by = memory_new(trace->call_count, sizeof *g.freed_by),
+                          .freed_at = memory_new(sites->count, sizeof(struct site *)),
+                          .small = find_small_bursts(sites)};
+    for (uint32_t i = 0; i < trace->call_count; i++) {
+        const struct trace_call *call = &trace->calls[i];
+        if ((call->kind == CALL_FREE || call->kind == CALL_UNPIN) &&
+            call->allocation != TRACE_NO_CALL)
+            g.freed_by[call->allocation] = i;
+    }
+    gather(&g);
+    g.jobs.count = g.keys.count;
+    numbering_free(&g.keys);
+    free(g.freed_by);
+    free(g.freed_at);
+    free(g.small);
+
+    for (size_t i = 0; i < g.jobs.count; i++)
+        describe(&g.jobs.items[i], sites);
+    keep_costliest(&g.jobs);
+    mark_ends(&g.jobs);
+    return g.jobs;
+}
+
+void jobs_free(struct jobs *jobs)
+{
+    FOR_EACH (job, jobs->items, jobs->count)
+        free(job->bursts);
+    free(jobs->items);
+    free(jobs->of_call);
+    free(jobs->ends_burst);
+}
+
+uint32_t job_next_call(const struct jobs *jobs, uint32_t call)
+{
+    const struct trace_call *calls = jobs->sites->trace->calls;
+    uint32_t next = call + 1;
+    while (jobs->of_call[next] != jobs->of_call[call] || calls[next].kind != calls[call].kind)
+        next++;
+    return next;
+}

@@ -1,0 +1,105 @@
+#include "trace/sites/costs.h"
+
+#include "base/memory.h"
+#include "trace/spans.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct device {
+    struct spans kernels, busy;           /* `busy` has the copies too */
+    struct spans accounted;               /* and this the calls as well */
+    double copies_us, calls_us, waits_us; /* how far each has been counted */
+    double lead_us; /* how far the host was ahead of the GPU, until it waited */
+};
+
+static struct span span_of(struct trace_work work)
+{
+    return (struct span){work.time_us, work.time_us + work.duration_us};
+}
+
+/* The part of the span that is neither counted yet nor in `taken`. */
+static double claim(struct span span, double *counted_us, const struct spans *taken)
+{
+    span.from_us = fmax(span.from_us, *counted_us);
+    *counted_us = fmax(*counted_us, span.to_us);
+    return fmax(span.to_us - span.from_us - spans_within(taken, span), 0);
+}
+
+/* Where the file has no calls, a short pause between two copies is all that shows of them. */
+static struct span host_span(const struct trace *trace, const struct trace_call *call)
+{
+    const struct trace_call *last = call - (call > trace->calls);
+    const bool follows =
+        call->implied && !call->thread && last->kind == call->kind && call_is_copy(call->kind);
+    return (struct span){follows ? fmax(last->time_us, call->time_us - TRACE_LOOP_PAUSE_US)
+                                 : call->time_us,
+                         call->time_us + call->duration_us};
+}
+
+static struct device *devices_of(const struct trace *trace)
+{
+    struct device *devices = memory_new(TRACE_MAX_DEVICES, sizeof *devices);
+    FOR_EACH (kernel, trace->kernels, trace->kernel_count)
+        spans_add(&devices[kernel->device].kernels, span_of(*kernel));
+    FOR_EACH (copy, trace->copies, trace->copy_count)
+        spans_add(&devices[copy->work.device].busy, span_of(copy->work));
+    FOR_EACH (call, trace->calls, trace->call_count)
+        if (call->kind < SITE_KINDS)
+            spans_add(&devices[call->device].accounted, host_span(trace, call));
+    for (struct device *d = devices; d < devices + TRACE_MAX_DEVICES; d++) {
+        spans_close(&d->kernels);
+        FOR_EACH (span, d->kernels.items, d->kernels.count)
+            spans_add(&d->busy, *span);
+        spans_close(&d->busy);
+        FOR_EACH (span, d->busy.items, d->busy.count)
+            spans_add(&d->accounted, *span);
+        spans_close(&d->accounted);
+    }
+    return devices;
+}
+
+/* A wait leaves the GPU without work until the host sends more. It is to blame only for as long as
+ * the host had been ahead: what the host does beyond that would have starved the GPU anyway. */
+static double idle_after(struct device *d, struct span call)
+{
+    d->lead_us = fmax(d->lead_us, spans_within(&d->busy, call));
+    const double work_us = spans_next(&d->busy, call.to_us);
+    if (!isfinite(work_us))
+        return 0;
+    const struct span after = {call.to_us, fmin(work_us, call.to_us + d->lead_us)};
+    const double us = claim(after, &d->waits_us, &d->accounted);
+    d->lead_us -= us;
+    return us;
+}
+
+struct call_cost *costs_of(const struct trace *trace)
+{
+    struct call_cost *costs = memory_new(trace->call_count, sizeof *costs);
+    struct device *devices = devices_of(trace);
+    FOR_EACH (copy, trace->copies, trace->copy_count) {
+        struct device *d = &devices[copy->work.device];
+        struct call_cost *cost = &costs[copy->work.call];
+        cost->gpu_us += copy->work.duration_us;
+        /* A kernel does not hide a migration: it stalls for it. */
+        cost->exposed_us += copy->migrates
+                                ? copy->work.duration_us
+                                : (float)claim(span_of(copy->work), &d->copies_us, &d->kernels);
+    }
+    for (size_t i = 0; i < trace->call_count; i++) {
+        const struct trace_call *call = &trace->calls[i];
+        struct device *d = &devices[call->device];
+        const struct span span = host_span(trace, call);
+        if (call->kind >= SITE_KINDS)
+            continue;
+        costs[i].after_us = call->blocks ? (float)idle_after(d, span) : 0;
+        costs[i].idle_us = (float)claim(span, &d->calls_us, &d->busy) + costs[i].after_us;
+    }
+    for (struct device *d = devices; d < devices + TRACE_MAX_DEVICES; d++) {
+        spans_free(&d->kernels);
+        spans_free(&d->busy);
+        spans_free(&d->accounted);
+    }
+    free(devices);
+    return costs;
+}

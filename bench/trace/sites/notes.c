@@ -1,0 +1,99 @@
+#include "trace/sites/show.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "base/units.h"
+
+enum lack { LACKS_CALLS, LACKS_GPU_RECORDS, LACKS_STACKS, LACKS_LINES, LACKS_SIZES, LACKS };
+
+static const char *const consequences[LACKS] = {
+    [LACKS_CALLS] =
+        "The file has no CUDA calls, so it shows no `cudaMalloc`, no pinning and no waits.",
+    [LACKS_GPU_RECORDS] = "The file has no records from the GPU, so it shows neither the copies' "
+                          "sizes nor whether the GPU was idle. Sites are ranked by their time.",
+    [LACKS_STACKS] = "The file has no stacks, so it names no lines.",
+    [LACKS_LINES] = "Some sites are whole functions.",
+    [LACKS_SIZES] = "The file gives no sizes for some allocations.",
+};
+
+#define USE_PROFILE "`gpubench profile -- PROGRAM` records them."
+
+static const char *const remedies[][LACKS] = {
+    [SOURCE_PYTORCH] =
+        {
+            [LACKS_CALLS] = "Add `ProfilerActivity.CUDA` to the profiler's `activities`.",
+            [LACKS_GPU_RECORDS] = "Add `ProfilerActivity.CUDA` to the profiler's `activities`, "
+                                  "and run no other profiler beside it.",
+            [LACKS_STACKS] = "Pass `with_stack=True` to the profiler.",
+            [LACKS_LINES] = "PyTorch's profiler gives the line on which a function starts; "
+                            "`gpubench profile -- PROGRAM` gives the line of the call.",
+            [LACKS_SIZES] = "Pass `profile_memory=True` to the profiler for those on the device.",
+        },
+    [SOURCE_SNAPSHOT] =
+        {
+            [LACKS_CALLS] = "It has no copies either. " USE_PROFILE,
+            [LACKS_STACKS] =
+                "Leave `context` and `stacks` of `_record_memory_history` as they are.",
+        },
+    [SOURCE_DATABASE] =
+        {
+            [LACKS_CALLS] = "`nsys profile --trace cuda` records them.",
+            [LACKS_GPU_RECORDS] =
+                "Record with `nsys profile --trace cuda`, from an nsys that is as "
+                "new as the driver, and let the program exit by itself.",
+            [LACKS_STACKS] = "`gpubench profile -- PROGRAM` records them, and `nsys profile "
+                             "--cudabacktrace all` their functions.",
+            [LACKS_LINES] = "`gpubench profile -- PROGRAM` gives their lines.",
+            [LACKS_SIZES] = "`nsys profile --cuda-memory-usage true` records them.",
+        },
+    [SOURCE_TABLE] =
+        {
+            [LACKS_CALLS] = "Nor does it say whether a copy blocks the host. `nsys export --type "
+                            "sqlite` has the calls.",
+            [LACKS_STACKS] = USE_PROFILE,
+        },
+    [SOURCE_PROFILE] = {[LACKS_LINES] = "Build with `-g` for their lines."},
+};
+
+struct sentences sites_notes(const struct sites *sites)
+{
+    const struct trace *trace = sites->trace;
+    bool lacks[LACKS] = {!trace->has_calls, !sites->has_gpu_records, sites->count > 0};
+    bool has_history = false;
+    FOR_EACH (site, sites->items, sites->count) {
+        const bool allocates = site->kind == CALL_ALLOC || site->kind == CALL_PIN;
+        lacks[LACKS_STACKS] &= !site->place.is_code;
+        lacks[LACKS_LINES] |=
+            site->place.is_code && (!site->place.line || trace->source == SOURCE_PYTORCH);
+        lacks[LACKS_SIZES] |= allocates && isnan(site->whole.bytes);
+    }
+    FOR_EACH (event, trace->heap, trace->heap_count)
+        has_history |= !event->at_end;
+
+    struct sentences notes = {0};
+    for (enum lack lack = 0; lack < LACKS; lack++)
+        if (lacks[lack] && remedies[trace->source][lack])
+            sentences_add(&notes, TONE_PLAIN,
+                          text_format("%s %s", consequences[lack], remedies[trace->source][lack]));
+    if (trace->source == SOURCE_SNAPSHOT && !has_history)
+        sentences_add(&notes, TONE_PLAIN,
+                      text_copy("The snapshot has no history. Call "
+                                "`torch.cuda.memory._record_memory_history()` before the work."));
+    if (sites->count == 0)
+        sentences_add(&notes, TONE_PLAIN, text_copy("No allocation, copy or wait was found."));
+    if (trace->incomplete)
+        sentences_add(&notes, TONE_WARNING,
+                      text_format("The end of the trace is missing: %s.", trace->incomplete));
+    if (trace->startup_us > 0)
+        sentences_add(&notes, TONE_PLAIN,
+                      text_format("Starting CUDA took %s of the first call, and is no site's cost.",
+                                  units_time(trace->startup_us).text));
+    return notes;
+}
+
+void sites_write_notes(struct page page, struct sentences *notes)
+{
+    if (notes->count)
+        page_heading(page, 2, NULL, "Notes");
+    page_list(page, notes);
+}
