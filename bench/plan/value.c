@@ -188,7 +188,7 @@ char *value_free_word(const char *text, unsigned *fitting_kinds)
     *fitting_kinds = 0;
     for (enum param_kind kind = PARAM_COUNT; kind < PARAM_WORD; kind++) {
         const struct param param = {.kind = kind, .max = LARGEST};
-        int64_t number;
+        int64_t number = 0;
         if (!parse_quantity(&param, text, &number, &(struct error){0}))
             continue;
         *fitting_kinds |= 1U << kind;

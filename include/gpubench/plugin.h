@@ -128,10 +128,11 @@ static inline double gpubench_number(struct gpubench_case *job, const char *name
 }
 
 /* In a task's `run`, on its thread: ends the current phase, and starts the one of this name, or
- * none if that is null. */
+ * none if that is null. Elsewhere it does nothing. */
 static inline void gpubench_phase(struct gpubench_case *job, const char *name)
 {
-    job->start_phase(job, name);
+    if (job->start_phase)
+        job->start_phase(job, name);
 }
 
 struct gpubench_piece {

@@ -227,6 +227,7 @@ cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, cudaMemLocati
 }
 
 /* One range a call. Its contents become junk, and its pages move without crossing the link. */
+// NOLINTBEGIN(readability-non-const-parameter): CUDA's signature
 cudaError_t cudaMemDiscardAndPrefetchBatchAsync(void **dptrs, size_t *sizes, size_t count,
                                                 cudaMemLocation *prefetchLocs,
                                                 size_t *prefetchLocIdxs, size_t numPrefetchLocs,
@@ -247,6 +248,7 @@ cudaError_t cudaMemDiscardAndPrefetchBatchAsync(void **dptrs, size_t *sizes, siz
         return cudaSuccess;
     });
 }
+// NOLINTEND(readability-non-const-parameter)
 
 cudaError_t cudaMemAdvise(const void *devPtr, size_t count, cudaMemoryAdvise advice,
                           cudaMemLocation location)

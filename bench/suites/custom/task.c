@@ -31,26 +31,19 @@ static void start_phase(struct gpubench_case *job, const char *name)
                     name ? keyword_index(KEYWORDS(trial_phases(session->t)), name) : PHASE_NONE);
 }
 
-/* Its `open`, `check` and `close` may share code with `run`. */
-static void ignore_phase(struct gpubench_case *job, const char *name)
-{
-    (void)job, (void)name;
-}
-
 bool custom_run_task(struct trial *t)
 {
     struct custom_job *job = trial_job(t);
     const struct plugged *plugged = trial_strategy(t)->plugged;
     const struct gpubench_task *task = &plugged->task;
-    const struct gpubench_case told = {
-        .from = GPUBENCH_DEVICE, .to = GPUBENCH_DEVICE, .start_phase = ignore_phase};
+    const struct gpubench_case told = {.from = GPUBENCH_DEVICE, .to = GPUBENCH_DEVICE};
     struct session *session = job->session =
         session_open(t, plugged, told, task->open, task->close);
     job->has_run = false;
     while (session && trial_next(t)) {
         session->job.start_phase = start_phase;
         const cudaError_t status = task->run(session->state, trial_stream(t));
-        session->job.start_phase = ignore_phase;
+        session->job.start_phase = NULL;
         job->has_run = true;
         if (!session_accept(session, "run", status))
             return false;

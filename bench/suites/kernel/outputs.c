@@ -81,14 +81,14 @@ static bool is_poison(const char *start, size_t bytes)
     return true;
 }
 
-/* The offset of the first number that is off by more than the tolerance, or the array's size.
- * Poison reads as a tiny number, and must not pass for a zero. */
-static size_t first_beyond_tolerance(const struct operands *operands, size_t index,
+/* The offset of the first number of `size` bytes that is off by more than the tolerance, or the
+ * array's size. Poison reads as a tiny number, and must not pass for a zero. */
+static size_t first_beyond_tolerance(const struct operands *operands, size_t index, size_t size,
                                      const char *found)
 {
     const char *right = operands->arrays[index].data;
     const size_t bytes = array_bytes(&operands->arrays[index]);
-    const size_t size = scalar_bytes(operands, index), count = bytes / size;
+    const size_t count = bytes / size;
     double mean = 0;
 #pragma omp parallel for num_threads(threads_for(bytes, operands->threads)) reduction(+ : mean)
     for (size_t i = 0; i < count; i++)
@@ -121,8 +121,8 @@ bool outputs_are_right(struct trial *t, const struct operands *operands, size_t 
 {
     const struct gpubench_array *array = &operands->arrays[index];
     const size_t bytes = array_bytes(array), size = scalar_bytes(operands, index);
-    const size_t wrong = operands->kernel->tolerance > 0
-                             ? first_beyond_tolerance(operands, index, found)
+    const size_t wrong = operands->kernel->tolerance > 0 && size
+                             ? first_beyond_tolerance(operands, index, size, found)
                              : threads_compare(found, array->data, bytes, operands->threads);
     if (wrong == bytes)
         return true;

@@ -177,16 +177,18 @@ static bool page_is_right(const struct managed_job *job, size_t number, uint64_t
     return differences == 0;
 }
 
+static size_t bytes_of(const struct managed_job *job)
+{
+    return job->call.shape.floats * (input_count(job->call.kernel) + 1) * sizeof(float);
+}
+
 static bool check(struct trial *t, uint64_t *checksum)
 {
     const struct managed_job *job = trial_job(t);
     const size_t pages = job->call.shape.parts * job->call.shape.part_pages;
-    const int threads =
-        threads_for(job->call.shape.floats * (input_count(job->call.kernel) + 1) * sizeof(float),
-                    job->host_threads);
     size_t wrong = SIZE_MAX;
     uint64_t sum = 0;
-#pragma omp parallel for num_threads(threads) reduction(min : wrong) reduction(+ : sum)
+#pragma omp parallel for num_threads(threads_for(bytes_of(job), job->host_threads)) reduction(min : wrong) reduction(+ : sum)
     for (size_t page = 0; page < pages; page++)
         if (!page_is_right(job, page, &sum))
             wrong = size_min(wrong, page);
