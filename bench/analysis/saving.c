@@ -1,7 +1,7 @@
 #include "analysis/saving.h"
 
 /* Whatever the trace tells, a program differs from a benchmark in its caches and its neighbours. */
-static const double least_doubt = 0.25;
+static const double least_doubt = 0.35;
 
 /* `left_us` is what the calls still take after the change. */
 static double saved_us(struct site_cost cost, enum effect effect, double left_us)

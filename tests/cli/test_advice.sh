@@ -29,7 +29,7 @@ advises() {
 
 # One call leaves 4 of the 44 ms. Pinned copies leave 10 of the 40, on the GPU.
 advises
-prints "train.py:8 (load): saves about 4.00 ms a step (3.20 ms to 5.00 ms), 20% of the run. Move them in one call: \`gpucopy.to"
+prints "train.py:8 (load): saves about 4.00 ms a step (2.96 ms to 5.40 ms), 20% of the run. Move them in one call: \`gpucopy.to"
 grep -qE 'Or, in its place: Pin the tensors.*Event.*synchronize\(\).*saves about 3.00 ms' "$scratch/out" ||
     fail "no second choice with its wait"
 omits graph
@@ -42,7 +42,7 @@ omits torch
 advises 'row("auto") |= {name, status: "skipped"} | .cases[0].verdict.winners = ["graph"]'
 prints pin_memory
 omits gpucopy
-advises 'traced += {gain: "10ms", gain_as_one: "10ms", gain_async: 0, gain_async_most: "10ms", doubt: "25%"}'
+advises 'traced += {gain: "10ms", gain_as_one: "10ms", gain_async: 0, gain_async_most: "10ms", doubt: "15%"}'
 prints "saves about 900 us a step (600 us to 1.35 ms)"
 advises 'traced += {own: "20ms", gain: "20ms", gain_as_one: "20ms", gain_async_most: 0}' # it is faster than the benchmark
 prints "saves about 1.60 ms"

@@ -16,7 +16,7 @@ static const double least_share = 0.01;
 static const double worth_more_work = 1.1;
 
 /* For a trace that has only the GPU's side, and so does not say what the host waited for. */
-static const double doubt_without_calls = 0.45;
+static const double doubt_without_calls = 0.35;
 
 struct subject {
     const struct result_case *c;
@@ -186,7 +186,11 @@ static void choose(struct advice_item *item, const struct subject *s)
     item->text = say_saving(s, best.saving);
     text_append(&item->text, ". %s. ", best.remedy.text);
     say_measured(&item->text, s, &best);
-    if (second.saving.median > fmax(least_us, best.saving.median / 2)) {
+    /* Two ways to stop waiting gain the same, unless one also copies faster. */
+    const bool adds_nothing =
+        second.remedy.effect == EFFECT_ASYNC && best.remedy.effect == EFFECT_ASYNC &&
+        text_equal(s->c->suite, "copy") && second.saving.median < 1.02 * best.saving.median;
+    if (second.saving.median > fmax(least_us, best.saving.median / 2) && !adds_nothing) {
         char *saving = say_saving(s, second.saving);
         text_append(&item->text, " Or, in its place: %s. That %s.", second.remedy.text, saving);
         free(saving);

@@ -34,8 +34,9 @@ enum { SMALL_BYTES = 32 * KIB };
 #define WAIT_BEFORE_READ                                                                           \
     "then call `torch.cuda.current_stream().synchronize()` once, before you read any of them"
 #define FREE_WAITED                                                                                \
-    "The free also waited for the GPU, so call `cudaStreamSynchronize` before the host or "        \
-    "another stream uses a buffer again"
+    "`cudaFree` and `cudaFreeHost` also wait for the GPU: without them, call "                     \
+    "`cudaStreamSynchronize` "                                                                     \
+    "before the host or another stream uses a buffer again"
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rows are written in reading order */
 static const struct row_of_remedies {

@@ -7,7 +7,7 @@
 
 /* The profiler's cost is an estimate. The doubt is how far a gain moves if it is this much of that.
  */
-static const double other_overhead = 0.5;
+static const double other_overheads[] = {0.7, 1.4};
 
 /* A gain under this share of the run is none to speak of. */
 static const double least_share = 0.01;
@@ -90,7 +90,7 @@ static struct best add_gains(struct traced *traced, const struct study *study, s
     } cases[] = {
         {TRACED_GAIN_ASYNC_MOST, {need_not_wait, .drops_waits = true}},
         {TRACED_GAIN_ASYNC, {need_not_wait, .left = 1, .drops_waits = true}},
-        {TRACED_GAIN, {true, .drops_waits = reads, .keeps_last = reads}},
+        {TRACED_GAIN, {true, .drops_loop = reads, .drops_waits = reads, .keeps_last = reads}},
         {TRACED_GAIN_AS_ONE, {!reads && !job_allocates(job), .drops_loop = true}},
     };
     /* One that keeps the waits must gain clearly more, as the waits may hide another site's gain.
@@ -104,10 +104,13 @@ static struct best add_gains(struct traced *traced, const struct study *study, s
         if (c->change.applies && (!best.change.applies || us > best.us + margin_us))
             best = (struct best){c->change, us};
     }
-    const double other_us = length_with(study, index, (struct alteration){0}, other_overhead) -
-                            length_with(study, index, best.change, other_overhead);
-    set_number(traced, TRACED_DOUBT,
-               fmin(fabs(other_us - best.us) / fmax(best.us, 1), 1) * SHARE_WHOLE);
+    double doubt_us = 0;
+    FOR_EACH (overhead, other_overheads, COUNT_OF(other_overheads)) {
+        const double us = length_with(study, index, (struct alteration){0}, *overhead) -
+                          length_with(study, index, best.change, *overhead);
+        doubt_us = fmax(doubt_us, fabs(us - best.us));
+    }
+    set_number(traced, TRACED_DOUBT, fmin(doubt_us / fmax(best.us, 1), 1) * SHARE_WHOLE);
     return best;
 }
 

@@ -13,8 +13,12 @@ static const double turnaround_us = 1;
  * while the GPU is busy is waiting for it. */
 static const double latency_us = 20;
 
-/* However many events a stretch has, the program itself takes some of its time. */
-static const double most_overhead_share = 0.7;
+/* Of a profiler's time, up to this many microseconds are within the call, and the rest before it.
+ */
+static const double overhead_in_call_us = 1.5;
+
+/* Where that time is only estimated: however many events a stretch has, the program takes some. */
+static const double most_overhead_share = 0.6;
 
 /* In Python, the time from one copy's call to the next is the framework's. One call for all keeps
  * about half of it, to check and allocate each tensor. */
@@ -135,9 +139,13 @@ static void run_call(struct state *s, uint32_t index, uint32_t last, double end_
                                                             : duration_us - busy_us;
     const double tail_us = duration_us - busy_us, lead_us = host_us - tail_us;
 
-    const double real = 1 - fmin(overhead * call->overhead_us / fmax(pause_us + host_us, 1e-3),
-                                 most_overhead_share);
-    const double kept_us = real * pause_us;
+    const double overhead_us = overhead * call->overhead_us;
+    const double within_us =
+        fmin(fmin(overhead_us / 2, overhead * overhead_in_call_us), most_overhead_share * host_us);
+    const double real = host_us > 0 ? 1 - within_us / host_us : 1;
+    const double most_us =
+        s->trace->source == SOURCE_PROFILE ? pause_us : most_overhead_share * pause_us;
+    const double kept_us = pause_us - fmin(overhead_us - within_us, most_us);
     s->host_gain_us +=
         pause_us - kept_us + (change.drops_loop ? loop_us(s, index, kept_us, last) : 0);
     add_own(s, index, real * host_us);

@@ -144,6 +144,8 @@ void trace_settle(struct trace *trace)
     if (trace->rocm)
         match_rocm_devices(trace);
 
+    if (trace->source == SOURCE_PYTORCH)
+        settle_overhead(trace);
     settle_ranges(trace);
     settle_calls(trace);
     settle_work(trace);

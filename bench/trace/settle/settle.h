@@ -7,6 +7,9 @@
  * order. */
 void settle_sort(void *events, size_t count, size_t size);
 
+/* Scales the cost of PyTorch's profiler to what the trace shows of it. */
+void settle_overhead(struct trace *trace);
+
 /* Gives each call and allocation the ranges that enclose it, and the profiler's time for them. */
 void settle_ranges(struct trace *trace);
 
