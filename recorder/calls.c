@@ -148,7 +148,8 @@ static bool is_small_copy(const struct function *function, const struct cupti_ca
         return false;
     struct arguments arguments;
     function_arguments(function, call->arguments, &arguments);
-    return arguments.piece.bytes <= SMALL_COPY_BYTES && arguments.to_memory && arguments.from_memory;
+    return arguments.piece.bytes <= SMALL_COPY_BYTES && arguments.to_memory &&
+           arguments.from_memory;
 }
 
 static void enter(struct thread *thread, const struct function *function,

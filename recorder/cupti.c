@@ -105,7 +105,8 @@ static void try_all(struct search *search)
         if (try_under(search, search->packages, name) || try_under(search, search->runtime, name) ||
             try_library(search, name) || try_under(search, getenv("CUDA_HOME"), name) ||
             try_under(search, getenv("CONDA_PREFIX"), name) ||
-            try_under(search, RECORDER_TOOLKIT, name) || try_under(search, "/usr/local/cuda", name))
+            try_under(search, RECORDER_CUPTI_DIR, name) ||
+            try_under(search, "/usr/local/cuda", name))
             return;
     }
 }

@@ -28,7 +28,7 @@ static const struct layout {
     {"3.13.", 72, -1, 8, 0, 56, 70, 112, 120, 68, 200, 40, 56},
 };
 
-enum { OBJECT_TYPE = 8, TEXT_LENGTH = 16, TEXT_HASH = 24, TEXT_STATE = 32, OWNED_BY_C = 3 };
+enum { OBJECT_TYPE = 8, TEXT_LENGTH = 16, TEXT_STATE = 32, OWNED_BY_C = 3 };
 enum { TEXT_IS_COMPACT = 1 << 5, TEXT_IS_ASCII = 1 << 6 };
 
 #define MEMBER(type, object, offset) (*(type const *)((const char *)(object) + (offset)))
@@ -109,16 +109,31 @@ static int offset_in(const void *frame, const char *code)
                : 2 * MEMBER(int, frame, layout->instruction);
 }
 
-/* Code is freed, and other code takes its address. So more than the address goes in. */
+/* Its end, which is where the names of files differ. */
+static uint64_t hash_str(const void *str)
+{
+    const uint32_t state = MEMBER(uint32_t, str, TEXT_STATE);
+    if (!(state & TEXT_IS_COMPACT))
+        return 0;
+    const size_t bytes = MEMBER(size_t, str, TEXT_LENGTH) * (state >> 2 & 7);
+    const char *text =
+        (const char *)str + (state & TEXT_IS_ASCII ? layout->ascii_text : layout->other_text);
+    uint64_t words[4] = {0};
+    const size_t taken = bytes < sizeof words ? bytes : sizeof words;
+    memcpy(words, text + bytes - taken, taken);
+    return hash_add(hash_add(bytes, words[0]), words[1]) ^
+           hash_add(hash_add(0, words[2]), words[3]);
+}
+
+/* Code is freed, and other code and its names take the same addresses. So the names go in too. */
 uint64_t python_stack_hash(uint64_t hash)
 {
     const void *frame = innermost();
     for (size_t count = 0; frame && count < PYTHON_MOST_FRAMES; count++) {
         const char *code = MEMBER(char *, frame, layout->code);
-        const void *file = MEMBER(void *, code, layout->file);
         hash = hash_add(hash, (uintptr_t)code);
-        hash = hash_add(hash, (uintptr_t)file ^ MEMBER(uint64_t, file, TEXT_HASH));
-        hash = hash_add(hash, MEMBER(uintptr_t, code, layout->name));
+        hash = hash_add(hash, hash_str(MEMBER(void *, code, layout->file)));
+        hash = hash_add(hash, hash_str(MEMBER(void *, code, layout->name)));
         hash = hash_add(hash, (uint64_t)MEMBER(uint32_t, code, layout->first_line) << 32 |
                                   (uint32_t)offset_in(frame, code));
         frame = caller_of(frame);

@@ -87,6 +87,19 @@ need_nvcc() {
     export CUDACXX=$PWD/.toolkit/$version/bin/nvcc
 }
 
+# need_cupti: `profile` records through CUPTI, which some toolkits lack, the fetched ones among them.
+# The build looks in .toolkit/cupti too. Where the toolkit's own release is not on offer, another serves.
+need_cupti() {
+    local root header version
+    root=$(dirname "$(realpath "$CUDACXX")")/..
+    for header in {"$root"{,/targets/*,/extras/CUPTI},/usr,.toolkit/cupti/targets/*}/include/cupti.h; do
+        [[ ! -f $header ]] || return 0
+    done
+    version=$("$CUDACXX" --version | sed -n 's/.*release \([0-9.]*\).*/\1/p')
+    fetch cupti "cuda-cupti-dev=$version" 2>/dev/null || fetch cupti "cuda-cupti-dev=${version%.*}" ||
+        say "this toolkit has no CUPTI, and none could be fetched; docs/profile.md says where to get it"
+}
+
 # need_python: makes .toolkit/python, an environment with what the Python tests and linters need.
 need_python() {
     local folder=.toolkit/python
@@ -107,5 +120,6 @@ quietly() {
 # configure PRESET
 configure() {
     need_nvcc
+    need_cupti
     quietly cmake --preset "$1"
 }

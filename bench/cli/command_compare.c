@@ -1,12 +1,15 @@
 #include "base/file.h"
 #include "cli/option.h"
 #include "compare/paired.h"
+#include "profile/count_report.h"
+#include "profile/file_kind.h"
 #include "report/runs/comparison.h"
 
 enum { THRESHOLD, THRESHOLDS, ABSOLUTE, FORCE, FORMAT, OUTPUT };
 
 static const struct command_option options[] = {
-    [THRESHOLD] = {"threshold", 0, "SHARE", "the least slowdown that counts; 5% by default"},
+    [THRESHOLD] = {"threshold", 0, "SHARE",
+                   "the least slowdown or rise that counts; 5% by default"},
     [THRESHOLDS] = {"thresholds", 0, "FILE",
                     "thresholds by row: {\"GLOB\": \"10%\" or \"ignore\"}"},
     [ABSOLUTE] = {"absolute", 0, NULL,
@@ -18,29 +21,52 @@ static const struct command_option options[] = {
     {NULL},
 };
 
-static void (*const printers[])(FILE *, const struct comparison *) = {
-    comparison_text, comparison_markdown, comparison_json, comparison_junit};
+/* What either gate found. One of the first two is null. */
+struct finding {
+    const struct comparison *times;
+    const struct count_comparison *counts;
+    enum gate gate;
+    const char *obstacle;
+};
+
+struct request {
+    struct compare_options options;
+    size_t format;
+    const char *path; /* or null */
+};
+
+static void write_finding(FILE *stream, struct finding finding, size_t format)
+{
+    static void (*const of_times[])(FILE *, const struct comparison *) = {
+        comparison_text, comparison_markdown, comparison_json, comparison_junit};
+    static void (*const of_counts[])(FILE *, const struct count_comparison *) = {
+        count_report_text, count_report_markdown, count_report_json, count_report_junit};
+    if (finding.times)
+        of_times[format](stream, finding.times);
+    else
+        of_counts[format](stream, finding.counts);
+}
 
 static const int exit_codes[] = {[GATE_PASSED] = EXIT_DONE,
                                  [GATE_NOT_COMPARABLE] = EXIT_NOT_COMPARABLE,
                                  [GATE_STRATEGY_FAILED] = EXIT_STRATEGY_FAILED,
                                  [GATE_REGRESSION] = EXIT_REGRESSION};
 
-static int print(const struct comparison *comparison, size_t format, const char *path)
+static int print(struct finding finding, const struct request *request)
 {
     struct output output;
     struct error error;
-    bool written = output_open(&output, path ? path : "-", &error);
+    bool written = output_open(&output, request->path ? request->path : "-", &error);
     if (written) {
         if (output.stream != stdout)
-            comparison_text(stdout, comparison);
-        printers[format](output.stream, comparison);
+            write_finding(stdout, finding, 0);
+        write_finding(output.stream, finding, request->format);
         written = output_commit(&output, &error);
     }
-    if (comparison->obstacle)
-        command_say("%s", comparison->obstacle);
-    const int code = written ? exit_codes[comparison->gate] : command_refuse(&error);
-    return comparison->gate == GATE_REGRESSION ? EXIT_REGRESSION : code;
+    if (finding.obstacle)
+        command_say("%s", finding.obstacle);
+    const int code = written ? exit_codes[finding.gate] : command_refuse(&error);
+    return finding.gate == GATE_REGRESSION ? EXIT_REGRESSION : code;
 }
 
 static bool read_runs(struct run_set *run_set, const struct arguments *arguments,
@@ -55,36 +81,106 @@ static bool read_runs(struct run_set *run_set, const struct arguments *arguments
                run_set->runs->name);
 }
 
-static int run(const struct arguments *arguments)
+static int compare_results(const struct arguments *arguments, const struct request *request)
 {
-    struct compare_options asked = {.force = argument(arguments, FORCE) != NULL,
-                                    .absolute = argument(arguments, ABSOLUTE) != NULL};
-    const char *path = argument(arguments, OUTPUT);
     struct run_set run_set = {0};
     struct error error;
-    size_t format;
     int code;
-    if (option_choice(&options[FORMAT], argument(arguments, FORMAT), &format, &error) &&
-        option_spares(path, arguments->operands, "a result", &error) &&
-        option_spares(path, arguments->values[THRESHOLDS], "a file of thresholds", &error) &&
-        thresholds_read(&asked.thresholds, argument(arguments, THRESHOLD),
-                        argument(arguments, THRESHOLDS), &error) &&
-        read_runs(&run_set, arguments, &error)) {
-        struct comparison comparison = compare_runs(&run_set, &asked);
-        code = print(&comparison, format, path);
+    if (read_runs(&run_set, arguments, &error)) {
+        struct comparison comparison = compare_runs(&run_set, &request->options);
+        code = print((struct finding){&comparison, NULL, comparison.gate, comparison.obstacle},
+                     request);
         comparison_free(&comparison);
     } else {
         code = command_refuse(&error);
     }
     run_set_free(&run_set);
-    thresholds_free(&asked.thresholds);
+    return code;
+}
+
+static int compare_counts(const struct trace traces[2], const char *const *paths,
+                          const struct request *request)
+{
+    struct sites sites[2];
+    struct named_counts counts[2];
+    for (size_t i = 0; i < 2; i++) {
+        sites[i] = sites_of(&traces[i], scope_of(&traces[i], &SCOPE_WHOLE));
+        counts[i] = (struct named_counts){file_name(paths[i]), counts_of(&sites[i])};
+    }
+    struct count_comparison comparison = counts_compare(&counts[0], &counts[1], &request->options);
+    const int code =
+        print((struct finding){NULL, &comparison, comparison.gate, comparison.obstacle}, request);
+    count_comparison_free(&comparison);
+    for (size_t i = 0; i < 2; i++) {
+        counts_free(&counts[i].counts);
+        sites_free(&sites[i]);
+    }
+    return code;
+}
+
+static int compare_traces(const struct arguments *arguments, const struct request *request)
+{
+    struct trace traces[2] = {0};
+    struct error error;
+    const char *const *paths = arguments->operands;
+    const bool read = trace_read(&traces[0], paths[0], &error) &&
+                      (arguments->operand_count == 2 ||
+                       error_set(&error, "traces are compared two at a time: BASE NEW")) &&
+                      trace_read(&traces[1], paths[1], &error);
+    const int code = read ? compare_counts(traces, paths, request) : command_refuse(&error);
+    trace_free(&traces[0]);
+    trace_free(&traces[1]);
+    return code;
+}
+
+/* The first operand of that kind, or null. */
+static const char *operand_of_kind(const struct arguments *arguments, enum file_kind kind)
+{
+    const char *const *path = arguments->operands;
+    while (*path && file_kind_of(*path) != kind)
+        path++;
+    return *path;
+}
+
+static int compare_files(const struct arguments *arguments, const struct request *request)
+{
+    const char *trace_path = operand_of_kind(arguments, FILE_TRACE);
+    const char *result_path = operand_of_kind(arguments, FILE_RESULT);
+    if (trace_path && !result_path)
+        return compare_traces(arguments, request);
+
+    struct trace trace;
+    struct error error;
+    if (!trace_path || !trace_read(&trace, trace_path, &error))
+        return compare_results(arguments, request);
+    trace_free(&trace);
+    error_set(&error, "%s is a trace and %s is a result; compare two traces, or results alone",
+              trace_path, result_path);
+    return command_refuse(&error);
+}
+
+static int run(const struct arguments *arguments)
+{
+    struct request request = {{.force = argument(arguments, FORCE) != NULL,
+                               .absolute = argument(arguments, ABSOLUTE) != NULL},
+                              .path = argument(arguments, OUTPUT)};
+    struct error error;
+    const bool understood =
+        option_choice(&options[FORMAT], argument(arguments, FORMAT), &request.format, &error) &&
+        option_spares(request.path, arguments->operands, "a result or a trace", &error) &&
+        option_spares(request.path, arguments->values[THRESHOLDS], "a file of thresholds",
+                      &error) &&
+        thresholds_read(&request.options.thresholds, argument(arguments, THRESHOLD),
+                        argument(arguments, THRESHOLDS), &error);
+    const int code = understood ? compare_files(arguments, &request) : command_refuse(&error);
+    thresholds_free(&request.options.thresholds);
     return code;
 }
 
 const struct command command_compare = {
     .name = "compare",
     .usage = "[BASE...] NEW",
-    .help = "Exit 1 if a row is slower than its baselines or its build --against, 5 if unsure",
+    .help = "Exit 1 if a result is slower, or a trace allocates, copies or waits more; 5 if unsure",
     .example = "gpubench compare baseline/*.json new.json --format junit -o gate.xml",
     .options = options,
     .least_operands = 1,

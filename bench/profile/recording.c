@@ -3,21 +3,14 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "profile/temporary.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define RECORDER "libgpubench-recorder.so"
 #define DRIVER_HOOK "CUDA_INJECTION64_PATH"
 #define NVTX_HOOK "NVTX_INJECTION64_PATH"
-
-static const char *temporary_folder(void)
-{
-    const char *folder = getenv("TMPDIR");
-    return folder && *folder ? folder : "/tmp";
-}
 
 static FILE *open_problems(const struct recording *recording, const char *mode)
 {
@@ -27,13 +20,10 @@ static FILE *open_problems(const struct recording *recording, const char *mode)
     return file;
 }
 
-/* The path is absolute, since the program may change its working folder. */
 static bool make_folder(struct recording *recording)
 {
-    char *pattern = text_format("%s/gpubench-XXXXXX", temporary_folder());
-    recording->folder = mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;
+    recording->folder = temporary_make();
     FILE *file = recording->folder ? open_problems(recording, "wb") : NULL;
-    free(pattern);
     if (!file)
         return false;
     static const struct problem none[PROBLEM_KINDS];
@@ -57,8 +47,8 @@ bool recording_open(struct recording *recording, const char *cupti, struct error
     if (!recorder)
         return error_set(error, "lib/gpubench/" RECORDER " is missing; install gpubench again");
     if (!make_folder(recording)) {
-        error_set(error, "%s: cannot write: %s; set TMPDIR to a folder with room",
-                  temporary_folder(), strerror(errno));
+        error_set(error, "%s: cannot write: %s; set TMPDIR to a folder with room", temporary_root(),
+                  strerror(errno));
         recording_close(recording);
         free(recorder);
         return false;
@@ -104,7 +94,7 @@ static char *describe(enum problem_kind kind, const char *detail)
     case PROBLEM_CANNOT_WRITE:
         return text_format("recording stopped early: %s: cannot write: %s; set TMPDIR to a folder "
                            "with room",
-                           temporary_folder(), detail);
+                           temporary_root(), detail);
     default:
         return text_format("Python %s gives no lines, only native functions; use CPython 3.10 to "
                            "3.13 for lines",
@@ -126,14 +116,7 @@ char *recording_problem(const struct recording *recording, enum problem_kind kin
 
 void recording_close(struct recording *recording)
 {
-    DIR *folder = recording->folder ? opendir(recording->folder) : NULL;
-    if (folder) {
-        for (const struct dirent *entry; (entry = readdir(folder));)
-            unlinkat(dirfd(folder), entry->d_name, 0);
-        closedir(folder);
-        rmdir(recording->folder);
-    }
-    free(recording->folder);
+    temporary_remove(recording->folder);
     FOR_EACH (variable, recording->variables, COUNT_OF(recording->variables))
         free(*variable);
     *recording = (struct recording){0};

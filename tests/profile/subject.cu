@@ -69,10 +69,10 @@ static APART void every_kind()
     MUST(cudaMemcpy3DAsync(&box, stream)); // at box
 
     char *registered = (char *)aligned_alloc(4096, 4096);
-    MUST(cudaHostRegister(registered, 4096, 0));     // at register
-    MUST(cudaMemcpy(registered, device, 400, down)); // at registered
-    MUST(cudaHostUnregister(registered));            // at unregister
-    MUST(cudaMemcpy(registered, device, 500, down)); // at unregistered
+    MUST(cudaHostRegister(registered, 4096, 0)); // at register
+    MUST(cudaMemcpy(registered, device, 400, down));
+    MUST(cudaHostUnregister(registered)); // at unregister
+    MUST(cudaMemcpy(registered, device, 500, down));
     free(registered);
 
     MUST(cudaDeviceSynchronize());
@@ -128,7 +128,7 @@ static APART void no_work()
     MUST(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
     MUST(cudaMemcpyAsync(device.data, device.data + 32, 32, cudaMemcpyDefault, stream));
     MUST(cudaStreamEndCapture(stream, &graph));
-    MUST(cudaMemcpyAsync(device.data, device.data + 32, 8, cudaMemcpyDefault, stream)); // at after
+    MUST(cudaMemcpyAsync(device.data, device.data + 32, 8, cudaMemcpyDefault, stream));
     MUST(cudaStreamSynchronize(stream));
     MUST(cudaGraphDestroy(graph));
     MUST(cudaStreamDestroy(stream));
@@ -176,12 +176,12 @@ static bool has(const char *change)
 /* A loop that is right, unless the variable CHANGE spoils it. */
 static APART void steps()
 {
-    const app::Buffer<char> device(1 << 16); // at steps-buffer
+    const app::Buffer<char> device(1 << 16);
     char *pinned;
     MUST(cudaHostAlloc((void **)&pinned, 1 << 16, 0));
     const char *input = has("unpinned") ? pageable : pinned;
     for (int step = 0; step < (has("longer") ? 30 : 10); step++) {
-        nvtxRangePushA("step");
+        nvtxRangePushA(("step " + std::to_string(step)).c_str());
         void *scratch = nullptr;
         if (has("malloc"))
             MUST(cudaMalloc(&scratch, 256)); // at added-malloc

@@ -32,7 +32,7 @@ static bool is_duration(double us)
     return us >= 0 && us < longest_us;
 }
 
-static enum trace_memory memory_called(const char *name)
+enum trace_memory trace_memory_called(const char *name)
 {
     static const struct {
         const char *name;
@@ -66,7 +66,7 @@ static const struct way *way_called(const char *name)
 
 static enum trace_memory side_of(const char *said, const char *implied)
 {
-    return memory_called(*said && !strcasestr(said, "Unknown") ? said : implied);
+    return trace_memory_called(*said && !strcasestr(said, "Unknown") ? said : implied);
 }
 
 bool trace_add_copy(struct trace *trace, const struct copy_report *report, struct error *error)

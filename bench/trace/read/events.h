@@ -17,6 +17,9 @@ struct copy_report {
     uint64_t correlation;
 };
 
+/* From "Pinned", "Device", ...; TRACE_OTHER_MEMORY for any other name. */
+enum trace_memory trace_memory_called(const char *name);
+
 bool trace_add_copy(struct trace *trace, const struct copy_report *report, struct error *error);
 
 /* An allocation from a framework's allocator, or a free if `bytes` is negative. */

@@ -1,12 +1,5 @@
 /* The trace of the PyTorch profiler, Kineto, on CUDA and on ROCm, and that of `gpubench profile`,
- * which adds these to Kineto's events:
- *
- *   {"ph": "M", "name": "gpubench_profile", "args": {"version": 1}}, before all others;
- *   {"ph": "M", "name": "stack_frame", "args": {"id", "parent", "function", "file", "line",
- *     "module", "python": true}}, each before any frame or call that names its id;
- *   in a call's "args": "stack", the id of its innermost frame; "bytes", "address", "stream" and
- *     "device"; "kind", 1 to 3 for a copy up, down or within the device; "pieces", a list of
- *     [to, from, bytes]; and "overhead", the recorder's own microseconds. */
+ * whose additions to Kineto's events docs/profile.md lists under "The trace". */
 #include "trace/read/formats.h"
 
 #include "base/json.h"
@@ -174,10 +167,12 @@ static uint32_t stack_named(const struct reader *reader, const cJSON *args, cons
 static void read_frame(struct reader *reader, const cJSON *args)
 {
     struct stacks *stacks = &reader->trace->stacks;
-    const struct stack_frame frame = {
-        cJSON_IsTrue(json_member(args, "python")) ? FRAME_PYTHON : FRAME_NATIVE,
-        text_member(args, "function"), text_member(args, "file"), text_member(args, "module"),
-        (uint32_t)whole_member(args, "line")};
+    const struct stack_frame frame = {cJSON_IsTrue(json_member(args, "python"))     ? FRAME_PYTHON
+                                      : cJSON_IsTrue(json_member(args, "operator")) ? FRAME_OPERATOR
+                                                                                    : FRAME_NATIVE,
+                                      text_member(args, "function"), text_member(args, "file"),
+                                      text_member(args, "module"),
+                                      (uint32_t)whole_member(args, "line")};
     const uint32_t stack =
         stacks_push(stacks, stack_named(reader, args, "parent"), stacks_add_frame(stacks, frame));
     const uint64_t id = whole_member(args, "id");
@@ -202,6 +197,9 @@ static void read_call(const struct reader *reader, const cJSON *event, const cha
         report.stack = stack_named(reader, args, "stack");
         report.bytes = whole_member(args, "bytes");
         report.address = whole_member(args, "address");
+        report.has_sides = json_member(args, "from");
+        report.from = trace_memory_called(text_member(args, "from"));
+        report.to = trace_memory_called(text_member(args, "to"));
         report.overhead_us = number_or_nan(args, "overhead");
         report.has_device = json_member(args, "device");
         report.device = (uint32_t)whole_member(args, "device");
@@ -249,6 +247,8 @@ static bool is_tensorflow_process(const cJSON *event)
 static bool read_version(struct trace *trace, const cJSON *args, struct error *error)
 {
     trace->source = SOURCE_PROFILE;
+    if (!trace->incomplete && *text_member(args, "incomplete"))
+        trace->incomplete = text_copy(text_member(args, "incomplete"));
     return whole_member(args, "version") <= PROFILE_VERSION ||
            error_set(error, "a trace from a newer gpubench; update this one to read it");
 }

@@ -102,7 +102,8 @@ static void size_pytorch_segments(struct trace *trace)
 
 void settle_calls(struct trace *trace)
 {
-    if (trace->source != SOURCE_PYTORCH) /* whose profiler starts CUDA itself */
+    /* PyTorch's profiler starts CUDA itself, and gpubench's recorder sees where the start ends. */
+    if (trace->source != SOURCE_PYTORCH && trace->source != SOURCE_PROFILE)
         take_out_startup(trace);
     drop_inner_and_other_calls(trace);
     size_pytorch_segments(trace);

@@ -1,8 +1,4 @@
 # The emulated CUPTI, and `emulated-tracing`, which a program links in order to be seen by it.
-find_path(CUPTI_INCLUDE_DIR cupti.h REQUIRED
-          HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_DIR}/../extras/CUPTI/include
-                ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include)
-
 add_library(cupti-emulated SHARED cupti.cpp)
 target_include_directories(cupti-emulated SYSTEM PUBLIC ${CUPTI_INCLUDE_DIR})
 target_link_libraries(cupti-emulated PRIVATE settings)

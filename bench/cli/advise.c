@@ -1,0 +1,96 @@
+#include "cli/advise.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "cli/command.h"
+#include "cli/destination.h"
+#include "profile/temporary.h"
+#include "report/prose/advice.h"
+#include "trace/import/import.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+extern const struct command command_run;
+
+static bool write_config(const struct import *import, const char *path, struct error *error)
+{
+    struct output output;
+    if (!output_open(&output, path, error))
+        return false;
+    output.derived = true;
+    import_write_config(import, output.stream);
+    return output_commit(&output, error);
+}
+
+/* The run says what goes wrong. Returns whether it left a result to advise from. */
+static bool measure(char *config, size_t device_number, const char *result)
+{
+    char device[24], *pattern = text_copy("");
+    snprintf(device, sizeof device, "%zu", device_number);
+    for (const char *at = result; *at; at++)
+        text_append(&pattern, *at == '%' ? "%%%c" : "%c", *at);
+    char *words[] = {"run", "--quiet", "-c", config, "--device", device, "-o", pattern, NULL};
+    const int code = command_execute(&command_run, COUNT_OF(words) - 1, words);
+    free(pattern);
+    return code == EXIT_DONE || code == EXIT_STRATEGY_FAILED;
+}
+
+static void write_advice(const char *path, bool is_kept)
+{
+    struct result result;
+    struct error error;
+    if (!result_read(&result, path, &error)) {
+        command_say("%s", error.text);
+        return;
+    }
+    struct advice advice = advice_of(&result);
+    advice_write((struct page){stderr, MARKUP_TERMINAL}, "What to change", &advice);
+    advice_free(&advice);
+    result_free(&result);
+    fputc('\n', stderr);
+    if (is_kept)
+        command_say("`gpubench show %s` has the measurements, and `gpubench report` draws them",
+                    path);
+}
+
+/* Where results/ cannot be written, the result lasts only as long as the advice takes. */
+static void measure_and_advise(const struct import *import, const char *folder, const char *name)
+{
+    char *config = text_format("%s/%s.json", folder, name);
+    char *spare = text_format("%s/%s.result.json", folder, name);
+    const size_t device = import->sites.scope.device;
+    struct destination kept;
+    struct error error;
+    const bool is_kept = destination_open(&kept, NULL, config, (int)device, &error);
+    const char *result = is_kept ? kept.path : spare;
+    if (!write_config(import, config, &error))
+        command_say("no advice: %s", error.text);
+    else if (measure(config, device, result))
+        write_advice(result, is_kept);
+    destination_close(&kept);
+    free(spare);
+    free(config);
+}
+
+void advise(const struct trace *trace, const char *title, const char *name)
+{
+    const struct import_request request = {SCOPE_WHOLE, .only_advisable = true};
+    struct import import;
+    struct error error;
+    if (!import_make(&import, trace, title, &request, &error)) {
+        command_say("no advice, since there is %s", error.text);
+        return;
+    }
+    char *folder = temporary_make();
+    if (folder) {
+        command_say("measuring the alternatives on GPU %zu", import.sites.scope.device);
+        measure_and_advise(&import, folder, name);
+    } else {
+        command_say("no advice: %s: cannot write: %s", temporary_root(), strerror(errno));
+    }
+    temporary_remove(folder);
+    import_free(&import);
+}

@@ -1,0 +1,20 @@
+/* From the recorder's files to a trace in memory, and to the same trace as Chrome's JSON. */
+#pragma once
+
+#include "profile/records.h"
+#include "trace/trace.h"
+
+#include <stdio.h>
+
+struct processes {
+    struct records *all; /* those that made a call, in the order of their first */
+    size_t count;
+};
+
+/* Fails only if a file cannot be read. Either way they are to be closed. */
+bool processes_open(struct processes *processes, const char *folder, struct error *error);
+void processes_close(struct processes *processes);
+
+/* Adds their events to a trace, which may have its `incomplete` and is not yet settled. `json` may
+ * be null. Returns a note for the user and for the caller to free, or null. */
+char *processes_convert(const struct processes *processes, struct trace *trace, FILE *json);

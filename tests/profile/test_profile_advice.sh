@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# From the command to the advice, on the example.
+# shellcheck source=tests/profile/profiling.sh
+source "$(dirname "$0")/profiling.sh"
+
+before=$build/tests/profile/example_before
+line_of() { echo "before.cu:$(grep -nF "$1" "$checkout/examples/profile/before.cu" | cut -d: -f1)"; }
+allocation=$(line_of 'cudaMalloc((void **)&clusters')
+upload=$(line_of 'cudaMemcpy(clusters')
+
+exits 0 "$before" 4
+mv "$scratch/out" plain
+exits 0 gpubench profile -o before.json.gz -- "$before" 4
+cmp plain "$scratch/out" || fail "the program's output changed"
+says "What to change"
+says "$upload (process): no advice, since an emulated"
+[[ -z $(ls -A "$TMPDIR") ]] || fail "temporary files are left"
+
+# The benchmarks are the program's own bursts.
+result=$(echo results/example-before-*.json)
+holds "$result" "any(.config.benchmarks[]; .site == \"$upload (process)\" and .traced.calls == 4082 and .traced.bursts == 4)"
+holds "$result" "any(.config.benchmarks[]; .site == \"$allocation (process)\" and .suite == \"alloc\")"
+holds "$result" 'all(.cases[].strategies[]; .status != "failed")'
+
+exits 0 record after.json.gz "$build/tests/profile/example_after" 4
+cmp plain "$scratch/out" || fail "after.cu gives another result"
+exits 1 gpubench compare after.json.gz before.json.gz
+prints "cudaMalloc at $allocation"
+prints "cudaMemcpy at $upload"
+
+# Advice needs no room in the working folder.
+rm -r results
+touch results
+exits 0 gpubench profile -- "$before" 3
+says "the trace is not saved"
+says "What to change"
