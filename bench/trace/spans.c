@@ -37,7 +37,7 @@ void spans_close(struct spans *spans)
             spans->items[kept++] = *span;
     }
     spans->count = kept;
-    spans->before_us = memory_new(kept + 1, sizeof *spans->before_us);
+    spans->before_us = kept ? memory_new(kept + 1, sizeof *spans->before_us) : NULL;
     for (size_t i = 0; i < kept; i++)
         spans->before_us[i + 1] =
             spans->before_us[i] + spans->items[i].to_us - spans->items[i].from_us;
@@ -73,7 +73,9 @@ static double length_before(const struct spans *spans, double time_us)
 
 double spans_within(const struct spans *spans, struct span span)
 {
-    return fmax(length_before(spans, span.to_us) - length_before(spans, span.from_us), 0);
+    return spans->count
+               ? fmax(length_before(spans, span.to_us) - length_before(spans, span.from_us), 0)
+               : 0;
 }
 
 double spans_next(const struct spans *spans, double time_us)

@@ -36,7 +36,7 @@ enum role glossary_role(const struct result_case *c, const struct row *row)
     if (strategy)
         return strategy->role;
     const bool is_users = row->summary && !pair_is_base(row);
-    return is_users && glossary_suite(c->suite) == &alloc_suite ? ROLE_ALLOCATOR : ROLE_TECHNIQUE;
+    return is_users && text_equal(c->suite, "alloc") ? ROLE_ALLOCATOR : ROLE_TECHNIQUE;
 }
 
 const struct phase *glossary_phase(const char *suite, const char *name)
