@@ -106,7 +106,7 @@ static void log_call(struct thread *thread, const struct function *function,
     if (is_on_nothing || is_captured(function, &arguments))
         return;
 
-    const uint64_t stack = kind == RECORDED_LAUNCH || kind == RECORDED_FILL ? 0 : stack_log();
+    const uint64_t stack = function->needs_stack ? stack_log() : 0;
     const struct known_stream *known =
         look_up_stream(thread, call->context, arguments.stream, function->per_thread);
     if (arguments.batch_count)

@@ -162,7 +162,10 @@ struct function function_named(const char *name)
         function.signature = signature_named(key);
         function.takes_stream = true;
     }
-    const char *letters = function.signature ? function.signature->arguments : "";
+    if (!function.signature)
+        return function;
+    const char *letters = function.signature->arguments;
+    function.needs_stack = function.signature->kind < RECORDED_FILL || strstr(name, "GraphLaunch");
     function.is_flat = !letters[strspn(letters, "tfnTFhks-i")];
     return function;
 }

@@ -19,7 +19,8 @@ struct function {
     bool takes_stream;                 /* after the signature's arguments */
     bool per_thread;                   /* the null stream is the thread's own */
     bool is_flat;                      /* no pointer among its arguments has to be followed */
-    char name[40];                     /* without the suffixes of version and stream */
+    bool needs_stack; /* it can be a site: a graph can hold copies, and a kernel cannot */
+    char name[40];    /* without the suffixes of version and stream */
 };
 
 /* `name` is CUPTI's, such as "cudaMemcpyAsync_ptsz_v7000". */

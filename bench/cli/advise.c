@@ -3,15 +3,15 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "base/units.h"
 #include "cli/command.h"
 #include "cli/destination.h"
 #include "profile/temporary.h"
 #include "report/prose/advice.h"
-#include "trace/import/import.h"
 
 #include <errno.h>
 #include <stdlib.h>
+
+#define CHANGE_NOTHING "Change nothing in its copies and allocations: "
 
 extern const struct command command_run;
 
@@ -47,12 +47,18 @@ static void write_advice(const char *path, bool is_kept)
         return;
     }
     struct advice advice = advice_of(&result);
-    advice_write((struct page){stderr, MARKUP_TERMINAL}, "What to change", &advice);
+    const struct page page = {stderr, MARKUP_TERMINAL};
+    advice_write(page, "What to change", &advice);
+    bool is_right = true; /* which a site that got no advice leaves open */
+    FOR_EACH (item, advice.items, advice.count)
+        is_right &= text_after(item->text, "change nothing") != NULL;
+    if (is_right)
+        page_paragraph(page, TONE_GOOD, CHANGE_NOTHING "no alternative gains enough.");
     advice_free(&advice);
     result_free(&result);
     fputc('\n', stderr);
     if (is_kept)
-        command_say("`gpubench show %s` has the measurements, and `gpubench report` draws them",
+        command_say("the measurements are %s; `gpubench show` and `gpubench report` open them",
                     path);
 }
 
@@ -75,22 +81,30 @@ static void measure_and_advise(const struct import *import, const char *folder, 
     free(config);
 }
 
-void advise(const struct trace *trace, const char *title, const char *name)
+bool advise_import(struct import *import, const struct trace *trace, const char *title)
 {
     const struct import_request request = {SCOPE_WHOLE, .only_advisable = true};
-    struct import import;
     struct error error;
-    if (!import_make(&import, trace, title, &request, &error)) {
+    if (!import_make(import, trace, title, &request, &error)) {
         command_say("no advice, since there is %s", error.text);
-        return;
+        return false;
     }
+    if (import->count)
+        return true;
+    page_paragraph((struct page){stderr, MARKUP_TERMINAL}, TONE_GOOD,
+                   CHANGE_NOTHING "none repeats, or takes long enough to matter.");
+    import_free(import);
+    return false;
+}
+
+void advise(const struct import *import, const char *name)
+{
     char *folder = temporary_make();
     if (folder) {
-        command_say("measuring the alternatives on GPU %zu", import.sites.scope.device);
-        measure_and_advise(&import, folder, name);
+        command_say("measuring the alternatives on GPU %zu", import->sites.scope.device);
+        measure_and_advise(import, folder, name);
     } else {
         command_say("no advice: %s: cannot write: %s", temporary_root(), strerror(errno));
     }
     temporary_remove(folder);
-    import_free(&import);
 }

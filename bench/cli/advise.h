@@ -1,8 +1,10 @@
-/* From a trace to advice in one go: `import`, a run, and the end of `show`. */
+/* From a trace to advice in one go: `import`, a run, and the end of `show`, on standard error. */
 #pragma once
 
-#include "trace/trace.h"
+#include "trace/import/import.h"
 
-/* Writes to standard error. `title` names the program for people, and `name` for the result's file.
- * The process must not have called CUDA. */
-void advise(const struct trace *trace, const char *title, const char *name);
+/* Fails, and says so, if there is nothing to measure. `title` names the program for people. */
+bool advise_import(struct import *import, const struct trace *trace, const char *title);
+
+/* `name` starts the name of the result's file. The process must not have called CUDA. */
+void advise(const struct import *import, const char *name);

@@ -4,10 +4,9 @@
 #include "cli/advise.h"
 #include "cli/command.h"
 #include "cli/destination.h"
-#include "profile/convert.h"
-#include "profile/gzip.h"
 #include "profile/program.h"
 #include "profile/recording.h"
+#include "profile/saver.h"
 #include "trace/sites/show.h"
 
 #include <ctype.h>
@@ -35,7 +34,7 @@ struct profile {
     struct program_end end;
     struct recording recording;
     struct trace trace;
-    bool saved;
+    struct saver saver;
 };
 
 static char *name_of(const char *program)
@@ -104,28 +103,18 @@ static char *describe_failure(const struct program_end *end)
                           : NULL;
 }
 
-static bool is_gzip_name(const char *path)
+static void say_unsaved(const struct error *error)
 {
-    const char *ending = strrchr(path, '.');
-    return ending && strcasecmp(ending, ".gz") == 0;
+    command_say("the trace is not saved: %s", error->text);
 }
 
 /* The trace is in memory even if it cannot be saved. */
 static void convert_and_save(struct profile *profile, const struct processes *processes)
 {
-    struct output output;
-    struct error error;
-    FILE *json = NULL;
     if (!profile->path)
         profile->path = default_path(profile->name);
-    if (output_open(&output, profile->path, &error))
-        json = is_gzip_name(profile->path) ? gzip_open(output.stream) : output.stream;
-    char *note = processes_convert(processes, &profile->trace, json);
-    if (json && json != output.stream)
-        fclose(json);
-    profile->saved = json && output_commit(&output, &error);
-    if (!profile->saved)
-        command_say("the trace is not saved: %s", error.text);
+    profile->saver = saver_start(processes, profile->trace.incomplete, profile->path, say_unsaved);
+    char *note = processes_fill_trace(processes, &profile->trace);
     if (note)
         command_say("%s", note);
     free(note);
@@ -152,23 +141,32 @@ static bool collect(struct profile *profile)
     return has_calls;
 }
 
-static void show(struct profile *profile, bool advises)
+static void show_sites(const struct profile *profile)
 {
     const struct page page = {stderr, MARKUP_TERMINAL};
-    trace_settle(&profile->trace);
     struct sites sites = sites_of(&profile->trace, scope_of(&profile->trace, &SCOPE_WHOLE));
     fputc('\n', stderr);
     sites_write_heading(page, &sites, profile->program);
     sites_write_tables(page, &sites, SITES_SHOWN);
     struct sentences notes = sites_notes(&sites);
     sites_write_notes(page, &notes);
-    sites_free(&sites);
     fputc('\n', stderr);
-    if (profile->saved)
-        command_say("the trace is %s; `gpubench sites` lists all its sites, and Perfetto opens it",
-                    profile->path);
-    if (advises)
-        advise(&profile->trace, profile->program, profile->name);
+    sites_free(&sites);
+}
+
+/* Nothing is measured until the trace is saved, which keeps every core busy. */
+static void show(struct profile *profile, bool advises)
+{
+    trace_settle(&profile->trace);
+    show_sites(profile);
+    struct import import;
+    const bool imported = advises && advise_import(&import, &profile->trace, profile->program);
+    if (saver_finish(&profile->saver))
+        command_say("the trace is %s; `gpubench sites` and Perfetto open it", profile->path);
+    if (imported) {
+        advise(&import, profile->name);
+        import_free(&import);
+    }
 }
 
 static void record(struct profile *profile, const struct arguments *arguments)

@@ -56,13 +56,13 @@ static void put_text(FILE *stream, const char *before, const char *text)
     fputc('"', stream);
 }
 
-struct chrome_writer chrome_start(FILE *stream, const struct trace *trace)
+struct chrome_writer chrome_start(FILE *stream, const struct trace *trace, const char *incomplete)
 {
     __fsetlocking(stream, FSETLOCKING_BYCALLER);
     fputs("{\"traceEvents\":[\n{\"ph\":\"M\",\"name\":\"gpubench_profile\",\"args\":{\"version\":1",
           stream);
-    if (trace->incomplete)
-        put_text(stream, ",\"incomplete\":", trace->incomplete);
+    if (incomplete)
+        put_text(stream, ",\"incomplete\":", incomplete);
     fputs("}}", stream);
     return (struct chrome_writer){stream, trace};
 }

@@ -19,7 +19,7 @@ struct track_key {
     uint32_t process, device, stream;
 };
 
-struct chrome_writer chrome_start(FILE *stream, const struct trace *trace);
+struct chrome_writer chrome_start(FILE *stream, const struct trace *trace, const char *incomplete);
 void chrome_finish(struct chrome_writer *writer);
 
 /* What a copy's event says beyond its report. */

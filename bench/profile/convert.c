@@ -12,7 +12,7 @@
 
 /* What CUPTI adds to a call, which the recorder cannot time: for its callbacks, and for a record of
  * the GPU's. docs/profile.md has the method. */
-enum { CALLBACKS_NS = 400, GPU_RECORD_NS = 1000 };
+enum { CALLBACKS_NS = 650, GPU_RECORD_NS = 650 };
 
 /* The layout of a longer batch is cut, so that its event stays under SOURCE_MAX_RECORD_BYTES. */
 enum { MOST_PIECES = 16384 };
@@ -24,7 +24,7 @@ static const char *const memory_names[] = {
 
 struct conversion {
     struct trace *trace;
-    struct chrome_writer *writer; /* or null */
+    struct chrome_writer *writer; /* if not null, it takes the events, and the trace only names */
     struct frames frames;
     uint64_t origin_ns;
     struct trace_piece *pieces;
@@ -180,9 +180,10 @@ static void convert_call(struct conversion *c, const struct recorded_call *call)
         report.address = record->piece.to;
     blocks_follow(&c->blocks, record);
 
-    trace_add_call(c->trace, &report);
     if (c->writer)
         chrome_write_call(c->writer, &report, details);
+    else
+        trace_add_call(c->trace, &report);
 }
 
 static const char *kernel_name(struct conversion *c, uint64_t id)
@@ -211,8 +212,9 @@ static void convert_work(struct conversion *c, const struct work_record *work)
     const uint64_t correlation = c->id_offset + work->correlation;
     const struct track_key track = {c->records->process, work->device, work->stream};
     if (work->kind != RECORDED_COPY) {
-        trace_add_kernel(c->trace, timing, work->device, correlation);
-        if (c->writer)
+        if (!c->writer)
+            trace_add_kernel(c->trace, timing, work->device, correlation);
+        else
             chrome_write_kernel(
                 c->writer, work->kind == RECORDED_FILL ? NULL : kernel_name(c, work->bytes_or_name),
                 timing, correlation, track);
@@ -226,17 +228,20 @@ static void convert_work(struct conversion *c, const struct work_record *work)
                                        memory_names[work->to_memory],
                                        correlation};
     struct error impossible;
-    if (trace_add_copy(c->trace, &report, &impossible) && c->writer)
+    if (c->writer)
         chrome_write_copy(c->writer, &report, track);
+    else
+        trace_add_copy(c->trace, &report, &impossible);
 }
 
 static void convert_range(struct conversion *c, const struct recorded_range *range)
 {
     const struct timing timing = timing_of(c, range->start_ns, range->end_ns);
     const uint32_t thread = thread_of(c, range->thread);
-    trace_add_range(c->trace, (struct stack_frame){FRAME_RANGE, range->name}, timing, thread);
     if (c->writer)
         chrome_write_range(c->writer, range->name, timing, thread);
+    else
+        trace_add_range(c->trace, (struct stack_frame){FRAME_RANGE, range->name}, timing, thread);
 }
 
 static void convert_process(struct conversion *c, const struct records *records)
@@ -270,21 +275,16 @@ static uint64_t first_moment_ns(const struct processes *processes)
     return first_ns;
 }
 
-char *processes_convert(const struct processes *processes, struct trace *trace, FILE *json)
+static char *convert(const struct processes *processes, struct trace *trace,
+                     struct chrome_writer *writer)
 {
-    trace->source = SOURCE_PROFILE;
-    trace->format = "gpubench trace";
-    struct chrome_writer writer = json ? chrome_start(json, trace) : (struct chrome_writer){0};
     struct conversion c = {trace,
-                           json ? &writer : NULL,
+                           writer,
                            {.stacks = &trace->stacks},
                            first_moment_ns(processes),
                            memory_new(MOST_PIECES, sizeof *c.pieces)};
     FOR_EACH (records, processes->all, processes->count)
         convert_process(&c, records);
-    if (json)
-        chrome_finish(&writer);
-
     char *note = !c.frames.replaced ? NULL
                                     : text_format("%s was changed or removed after it ran, so its "
                                                   "functions and lines are not known",
@@ -293,4 +293,20 @@ char *processes_convert(const struct processes *processes, struct trace *trace, 
     free(c.pieces);
     free(c.owed_ns);
     return note;
+}
+
+char *processes_fill_trace(const struct processes *processes, struct trace *trace)
+{
+    trace->source = SOURCE_PROFILE;
+    trace->format = "gpubench trace";
+    return convert(processes, trace, NULL);
+}
+
+void processes_write_json(const struct processes *processes, const char *incomplete, FILE *stream)
+{
+    struct trace names = {0};
+    struct chrome_writer writer = chrome_start(stream, &names, incomplete);
+    free(convert(processes, &names, &writer));
+    chrome_finish(&writer);
+    trace_free(&names);
 }

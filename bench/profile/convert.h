@@ -15,6 +15,9 @@ struct processes {
 bool processes_open(struct processes *processes, const char *folder, struct error *error);
 void processes_close(struct processes *processes);
 
-/* Adds their events to a trace, which may have its `incomplete` and is not yet settled. `json` may
- * be null. Returns a note for the user and for the caller to free, or null. */
-char *processes_convert(const struct processes *processes, struct trace *trace, FILE *json);
+/* Adds their events to a trace, which is then still to be settled. Returns a note for the user and
+ * for the caller to free, or null. */
+char *processes_fill_trace(const struct processes *processes, struct trace *trace);
+
+/* Writes the same events. `incomplete` is as in a trace. */
+void processes_write_json(const struct processes *processes, const char *incomplete, FILE *stream);

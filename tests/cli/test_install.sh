@@ -26,6 +26,10 @@ check_tree() {
     exits 0 "$program" report "$result" -o report
     exits 0 grep -rq '<svg' report
     rm -r report
+
+    [[ -x $build/tests/profile/subject ]] || return 0
+    exits 0 "$program" profile --no-advice -o "$scratch/trace.json.gz" -- "$build/tests/profile/subject" driver
+    says "subject.cu:"
 }
 
 exits 0 cmake --install "$build" --prefix "$scratch/first"
@@ -42,6 +46,7 @@ if command -v dpkg-shlibdeps >/dev/null; then
     check_tree "$scratch/deb/usr"
     exits 0 dpkg-deb --field "$scratch"/packages/gpubench_*.deb Depends Recommends
     prints zlib1g
+    prints libdw
     prints gnuplot
     omits cuda
 fi
@@ -49,7 +54,7 @@ fi
 # The manual formats without a warning and has every option that --help has.
 exits 0 groff -man -ww -Tascii -P-cbou "$prefix/share/man/man1/gpubench.1"
 [[ ! -s $scratch/err ]] || fail "groff warns"
-for command in run list show report compare history export import tune schema; do
+for command in run profile list show report compare history export import tune schema; do
     prints "$command"
     for option in $("$prefix/bin/gpubench" "$command" --help | grep -oE -- '--[a-z][a-z-]+'); do
         prints "$option"

@@ -90,6 +90,16 @@ static APART void driver()
     MUST(cuMemFree(device));
 }
 
+static APART void pooled_and_managed()
+{
+    void *pooled, *managed;
+    MUST(cudaMallocAsync(&pooled, 600, nullptr));                // at pooled
+    MUST(cudaMallocManaged(&managed, 700, cudaMemAttachGlobal)); // at managed
+    MUST(cudaFreeAsync(pooled, nullptr));
+    MUST(cudaFree(managed));
+    MUST(cudaDeviceSynchronize());
+}
+
 static APART void batch()
 {
 #if CUDART_VERSION >= 13000
@@ -210,6 +220,7 @@ int main(int argc, char **argv)
     const std::map<std::string, void (*)()> scenes = {
         {"every-kind", every_kind},
         {"driver", driver},
+        {"pooled-and-managed", pooled_and_managed},
         {"batch", batch},
         {"no-work", no_work},
         {"threads", threads},

@@ -28,6 +28,10 @@ exits 1 gpubench compare after.json.gz before.json.gz
 prints "cudaMalloc at $allocation"
 prints "cudaMemcpy at $upload"
 
+# What happens once, and quickly, is not worth a change.
+exits 0 gpubench profile -- "$subject" driver
+says "Change nothing"
+
 # Advice needs no room in the working folder.
 rm -r results
 touch results

@@ -3,7 +3,8 @@
 # shellcheck source=tests/profile/profiling.sh
 source "$(dirname "$0")/profiling.sh"
 
-exits 0 record all.json.gz "$subject" every-kind driver batch no-work
+exits 0 record all.json.gz "$subject" every-kind driver pooled-and-managed batch no-work
+says "uses managed memory"
 [[ $(<"$scratch/out") == played ]] || fail "the program's output changed"
 sed -n '/^all.json.gz\|^gpubench:/d; /subject.cu:/p' "$scratch/err" >live
 list all.json.gz
@@ -20,6 +21,8 @@ has_site "$(at register)" cudaHostRegister pin 1 4096
 has_site "$(at unregister)" cudaHostUnregister unpin 1 4096
 has_site "$(at unpin)" cudaFreeHost unpin 1 8192
 has_site "$(at free)" cudaFree free 1 65536
+has_site "$(at pooled)" cudaMallocAsync alloc 1 600
+has_site "$(at managed)" cudaMallocManaged alloc 1 700
 has_site "$(at driver-malloc)" cuMemAlloc alloc 1 4096
 has_site "$(at driver-copy)" cuMemcpyHtoD upload 1 1000
 holds sites.json "any(.sites[]; .site == \"$(at constructor)\" and .function == \"app::Buffer::Buffer\")"
@@ -52,6 +55,7 @@ fi
 
 # Threads that come and go. Most of these copies have no record from the GPU, and count all the same.
 exits 0 record threads.json.gz "$subject" threads
+says "only the first are timed on the GPU"
 list threads.json.gz
 has_site "$(at upload)" cudaMemcpy upload 24000 240000
 gzip -dc threads.json.gz >threads.json

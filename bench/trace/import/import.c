@@ -26,6 +26,14 @@ static bool is_worth_a_benchmark(const struct import *import, const struct job *
     return us >= JOB_LEAST_SHARE * import->sites.length_us;
 }
 
+/* What a whole program does once is worth a change only if it lasts about as long as starting CUDA.
+ */
+static bool is_worth_advice(const struct job *job)
+{
+    const double least_once_us = 100e3;
+    return job->site->repeats || job->made->repeats || job->cost_us >= least_once_us;
+}
+
 /* The costliest of a route has its plain name, unless the replay does. */
 static char *name_of(const struct import *import, const struct job *job)
 {
@@ -45,6 +53,8 @@ static void add_items(struct import *import)
         const struct job *job = &jobs->items[i];
         if (job_rank_in_route(jobs, jobs->items, i, job) > 0 &&
             !is_worth_a_benchmark(import, job, &figures[i]))
+            continue;
+        if (import->request.only_advisable && !is_worth_advice(job))
             continue;
         import->items[import->count] = (struct import_item){
             job, name_of(import, job), shape_of_burst(jobs, job, import->request.budget_bytes),
@@ -88,7 +98,7 @@ bool import_make(struct import *import, const struct trace *trace, const char *f
     import->replay = replay_of(trace, &scope, import->omitted);
     import->jobs = jobs_of(&import->sites);
     add_items(import);
-    if (import->count || import->replay.entry_count)
+    if (import->jobs.count || import->replay.entry_count)
         return true;
     reject_empty(import, error);
     import_free(import);

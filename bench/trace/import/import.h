@@ -11,7 +11,7 @@
 struct import_request {
     struct scope_request scope; /* for all devices, the busiest is taken */
     size_t budget_bytes;        /* for each benchmark; 0 takes the defaults */
-    bool only_advisable;        /* the benchmarks name just the strategies that advice can use */
+    bool only_advisable; /* just the benchmarks, perhaps none, and strategies that advice can use */
 };
 
 /* What becomes one benchmark. */

@@ -102,8 +102,7 @@ static void size_pytorch_segments(struct trace *trace)
 
 void settle_calls(struct trace *trace)
 {
-    /* PyTorch's profiler starts CUDA itself, and gpubench's recorder sees where the start ends. */
-    if (trace->source != SOURCE_PYTORCH && trace->source != SOURCE_PROFILE)
+    if (trace->source != SOURCE_PYTORCH) /* whose profiler starts CUDA itself */
         take_out_startup(trace);
     drop_inner_and_other_calls(trace);
     size_pytorch_segments(trace);

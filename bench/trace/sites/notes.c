@@ -55,17 +55,28 @@ static const char *const remedies[][LACKS] = {
     [SOURCE_PROFILE] = {[LACKS_LINES] = "Build with `-g` for their lines."},
 };
 
+static bool has_untimed_copies(const struct sites *sites)
+{
+    const struct trace *trace = sites->trace;
+    for (size_t i = 0; i < trace->call_count; i++)
+        if (call_is_copy(trace->calls[i].kind) && !trace->calls[i].omission &&
+            trace->calls[i].bytes && sites->costs[i].gpu_us == 0)
+            return true;
+    return false;
+}
+
 struct sentences sites_notes(const struct sites *sites)
 {
     const struct trace *trace = sites->trace;
     bool lacks[LACKS] = {!trace->has_calls, !sites->has_gpu_records, sites->count > 0};
-    bool has_history = false;
+    bool has_history = false, has_managed = false;
     FOR_EACH (site, sites->items, sites->count) {
         const bool allocates = site->kind == CALL_ALLOC || site->kind == CALL_PIN;
         lacks[LACKS_STACKS] &= !site->place.is_code;
         lacks[LACKS_LINES] |=
             site->place.is_code && (!site->place.line || trace->source == SOURCE_PYTORCH);
         lacks[LACKS_SIZES] |= allocates && isnan(site->whole.bytes);
+        has_managed |= strstr(site->call, "Managed") != NULL;
     }
     FOR_EACH (event, trace->heap, trace->heap_count)
         has_history |= !event->at_end;
@@ -79,6 +90,16 @@ struct sentences sites_notes(const struct sites *sites)
         sentences_add(&notes, TONE_PLAIN,
                       text_copy("The snapshot has no history. Call "
                                 "`torch.cuda.memory._record_memory_history()` before the work."));
+    if (trace->source == SOURCE_PROFILE && sites->has_gpu_records && !trace->incomplete &&
+        has_untimed_copies(sites))
+        sentences_add(&notes, TONE_PLAIN,
+                      text_copy("In long runs of small copies only the first are timed on the GPU. "
+                                "The rest count as idle time, not as copying."));
+    if (trace->source == SOURCE_PROFILE && has_managed)
+        sentences_add(
+            &notes, TONE_WARNING,
+            text_copy("The program uses managed memory, whose migrations are not in this "
+                      "trace. `nsys profile --export sqlite` records them for `import`."));
     if (sites->count == 0)
         sentences_add(&notes, TONE_PLAIN, text_copy("No allocation, copy or wait was found."));
     if (trace->incomplete)

@@ -27,6 +27,7 @@ struct State {
     const std::map<Callback, const char *> names = {
         RUNTIME(cudaMalloc_v3020),
         RUNTIME(cudaMallocPitch_v3020),
+        RUNTIME(cudaMallocManaged_v6000),
         RUNTIME(cudaMallocAsync_v11020),
         RUNTIME(cudaFree_v3020),
         RUNTIME(cudaFreeAsync_v11020),

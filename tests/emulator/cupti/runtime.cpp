@@ -113,6 +113,7 @@ WRAP(cudaMalloc, v3020, (void **p, size_t n), (p, n), (cudaError_t)cuMemAlloc((C
 WRAP(cudaFree, v3020, (void *p), (p), (cudaError_t)cuMemFree((CUdeviceptr)p))
 
 WRAP(cudaMallocPitch, v3020, (void **p, size_t *pitch, size_t w, size_t h), (p, pitch, w, h), REAL)
+WRAP(cudaMallocManaged, v6000, (void **p, size_t n, unsigned flags), (p, n, flags), REAL)
 WRAP(cudaMallocAsync, v11020, (void **p, size_t n, cudaStream_t s), (p, n, s), REAL)
 WRAP(cudaFreeAsync, v11020, (void *p, cudaStream_t s), (p, s), REAL)
 WRAP(cudaHostAlloc, v3020, (void **p, size_t n, unsigned flags), (p, n, flags), REAL)
