@@ -1,11 +1,15 @@
 #include "analysis/memory.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "base/text.h"
 
 bool memory_ran_out(const char *reason)
 {
-    return reason && strncmp(reason, MEMORY_RAN_OUT, strlen(MEMORY_RAN_OUT)) == 0;
+    return reason && text_after(reason, MEMORY_RAN_OUT);
+}
+
+bool memory_fit_once(const char *reason)
+{
+    return reason && text_after(reason, MEMORY_FIT_ONCE);
 }
 
 double memory_reserved(const struct row *row)

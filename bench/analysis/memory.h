@@ -10,8 +10,12 @@
 /* How the reason of a row starts that was skipped because it did. */
 #define MEMORY_RAN_OUT "out of memory"
 
+/* And that of a replay that did so only when it was repeated. */
+#define MEMORY_FIT_ONCE "the calls fit once"
+
 /* Of a row's reason, which may be null. */
 bool memory_ran_out(const char *reason);
+bool memory_fit_once(const char *reason);
 
 /* NaN for a null row, and where the memory was not counted. */
 double memory_reserved(const struct row *row);

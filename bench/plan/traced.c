@@ -2,11 +2,15 @@
 
 static const char *const languages[] = {
     [LANGUAGE_C] = "c", [LANGUAGE_PYTHON] = "python", [LANGUAGE_PYTORCH] = "pytorch", NULL};
-static const char *const patterns[] = {
-    [PATTERN_COPIES] = "copies",           [PATTERN_BOXES] = "boxes",
-    [PATTERN_SCALARS] = "scalars",         [PATTERN_DECISIONS] = "decisions",
-    [PATTERN_ALLOCATIONS] = "allocations", [PATTERN_REALLOCATIONS] = "reallocations",
-    [PATTERN_MIGRATIONS] = "migrations",   NULL};
+static const char *const patterns[] = {[PATTERN_COPIES] = "copies",
+                                       [PATTERN_BOXES] = "boxes",
+                                       [PATTERN_SCALARS] = "scalars",
+                                       [PATTERN_DECISIONS] = "decisions",
+                                       [PATTERN_ALLOCATIONS] = "allocations",
+                                       [PATTERN_REALLOCATIONS] = "reallocations",
+                                       [PATTERN_MIGRATIONS] = "migrations",
+                                       [PATTERN_OUT_OF_MEMORY] = "out-of-memory",
+                                       NULL};
 static const char *const answers[] = {"no", "yes", NULL};
 
 #define FIGURE(name, kind, help)                                                                   \
@@ -22,6 +26,9 @@ const struct param traced_params[] = {
     [TRACED_CALLS] = FIGURE("calls", PARAM_COUNT, "The site's copies or allocations"),
     [TRACED_BURSTS] = FIGURE("bursts", PARAM_COUNT, "The bursts that they form"),
     [TRACED_BYTES] = FIGURE("bytes", PARAM_BYTES, "Their bytes, in all the bursts"),
+    [TRACED_EARLIER_BYTES] =
+        FIGURE("earlier_bytes", PARAM_BYTES,
+               "What was allocated before the recording, and is not in a replay"),
     [TRACED_HOST] =
         FIGURE("host", PARAM_TIME, "The time in the calls, and in their waits and frees"),
     [TRACED_TIME] = FIGURE("time", PARAM_TIME, "How long the copies ran on the GPU"),

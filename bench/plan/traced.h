@@ -16,6 +16,7 @@ enum pattern {
     PATTERN_ALLOCATIONS,
     PATTERN_REALLOCATIONS, /* freed, and made again */
     PATTERN_MIGRATIONS,
+    PATTERN_OUT_OF_MEMORY, /* a replay that ends with an allocation that failed */
 };
 
 enum {
@@ -25,6 +26,7 @@ enum {
     TRACED_CALLS,
     TRACED_BURSTS,
     TRACED_BYTES,
+    TRACED_EARLIER_BYTES,
     TRACED_HOST,
     TRACED_TIME,
     TRACED_EXPOSED,

@@ -15,6 +15,15 @@
 
 enum { INTERFACE = 1, MOST_NAME_BYTES = 60 };
 
+static bool is_built_by_user(const char *plugin)
+{
+    char *name = text_format("plugins/%s.cu", plugin), *source = file_shipped(name);
+    const bool found = source != NULL;
+    free(source);
+    free(name);
+    return found;
+}
+
 /* A file in the working folder comes first, as with configs. */
 static char *find_file(const char *given, struct error *error)
 {
@@ -31,7 +40,10 @@ static char *find_file(const char *given, struct error *error)
     char *name = text_format("../../lib/gpubench/%s%s", given, strchr(given, '.') ? "" : ".so");
     path = file_shipped(name);
     free(name);
-    if (!path)
+    if (!path && is_built_by_user(given))
+        error_set(error, "the plug-in \"%s\" is not built yet; run: gpubench-build-plugin %s",
+                  given, given);
+    else if (!path)
         error_set(error, "\"%s\" is neither a file nor a shipped plug-in", given);
     return path;
 }

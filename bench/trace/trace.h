@@ -153,7 +153,7 @@ struct trace_thread {
 struct out_of_memory {
     size_t count; /* the rest is about the last */
     double time_us;
-    uint32_t device, stack, thread;
+    uint32_t device, stack, thread, stream;
     double asked_bytes, reserved_bytes, allocated_bytes, device_free_bytes;
 };
 

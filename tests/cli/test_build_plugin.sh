@@ -24,6 +24,8 @@ export CUDACXX=$PWD/nvcc PYTHONPATH=$PWD/'my packages' CONDA_PREFIX=
 mkdir -p 'my packages'/{librmm/{include/{rapids,rmm/mr},lib64},rapids_logger/{include,lib64},torch/include/ATen/core}
 touch 'my packages'/{librmm/{__init__.py,include/rmm/mr/pool_memory_resource.hpp},torch/{__init__.py,include/ATen/core/CachingHostAllocator.h}}
 
+exits 2 "${script%/*}/gpubench" -c alloc --plugin rmm
+says 'run: gpubench-build-plugin rmm'
 exits 0 "$script" rmm
 prints 'gpubench -c alloc --plugin rmm'
 exits 0 ls 'moved elsewhere/lib/gpubench/rmm.so'

@@ -151,7 +151,7 @@ refuses "line 5: the row has a size" "$(edited nvprof.csv '5s/\[CUDA//')"
 refuses "--print-gpu-trace --csv" "$(edited nvprof.csv 's/[",]/ /g')"
 
 for snapshot in snapshot.pickle snapshot-2.pickle; do
-    imports "{$heap}" $snapshot
+    imports "{$heap, \"out-of-memory\": [512, 2048, -1, -2, 512, 2048, -3, -4, 1073741824]}" $snapshot
     prints "device 1"
 done
 python3 "$OLDPWD/tests/support/made_up_traces.py" long 1000 snapshot.pickle

@@ -58,6 +58,7 @@ static void check_import(const struct import *import)
     check_traced(config);
     cJSON_Delete(config);
     check_replay(&import->replay);
+    check_replay(&import->failure);
 
     double idle_us = 0;
     FOR_EACH (site, import->sites.items, import->sites.count)

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "plan/keys.h"
+#include "report/prose/advice_replay.h"
 #include "report/prose/phrase.h"
 
 #include <stdlib.h>
@@ -33,7 +34,9 @@ static void add_item(struct advice *advice, const struct result *result,
     struct error unused;
     if (!traced_read(&(struct reader){figures, &unused}, figures, &item.traced))
         return;
-    if (figures)
+    if (figures && case_param(c, "replay"))
+        advise_replay(&item, result, c, count);
+    else if (figures)
         advise_site(&item, result, c, count, text_of(entry, BENCHMARK_BASELINE));
     else if (!site && result_is_judged(result))
         advise_benchmark(&item, c, count);

@@ -181,7 +181,7 @@ struct remedy *remedies_for(const struct situation *situation, size_t *count)
     if (case_param(c, "replay")) {
         FOR_EACH (row, c->rows, c->row_count) {
             const struct strategy *strategy = glossary_strategy(c->suite, row->name);
-            if (strategy && strategy->change.text && situation->language == LANGUAGE_C)
+            if (strategy && strategy->change.text)
                 add(&remedies, count,
                     (struct remedy){row->name, EFFECT_FASTER, strategy->change.text});
         }

@@ -12,7 +12,7 @@ bool room_sufficed(struct trial *t, cudaError_t status, size_t index)
         return true;
     /* The program that was recorded never met the cache that its own calls leave behind. */
     if (job->replays && job->uses > 0)
-        return trial_skip(t, "the calls fit once, in %s, but not when they are repeated for timing",
+        return trial_skip(t, MEMORY_FIT_ONCE ", in %s, but not when they are repeated for timing",
                           units_bytes(job->census.peak - job->census.before).text);
     if (index == ALL_BUFFERS)
         return trial_skip(t, MEMORY_RAN_OUT " for its one block");

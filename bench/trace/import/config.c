@@ -139,17 +139,26 @@ static void write_job(FILE *stream, const struct import *import, size_t index)
     fputs("}}", stream);
 }
 
-static void write_replay(FILE *stream, const struct import *import)
+/* The strategies of the torch plug-in are skipped where it is not loaded. */
+static void write_replay(FILE *stream, const struct import *import, const struct replay *replay)
 {
-    const struct replay *replay = &import->replay;
     struct traced traced = {true};
     traced.figures[TRACED_LENGTH] =
         (int64_t)fmin(fmax(replay->end_us - import->sites.scope.from_us, 0) * 1e3, 1e15);
     traced.figures[TRACED_LANGUAGE] = LANGUAGE_PYTORCH;
-    fputs("    {\"name\": \"allocations\", \"suite\": \"alloc\", \"baseline\": \"cached\",\n",
-          stream);
+    traced.figures[TRACED_EARLIER_BYTES] = (int64_t)replay->earlier_bytes;
+    traced.figures[TRACED_PATTERN] = replay->limit_bytes ? PATTERN_OUT_OF_MEMORY : 0;
+    fprintf(stream,
+            "    {\"name\": \"%s\", \"suite\": \"alloc\", \"baseline\": \"torch\",\n"
+            "     \"strategies\": [\"pool\", \"torch\", \"torch-expandable\"],\n",
+            replay_name(replay));
+    if (replay->limit_bytes)
+        fputs("     \"rank_by\": \"" COUNTER_RESERVED "\", \"measure\": {\"rounds\": 1},\n",
+              stream);
     write_traced(stream, &traced);
     fputs("     \"params\": {", stream);
+    if (replay->limit_bytes)
+        fprintf(stream, "\"limit\": %zu, ", replay->limit_bytes);
     write_list(stream, "replay", replay->entries, replay->entry_count);
     if (replay->stream_count > 1) {
         fputs(",\n      ", stream);
@@ -172,6 +181,10 @@ void import_write_config(const struct import *import, FILE *stream)
         fputs(i + 1 < import->count || import->replay.entry_count ? ",\n" : "", stream);
     }
     if (import->replay.entry_count)
-        write_replay(stream, import);
+        write_replay(stream, import, &import->replay);
+    if (import->failure.entry_count) {
+        fputs(",\n", stream);
+        write_replay(stream, import, &import->failure);
+    }
     fputs("\n  ]\n}\n", stream);
 }

@@ -96,6 +96,9 @@ bool import_make(struct import *import, const struct trace *trace, const char *f
     memcpy(import->omitted, trace->omitted, sizeof import->omitted);
     count_omitted_calls(import);
     import->replay = replay_of(trace, &scope, import->omitted);
+    import->replay.earlier_bytes = (size_t)fmin(import->sites.peaks.earlier_bytes, TRACE_MAX_BYTES);
+    if (import->replay.entry_count)
+        import->failure = replay_of_failure(trace, &scope);
     import->jobs = jobs_of(&import->sites);
     add_items(import);
     if (import->jobs.count || import->replay.entry_count)
@@ -114,5 +117,6 @@ void import_free(struct import *import)
     free(import->items);
     jobs_free(&import->jobs);
     replay_free(&import->replay);
+    replay_free(&import->failure);
     sites_free(&import->sites);
 }

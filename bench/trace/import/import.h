@@ -30,7 +30,7 @@ struct import {
     struct jobs jobs;
     struct import_item *items;
     size_t count;
-    struct replay replay;
+    struct replay replay, failure;
     size_t omitted[OMISSION_KINDS];
 };
 

@@ -20,7 +20,7 @@ static const struct {
     [OMIT_OTHER_MEMORY] = {"copy", "copies", "of managed, array or unknown memory"},
     [OMIT_HOST_TO_HOST] = {"copy", "copies", "from host to host"},
     [OMIT_NO_RECORD] = {"copy", "copies", "with no record from the GPU"},
-    [OMIT_TOO_MANY] = {"event", "events", "after a benchmark's first 100,000; --from reaches them"},
+    [OMIT_TOO_MANY] = {"event", "events", "after a replay's first 300,000; --from reaches them"},
     [OMIT_HOST_HEAP] = {"allocation or free", "allocations and frees", "not in CUDA device memory"},
     [OMIT_NO_ADDRESS] = {"allocation or free", "allocations and frees",
                          "with no address to pair them by, as from an old PyTorch"},
@@ -46,6 +46,23 @@ char *import_omission_text(const struct import *import, enum omission omission)
         free(devices);
     }
     return text;
+}
+
+static void add_replay(struct table *table, const struct replay *replay)
+{
+    if (!replay->entry_count)
+        return;
+    const size_t kept = 2 * replay->allocation_count - replay->entry_count;
+    table_cell(table, TONE_STRONG, "%s", replay_name(replay));
+    table_skip(table, 1);
+    table_cell(table, TONE_PLAIN, "%s", units_count((double)replay->allocation_count).text);
+    table_cell(table, TONE_PLAIN, "%s", units_count((double)replay->peak_bytes).text);
+    if (replay->limit_bytes)
+        table_cell(table, TONE_PLAIN, "up to the one that failed, within %s",
+                   units_bytes((double)replay->limit_bytes).text);
+    else
+        table_cell(table, TONE_PLAIN, "alive at the peak; %s%s",
+                   kept ? units_count((double)kept).text : "all", kept ? " not freed" : " freed");
 }
 
 static void write_benchmarks(struct page page, const struct import *import)
@@ -76,16 +93,8 @@ static void write_benchmarks(struct page page, const struct import *import)
         else
             table_skip(&table, 1);
     }
-    const struct replay *replay = &import->replay;
-    if (replay->entry_count) {
-        const size_t kept = 2 * replay->allocation_count - replay->entry_count;
-        table_cell(&table, TONE_STRONG, "allocations");
-        table_skip(&table, 1);
-        table_cell(&table, TONE_PLAIN, "%s", units_count((double)replay->allocation_count).text);
-        table_cell(&table, TONE_PLAIN, "%s", units_count((double)replay->peak_bytes).text);
-        table_cell(&table, TONE_PLAIN, "alive at the peak; %s%s",
-                   kept ? units_count((double)kept).text : "all", kept ? " not freed" : " freed");
-    }
+    add_replay(&table, &import->replay);
+    add_replay(&table, &import->failure);
     page_heading(page, 2, NULL, "In the config");
     page_table(page, &table);
 }
@@ -137,5 +146,10 @@ void import_write_summary(const struct import *import, FILE *stream)
     struct sentences notes = sites_notes(&import->sites);
     add_omissions(&notes, import);
     add_assumptions(&notes, import);
+    if (import->replay.entry_count)
+        sentences_add(
+            &notes, TONE_PLAIN,
+            text_copy("To replay the allocations on PyTorch's own allocator, run "
+                      "`gpubench-build-plugin torch` once, and add `--plugin torch` to the run."));
     sites_write_notes(page, &notes);
 }

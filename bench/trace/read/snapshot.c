@@ -196,6 +196,12 @@ static bool push_list(struct reader *r, struct error *error)
                 error);
 }
 
+static uint32_t stream_of(struct reader *r, const struct value *event)
+{
+    const double stream = event->numbers[STREAM_KEY];
+    return stream >= 0 && stream < 0x1p64 ? trace_add_stream(r->trace, (uint64_t)stream) : 0;
+}
+
 static void note_failure(struct reader *r, const struct value *event, double device)
 {
     struct out_of_memory *failure = &r->trace->out_of_memory;
@@ -203,6 +209,7 @@ static void note_failure(struct reader *r, const struct value *event, double dev
                                       r->latest_us,
                                       (uint32_t)device,
                                       stack_member(event),
+                                      .stream = stream_of(r, event),
                                       .asked_bytes = event->numbers[SIZE_KEY],
                                       .device_free_bytes = event->numbers[DEVICE_FREE_KEY]};
     r->since_failure = (struct usage){0};
@@ -234,9 +241,7 @@ static bool take_event(struct reader *r, const struct value *event, double devic
                          words[size >= 0 ? ADDR_KEY : SIZE_KEY]);
     struct heap_report report = {r->latest_us, event->numbers[ADDR_KEY], bytes, device,
                                  stack_member(event)};
-    const double stream = event->numbers[STREAM_KEY];
-    if (stream >= 0 && stream < 0x1p64)
-        report.stream = trace_add_stream(r->trace, (uint64_t)stream);
+    report.stream = stream_of(r, event);
     return trace_add_heap_event(r->trace, &report, error);
 }
 
