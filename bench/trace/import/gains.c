@@ -105,7 +105,8 @@ static struct best add_gains(struct traced *traced, const struct study *study, s
             best = (struct best){c->change, us};
     }
     double doubt_us = 0;
-    FOR_EACH (overhead, other_overheads, COUNT_OF(other_overheads)) {
+    FOR_EACH (overhead, other_overheads,
+              best.us > least_share * before_us ? COUNT_OF(other_overheads) : 0) {
         const double us = length_with(study, index, (struct alteration){0}, *overhead) -
                           length_with(study, index, best.change, *overhead);
         doubt_us = fmax(doubt_us, fabs(us - best.us));

@@ -35,6 +35,17 @@ struct state {
     size_t next_kernel, next_copy, calls_made;
 };
 
+/* fmin and fmax are calls into libm, which would take a third of the time here. */
+static double least(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static double most(double a, double b)
+{
+    return a > b ? a : b;
+}
+
 static struct alteration alteration_of(const struct state *s, uint32_t call)
 {
     const uint32_t job = call == TRACE_NO_CALL ? 0 : s->jobs->of_call[call];
@@ -55,19 +66,19 @@ static void add_own(struct state *s, uint32_t call, double us)
 static void run_work(struct state *s, struct trace_work work, bool is_copy)
 {
     const double end_us = work.time_us + work.duration_us;
-    const double gap_us = fmax(work.time_us - s->gpu_end_us, 0);
+    const double gap_us = most(work.time_us - s->gpu_end_us, 0);
     const struct trace_call *call = work.call < s->calls_made ? &s->trace->calls[work.call] : NULL;
 
     /* How long it had been queued. Without a call, work that follows other work at once had been.
      */
     double queued_us = gap_us > 2 * turnaround_us ? 0 : INFINITY, call_gain_us = s->host_gain_us;
     if (call && call->thread) {
-        queued_us = fmax(s->gpu_end_us - call->time_us - queue_us,
+        queued_us = most(s->gpu_end_us - call->time_us - queue_us,
                          work.time_us - call->time_us - call->duration_us - latency_us);
         call_gain_us = s->gain_at[work.call];
     }
-    const double room_us = queued_us > 0 ? 0 : fmax(gap_us - turnaround_us, 0);
-    s->gpu_gain_us = fmin(s->gpu_gain_us + room_us, call_gain_us + fmax(queued_us, 0));
+    const double room_us = queued_us > 0 ? 0 : most(gap_us - turnaround_us, 0);
+    s->gpu_gain_us = least(s->gpu_gain_us + room_us, call_gain_us + most(queued_us, 0));
 
     if (is_copy) {
         const struct call_cost cost = s->jobs->sites->costs[work.call];
@@ -75,7 +86,7 @@ static void run_work(struct state *s, struct trace_work work, bool is_copy)
             cost.gpu_us > 0 ? work.duration_us * cost.exposed_us / cost.gpu_us : 0;
         s->gpu_gain_us += (1 - alteration_of(s, work.call).left) * exposed_us;
     }
-    s->gpu_end_us = fmax(s->gpu_end_us, end_us);
+    s->gpu_end_us = most(s->gpu_end_us, end_us);
 }
 
 static void run_gpu_until(struct state *s, double time_us)
@@ -119,7 +130,7 @@ static void run_call(struct state *s, uint32_t index, uint32_t last, double end_
     const struct trace_call *call = &s->trace->calls[index];
     const struct alteration change = alteration_of(s, index);
     const double start_us = call->time_us, duration_us = end_us - start_us;
-    const double pause_us = fmax(start_us - s->host_end_us, 0);
+    const double pause_us = most(start_us - s->host_end_us, 0);
     run_gpu_until(s, start_us);
 
     /* The part in which the GPU was still at work is known only after the fact, so look ahead. */
@@ -131,21 +142,21 @@ static void run_call(struct state *s, uint32_t index, uint32_t last, double end_
     const bool outlasts = ahead.gpu_end_us <= end_us;
     const bool waits = call->blocks && (outlasts || duration_us > latency_us);
     const double busy_us = !waits     ? 0
-                           : outlasts ? fmax(ahead.gpu_end_us - start_us, 0)
+                           : outlasts ? most(ahead.gpu_end_us - start_us, 0)
                                       : duration_us - queue_us;
     const struct call_cost cost = s->jobs->sites->costs[index];
-    const double idle_us = fmin(cost.idle_us - cost.after_us, duration_us);
-    const double host_us = waits && call->kind != CALL_WAIT ? fmax(duration_us - busy_us, idle_us)
+    const double idle_us = least(cost.idle_us - cost.after_us, duration_us);
+    const double host_us = waits && call->kind != CALL_WAIT ? most(duration_us - busy_us, idle_us)
                                                             : duration_us - busy_us;
     const double tail_us = duration_us - busy_us, lead_us = host_us - tail_us;
 
     const double overhead_us = overhead * call->overhead_us;
-    const double within_us =
-        fmin(fmin(overhead_us / 2, overhead * overhead_in_call_us), most_overhead_share * host_us);
+    const double within_us = least(least(overhead_us / 2, overhead * overhead_in_call_us),
+                                   most_overhead_share * host_us);
     const double real = host_us > 0 ? 1 - within_us / host_us : 1;
     const double most_us =
         s->trace->source == SOURCE_PROFILE ? pause_us : most_overhead_share * pause_us;
-    const double kept_us = pause_us - fmin(overhead_us - within_us, most_us);
+    const double kept_us = pause_us - least(overhead_us - within_us, most_us);
     s->host_gain_us +=
         pause_us - kept_us + (change.drops_loop ? loop_us(s, index, kept_us, last) : 0);
     add_own(s, index, real * host_us);
@@ -153,7 +164,7 @@ static void run_call(struct state *s, uint32_t index, uint32_t last, double end_
     /* What remains of the host's own time in the call. */
     double left = real * change.left;
     if (change.drops_waits && call_is_copy(call->kind) && !change.keeps_last)
-        left = fmin(real, queue_us / fmax(host_us, 1e-3));
+        left = least(real, queue_us / most(host_us, 1e-3));
     else if (change.drops_waits && call->kind == CALL_WAIT)
         left = 0;
     s->host_gain_us += (1 - left) * (waits ? lead_us : host_us);
@@ -164,7 +175,7 @@ static void run_call(struct state *s, uint32_t index, uint32_t last, double end_
         s->host_gain_us += busy_us - lead_us;
         if (!change.drops_waits)
             s->host_gain_us =
-                fmin(s->host_gain_us, s->gpu_gain_us + fmax(start_us - s->gpu_end_us, 0));
+                least(s->host_gain_us, s->gpu_gain_us + most(start_us - s->gpu_end_us, 0));
         s->host_gain_us += (1 - left) * tail_us;
         s->gain_at[index] = (float)s->host_gain_us; /* for work that starts only after the call */
     }
@@ -199,12 +210,12 @@ void simulate(struct simulation *simulation, const struct jobs *jobs,
         const struct trace_call *call = &trace->calls[i];
         next = next_in_scope(&s, i + 1);
         const double next_us = next < trace->call_count ? trace->calls[next].time_us : INFINITY;
-        run_call(&s, i, last, fmin(call->time_us + call->duration_us, next_us), overhead);
+        run_call(&s, i, last, least(call->time_us + call->duration_us, next_us), overhead);
     }
     run_gpu_until(&s, INFINITY);
-    const double end_us = fmax(s.host_end_us, s.gpu_end_us);
+    const double end_us = most(s.host_end_us, s.gpu_end_us);
     const double gain_us =
-        end_us - fmax(s.host_end_us - s.host_gain_us, s.gpu_end_us - s.gpu_gain_us);
+        end_us - most(s.host_end_us - s.host_gain_us, s.gpu_end_us - s.gpu_gain_us);
     simulation->length_us = jobs->sites->length_us - gain_us;
     free(s.gain_at);
 }

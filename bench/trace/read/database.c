@@ -13,7 +13,7 @@
 
 /* What other tables know of a call. */
 struct block {
-    uint64_t address, bytes;
+    uint64_t correlation, address, bytes;
     double device;
 };
 
@@ -21,9 +21,10 @@ struct reader {
     struct trace *trace;
     struct database database;
     bool nvprof;
-    struct numbering chain_ids, block_ids; /* into the two lists below */
-    uint32_t *chains;                      /* stacks */
-    struct block *blocks;
+    struct numbering chain_ids;
+    uint32_t *chains;     /* stacks, by the number of an id */
+    struct block *blocks; /* in the order of their correlations */
+    size_t block_count;
 };
 
 /* Every query starts with these columns. */
@@ -124,12 +125,17 @@ static bool read_block(void *context, sqlite3_stmt *row, struct error *error)
     enum { ADDRESS, BYTES, DEVICE, CORRELATION };
     (void)error;
     struct reader *r = context;
-    const uint64_t id = correlation_at(row, CORRELATION);
-    if (id)
-        *NUMBERING_ITEM(&r->block_ids, r->blocks, id) =
-            (struct block){(uint64_t)sqlite3_column_int64(row, ADDRESS),
-                           (uint64_t)sqlite3_column_int64(row, BYTES), number_at(row, DEVICE)};
+    r->blocks = memory_extend(r->blocks, r->block_count, sizeof *r->blocks);
+    r->blocks[r->block_count++] = (struct block){
+        correlation_at(row, CORRELATION), (uint64_t)sqlite3_column_int64(row, ADDRESS),
+        (uint64_t)sqlite3_column_int64(row, BYTES), number_at(row, DEVICE)};
     return true;
+}
+
+static int by_correlation(const void *a, const void *b)
+{
+    const struct block *left = a, *right = b;
+    return (left->correlation > right->correlation) - (left->correlation < right->correlation);
 }
 
 static bool read_call(void *context, sqlite3_stmt *row, struct error *error)
@@ -144,14 +150,15 @@ static bool read_call(void *context, sqlite3_stmt *row, struct error *error)
     const uint32_t chain =
         isnan(number_at(row, CHAIN)) ? 0 : numbering_find(&r->chain_ids, &id, sizeof id);
     report.stack = chain ? r->chains[chain - 1] : 0;
-    const uint32_t number =
-        numbering_find(&r->block_ids, &report.correlation, sizeof report.correlation);
-    if (number) {
-        const struct block block = r->blocks[number - 1];
-        report.address = block.address;
-        report.bytes = block.bytes;
-        report.has_device = block.device >= 0 && block.device < TRACE_MAX_DEVICES;
-        report.device = report.has_device ? (uint32_t)block.device : 0;
+    const struct block *block = report.correlation && r->block_count
+                                    ? bsearch(&(struct block){report.correlation}, r->blocks,
+                                              r->block_count, sizeof *block, by_correlation)
+                                    : NULL;
+    if (block) {
+        report.address = block->address;
+        report.bytes = block->bytes;
+        report.has_device = block->device >= 0 && block->device < TRACE_MAX_DEVICES;
+        report.device = report.has_device ? (uint32_t)block->device : 0;
     }
     trace_add_call(r->trace, &report);
     return true;
@@ -260,6 +267,8 @@ static bool read_blocks(struct reader *r, struct error *error)
 static bool read_calls(struct reader *r, struct error *error)
 {
     static const char table[] = ACTIVITY("RUNTIME");
+    if (r->block_count)
+        qsort(r->blocks, r->block_count, sizeof *r->blocks, by_correlation);
     return LACKS(r, table, "start", "end", "nameId") || LACKS(r, "StringIds", "id", "value") ||
            database_each(&r->database, read_call, r, error,
                          "SELECT start, end, StringIds.value, %s, %s, %s, %s FROM %s "
@@ -304,7 +313,7 @@ bool database_read(struct trace *trace, struct source *source, struct error *err
                       read_blocks(&r, error) && read_calls(&r, error) && read_ranges(&r, error);
     database_close(&r.database);
     numbering_free(&r.chain_ids);
-    numbering_free(&r.block_ids);
+
     free(r.chains);
     free(r.blocks);
     return read;

@@ -7,6 +7,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 
 static const double latest_us = 1e19, longest_us = 1e12;
 
@@ -167,6 +168,23 @@ static bool names_a_step(const char *name)
     return false;
 }
 
+/* "level 1" and "level 2" are one place: "level #". */
+static char *without_numbers(const char *name)
+{
+    char *text = text_copy(name), *end = text;
+    for (const char *at = name; *at; at++) {
+        const bool in_word = at > name && isalpha((unsigned char)at[-1]);
+        const size_t digits = strspn(at, "0123456789");
+        if (digits && !in_word)
+            *end++ = '#';
+        else
+            end = mempcpy(end, at, size_max(digits, 1));
+        at += size_max(digits, 1) - 1;
+    }
+    *end = '\0';
+    return text;
+}
+
 void trace_add_range(struct trace *trace, struct stack_frame frame, struct timing timing,
                      uint32_t thread)
 {
@@ -178,12 +196,16 @@ void trace_add_range(struct trace *trace, struct stack_frame frame, struct timin
             (struct trace_step){timing.time_us, timing.duration_us, thread};
         return;
     }
+    char *name =
+        frame.kind == FRAME_RANGE && frame.function ? without_numbers(frame.function) : NULL;
+    frame.function = name ? name : frame.function;
     const float overhead_us = frame.kind == FRAME_PYTHON ? python_call_us : operator_us;
     trace->ranges = memory_extend(trace->ranges, trace->range_count, sizeof *trace->ranges);
     trace->ranges[trace->range_count++] =
         (struct trace_range){timing.time_us, (float)timing.duration_us, thread,
                              frame.function ? stacks_add_frame(&trace->stacks, frame) : 0,
                              trace->source == SOURCE_PYTORCH ? overhead_us : 0};
+    free(name);
 }
 
 static void add_pieces(struct trace *trace, struct trace_call *call,

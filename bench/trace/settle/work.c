@@ -88,6 +88,21 @@ static const char *implied_name(const struct trace_copy *copy)
     return names[copy->from == TRACE_DEVICE][copy->migrates ? 2 : copy->to == TRACE_DEVICE];
 }
 
+/* They only end bursts, so one will do for kernels that have no copy or call between them. */
+static void imply_launches(struct trace *trace)
+{
+    settle_sort(trace->calls, trace->call_count, sizeof *trace->calls);
+    const size_t count = trace->call_count;
+    size_t next = 0;
+    FOR_EACH (kernel, trace->kernels, trace->kernel_count) {
+        const size_t before = next;
+        while (next < count && trace->calls[next].time_us <= kernel->time_us)
+            next++;
+        if (next > before)
+            imply_call(trace, TRACE_NO_CALL, *kernel, NULL);
+    }
+}
+
 static void imply_calls(struct trace *trace)
 {
     const struct index index = index_calls(trace);
@@ -112,8 +127,8 @@ static void imply_calls(struct trace *trace)
         copy->work.correlation = imply_call(trace, number, copy->work, implied_name(copy));
         describe_call(&trace->calls[trace->call_count - 1], copy);
     }
-    for (size_t i = 0; !has_launches && i < trace->kernel_count; i++)
-        trace->kernels[i].correlation = imply_call(trace, TRACE_NO_CALL, trace->kernels[i], NULL);
+    if (!has_launches)
+        imply_launches(trace);
     free(described);
     free(index.items);
     settle_sort(trace->calls, trace->call_count, sizeof *trace->calls);

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "trace/sites/ownership.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 /* Frames, or 0. Each stack's follows from that of its outer stack, so none is ever walked. */
@@ -75,23 +74,6 @@ char *place_name_of(struct stack_frame frame)
                                : text_copy(*frame.function ? frame.function : file);
 }
 
-/* "level 1" and "level 2" are one place: "level #". */
-static char *without_numbers(const char *name)
-{
-    char *text = text_copy(name), *end = text;
-    for (const char *at = name; *at; at++) {
-        const bool in_word = at > name && isalpha((unsigned char)at[-1]);
-        const size_t digits = strspn(at, "0123456789");
-        if (digits && !in_word)
-            *end++ = '#';
-        else
-            end = mempcpy(end, at, size_max(digits, 1));
-        at += size_max(digits, 1) - 1;
-    }
-    *end = '\0';
-    return text;
-}
-
 static const char *operator_of(const struct stacks *stacks, uint32_t frame)
 {
     const char *name = frame ? stacks_frame(stacks, frame).function : NULL;
@@ -119,7 +101,7 @@ static struct place place_of(const struct trace *trace, struct stack_summary s)
     } else if (s.outer_operator) {
         place.name = text_copy(operator_of(stacks, s.outer_operator));
     } else if (s.range) {
-        place.name = without_numbers(stacks_frame(stacks, s.range).function);
+        place.name = text_copy(stacks_frame(stacks, s.range).function);
     }
     return place;
 }
