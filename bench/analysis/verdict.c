@@ -52,11 +52,6 @@ double verdict_offset_us(const struct result_case *c, const char *series)
     return row_series(c->ceiling, "time") ? median_time(c->ceiling) : best_time(c);
 }
 
-bool verdict_keeps_up(const struct result_case *c, const struct row *row)
-{
-    return median_time(row) <= VERDICT_GENTLE_SLACK * best_time(c);
-}
-
 static struct costs measured_costs(const struct result_case *c, const struct row *row, enum use use)
 {
     const struct series *series = row_series(row, series_of(c, use));
@@ -139,7 +134,7 @@ static size_t rank(const struct result_case *c, enum use use, struct entrant *ra
     size_t count = 0;
     for (size_t i = 0; i < c->row_count; i++) {
         const struct entrant entrant = {&c->rows[i], compared_cost(c, &c->rows[i], use)};
-        if (isnan(entrant.cost.median) || (use == USE_GENTLE && !verdict_keeps_up(c, entrant.row)))
+        if (isnan(entrant.cost.median))
             continue;
         size_t place = count++;
         for (; place > 0 && ranking[place - 1].cost.median > entrant.cost.median; place--)
@@ -231,6 +226,20 @@ struct winners verdict_fastest(const struct result_case *c)
     return winners;
 }
 
+struct winners verdict_gentlest(const struct result_case *c)
+{
+    struct winners tied = {0}, winners = {0};
+    name_winners(&tied, c, USE_GENTLE);
+    double best_us = NAN;
+    for (size_t i = 0; i < tied.count; i++)
+        best_us = fmin(best_us, median_time(case_row(c, tied.names[i])));
+    for (size_t i = 0; i < tied.count; i++)
+        if (median_time(case_row(c, tied.names[i])) <= VERDICT_GENTLE_SLACK * best_us)
+            winners_add(&winners, tied.names[i]);
+    winners_free(&tied);
+    return winners;
+}
+
 static void estimate_series(struct row *row)
 {
     for (size_t i = 0; row && i < row->series_count; i++)
@@ -267,7 +276,7 @@ void verdict_decide(struct result_case *c, const char *baseline, double precisio
         return;
     verdict->repeated = c->by_memory ? memory_leanest(c) : verdict_fastest(c);
     name_winners(&verdict->once, c, USE_ONCE);
-    name_winners(&verdict->gentle, c, USE_GENTLE);
+    verdict->gentle = verdict_gentlest(c);
     if (verdict->repeated.count > 0)
         verdict->speedup =
             verdict_speedup(c, case_row(c, verdict->repeated.names[0]), base, USE_REPEATED);

@@ -7,8 +7,8 @@
 enum { VERDICT_MOST_ROUNDS = 300 };
 
 /* Repeated use is judged on the case's rank_by, and a single use on setup + first + teardown.
- * Beside a neighbour, gentle use is judged on `stall`, among the rows whose `time` is within this
- * factor of the best. */
+ * Beside a neighbour, gentle use is judged on `stall`. Of rows that tie on that, one loses if
+ * its `time` is over this factor of another's. */
 enum use { USE_REPEATED, USE_ONCE, USE_GENTLE };
 #define VERDICT_GENTLE_SLACK 1.25
 
@@ -31,9 +31,6 @@ struct estimate verdict_speedup(const struct result_case *c, const struct row *r
 bool verdict_beats(const struct result_case *c, const struct row *row, const struct row *other,
                    enum use use);
 
-/* Whether the row is fast enough to be judged on gentle use. */
-bool verdict_keeps_up(const struct result_case *c, const struct row *row);
-
 /* Whether the row is more than five times behind the best on both verdicts, even in its own best
  * round: one disturbed round must not end it. */
 bool verdict_hopeless(const struct result_case *c, const struct row *row);
@@ -45,6 +42,9 @@ bool verdict_precise(const struct result_case *c, double precision);
 /* The winners of repeated use on time, even if the case is ranked by memory. The caller frees them.
  */
 struct winners verdict_fastest(const struct result_case *c);
+
+/* The winners of gentle use, however slow they are. The caller frees them. */
+struct winners verdict_gentlest(const struct result_case *c);
 
 /* The row of that name, or the first that runs if `name` is null or it does not. Null if none. */
 const struct row *verdict_baseline(const struct result_case *c, const char *name);

@@ -6,9 +6,6 @@ set multiplot
 do for [p = 1:panel_count] {
     evaluate axes[p]
     set xzeroaxis linetype 1 linecolor rgb faint linewidth 0.8
-    if (time_line[p] > 0) {
-        set arrow from first time_line[p], graph 0 to first time_line[p], graph 1 @dotted
-    }
     if (cost_line[p] > 0) {
         set arrow from graph 0, first cost_line[p] to graph 1, first cost_line[p] @dotted
     }

@@ -128,7 +128,6 @@ TEST(a_stall_is_named_where_the_name_is_clearly_its_own)
     struct report report = laid_out(result, false);
     const struct figure *figure = report.gallery.figures;
     assert_string_equal(figure->name, "b-stall");
-    assert_contains(figure->plot.variables_text, "time_line[1] = 125\n");
     assert_int_equal(occurrences(figure->plot.labels_text, "\"kernel\""), 2);
     assert_int_equal(occurrences(figure->plot.labels_text, "\"split\""), 1);
     assert_label(&report, "b-stall", "split, graph");

@@ -82,18 +82,24 @@ static void expect_text(const char *rank_by, size_t cases, exporter *export,
 }
 #define PARTS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-TEST(the_gentlest_is_the_least_stall_of_those_that_keep_up)
+TEST(the_gentlest_stalls_least_however_slow_it_is)
 {
     struct result result = result_of("time", 1);
     struct result_case *c = result.cases;
     assert_near(row_median(c->rows, "stall"), -30, 1e-9);
     assert_string_equal(c->verdict.repeated.names[0], "pipeline");
     assert_int_equal(c->verdict.gentle.count, 1);
-    assert_string_equal(c->verdict.gentle.names[0], "kernel");
+    assert_string_equal(c->verdict.gentle.names[0], "batch"); /* ties with split, and is faster */
 
-    made_up_series(&c->rows[3], "time", 7490);
+    made_up_series(&c->rows[3], "stall", 400);
     made_up_decide(&result);
-    assert_string_equal(c->verdict.gentle.names[0], "batch");
+    assert_int_equal(c->verdict.gentle.count, 1);
+    assert_string_equal(c->verdict.gentle.names[0], "split");
+
+    char *text = text_of(&result, NULL);
+    assert_contains(text, "for `pipeline`, but it takes 3.33x as long. `batch` stalls by 400 us, "
+                          "and takes 1.27x as long.");
+    free(text);
     result_free(&result);
 }
 
@@ -129,16 +135,17 @@ TEST(no_other_series_may_be_negative_in_a_file)
 
 TEST(tables_and_sentences_tell_of_stalls_and_cores)
 {
+    expect_text("time", 1, NULL,
+                PARTS("stall cores", "5.00 ms 15.0", "-30.0 us",
+                      "The least stall comes from `batch`: 0 ns, against 5.00 ms for `pipeline`, "
+                      "but it takes "
+                      "1.27x as long.",
+                      "`pipeline` keeps 15 cores busy."));
     expect_text(
-        "time", 1, NULL,
-        PARTS("stall cores", "5.00 ms 15.0", "-30.0 us", "Of those within 1.25x of the fastest",
-              "the least stall comes from `kernel`: 900 us, against 5.00 ms for `pipeline`.",
-              "`batch` stalls by only 0 ns, but takes 1.03x as long.",
-              "`pipeline` keeps 15 cores busy."));
-    expect_text("time", 2, NULL,
-                PARTS("gentlest", "kernel 900 us",
-                      "comes from `kernel` in every case (up to 900 us).",
-                      "`pipeline` keeps up to 15 cores busy where it wins."));
+        "time", 2, NULL,
+        PARTS("gentlest", "batch 0 ns",
+              "comes from `batch` in every case (up to 0 ns, in up to 1.27x the winner's time).",
+              "`pipeline` keeps up to 15 cores busy where it wins."));
     expect_text("stall", 1, NULL,
                 PARTS("split -30.0 us ±120 ns 20.0 ms", "`split` and `batch` tie."));
     expect_text("cpu", 1, NULL, PARTS("On cpu time, `kernel` wins"));
@@ -156,7 +163,7 @@ TEST(every_export_carries_both_series)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_gentlest_is_the_least_stall_of_those_that_keep_up),
+        cmocka_unit_test(the_gentlest_stalls_least_however_slow_it_is),
         cmocka_unit_test(stalls_differ_only_by_a_share_of_the_plain_copy),
         cmocka_unit_test(no_other_series_may_be_negative_in_a_file),
         cmocka_unit_test(tables_and_sentences_tell_of_stalls_and_cores),

@@ -21,7 +21,7 @@ struct scatter {
     const struct scatter_kind *kind;
     struct frame frame;
     struct span times, costs[FRAME_MOST_PANELS];
-    double time_lines[FRAME_MOST_PANELS], cost_lines[FRAME_MOST_PANELS]; /* or NaN */
+    double cost_lines[FRAME_MOST_PANELS]; /* or NaN */
     struct point *points;
     size_t count;
     bool has_ceiling;
@@ -61,9 +61,7 @@ static void add_points(struct scatter *scatter)
         const struct result_case *c = frame_case(frame, panel);
         FOR_EACH (row, c->rows, c->row_count)
             add_point(scatter, panel, row, false);
-        scatter->time_lines[panel] = kind->time_line ? kind->time_line(c) : NAN;
         scatter->cost_lines[panel] = kind->cost_line ? kind->cost_line(c) : NAN;
-        span_add(&scatter->times, scatter->time_lines[panel]);
     }
     for (size_t panel = 0; panel < frame->panels.count; panel++)
         scatter->has_ceiling |= add_point(scatter, panel, frame_case(frame, panel)->ceiling, true);
@@ -102,12 +100,7 @@ static void name_points(struct scatter *scatter, size_t panel, const struct rule
         callouts_avoid(&callouts, cover(box, times, costs, point->time, point->cost, 1), false);
     }
     const struct estimate all_times = {times->low, times->low, times->high};
-    const struct estimate all_costs = {0, costs->low, costs->high};
     callouts_avoid(&callouts, cover(box, times, costs, all_times, exactly(0), 0.5), true);
-    if (scatter->time_lines[panel] > 0)
-        callouts_avoid(
-            &callouts,
-            cover(box, times, costs, exactly(scatter->time_lines[panel]), all_costs, 0.5), true);
     if (scatter->cost_lines[panel] > 0)
         callouts_avoid(
             &callouts,
@@ -138,10 +131,8 @@ static void lay_out(struct scatter *scatter)
                                       (size_t)(width / 56), wide ? "time (log scale)" : "time");
     frame->margins.bottom = ruler_depth(&times, width);
     frame_lay_out(frame, scatter->kind->what);
-    plot_array(&frame->plot, "time_line", frame->panels.count);
     plot_array(&frame->plot, "cost_line", frame->panels.count);
     for (size_t i = 0; i < frame->panels.count; i++) {
-        plot_number_at(&frame->plot, "time_line", i, scatter->time_lines[i]);
         plot_number_at(&frame->plot, "cost_line", i, scatter->cost_lines[i]);
         ruler_below(frame, i, &times);
         ruler_beside(frame, i, &costs[i], frame->margins.left);
@@ -156,7 +147,7 @@ void scatter_draw(const struct subject *subject, struct panels panels,
 {
     struct scatter scatter = {kind};
     struct frame *frame = &scatter.frame;
-    const bool has_line = kind->time_line || kind->cost_line;
+    const bool has_line = kind->cost_line != NULL;
     frame_begin(frame, subject, panels, "scatter", 340);
     add_points(&scatter);
     if (has_line)

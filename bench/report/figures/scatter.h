@@ -10,8 +10,7 @@ struct scatter_kind {
     enum quantity quantity;
     struct estimate (*cost)(const struct row *row); /* unknown for a row that gets no point */
 
-    /* A dotted line in each panel, at a time or at a cost. One of the two may be given. */
-    double (*time_line)(const struct result_case *c);
+    /* A dotted line in each panel, at this cost; or null. */
     double (*cost_line)(const struct result_case *c);
     const char *line_label;
 

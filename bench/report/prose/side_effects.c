@@ -10,85 +10,101 @@
 
 enum { MOST_GENTLE_CLAUSES = 3 };
 
+static const double least_told_slowdown = 1.02;
+
 static double stall_us(const struct row *row)
 {
     return row_median(row, "stall");
 }
 
-static size_t count_keeping_up(const struct result_case *c)
+static double time_us(const struct row *row)
 {
-    size_t count = 0;
-    FOR_EACH (row, c->rows, c->row_count)
-        count += verdict_keeps_up(c, row);
-    return count;
+    return row_median(row, "time");
 }
 
-/* In the suite's order, so that the same tie reads the same in every case. */
-static char *gentlest(const struct sweep *sweep, const struct result_case *c)
+/* Strategies that spare the neighbour. `names` is the caller's to free; it is null if none does. */
+struct choice {
+    char *names;
+    const struct row *row; /* the one whose figures are given */
+};
+
+typedef struct choice chooser(const struct sweep *sweep, const struct result_case *c);
+
+/* From the rounds, since a stored verdict may have left slow rows out. The names are in the suite's
+ * order, so that the same tie reads the same in every case. */
+static struct choice gentlest(const struct sweep *sweep, const struct result_case *c)
 {
+    if (!sweep_winner(sweep, c, USE_GENTLE) || !sweep_winner(sweep, c, USE_REPEATED))
+        return (struct choice){0};
+    struct winners winners = verdict_gentlest(c);
     struct names names = {0};
     FOR_EACH (row, c->rows, c->row_count)
-        if (!isnan(stall_us(row)) &&
-            winners_include(sweep_winners(sweep, c, USE_GENTLE), row->name))
+        if (winners_include(winners, row->name))
             names_add(&names, row->name);
-    char *text = names.count ? phrase_names(names.items, names.count) : NULL;
+    struct choice choice = {0};
+    if (names.count)
+        choice =
+            (struct choice){phrase_names(names.items, names.count), case_row(c, winners.names[0])};
     free(names.items);
-    return text;
+    winners_free(&winners);
+    return choice;
 }
 
-static void append_opening(char **text)
+/* The least stall of the rows that are clearly faster than the gentlest, if it is under half of the
+ * winner's. */
+static struct choice compromise(const struct sweep *sweep, const struct result_case *c)
 {
-    text_append(text, " Of those within %s of the fastest, the least stall comes",
-                phrase_factor(VERDICT_GENTLE_SLACK).text);
-}
-
-/* The fastest of those too slow for the verdict that would at least halve the stall, or null. */
-static const struct row *gentler_but_slower(const struct result_case *c, const struct row *gentle)
-{
-    const struct row *best = NULL;
-    FOR_EACH (row, c->rows, c->row_count)
-        if (stall_us(row) < stall_us(gentle) / 2 && !verdict_keeps_up(c, row) &&
-            verdict_beats(c, row, gentle, USE_GENTLE) &&
-            (!best || row_median(row, "time") < row_median(best, "time")))
+    const struct choice gentle = gentlest(sweep, c);
+    free(gentle.names);
+    const struct row *winner = sweep_winner(sweep, c, USE_REPEATED), *best = NULL;
+    FOR_EACH (row, c->rows, gentle.row ? c->row_count : 0)
+        if (VERDICT_GENTLE_SLACK * time_us(row) < time_us(gentle.row) &&
+            stall_us(row) < stall_us(winner) / 2 && verdict_beats(c, row, winner, USE_GENTLE) &&
+            (!best || stall_us(row) < stall_us(best)))
             best = row;
-    return best;
+    return (struct choice){best ? text_format("`%s`", best->name) : NULL, best};
+}
+
+static double slowdown(const struct sweep *sweep, const struct result_case *c,
+                       const struct row *row)
+{
+    return time_us(row) / time_us(sweep_winner(sweep, c, USE_REPEATED));
 }
 
 static void append_gentle_case(char **text, const struct sweep *sweep, const struct result_case *c)
 {
-    char *names = gentlest(sweep, c);
-    if (!names)
+    const struct choice gentle = gentlest(sweep, c), faster = compromise(sweep, c);
+    if (!gentle.names)
         return;
-    const struct row *gentle = sweep_winner(sweep, c, USE_GENTLE);
     const struct row *winner = sweep_winner(sweep, c, USE_REPEATED);
-    const struct label stall = units_time(stall_us(gentle));
-    if (count_keeping_up(c) == 1) {
-        text_append(text, " %s stalls the neighbour by %s, and no other is within %s of its time",
-                    names, stall.text, phrase_factor(VERDICT_GENTLE_SLACK).text);
-    } else {
-        append_opening(text);
-        text_append(text, " from %s: %s", names, stall.text);
-    }
-    if (stall_us(winner) > stall_us(gentle) && !winners_include(c->verdict.gentle, winner->name))
+    const bool has_cost = verdict_beats(c, gentle.row, winner, USE_GENTLE);
+    text_append(text, " The least stall comes from %s: %s", gentle.names,
+                units_time(stall_us(gentle.row)).text);
+    if (has_cost)
         text_append(text, ", against %s for `%s`", units_time(stall_us(winner)).text, winner->name);
+    if (has_cost && slowdown(sweep, c, gentle.row) >= least_told_slowdown)
+        text_append(text, ", but it takes %s as long",
+                    phrase_factor(slowdown(sweep, c, gentle.row)).text);
     text_append(text, ".");
-    free(names);
-
-    const struct row *slower = gentler_but_slower(c, gentle);
-    if (slower)
-        text_append(text, " `%s` stalls by only %s, but takes %s as long.", slower->name,
-                    units_time(stall_us(slower)).text,
-                    phrase_factor(row_median(slower, "time") / row_median(gentle, "time")).text);
+    if (faster.names)
+        text_append(text, " %s stalls by %s, and takes %s as long.", faster.names,
+                    units_time(stall_us(faster.row)).text,
+                    phrase_factor(slowdown(sweep, c, faster.row)).text);
+    free(gentle.names);
+    free(faster.names);
 }
 
-static void append_gentle_sweep(char **text, const struct sweep *sweep)
+static void append_choices(char **text, const struct sweep *sweep, chooser *choose,
+                           const char *opening)
 {
     struct group_by clauses = {0};
+    const struct row **rows = memory_new(sweep->count, sizeof(const struct row *));
     for (size_t i = 0; i < sweep->count; i++) {
-        char *names = gentlest(sweep, &sweep->cases[i]);
-        if (names)
-            group_by_add(&clauses, i, "%s", names);
-        free(names);
+        const struct choice choice = choose(sweep, &sweep->cases[i]);
+        rows[i] = choice.row;
+        if (choice.names)
+            group_by_add(&clauses, i, "%s", choice.names);
+        free(choice.names);
     }
     group_by_close(&clauses);
     group_by_rank(&clauses);
@@ -96,19 +112,29 @@ static void append_gentle_sweep(char **text, const struct sweep *sweep)
     const size_t shown = size_min(clauses.count, MOST_GENTLE_CLAUSES);
     for (size_t i = 0; i < shown; i++) {
         const struct group *clause = &clauses.groups[i];
-        double most_us = NAN;
-        FOR_EACH (item, clause->items, clause->count)
-            most_us =
-                fmax(most_us, stall_us(sweep_winner(sweep, &sweep->cases[*item], USE_GENTLE)));
+        double most_us = NAN, most_slowdown = NAN;
+        FOR_EACH (item, clause->items, clause->count) {
+            most_us = fmax(most_us, stall_us(rows[*item]));
+            most_slowdown = fmax(most_slowdown, slowdown(sweep, &sweep->cases[*item], rows[*item]));
+        }
         char *where = say_where(sweep, clause, " in every case");
-        if (i == 0)
-            append_opening(text);
-        text_append(text, " from %s%s (%s%s)%s", clause->key, where,
-                    clause->count > 1 ? "up to " : "", units_time(most_us).text,
-                    i + 1 < shown ? ";" : ".");
+        const char *bound = clause->count > 1 ? "up to " : "";
+        text_append(text, "%s from %s%s (%s%s", i ? "" : opening, clause->key, where, bound,
+                    units_time(most_us).text);
+        if (most_slowdown >= least_told_slowdown)
+            text_append(text, ", in %s%s the winner's time", bound,
+                        phrase_factor(most_slowdown).text);
+        text_append(text, ")%s", i + 1 < shown ? ";" : ".");
         free(where);
     }
     group_by_free(&clauses);
+    free(rows);
+}
+
+static void append_gentle_sweep(char **text, const struct sweep *sweep)
+{
+    append_choices(text, sweep, gentlest, " The least stall comes");
+    append_choices(text, sweep, compromise, " A low stall in less time comes");
 }
 
 static void append_cores(char **text, const struct sweep *sweep, const struct result_case *cases,

@@ -58,12 +58,13 @@ static void runner_up_cell(struct table *table, const struct sweep *sweep,
 static void gentlest_cell(struct table *table, const struct sweep *sweep,
                           const struct result_case *c)
 {
-    const struct row *row = sweep_winner(sweep, c, USE_GENTLE);
-    if (row)
-        table_cell(table, TONE_PLAIN, "%s %s", row->name,
-                   units_time(row_median(row, "stall")).text);
+    struct winners gentlest = verdict_gentlest(c);
+    if (gentlest.count && sweep_winner(sweep, c, USE_GENTLE))
+        table_cell(table, TONE_PLAIN, "%s %s", gentlest.names[0],
+                   units_time(row_median(case_row(c, gentlest.names[0]), "stall")).text);
     else
         table_skip(table, 1);
+    winners_free(&gentlest);
 }
 
 /* Only where the winner on time does not reserve the least as well. */
