@@ -32,7 +32,7 @@ struct saver saver_start(const struct processes *processes, const char *incomple
 {
     const pid_t process = fork();
     if (process > 0)
-        return (struct saver){process};
+        return (struct saver){process, .complain = complain};
     struct error error;
     const bool saved = save(processes, incomplete, path, &error);
     if (!saved)
@@ -44,9 +44,14 @@ struct saver saver_start(const struct processes *processes, const char *incomple
 
 bool saver_finish(struct saver *saver)
 {
-    int status;
+    int status = 0;
     if (saver->process)
         saver->saved = waitpid(saver->process, &status, 0) > 0 && status == 0;
+    if (WIFSIGNALED(status)) {
+        struct error error;
+        error_set(&error, "writing it ended by a signal: %s", strsignal(WTERMSIG(status)));
+        saver->complain(&error);
+    }
     saver->process = 0;
     return saver->saved;
 }

@@ -9,6 +9,7 @@
 struct saver {
     pid_t process; /* 0 once it has ended */
     bool saved;
+    void (*complain)(const struct error *error);
 };
 
 /* The file is gzipped if its name ends in .gz. */

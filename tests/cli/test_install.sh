@@ -83,4 +83,5 @@ completes gbench,github export x --format g
 completes gbench export x --format = gb
 completes "my folder,my result.json" show my
 completes "my folder" report x -o my
+completes "my folder,my result.json" profile -- cat my
 completes "" --seed ""
