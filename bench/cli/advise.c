@@ -52,11 +52,11 @@ static void write_advice(const char *path, bool is_kept)
     bool is_right = true; /* which a site that got no advice leaves open */
     FOR_EACH (item, advice.items, advice.count)
         is_right &= text_after(item->text, "change nothing") != NULL;
+    fputc('\n', stderr);
     if (is_right)
         page_paragraph(page, TONE_GOOD, CHANGE_NOTHING "no alternative gains enough.");
     advice_free(&advice);
     result_free(&result);
-    fputc('\n', stderr);
     if (is_kept)
         command_say("the measurements are %s; `gpubench show` and `gpubench report` open them",
                     path);
