@@ -7,6 +7,7 @@
 /* Beside enum recorded_kind: these are followed, but not recorded. */
 enum { BEGINS_CAPTURE = 100, ENDS_CAPTURE };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rows are written in reading order */
 struct signature {
     const char *name;
     uint8_t kind;

@@ -161,7 +161,7 @@ void *log_reserve(size_t bytes)
 {
     if (!own && !stopped)
         take_log();
-    return stopped ? NULL : room_in(own, bytes);
+    return stopped || !own ? NULL : room_in(own, bytes);
 }
 
 void log_commit(void *record, enum record_type type, size_t bytes)
@@ -229,7 +229,7 @@ static void start(void)
     const char *given = getenv(RECORDER_FOLDER);
     if (given && strlen(given) < sizeof folder && pthread_key_create(&thread_end, leave_log) == 0 &&
         pthread_atfork(NULL, NULL, after_fork) == 0)
-        memcpy(folder, given, strlen(given));
+        memcpy(folder, given, strlen(given) + 1);
 }
 
 bool log_start(void)

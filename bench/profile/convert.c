@@ -90,7 +90,7 @@ static uint32_t thread_of(struct conversion *c, uint32_t id)
     const uint32_t count = c->trace->threads.count;
     const uint32_t thread = trace_add_thread(c->trace, c->records->process, id);
     if (thread > count)
-        c->owed_ns = memory_extend(c->owed_ns, count, sizeof *c->owed_ns);
+        c->owed_ns = memory_extend(c->owed_ns, thread, sizeof *c->owed_ns);
     return thread;
 }
 
@@ -168,7 +168,7 @@ static void convert_call(struct conversion *c, const struct recorded_call *call)
         .has_device = true,
         .device = record->device,
     };
-    uint32_t *owed_ns = &c->owed_ns[report.thread - 1];
+    uint32_t *owed_ns = &c->owed_ns[report.thread];
     report.overhead_us = ((double)*owed_ns + CALLBACKS_NS + (work ? GPU_RECORD_NS : 0)) / 1e3;
     *owed_ns = record->recorder_ns;
     if (record->flags & RECORDED_STREAM)
@@ -282,7 +282,8 @@ static char *convert(const struct processes *processes, struct trace *trace,
                            writer,
                            {.stacks = &trace->stacks},
                            first_moment_ns(processes),
-                           memory_new(MOST_PIECES, sizeof *c.pieces)};
+                           memory_new(MOST_PIECES, sizeof *c.pieces),
+                           memory_extend(NULL, 0, sizeof *c.owed_ns)};
     FOR_EACH (records, processes->all, processes->count)
         convert_process(&c, records);
     char *note = !c.frames.replaced ? NULL

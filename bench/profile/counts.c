@@ -21,7 +21,8 @@ static const struct measure {
 enum { OTHER_COUNTS = 4 };
 
 /* What the call adds. NaN if the trace does not say. */
-static double amount_of(const struct trace_call *call, struct measure measure)
+static double amount_of(const struct trace *trace, const struct trace_call *call,
+                        struct measure measure)
 {
     const bool is_copy = call_is_copy(call->kind);
     if (measure.what == PAGEABLE && is_copy && (call->from == TRACE_HOST || call->to == TRACE_HOST))
@@ -29,7 +30,8 @@ static double amount_of(const struct trace_call *call, struct measure measure)
     const bool counts = measure.what == PAGEABLE ? is_copy && (call->from == TRACE_PAGEABLE ||
                                                                call->to == TRACE_PAGEABLE)
                                                  : (int)call->kind == measure.what;
-    return !counts ? 0 : !measure.is_bytes ? 1 : call->sized ? (double)call->bytes : NAN;
+    const bool sized = call->sized || trace->source == SOURCE_PROFILE; /* where none means 0 */
+    return !counts ? 0 : !measure.is_bytes ? 1 : sized ? (double)call->bytes : NAN;
 }
 
 static bool is_recorded(const struct sites *sites, int what)
@@ -37,7 +39,7 @@ static bool is_recorded(const struct sites *sites, int what)
     const struct trace *trace = sites->trace;
     if (what == CALL_MIGRATION)
         return trace->source == SOURCE_DATABASE || trace->source == SOURCE_TABLE;
-    if (what == PAGEABLE || call_is_copy(what))
+    if (what == PAGEABLE || call_is_copy((enum call_kind)what))
         return sites->has_gpu_records || trace->source == SOURCE_PROFILE;
     return trace->has_calls;
 }
@@ -91,7 +93,7 @@ static double sum_step(const struct sites *sites, const struct trace_step *step,
          i < trace->call_count && trace->calls[i].time_us < step->time_us + step->duration_us;
          i++) {
         const struct trace_call *call = &trace->calls[i];
-        const double amount = amount_of(call, measure);
+        const double amount = amount_of(trace, call, measure);
         if (amount == 0 || (call->thread && step->thread &&
                             process_of(trace, call->thread) != process_of(trace, step->thread)))
             continue;
@@ -147,7 +149,7 @@ static void add_measure(struct counts *counts, enum count_span span, struct meas
         count_median_step(count, sites, measure);
     } else {
         for (size_t i = 0; i < sites->trace->call_count; i++) {
-            const double amount = amount_of(&sites->trace->calls[i], measure);
+            const double amount = amount_of(sites->trace, &sites->trace->calls[i], measure);
             if (amount != 0)
                 add_amount(count, sites, i, amount);
         }

@@ -33,7 +33,8 @@ static bool make_folder(struct recording *recording)
 
 static bool is_set(const char *variable)
 {
-    return getenv(variable) && *getenv(variable);
+    const char *value = getenv(variable);
+    return value && *value;
 }
 
 bool recording_open(struct recording *recording, const char *cupti, struct error *error)

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # For the tests of `profile`, which watch tests/profile/subject.cu through the emulated CUPTI.
 # shellcheck source=tests/cli/common.sh
 source "$(dirname "$0")/../cli/common.sh"

@@ -85,8 +85,10 @@ static APART void every_kind()
 static APART void driver()
 {
     CUdeviceptr device;
-    MUST(cuMemAlloc(&device, 4096));            // at driver-malloc
+    MUST(cuMemAlloc(&device, 4096)); // at driver-malloc
+    const nvtxRangeId_t range = nvtxRangeStartA("app::\"load\"\n");
     MUST(cuMemcpyHtoD(device, pageable, 1000)); // at driver-copy
+    nvtxRangeEnd(range);
     MUST(cuMemFree(device));
 }
 
@@ -180,7 +182,8 @@ static APART void forks()
 
 static bool has(const char *change)
 {
-    return getenv("CHANGE") && std::string(getenv("CHANGE")) == change;
+    const char *asked = getenv("CHANGE");
+    return asked && std::string(asked) == change;
 }
 
 /* A loop that is right, unless the variable CHANGE spoils it. */
@@ -199,6 +202,7 @@ static APART void steps()
             MUST(cudaMemcpyAsync(device.data, input, 1 << 16, cudaMemcpyDefault, nullptr));
         else
             MUST(cudaMemcpyAsync(device.data, input, 1 << 16, cudaMemcpyDefault, {})); // at input
+        MUST(cudaMemcpy(device.data, input, 0, cudaMemcpyHostToDevice));
         if (has("wait"))
             MUST(cudaDeviceSynchronize()); // at added-wait
         MUST(launch(touch, 1, 1, nullptr, device.data));

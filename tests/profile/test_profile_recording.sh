@@ -45,6 +45,8 @@ holds all.json "$(calls cudaMemcpy) | map([.from, .to]) | .[-2:] == [[\"Device\"
 holds all.json "$(calls cudaMemcpy) | .[1].pieces[0][1] - .[0].pieces[0][1] == 100"
 holds all.json "$(calls cudaMemcpy3DAsync)[0] | [.height, .depth, .from_pitch, .to_pitch] == [4, 3, 64, 16]"
 holds all.json "($(calls cudaLaunchKernel) | map(.correlation)) == ($(calls kernel) | map(.correlation))"
+holds all.json '[.traceEvents[] | select(.cat == "user_annotation").name] == ["app::\"load\"\n"]'
+holds sites.json 'all(.sites[]; .operator == null)'
 holds all.json "$(calls kernel) | length == 7"
 holds all.json "$(calls Memset) | length == 1"
 if grep -q cudaMemcpyBatchAsync "$subject"; then

@@ -261,6 +261,13 @@ static bool is_any(const char *text, const char *const *words)
     return *words != NULL;
 }
 
+/* gpubench's own ranges are NVTX's, whatever their names. */
+static enum frame_kind range_kind(const struct trace *trace, const char *category, const char *name)
+{
+    const bool is_nvtx = trace->source == SOURCE_PROFILE && text_equal(category, "user_annotation");
+    return !is_nvtx && strstr(name, "::") ? FRAME_OPERATOR : FRAME_RANGE;
+}
+
 /* The categories with a capital are what Kineto wrote until 2022. */
 static bool read_event(struct reader *reader, const cJSON *event, struct error *error)
 {
@@ -282,9 +289,8 @@ static bool read_event(struct reader *reader, const cJSON *event, struct error *
     else if (text_equal(category, "python_function"))
         read_function(trace, event, name);
     else if (IS_ANY(category, "cpu_op", "Operator", "user_annotation") && json_member(event, "dur"))
-        trace_add_range(
-            trace, (struct stack_frame){strstr(name, "::") ? FRAME_OPERATOR : FRAME_RANGE, name},
-            timing_of(event), thread_of(trace, event));
+        trace_add_range(trace, (struct stack_frame){range_kind(trace, category, name), name},
+                        timing_of(event), thread_of(trace, event));
     else if (text_equal(name, "[OutOfMemory]"))
         read_out_of_memory(trace, event);
     else if (text_equal(name, "stack_frame"))
