@@ -3,6 +3,9 @@
 /* Whatever the trace tells, a program differs from a benchmark in its caches and its neighbours. */
 static const double least_doubt = 0.35;
 
+/* Calls that took this many times as long in the trace as here did something else as well. */
+static const double most_explained = 8;
+
 /* `left_us` is what the calls still take after the change. */
 static double saved_us(struct site_cost cost, enum effect effect, double left_us)
 {
@@ -31,7 +34,10 @@ struct estimate saving_of(struct site_cost cost, enum effect effect, double now_
                  most = fmax(fmax(in_proportion, as_here), 0);
     const double us = cost.own_us < now_us ? least : (least + most) / 2;
     const double factor = 1 + least_doubt + cost.doubt;
-    return (struct estimate){us, fmin(us / factor, least), fmax(us * factor, most)};
+    /* Where the benchmark explains little of the calls' time, the rest may stay whatever is
+     * changed. */
+    const double sure = cost.own_us > most_explained * now_us ? fmax(now_us - changed_us, 0) : us;
+    return (struct estimate){us, fmin(fmin(us / factor, least), sure), fmax(us * factor, most)};
 }
 
 bool saving_is_unexplained(struct site_cost cost, double now_us)

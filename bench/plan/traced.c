@@ -4,6 +4,7 @@ static const char *const languages[] = {
     [LANGUAGE_C] = "c", [LANGUAGE_PYTHON] = "python", [LANGUAGE_PYTORCH] = "pytorch", NULL};
 static const char *const patterns[] = {[PATTERN_COPIES] = "copies",
                                        [PATTERN_BOXES] = "boxes",
+                                       [PATTERN_IMPLICIT] = "implicit",
                                        [PATTERN_SCALARS] = "scalars",
                                        [PATTERN_DECISIONS] = "decisions",
                                        [PATTERN_ALLOCATIONS] = "allocations",
@@ -22,6 +23,9 @@ const struct param traced_params[] = {
     [TRACED_LANGUAGE] = {"language", PARAM_WORD, NULL, "What the site is written in",
                          .words = languages},
     [TRACED_PATTERN] = {"pattern", PARAM_WORD, NULL, "What the site does", .words = patterns},
+    [TRACED_HOST_ASSUMED] = {"host_assumed", PARAM_WORD, NULL,
+                             "Whether the trace leaves open if the host's memory is pinned",
+                             .words = answers},
     [TRACED_LENGTH] = FIGURE("length", PARAM_TIME, "The length of the trace"),
     [TRACED_CALLS] = FIGURE("calls", PARAM_COUNT, "The site's copies or allocations"),
     [TRACED_BURSTS] = FIGURE("bursts", PARAM_COUNT, "The bursts that they form"),

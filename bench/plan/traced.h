@@ -10,7 +10,8 @@ enum language { LANGUAGE_C, LANGUAGE_PYTHON, LANGUAGE_PYTORCH, LANGUAGES };
 /* What a site does, beyond what the benchmark's parameters say. */
 enum pattern {
     PATTERN_COPIES,
-    PATTERN_BOXES,     /* 2D or 3D copies */
+    PATTERN_BOXES,     /* 2D or 3D copies, or those of a symbol */
+    PATTERN_IMPLICIT,  /* copies that another operator makes by itself */
     PATTERN_SCALARS,   /* the host reads values between kernels */
     PATTERN_DECISIONS, /* a framework does, to learn a size or to branch */
     PATTERN_ALLOCATIONS,
@@ -22,6 +23,7 @@ enum pattern {
 enum {
     TRACED_LANGUAGE,
     TRACED_PATTERN,
+    TRACED_HOST_ASSUMED,
     TRACED_LENGTH,
     TRACED_CALLS,
     TRACED_BURSTS,

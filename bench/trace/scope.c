@@ -32,9 +32,11 @@ size_t scope_busiest_device(const struct trace *trace, const struct scope *scope
     double usable[TRACE_MAX_DEVICES] = {0};
     size_t busiest = 0;
     FOR_EACH (call, trace->calls, trace->call_count)
-        if (call->kind != CALL_WAIT && call->kind != CALL_LAUNCH &&
-            !scope_omits(&window, call->time_us, 0))
-            usable[call->device] += call->omission ? unusable_weight : 1;
+        if (!scope_omits(&window, call->time_us, 0))
+            usable[call->device] +=
+                call->omission || call->kind == CALL_WAIT || call->kind == CALL_LAUNCH
+                    ? unusable_weight
+                    : 1;
     FOR_EACH (event, trace->heap, trace->heap_count)
         usable[event->device] += !scope_omits(&window, event->time_us, 0);
     for (size_t device = 1; device < TRACE_MAX_DEVICES; device++)

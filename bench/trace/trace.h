@@ -12,6 +12,9 @@ enum { TRACE_MAX_DEVICES = 1024 };
  * a framework's dispatch and the profiler's own cost come to tens of microseconds. */
 enum { TRACE_LOOP_PAUSE_US = 100 };
 
+/* Work on an idle GPU starts within this of its call's end. */
+enum { TRACE_LATENCY_US = 20 };
+
 /* The driver takes a pageable upload of up to this size at once, whatever the stream is doing. */
 enum { TRACE_INLINE_UPLOAD_BYTES = 64 << 10 };
 
@@ -128,7 +131,8 @@ struct trace_heap_event {
     uint32_t serial; /* orders the events of one instant */
     uint32_t stack, thread, stream;
     uint16_t device;
-    bool at_end; /* no event, but a block that a snapshot found alive */
+    bool at_end;   /* no event, but a block that a snapshot found alive */
+    bool is_total; /* with at_end: all that was allocated before the first event */
 };
 
 /* A function, an operator or a marked range, for as long as it ran. */

@@ -50,7 +50,13 @@ prints "saves about 1.60 ms"
 unwaited='rows({"split-sync": 4000, split: 4000}) | .cases[0].verdict.winners = ["split", "split-sync"]
           | traced += {gain_async: "40ms"}'
 advises "$unwaited | traced.calls = 10000"
-prints "Pass \`non_blocking=True\`. A pageable tensor"
+prints "this needs no wait"
+advises "$unwaited | traced += {calls: 10000, host_assumed: \"yes\"}"
+omits "needs no wait"
+advises "$unwaited | traced += {calls: 10000, pattern: \"implicit\"}"
+prints "This operator uploads"
+advises 'traced.pattern = "implicit"'
+prints "no ready change"
 advises "$unwaited"
 prints "no advice, since none of the changes on offer ran."
 advises 'traced.pattern = "scalars" | rows({"split-sync": 4000, merged: 40, auto: 30})

@@ -41,6 +41,9 @@ holds "$config" '.benchmarks[0] | .traced.pattern == "reallocations" and .baseli
 gains gain_async_most 'launch(2000); malloc(4096, 4096 * (step + 1))' 'launch(2000)'
 holds "$config" '.benchmarks[0].traced | .gain_async_most == null and .pattern == "allocations"'
 
+# A GPU that is slow to start does not swallow what the host has gained before.
+gains gain_async_most 'malloc(4096, us=3000); launch(50, late=60); wait()' 'launch(50, late=60); wait()'
+
 gains gain 'copy("up", 5000000); launch(300)' 'copy("up", 1); launch(300)'
 
 # Each of two waits in a row hides the other. Both get the gain of the two, which counts once.
@@ -58,6 +61,7 @@ layout '100 * i' contiguous '{from_layout: "contiguous"}'
 layout '100 * i + 28 * (i // 3)' contiguous '{from_layout: "strided", run: 3, gap: 28}'
 layout '4096 * (5 * i % 12)' contiguous '{from_layout: "shuffled"}'
 layout 0 shuffled '{sizes: [100]}'
+layout '100 * (i and 1 + i % 2)' contiguous '{sizes: [100, 100]}'
 exits 0 gpubench -c "$config" --smoke -o "$scratch/result.json"
 
 # The typical burst is one of those that hold the bytes.

@@ -64,6 +64,8 @@ prints "from app.cu:2"
 # The first call starts CUDA. Pinning that takes as long for its size is no such start.
 runs 3 'malloc(4096, us=200 if step else 250000); launch(5)'
 lists 'site("alloc").host_us == 600 and .length_us > 250000 and any(.notes[]; test("Starting CUDA took 250 ms"))'
+runs 3 'step or call("cuLibraryLoadData", 23000); malloc(4096, us=200 if step else 150000); launch(5)'
+lists 'site("alloc").host_us == 600'
 runs 1 'call("cudaHostAlloc", 60000, bytes=1 << 27); launch(5)'
 lists 'site("pin").host_us == 60000'
 
@@ -88,6 +90,21 @@ events "$wait"', range("python_function"; "a.py(1): enter"; 0; 3), range("user_a
         (function("b.py(2): other") | .tid = 2)'
 lists '.sites[0].site == "load"'
 
+# What starts a server's worker is no place in it, and a package's line is shown beside the user's.
+events "$wait, $package"', (function("<string>(1): <module>") | .dur = 1002)'
+lists '.sites[0].site == "loop.py:3"'
+events "$wait, $package, $user"
+lists '.sites[0] | has_all({site: "train.py:14", within: "loop.py:3"})'
+
+# Threads have their own bursts, and any thread's launch ends one of copies that have no calls.
+events 'call("cudaMalloc"; 0, 20; 5), (call("cudaMalloc"; 10, 30; 5) | .tid = 2)'
+lists 'site("alloc") | has_all({calls: 4, bursts: 2, repeats: false})'
+events '(0, 100, 200) | call("cudaLaunchKernel"; .; 5), {cat: "gpu_memcpy", name: "UVM HtoD", ts: (. + 9), dur: 1, args: {bytes: 4096}}'
+lists 'site("migration").repeats'
+# Work that is queued, and waits for another GPU, is no idle time of the host's making.
+events '(call("cudaLaunchKernel"; 0; 5), kernel(900; 10) | .args.correlation = 1), call("cudaStreamSynchronize"; 30; 880)'
+lists 'site("wait").idle_us == 0'
+
 # Names stay text.
 events "$wait"', function("<b>|*x*\u001b.py(1): `f` \"g\"")'
 lists '.sites[0].function == "`f` \"g\""'
@@ -104,6 +121,8 @@ lists 'site("alloc").bytes == null and any(.notes[]; test("profile_memory=True")
 events 'call("cudaMalloc"; 0; 10), '"$memory"', {name: "[OutOfMemory]", ts: 30, args: {"Device Type": 1,
         Bytes: 7, "Total Reserved": 50, "Total Allocated": 30}}'
 lists 'site("alloc").bytes == 20971520 and (.out_of_memory | has_all({asked_bytes: 7, unused_bytes: 20}))'
+events "$memory"' | .args["Total Allocated"] = 8000000'
+lists '.peak_bytes | has_all({allocator: 8000000, from_before: 5000000})'
 events '{cat: "gpu_memcpy", name: "Memcpy", ts: 0, args: {bytes: 9, "copy kind": "HtoD", "src kind": "pinned",
          "dst kind": "device"}}'
 lists 'site("upload") | has_all({bytes: 9, memory: "pinned", host_us: null})'

@@ -40,8 +40,8 @@ class Program:
         self.emit("cuda_runtime", name, self.host_us, length, **args)
         self.host_us = end
 
-    def queue(self, category, name, length, **args):
-        start = max(self.gpu_us + 1, self.host_us + CALL_US + LATENCY_US)
+    def queue(self, category, name, length, late=0, **args):
+        start = max(self.gpu_us + 1, self.host_us + CALL_US + LATENCY_US + late)
         self.emit(category, name, start, length, correlation=self.calls + 1, device=0, **args)
         self.gpu_us = start + length
 
@@ -51,8 +51,8 @@ class Program:
     def think(self, us):
         self.host_us += us
 
-    def launch(self, us):
-        self.queue("kernel", "work", us)
+    def launch(self, us, late=0):
+        self.queue("kernel", "work", us, late)
         self.call("cudaLaunchKernel", self.host_us + CALL_US)
 
     def copy(self, way, size, host=1 << 30, device=1 << 40, memory="Pinned", blocks=True):

@@ -75,7 +75,8 @@ static struct subject subject_of(const struct result_case *c, const struct row *
                                      (enum pattern)traced->figures[TRACED_PATTERN],
                                      (enum language)traced->figures[TRACED_LANGUAGE],
                                      calls > 0 ? bytes / calls : NAN,
-                                     calls > 0 ? calls / fmax(figure(&s, TRACED_BURSTS), 1) : NAN};
+                                     calls > 0 ? calls / fmax(figure(&s, TRACED_BURSTS), 1) : NAN,
+                                     traced->figures[TRACED_HOST_ASSUMED]};
     return s;
 }
 

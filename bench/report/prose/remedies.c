@@ -18,7 +18,8 @@ enum {
     PLAIN = 1 << 9, /* copies of ranges, which are neither boxes nor scalars */
     SCALARS = 1 << 10,
     DECISIONS = 1 << 11,
-    AGAIN = 1 << 12, /* what is allocated is freed and allocated again */
+    AGAIN = 1 << 12,    /* what is allocated is freed and allocated again */
+    IMPLICIT = 1 << 13, /* no other row applies to it */
 };
 
 /* Where the driver stops taking a pageable upload at once, less a margin for sizes that vary. */
@@ -26,13 +27,16 @@ enum { SMALL_BYTES = 32 * KIB };
 
 #define BEFORE_REUSE "before the host reads or reuses the buffers"
 #define EVENT_BEFORE_REFILL                                                                        \
-    "Record a `torch.cuda.Event` after the copies, and call its `synchronize()` before you write " \
-    "to those tensors again"
+    "After the copies, record a `torch.cuda.Event` on their stream, and call its `synchronize()` " \
+    "before you write to those tensors again"
+#define ASYNC_FORM "the call's `Async` form, such as `cudaMemcpyAsync`,"
+#define NO_OVERLAP ". No piece may overlap another's destination"
 #define C_EVENT_BEFORE_REFILL                                                                      \
     "Record an event after the copies, and call `cudaEventSynchronize` before you write to or "    \
     "free those buffers"
 #define WAIT_BEFORE_READ                                                                           \
-    "then call `torch.cuda.current_stream().synchronize()` once, before you read any of them"
+    "then call `torch.cuda.current_stream(device).synchronize()` once, before you read any of "    \
+    "them"
 #define FREE_WAITED                                                                                \
     "`cudaFree` and `cudaFreeHost` also wait for the GPU: without them, call "                     \
     "`cudaStreamSynchronize` "                                                                     \
@@ -58,12 +62,16 @@ static const struct row_of_remedies {
                 "`torch.where` gives the same result, use that, which does not wait"},
 
     {"copy", "split", EFFECT_ASYNC, UP | PAGEABLE | BLOCKING | SMALL | LOOP, 0,
-     .c = "Call `cudaMemcpyAsync` on the stream that uses the data, with no wait after it. A "
-          "pageable buffer can be reused as soon as the call returns",
-     .pytorch = "Pass `non_blocking=True`. A pageable tensor is read before the call returns, so "
-                "this needs no wait"},
+     .c = "Use " ASYNC_FORM " on the stream that uses the data, with no wait after it. A pageable "
+          "buffer can be reused as soon as the call returns",
+     .pytorch =
+         "Pass `non_blocking=True` to `.to` or `copy_`; `torch.tensor` must make its tensor on the "
+         "CPU for that. A pageable tensor is read before the call returns, so this needs no wait"},
+    {"copy", "split", EFFECT_ASYNC, UP | PAGEABLE | BLOCKING | SMALL | LOOP | IMPLICIT, 0,
+     .pytorch = "This operator uploads a list or a CPU tensor, and waits for that. Give it one "
+                "that is on the GPU, from `torch.as_tensor(values).to(device, non_blocking=True)`"},
     {"copy", "split", EFFECT_ASYNC, UP | PINNED | BLOCKING | LOOP, 0,
-     .c = "Call `cudaMemcpyAsync` on the stream that uses the data. " C_EVENT_BEFORE_REFILL,
+     .c = "Use " ASYNC_FORM " on the stream that uses the data. " C_EVENT_BEFORE_REFILL,
      .pytorch = "Pass `non_blocking=True`. " EVENT_BEFORE_REFILL},
     {"copy", "split", EFFECT_FASTER, DOWN | PINNED | BLOCKING | SEVERAL | LOOP | PLAIN, 0,
      .c = "Call `cudaMemcpyAsync` for each piece, and `cudaStreamSynchronize` once, " BEFORE_REUSE,
@@ -72,15 +80,15 @@ static const struct row_of_remedies {
      .c = "The pieces lie end to end on both sides: copy them all with one call"},
 
     {"copy", "register-split", EFFECT_ASYNC, UP | PAGEABLE | LOOP, 0,
-     .c = "Allocate the host's buffers once, with `cudaMallocHost`, and call `cudaMemcpyAsync` on "
-          "the stream that uses the data. " C_EVENT_BEFORE_REFILL,
+     .c = "Allocate the host's buffers once, with `cudaMallocHost`, and use " ASYNC_FORM
+          " on the stream that uses the data. " C_EVENT_BEFORE_REFILL,
      .pytorch = "Pin the tensors where they are made, outside the loop or with "
                 "`DataLoader(pin_memory=True)`, and pass `non_blocking=True`. " EVENT_BEFORE_REFILL,
      .python = "Allocate the host's arrays once, in pinned memory (`cupyx.empty_pinned` in CuPy), "
                "and synchronize the stream before you write to them again"},
     {"copy", "register-split", EFFECT_FASTER, DOWN | PAGEABLE | LOOP, SCALARS | DECISIONS,
-     .c = "Allocate the host's buffers once, with `cudaMallocHost`, copy with `cudaMemcpyAsync`, "
-          "and call `cudaStreamSynchronize` once, " BEFORE_REUSE,
+     .c = "Allocate the host's buffers once, with `cudaMallocHost`, use " ASYNC_FORM
+          " and call `cudaStreamSynchronize` once, " BEFORE_REUSE,
      .pytorch = "Copy with `.to(\"cpu\", non_blocking=True)`, which gives pinned "
                 "tensors, " WAIT_BEFORE_READ,
      .python = "Copy into arrays that are allocated once, in pinned memory (`cupyx.empty_pinned` "
@@ -91,10 +99,10 @@ static const struct row_of_remedies {
      .c =
          "Replace the loop with `cudaMemcpyBatchAsync` on a stream of your own, with at most 1,024 "
          "pieces a call, and at most 3 MiB of pieces under 24 KiB. Call "
-         "`cudaStreamSynchronize` " BEFORE_REUSE ", or another stream does"},
+         "`cudaStreamSynchronize` " BEFORE_REUSE ", or another stream does" NO_OVERLAP},
     {"copy", "auto", EFFECT_ONE_CALL, PLAIN | BLOCKING, 0,
      .c = "List the pieces, copy them with one call of `gpucopy_pieces` from the gpucopy library, "
-          "and call `cudaStreamSynchronize` " BEFORE_REUSE,
+          "and call `cudaStreamSynchronize` " BEFORE_REUSE NO_OVERLAP,
      .pytorch =
          "Move them in one call: `gpucopy.to(tensors, device)` in place of `.to` or `.cpu`, or "
          "`gpucopy.copy(destinations, sources)` in place of `copy_`. Both have finished when they "
@@ -103,7 +111,7 @@ static const struct row_of_remedies {
                "when it returns"},
     {"copy", "auto", EFFECT_ONE_CALL, PLAIN, BLOCKING,
      .c = "List the pieces, and copy them with one call of `gpucopy_pieces` from the gpucopy "
-          "library, on the same stream. Call `cudaStreamSynchronize` " BEFORE_REUSE,
+          "library, on the same stream. Call `cudaStreamSynchronize` " BEFORE_REUSE NO_OVERLAP,
      .pytorch = "Move them in one call: `gpucopy.copy(destinations, sources, non_blocking=True)` "
                 "in place of "
                 "`copy_`, or `gpucopy.to(tensors, device, non_blocking=True)` in place of `.to`. "
@@ -113,9 +121,9 @@ static const struct row_of_remedies {
     {"alloc", NULL, EFFECT_ASYNC, AGAIN, 0,
      .c = "Allocate the buffers once, before the loop and at their largest size, and free them "
           "after it. " FREE_WAITED,
-     .pytorch =
-         "Remove the call of `torch.cuda.empty_cache()`, so that PyTorch keeps the memory that "
-         "it will need again. Other processes can then no longer use it",
+     .pytorch = "Let PyTorch keep the memory that it will need again: remove the call of "
+                "`torch.cuda.empty_cache()` or, if there is none, unset "
+                "`PYTORCH_NO_CUDA_MEMORY_CACHING`. Other processes can then no longer use it",
      .python =
          "Do not empty the memory pool here (`free_all_blocks` in CuPy), or allocate the arrays "
          "once and reuse them"},
@@ -124,8 +132,8 @@ static const struct row_of_remedies {
           "before them set `cudaMemPoolAttrReleaseThreshold` of the default pool to "
           "`UINT64_MAX`. " FREE_WAITED},
     {"alloc", "single", EFFECT_FASTER, SEVERAL, 0,
-     .c =
-         "Make one allocation for them all, and place the buffers in it at multiples of 256 bytes"},
+     .c = "Make one allocation for them all, place the buffers in it at multiples of 256 bytes, "
+          "and free only that allocation"},
     {"alloc", "register", EFFECT_FASTER, PINNED, 0,
      .c = "Get the memory from `mmap`, touch its pages on all threads, and pin it with "
           "`cudaHostRegister`. Call `cudaHostUnregister` before `munmap`"},
@@ -157,7 +165,9 @@ static unsigned facts_of(const struct situation *s)
     return (up ? UP : 0) | (down ? DOWN : 0) | (is_set_to(c, host, "pageable") ? PAGEABLE : 0) |
            (is_set_to(c, host, "pinned") ? PINNED : 0) | (blocking ? BLOCKING : 0) |
            (blocking || text_equal(s->baseline, "split") ? LOOP : 0) |
-           (s->burst_pieces < 2 ? 0 : SEVERAL) | (s->piece_bytes > SMALL_BYTES ? 0 : SMALL) |
+           (s->burst_pieces < 2 ? 0 : SEVERAL) |
+           (s->piece_bytes > SMALL_BYTES || s->host_assumed ? 0 : SMALL) |
+           (s->pattern == PATTERN_IMPLICIT ? IMPLICIT : 0) |
            (is_set_to(c, "from_layout", "contiguous") && is_set_to(c, "to_layout", "contiguous")
                 ? TOUCHING
                 : 0) |
@@ -193,7 +203,8 @@ struct remedy *remedies_for(const struct situation *situation, size_t *count)
                                               [LANGUAGE_PYTHON] = row->python,
                                               [LANGUAGE_PYTORCH] = row->pytorch};
         if (text_equal(row->suite, c->suite) && (facts & row->needs) == row->needs &&
-            !(facts & row->excludes) && texts[situation->language] &&
+            !(facts & row->excludes) && !(facts & IMPLICIT & ~row->needs) &&
+            texts[situation->language] &&
             !(row->strategy && text_equal(row->strategy, situation->baseline)))
             add(&remedies, count,
                 (struct remedy){row->strategy, row->effect, texts[situation->language]});

@@ -12,6 +12,7 @@ struct situation {
     enum pattern pattern;
     enum language language;
     double piece_bytes, burst_pieces; /* means; NaN if they are not known */
+    bool host_assumed;                /* its host memory may be pinned, whatever the case says */
 };
 
 struct remedy {

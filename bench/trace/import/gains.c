@@ -49,6 +49,9 @@ static struct traced observed(const struct sites *sites, const struct job *job)
     struct traced traced = {true};
     traced.figures[TRACED_LANGUAGE] = job->site->place.language;
     traced.figures[TRACED_PATTERN] = job->pattern;
+    traced.figures[TRACED_HOST_ASSUMED] =
+        call_is_copy(job->made->kind) &&
+        (job->made->from == TRACE_HOST || job->made->to == TRACE_HOST);
     set_time(&traced, TRACED_LENGTH, sites->length_us);
     set_number(&traced, TRACED_CALLS, (double)job->whole.calls);
     set_number(&traced, TRACED_BURSTS, (double)job->burst_count);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "trace/import/gains.h"
+#include "trace/sites/show.h"
 
 #include <stdlib.h>
 
@@ -74,14 +75,14 @@ static bool reject_empty(const struct import *import, struct error *error)
         text_append(&causes, "%s%s", causes ? "; " : "left out ", text);
         free(text);
     }
-    const bool is_snapshot = import->sites.trace->source == SOURCE_SNAPSHOT;
-    error_set(error, "nothing to import: %s%s",
-              causes        ? causes
-              : is_snapshot ? "the snapshot has no history; call "
-                              "`torch.cuda.memory._record_memory_history()` before the work"
-                            : "it has no copy or allocation that a benchmark could repeat",
-              import->sites.count || import->sites.ran_out ? ". `gpubench sites` shows what it has"
-                                                           : "");
+    if (!causes)
+        causes = text_copy("it has no copy or allocation that a benchmark could repeat");
+    text_append(&causes, ".");
+    struct sentences notes = sites_notes(&import->sites);
+    FOR_EACH (note, notes.items, notes.count)
+        text_append(&causes, " %s", note->text);
+    sentences_free(&notes);
+    error_set(error, "nothing to import: %s", causes);
     free(causes);
     return false;
 }

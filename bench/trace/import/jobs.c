@@ -17,43 +17,39 @@ enum { CALL_BYTES = 128 * KIB };
 /* A loop of reads ends at a pause this many times its typical one, if that is a millisecond too. */
 enum { LOOP_END_PAUSES = 8, LEAST_LOOP_END_US = 1000 };
 
+/* A free that leaves the GPU idle for this long, and of which nothing is known, is the cudaFree(0)
+ * by which a library starts. */
+static const double library_start_us = 20e3;
+
+/* One of the sites' bursts. */
+struct site_burst {
+    uint64_t bytes;
+    uint32_t calls;
+    uint32_t job, index; /* where its latest call went: the job's number, and its own burst */
+};
+
 struct gathering {
     struct jobs jobs;
     struct numbering keys;
+    struct site_burst *bursts;    /* by number */
     uint32_t *freed_by;           /* by call: the free of an allocation, or 0 */
     const struct site **freed_at; /* by site: where its allocations were last freed */
-    bool *small;                  /* by call: in a burst of a few bytes */
 };
 
-static bool is_scalar_burst(size_t calls, uint64_t bytes)
+static bool frees_an_allocation(const struct sites *sites, uint32_t index)
 {
-    return calls <= 2 && bytes <= TRACE_INLINE_UPLOAD_BYTES;
+    const struct trace_call *call = &sites->trace->calls[index];
+    return (call->kind == CALL_FREE || call->kind == CALL_UNPIN) &&
+           call->allocation != TRACE_NO_CALL &&
+           (call->kind == CALL_UNPIN || call->sized ||
+            sites->costs[index].idle_us < library_start_us);
 }
 
 /* Where the file names no line, a site may be several: a batch's uploads and one small tensor's.
  * They need different changes, and the size of their bursts tells them apart. */
-static bool *find_small_bursts(const struct sites *sites)
+static bool is_small(const struct site_burst *burst)
 {
-    const struct trace *trace = sites->trace;
-    bool *small = memory_new(trace->call_count, sizeof *small);
-    struct {
-        size_t calls;
-        uint64_t bytes;
-        bool small;
-    } *open = memory_new(sites->count + 1, sizeof *open);
-    /* Backwards, a burst's size is known at its first call. Forwards, that is handed on. */
-    for (size_t i = trace->call_count; i-- > 0;) {
-        __auto_type burst = &open[sites->calls[i].site];
-        small[i] = is_scalar_burst(++burst->calls, burst->bytes += trace->calls[i].bytes);
-        if (sites->calls[i].starts_burst)
-            burst->calls = burst->bytes = 0;
-    }
-    for (size_t i = 0; i < trace->call_count; i++) {
-        __auto_type burst = &open[sites->calls[i].site];
-        small[i] = burst->small = sites->calls[i].starts_burst ? small[i] : burst->small;
-    }
-    free(open);
-    return small;
+    return burst->calls <= 2 && burst->bytes <= TRACE_INLINE_UPLOAD_BYTES;
 }
 
 static bool has_word(const char *name, const char *first, const char *second)
@@ -88,7 +84,8 @@ static uint32_t job_for(struct gathering *g, uint32_t call)
     const struct site *made = sites_of_call(sites, call), *site = site_to_change(g, call);
     const bool has_line = site->place.line && sites->trace->source != SOURCE_PYTORCH;
     const uint64_t key[] = {made->kind == CALL_MIGRATION ? SIZE_MAX : (size_t)(site - sites->items),
-                            call_is_copy(made->kind) && !has_line && g->small[call]};
+                            call_is_copy(made->kind) && !has_line &&
+                                is_small(&g->bursts[sites->calls[call].burst])};
     struct job *job = NUMBERING_ITEM(&g->keys, g->jobs.items, key);
     if (!job->site)
         *job = (struct job){site, made};
@@ -103,8 +100,10 @@ static void add_times(struct tally *tally, const struct sites *sites, uint32_t c
     tally->bytes = before.bytes;
 }
 
-static void add_own_call(struct job *job, const struct sites *sites, uint32_t index, bool starts)
+static void add_own_call(struct gathering *g, uint32_t number, uint32_t index)
 {
+    const struct sites *sites = g->jobs.sites;
+    struct job *job = &g->jobs.items[number - 1];
     const struct trace_call *call = &sites->trace->calls[index];
     if (call->kind == CALL_MIGRATION && call->to != TRACE_DEVICE) {
         sites_tally(sites, &job->back, index);
@@ -114,12 +113,16 @@ static void add_own_call(struct job *job, const struct sites *sites, uint32_t in
     if (sites->calls[index].in_step)
         sites_tally(sites, &job->in_steps, index);
     job->blocking_calls += call->awaited || call->blocks;
-    if (starts || !job->burst_count) {
+    struct site_burst *its = &g->bursts[sites->calls[index].burst];
+    if (its->job != number) {
+        its->job = number;
+        its->index = (uint32_t)job->burst_count;
         job->bursts = memory_extend(job->bursts, job->burst_count, sizeof *job->bursts);
         job->bursts[job->burst_count++].first = index;
     }
-    job->bursts[job->burst_count - 1].calls++;
-    job->bursts[job->burst_count - 1].bytes += (double)call->bytes;
+    struct burst *burst = &job->bursts[its->index];
+    *burst =
+        (struct burst){burst->first, index, burst->calls + 1, burst->bytes + (double)call->bytes};
 }
 
 static void gather(struct gathering *g)
@@ -130,15 +133,13 @@ static void gather(struct gathering *g)
     for (uint32_t i = 0; i < trace->call_count; i++) {
         const struct trace_call *call = &trace->calls[i];
         const struct site *site = sites_of_call(sites, i);
-        const bool frees = call->kind == CALL_FREE || call->kind == CALL_UNPIN;
+        const bool frees = frees_an_allocation(sites, i);
         uint32_t *number = &g->jobs.of_call[i];
         if (site && makes_a_job(call, site)) {
             *number = job_for(g, i);
-            add_own_call(&g->jobs.items[*number - 1], sites, i, sites->calls[i].starts_burst);
+            add_own_call(g, *number, i);
         } else if (site && (call->kind == CALL_WAIT || frees)) {
-            *number = !frees                              ? awaited[call->thread]
-                      : call->allocation != TRACE_NO_CALL ? g->jobs.of_call[call->allocation]
-                                                          : 0;
+            *number = frees ? g->jobs.of_call[call->allocation] : awaited[call->thread];
             struct job *job = *number ? &g->jobs.items[*number - 1] : NULL;
             if (job) {
                 job->frees += frees;
@@ -177,7 +178,14 @@ static enum pattern pattern_of(const struct job *job)
         if (few)
             return PATTERN_SCALARS;
     }
-    return has_word(made->call, "2D", "3D") ? PATTERN_BOXES : PATTERN_COPIES;
+    /* Only a call of `.to` or `copy_` can take an argument, or give way to gpucopy. */
+    const bool own_call =
+        !*name || ((text_equal(name, "aten::to") || has_word(name, "::copy_", "::_to_copy")) &&
+                   (made->place.is_code || text_equal(name, made->place.name)));
+    if (!own_call)
+        return PATTERN_IMPLICIT;
+    return has_word(made->call, "2D", "3D") || strstr(made->call, "Symbol") ? PATTERN_BOXES
+                                                                            : PATTERN_COPIES;
 }
 
 static int ascending(const void *a, const void *b)
@@ -186,12 +194,19 @@ static int ascending(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-/* When the host had the value. */
-static double arrival_us(const struct trace *trace, uint32_t index)
+/* The copy's wait, if it has one, or else itself. */
+static const struct trace_call *end_of(const struct trace *trace, uint32_t index)
 {
     const struct trace_call *copy = &trace->calls[index], *call = copy;
     while (copy->awaited && (call->kind != CALL_WAIT || call->thread != copy->thread))
         call++;
+    return call;
+}
+
+/* When the host had the value. */
+static double arrival_us(const struct trace *trace, uint32_t index)
+{
+    const struct trace_call *call = end_of(trace, index);
     return call->time_us + call->duration_us;
 }
 
@@ -209,9 +224,11 @@ static void join_into_loops(struct job *job, const struct trace *trace)
     job->burst_count = 1;
     for (size_t i = 1; i < count; i++) {
         struct burst *loop = &job->bursts[job->burst_count - 1];
-        if (pauses[i] > end_us || job->bursts[i].calls > 2) {
+        if (pauses[i] > end_us || job->bursts[i].calls > 2 ||
+            trace->calls[job->bursts[i].first].thread != trace->calls[loop->first].thread) {
             job->bursts[job->burst_count++] = job->bursts[i];
         } else {
+            loop->last = job->bursts[i].last;
             loop->calls += job->bursts[i].calls;
             loop->bytes += job->bursts[i].bytes;
         }
@@ -249,18 +266,10 @@ static struct burst typical_burst(struct job *job)
 static void mark_ends(struct jobs *jobs)
 {
     const struct trace *trace = jobs->sites->trace;
-    bool *starts = memory_new(trace->call_count, sizeof *starts);
-    bool *ended = memory_new(jobs->count + 1, sizeof *ended); /* by job, going backwards */
     FOR_EACH (job, jobs->items, jobs->count)
         FOR_EACH (burst, job->bursts, job->burst_count)
-            starts[burst->first] = true;
-    for (size_t i = trace->call_count; i-- > 0;) {
-        bool *seen_last = &ended[jobs->of_call[i]];
-        jobs->ends_burst[i] = !*seen_last;
-        *seen_last = !starts[i] && (*seen_last || trace->calls[i].kind != CALL_WAIT);
-    }
-    free(starts);
-    free(ended);
+            jobs->ends_burst[burst->last] =
+                jobs->ends_burst[end_of(trace, burst->last) - trace->calls] = true;
 }
 
 const char *job_route(const struct jobs *jobs, const struct job *job)
@@ -354,11 +363,12 @@ struct jobs jobs_of(const struct sites *sites)
                            .ends_burst = memory_new(trace->call_count, sizeof(bool))},
                           .freed_by = memory_new(trace->call_count, sizeof *g.freed_by),
                           .freed_at = memory_new(sites->count, sizeof(struct site *)),
-                          .small = find_small_bursts(sites)};
+                          .bursts = memory_new(sites->burst_count + 1, sizeof *g.bursts)};
     for (uint32_t i = 0; i < trace->call_count; i++) {
         const struct trace_call *call = &trace->calls[i];
-        if ((call->kind == CALL_FREE || call->kind == CALL_UNPIN) &&
-            call->allocation != TRACE_NO_CALL)
+        g.bursts[sites->calls[i].burst].calls++;
+        g.bursts[sites->calls[i].burst].bytes += call->bytes;
+        if (frees_an_allocation(sites, i))
             g.freed_by[call->allocation] = i;
     }
     gather(&g);
@@ -366,7 +376,7 @@ struct jobs jobs_of(const struct sites *sites)
     numbering_free(&g.keys);
     free(g.freed_by);
     free(g.freed_at);
-    free(g.small);
+    free(g.bursts);
 
     for (size_t i = 0; i < g.jobs.count; i++)
         describe(&g.jobs.items[i], sites);
@@ -386,9 +396,11 @@ void jobs_free(struct jobs *jobs)
 
 uint32_t job_next_call(const struct jobs *jobs, uint32_t call)
 {
-    const struct trace_call *calls = jobs->sites->trace->calls;
-    uint32_t next = call + 1;
-    while (jobs->of_call[next] != jobs->of_call[call] || calls[next].kind != calls[call].kind)
-        next++;
-    return next;
+    const struct trace *trace = jobs->sites->trace;
+    const struct trace_call *calls = trace->calls;
+    for (uint32_t next = call + 1; next < trace->call_count; next++)
+        if (jobs->of_call[next] == jobs->of_call[call] && calls[next].kind == calls[call].kind &&
+            calls[next].thread == calls[call].thread)
+            return next;
+    return TRACE_NO_CALL;
 }

@@ -8,7 +8,7 @@
 #define JOB_LEAST_SHARE 0.005
 
 struct burst {
-    uint32_t first; /* a call; the rest are the job's next of the same kind */
+    uint32_t first, last; /* calls */
     size_t calls;
     double bytes;
 };
@@ -56,5 +56,5 @@ const char *job_route(const struct jobs *jobs, const struct job *job);
 size_t job_rank_in_route(const struct jobs *jobs, const struct job *others, size_t count,
                          const struct job *job);
 
-/* The burst's next call after that one. */
+/* The job's next call of that kind and thread, or TRACE_NO_CALL. */
 uint32_t job_next_call(const struct jobs *jobs, uint32_t call);

@@ -107,10 +107,9 @@ struct burst_shape shape_of_burst(const struct jobs *jobs, const struct job *job
              (struct trace_piece){.bytes = (uint64_t)fmin(fmax(bytes, 1), TRACE_MAX_BYTES)},
              budget);
     }
-    uint32_t index = job->typical.first;
-    for (size_t i = 0; job->pattern != PATTERN_MIGRATIONS && i < job->typical.calls && !shape.cut;
-         i++) {
-        index = i ? job_next_call(jobs, index) : index;
+    for (uint32_t index = job->typical.first;
+         job->pattern != PATTERN_MIGRATIONS && !shape.cut && index <= job->typical.last;
+         index = job_next_call(jobs, index)) {
         const struct trace_call *call = &trace->calls[index];
         const size_t first = pieces.count;
         for (size_t k = 0; call_is_copy(call->kind) && k < call->piece_count; k++)

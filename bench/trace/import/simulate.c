@@ -9,9 +9,6 @@
 static const double queue_us = 4;
 /* Work that is queued starts this long after the work before it. */
 static const double turnaround_us = 1;
-/* Work on an idle GPU starts within this of its call's end. A call that takes longer than this
- * while the GPU is busy is waiting for it. */
-static const double latency_us = 20;
 
 /* Of a profiler's time, up to this many microseconds are within the call, and the rest before it.
  */
@@ -72,13 +69,17 @@ static void run_work(struct state *s, struct trace_work work, bool is_copy)
     /* How long it had been queued. Without a call, work that follows other work at once had been.
      */
     double queued_us = gap_us > 2 * turnaround_us ? 0 : INFINITY, call_gain_us = s->host_gain_us;
+    double delay_us = turnaround_us; /* the part of the gap that stays */
     if (call && call->thread) {
-        queued_us = most(s->gpu_end_us - call->time_us - queue_us,
-                         work.time_us - call->time_us - call->duration_us - latency_us);
+        /* A GPU that was free, and still started late, would be as late after an earlier call. */
+        const double late_us = work.time_us - call->time_us - call->duration_us - TRACE_LATENCY_US;
+        queued_us = s->gpu_end_us - call->time_us - queue_us;
+        queued_us = queued_us > 0 ? most(queued_us, late_us) : 0;
+        delay_us = most(delay_us, late_us);
         call_gain_us = s->gain_at[work.call];
     }
-    const double room_us = queued_us > 0 ? 0 : most(gap_us - turnaround_us, 0);
-    s->gpu_gain_us = least(s->gpu_gain_us + room_us, call_gain_us + most(queued_us, 0));
+    const double room_us = queued_us > 0 ? 0 : most(gap_us - delay_us, 0);
+    s->gpu_gain_us = least(s->gpu_gain_us + room_us, call_gain_us + queued_us);
 
     if (is_copy) {
         const struct call_cost cost = s->jobs->sites->costs[work.call];
@@ -140,7 +141,8 @@ static void run_call(struct state *s, uint32_t index, uint32_t last, double end_
     if (call->blocks)
         run_gpu_until(&ahead, end_us);
     const bool outlasts = ahead.gpu_end_us <= end_us;
-    const bool waits = call->blocks && (outlasts || duration_us > latency_us);
+    /* A call that takes longer than a launch while the GPU is busy is waiting for it. */
+    const bool waits = call->blocks && (outlasts || duration_us > TRACE_LATENCY_US);
     const double busy_us = !waits     ? 0
                            : outlasts ? most(ahead.gpu_end_us - start_us, 0)
                                       : duration_us - queue_us;

@@ -78,7 +78,9 @@ static void write_benchmarks(struct page page, const struct import *import)
         const struct burst_shape *shape = &import->items[i].shape;
         const bool migrates = job->pattern == PATTERN_MIGRATIONS;
         table_cell(&table, TONE_STRONG, "%s", import->items[i].name);
-        table_cell(&table, TONE_PLAIN, "%s", migrates ? "" : job->site->place.name);
+        char *site = migrates ? text_copy("") : place_title(&job->site->place);
+        table_cell(&table, TONE_PLAIN, "%s", site);
+        free(site);
         table_cell(&table, TONE_PLAIN, "%s", units_count((double)shape->count).text);
         table_cell(&table, TONE_PLAIN, "%s", units_count((double)shape->bytes).text);
         if (shape->assumed)

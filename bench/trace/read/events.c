@@ -118,6 +118,7 @@ bool trace_add_heap_event(struct trace *trace, const struct heap_report *report,
         .stream = report->stream,
         .device = (uint16_t)report->device,
         .at_end = report->at_end,
+        .is_total = report->is_total,
     };
     trace->heap_count++;
     return true;

@@ -26,7 +26,7 @@ bool trace_add_copy(struct trace *trace, const struct copy_report *report, struc
 struct heap_report {
     double time_us, address, bytes, device;
     uint32_t stack, thread, stream;
-    bool at_end;
+    bool at_end, is_total;
 };
 bool trace_add_heap_event(struct trace *trace, const struct heap_report *report,
                           struct error *error);

@@ -17,6 +17,8 @@ struct reader {
     bool tensorflow, nsys_report;
     struct numbering frame_ids;
     uint32_t *stacks; /* by the number of an id */
+    struct numbering devices;
+    struct heap_report *totals; /* by the number of a device: what it held before its first event */
 };
 
 /* NaN if it is missing. Some tools that rewrite traces put numbers in quotes. */
@@ -115,8 +117,28 @@ static bool read_copy(struct trace *trace, const cJSON *event, struct error *err
     return trace_add_copy(trace, &report, error);
 }
 
-static bool read_heap_event(struct trace *trace, const cJSON *event, struct error *error)
+static void note_total(struct reader *reader, const struct heap_report *event, double total_bytes)
 {
+    struct heap_report *total = NUMBERING_ITEM(&reader->devices, reader->totals, event->device);
+    if (!total->is_total || event->time_us < total->time_us)
+        *total = (struct heap_report){
+            event->time_us,  0, total_bytes - event->bytes, event->device, .at_end = true,
+            .is_total = true};
+}
+
+static void add_totals(struct reader *reader)
+{
+    struct error unused;
+    FOR_EACH (total, reader->totals, reader->devices.count)
+        if (total->bytes > 0)
+            trace_add_heap_event(reader->trace, total, &unused);
+    numbering_free(&reader->devices);
+    free(reader->totals);
+}
+
+static bool read_heap_event(struct reader *reader, const cJSON *event, struct error *error)
+{
+    struct trace *trace = reader->trace;
     const cJSON *args = json_member(event, "args");
     struct heap_report report = {.thread = thread_of(trace, event)};
     double type;
@@ -138,6 +160,7 @@ static bool read_heap_event(struct trace *trace, const cJSON *event, struct erro
         !optional_number(args, "Device Id", &report.device, error))
         return false;
     report.device = or_first_device(report.device);
+    note_total(reader, &report, number_or_nan(args, "Total Allocated"));
     return trace_add_heap_event(trace, &report, error);
 }
 
@@ -191,11 +214,12 @@ static void read_call(const struct reader *reader, const cJSON *event, const cha
                                  .direction = directions[kind < COUNT_OF(directions) ? kind : 0]};
     struct trace_piece *pieces = NULL;
     trace->rocm |= text_after(name, "hip") != NULL;
+    report.bytes = whole_member(args, "bytes");
     if (trace->source == SOURCE_PROFILE) {
         if (json_member(args, "stream"))
             report.stream = trace_add_stream(trace, whole_member(args, "stream"));
         report.stack = stack_named(reader, args, "stack");
-        report.bytes = whole_member(args, "bytes");
+
         report.address = whole_member(args, "address");
         report.has_sides = json_member(args, "from");
         report.from = trace_memory_called(text_member(args, "from"));
@@ -277,7 +301,7 @@ static bool read_event(struct reader *reader, const cJSON *event, struct error *
     if (IS_ANY(category, "gpu_memcpy", "Memcpy"))
         return read_copy(trace, event, error);
     if (text_equal(name, "[memory]"))
-        return read_heap_event(trace, event, error);
+        return read_heap_event(reader, event, error);
     if (!*category && text_equal(name, "gpubench_profile"))
         return read_version(trace, args, error);
 
@@ -325,6 +349,7 @@ bool pytorch_read(struct trace *trace, struct source *source, struct error *erro
 {
     struct reader reader = {trace};
     const bool read = chrome_read(source, visit, &reader, error);
+    add_totals(&reader);
     numbering_free(&reader.frame_ids);
     free(reader.stacks);
     if (!read)

@@ -6,17 +6,20 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Starting CUDA takes 50 ms to seconds. No allocation on the device comes near this by itself. */
+/* Starting CUDA takes 50 ms to seconds. No small allocation comes near this by itself. */
 static const double least_startup_us = 10e3;
 
 /* No host pins or copies memory slower than this, and pinning takes up to this many unpinnings. */
 static const double slowest_bytes_a_us = 1000, unpins_a_pin = 4;
 
+/* Nor does a GPU allocate slower than this. */
+static const double allocated_bytes_a_us = 1e6;
+
 /* The longest that a process's first call could take without starting CUDA. */
 static double plausible_us(const struct trace *trace, const struct trace_call *first)
 {
     const bool goes_by_size = first->kind == CALL_PIN || call_is_copy(first->kind);
-    double us = goes_by_size && first->sized ? (double)first->bytes / slowest_bytes_a_us : 0;
+    double us = (double)first->bytes / (goes_by_size ? slowest_bytes_a_us : allocated_bytes_a_us);
     FOR_EACH (call, trace->calls, trace->call_count) {
         if (call != first && call->name == first->name && call->bytes == first->bytes)
             us = fmax(us, call->duration_us);
@@ -26,31 +29,36 @@ static double plausible_us(const struct trace *trace, const struct trace_call *f
     return us;
 }
 
-/* The first call that needs a context makes it. That is often one that does not matter here, and a
- * trace may begin long after, so a first call is cut only where it is far too slow to be itself. */
+/* The first call that needs a context makes it, and calls before it load the driver and modules. A
+ * trace may begin long after, so such a call is cut only where it is far too slow to be itself. */
 static void take_out_startup(struct trace *trace)
 {
     enum { MOST_PROCESSES = 64 }; /* each costs a pass over the calls */
     const double work_us = trace->kernel_count ? trace->kernels->time_us : INFINITY;
-    struct numbering started = {0};
-    for (size_t i = 0; i < trace->call_count && started.count < MOST_PROCESSES; i++) {
+    struct numbering processes = {0};
+    struct start {
+        double us;
+        bool ended;
+    } *starts = NULL;
+    for (size_t i = 0; i < trace->call_count && processes.count < MOST_PROCESSES; i++) {
         struct trace_call *call = &trace->calls[i];
-        const bool slow = call->duration_us > least_startup_us;
-        if (call->kind == CALL_OTHER && !slow)
-            continue;
         const uint64_t process = trace_thread(trace, call->thread).process;
-        const uint32_t count = started.count;
-        if (numbering_add(&started, &process, sizeof process) <= count || !slow ||
-            call->kind == CALL_WAIT || (count == 0 && work_us < call->time_us + call->duration_us))
+        struct start *start = NUMBERING_ITEM(&processes, starts, process);
+        const bool ended = start->ended;
+        start->ended |= call->kind != CALL_OTHER;
+        if (ended || call->duration_us <= least_startup_us || call->kind == CALL_WAIT ||
+            (start == starts && work_us < call->time_us + call->duration_us))
             continue;
         const double own_us = call->kind == CALL_OTHER ? 0 : plausible_us(trace, call);
         if (call->duration_us < 2 * own_us + least_startup_us)
             continue;
-        trace->startup_us = fmax(trace->startup_us, call->duration_us - own_us);
+        start->us += call->duration_us - own_us;
+        trace->startup_us = fmax(trace->startup_us, start->us);
         call->time_us += call->duration_us - own_us;
         call->duration_us = (float)own_us;
     }
-    numbering_free(&started);
+    numbering_free(&processes);
+    free(starts);
     settle_sort(trace->calls, trace->call_count, sizeof *trace->calls);
 }
 
@@ -87,7 +95,8 @@ static void size_pytorch_segments(struct trace *trace)
     size_t next = 0;
     for (size_t i = 0; i < trace->call_count; i++) {
         struct trace_call *call = &trace->calls[i];
-        while (next < trace->heap_count && trace->heap[next].time_us < call->time_us)
+        while (next < trace->heap_count &&
+               (trace->heap[next].time_us < call->time_us || trace->heap[next].at_end))
             next++;
         if (call->name != name || call->sized || next == trace->heap_count)
             continue;

@@ -166,6 +166,7 @@ static void join_work(struct trace *trace)
 
 static void judge_copy(struct trace_call *call)
 {
+
     if (!call->omission && call->bytes == 0)
         call->omission = OMIT_ZERO_SIZE;
     call->blocks |= !call->implied &&

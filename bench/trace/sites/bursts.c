@@ -1,39 +1,90 @@
 #include "trace/sites/bursts.h"
 
-void bursts_note(struct thread_history *threads, const struct trace_call *call)
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+struct thread_history {
+    uint32_t dividers; /* launches, and waits that are no copy's own */
+    uint32_t allocations, frees;
+    bool awaits; /* its next call is the wait for its last copy */
+};
+
+struct open_burst {
+    uint64_t state;
+    uint32_t number, stream;
+};
+
+struct bursts bursts_new(const struct trace *trace)
 {
-    struct thread_history *thread = &threads[call->thread];
+    return (struct bursts){trace,
+                           memory_new(trace->threads.count + 1, sizeof(struct thread_history))};
+}
+
+void bursts_free(struct bursts *bursts)
+{
+    free(bursts->threads);
+    free(bursts->open);
+    free(bursts->last_used);
+    numbering_free(&bursts->open_keys);
+    numbering_free(&bursts->address_keys);
+}
+
+static bool allocates(const struct trace_call *call)
+{
+    return call->kind == CALL_ALLOC || call->kind == CALL_PIN;
+}
+
+static bool frees(const struct trace_call *call)
+{
+    return call->kind == CALL_FREE || call->kind == CALL_UNPIN;
+}
+
+void bursts_note(struct bursts *bursts, const struct trace_call *call)
+{
+    struct thread_history *thread = &bursts->threads[call->thread];
+    bursts->launches += call->kind == CALL_LAUNCH;
     thread->dividers += call->kind == CALL_LAUNCH || (call->kind == CALL_WAIT && !thread->awaits);
-    thread->allocations += call->kind == CALL_ALLOC || call->kind == CALL_PIN;
-    thread->frees += call->kind == CALL_FREE || call->kind == CALL_UNPIN;
+    thread->allocations += allocates(call);
+    thread->frees += frees(call);
     thread->awaits = call->implied ? thread->awaits : call->awaited;
 }
 
-/* A buffer that is used again has been refilled or read in between, so its copies cannot be one. */
-static bool reuses(const struct trace *trace, const struct trace_call *call,
-                   const struct trace_call *earlier)
+/* Each of its terms only grows, so it changes if any does. Implied calls are on thread 0: its
+ * launches count for all threads, and theirs for it. */
+static uint64_t state_of(const struct bursts *bursts, const struct trace_call *call,
+                         size_t steps_begun)
 {
-    if (!call->piece_count || !earlier->piece_count)
-        return false;
-    const struct trace_piece *piece = &trace->pieces[call->first_piece];
-    const struct trace_piece *other = &trace->pieces[earlier->first_piece];
-    return piece->to == other->to || piece->from == other->from;
+    const struct thread_history *thread = &bursts->threads[call->thread];
+    return steps_begun + thread->dividers +
+           (call->thread ? bursts->threads->dividers : bursts->launches) +
+           (allocates(call) ? thread->frees : 0) + (frees(call) ? thread->allocations : 0);
 }
 
-bool bursts_starts(const struct trace *trace, const struct thread_history *threads,
-                   struct open_burst *burst, const struct trace_call *call, size_t steps_begun)
+static uint32_t *last_use(struct bursts *bursts, const struct open_burst *open, uint64_t address)
 {
-    /* Each of these only grows, so the sum changes if any does. Thread 0 has the implied launches.
-     */
-    const struct thread_history *thread = &threads[call->thread];
-    const bool allocates = call->kind == CALL_ALLOC || call->kind == CALL_PIN;
-    const bool frees = call->kind == CALL_FREE || call->kind == CALL_UNPIN;
-    const uint64_t state = steps_begun + thread->dividers + threads[0].dividers +
-                           (allocates ? thread->frees : 0) + (frees ? thread->allocations : 0);
-    const bool starts = !burst->last || burst->last->thread != call->thread ||
-                        state != burst->state ||
-                        (call_is_copy(call->kind) &&
-                         (reuses(trace, call, burst->first) || reuses(trace, call, burst->last)));
-    *burst = (struct open_burst){starts ? call : burst->first, call, state};
-    return starts;
+    const uint64_t key[] = {(uint64_t)(open - bursts->open), address};
+    return NUMBERING_ITEM(&bursts->address_keys, bursts->last_used, key);
+}
+
+uint32_t bursts_place(struct bursts *bursts, const struct trace_call *call, uint32_t site,
+                      size_t steps_begun)
+{
+    const uint32_t key[] = {site, call->thread};
+    struct open_burst *open = NUMBERING_ITEM(&bursts->open_keys, bursts->open, key);
+    const uint64_t state = state_of(bursts, call, steps_begun);
+    const struct trace_piece *piece = call_is_copy(call->kind) && call->piece_count
+                                          ? &bursts->trace->pieces[call->first_piece]
+                                          : NULL;
+    /* A buffer that is used again has been refilled or read in between, or its copies have an
+     * order. */
+    if (!open->number || state != open->state || call->stream != open->stream ||
+        (piece && (*last_use(bursts, open, piece->to) == open->number ||
+                   *last_use(bursts, open, piece->from) == open->number)))
+        *open = (struct open_burst){state, ++bursts->count, call->stream};
+    if (piece) {
+        *last_use(bursts, open, piece->to) = open->number;
+        *last_use(bursts, open, piece->from) = open->number;
+    }
+    return open->number;
 }

@@ -1,23 +1,25 @@
-/* Tells where a burst starts. That is a run of one site's calls that could be made as one. */
+/* Numbers the bursts. One is a run of a site's calls on one thread that could be made as one call.
+ */
 #pragma once
 
 #include "trace/trace.h"
 
-/* What has happened on a thread so far. Start from {0}. */
-struct thread_history {
-    uint32_t dividers; /* launches, and waits that are no copy's own */
-    uint32_t allocations, frees;
-    bool awaits; /* its next call is the wait for its last copy */
+struct bursts {
+    const struct trace *trace;
+    struct thread_history *threads; /* by thread, with 0 */
+    uint32_t launches;              /* on any */
+    struct numbering open_keys, address_keys;
+    struct open_burst *open; /* by site and thread */
+    uint32_t *last_used;     /* by that and an address: in which burst */
+    uint32_t count;
 };
 
-/* A site's latest burst. Start from {0}. */
-struct open_burst {
-    const struct trace_call *first, *last;
-    uint64_t state;
-};
+struct bursts bursts_new(const struct trace *trace);
+void bursts_free(struct bursts *bursts);
 
-/* `threads` has an item for each of the trace's, and for 0. Note every call, after asking about it.
- */
-void bursts_note(struct thread_history *threads, const struct trace_call *call);
-bool bursts_starts(const struct trace *trace, const struct thread_history *threads,
-                   struct open_burst *burst, const struct trace_call *call, size_t steps_begun);
+/* The call's burst, counted from 1. A new one gets the next number. */
+uint32_t bursts_place(struct bursts *bursts, const struct trace_call *call, uint32_t site,
+                      size_t steps_begun);
+
+/* To be called for every call in time order, after it is placed. */
+void bursts_note(struct bursts *bursts, const struct trace_call *call);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 struct device {
-    struct spans kernels, busy;           /* `busy` has the copies too */
+    struct spans kernels, busy;           /* `busy` has copies and queued work too */
     struct spans accounted;               /* and this the calls as well */
     double copies_us, calls_us, waits_us; /* how far each has been counted */
     double lead_us; /* how far the host was ahead of the GPU, until it waited */
@@ -37,13 +37,26 @@ static struct span host_span(const struct trace *trace, const struct trace_call 
                          call->time_us + call->duration_us};
 }
 
+/* Work that is queued and does not start waits for another GPU or process, and not for the host. */
+static struct span queued_span(const struct trace *trace, struct trace_work work)
+{
+    const struct trace_call *call = work.call == TRACE_NO_CALL ? NULL : &trace->calls[work.call];
+    return (struct span){call && call->thread ? call->time_us + call->duration_us + TRACE_LATENCY_US
+                                              : INFINITY,
+                         work.time_us};
+}
+
 static struct device *devices_of(const struct trace *trace)
 {
     struct device *devices = memory_new(TRACE_MAX_DEVICES, sizeof *devices);
-    FOR_EACH (kernel, trace->kernels, trace->kernel_count)
+    FOR_EACH (kernel, trace->kernels, trace->kernel_count) {
+        spans_add(&devices[kernel->device].busy, queued_span(trace, *kernel));
         spans_add(&devices[kernel->device].kernels, span_of(*kernel));
-    FOR_EACH (copy, trace->copies, trace->copy_count)
+    }
+    FOR_EACH (copy, trace->copies, trace->copy_count) {
+        spans_add(&devices[copy->work.device].busy, queued_span(trace, copy->work));
         spans_add(&devices[copy->work.device].busy, span_of(copy->work));
+    }
     FOR_EACH (call, trace->calls, trace->call_count)
         if (call->kind < SITE_KINDS)
             spans_add(&devices[call->device].accounted, host_span(trace, call));

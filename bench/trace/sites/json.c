@@ -10,6 +10,7 @@ static void emit_place(cJSON *object, const struct place *place)
     emit_text(object, "site", place->name);
     emit_text(object, "function", place->function);
     emit_text(object, "operator", place->operator_name);
+    emit_text(object, "within", place->within);
     emit_text(object, "file", place->file);
     emit_number(object, "line", place->line ? (double)place->line : NAN, 0);
 }

@@ -106,9 +106,10 @@ struct sentences sites_notes(const struct sites *sites)
         sentences_add(&notes, TONE_WARNING,
                       text_format("The end of the trace is missing: %s.", trace->incomplete));
     if (trace->startup_us > 0)
-        sentences_add(&notes, TONE_PLAIN,
-                      text_format("Starting CUDA took %s of the first call, and is no site's cost.",
-                                  units_time(trace->startup_us).text));
+        sentences_add(
+            &notes, TONE_PLAIN,
+            text_format("Starting CUDA took %s of the first calls, and is no site's cost.",
+                        units_time(trace->startup_us).text));
     return notes;
 }
 

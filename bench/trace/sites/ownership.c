@@ -54,6 +54,8 @@ static const char frameworks[] = "torch functorch triton cupy cupy_backends cupy
 static enum ownership of_python(const char *path)
 {
     const char *installed = within_packages(path);
+    if (text_equal(path, "<string>") || (strstr(path, "/bin/") && !strchr(basename(path), '.')))
+        return OWNED_BY_LAUNCHER;
     if (*path == '<')
         return any_word("<frozen <built-in <eval_with_key ", path, starts_with) ? OWNED_BY_PLATFORM
                                                                                 : OWNED_BY_USER;

@@ -7,6 +7,7 @@
 
 enum ownership {
     OWNED_BY_PLATFORM, /* CUDA, the system, a standard library, or a framework such as PyTorch */
+    OWNED_BY_LAUNCHER, /* what only starts a Python program: `python -c`, or a package's command */
     OWNED_BY_PACKAGE,  /* something else that is installed */
     OWNED_BY_USER,
 };

@@ -34,6 +34,8 @@ static struct life *lives_of(const struct trace *trace)
     size_t *holders = NULL; /* by address: the event's index plus one */
     for (size_t i = 0; i < trace->heap_count; i++) {
         const struct trace_heap_event *event = &trace->heap[i];
+        if (event->is_total)
+            continue;
         const uint64_t key[] = {event->device, event->address};
         const uint32_t count = addresses.count;
         size_t *holder = NUMBERING_ITEM(&addresses, holders, key);
@@ -55,6 +57,7 @@ static struct life *lives_of(const struct trace *trace)
 struct usage {
     double bytes, peak_bytes;
     size_t peak_event;
+    double unseen_bytes; /* from before the trace, and never freed in it */
 };
 
 static void find_allocator_peak(struct peaks *peaks, const struct trace *trace,
@@ -69,6 +72,11 @@ static void find_allocator_peak(struct peaks *peaks, const struct trace *trace,
         if (lives[i].end && lives[i].end != SIZE_MAX)
             changes[lives[i].end - lives[i].from_before] -= bytes;
     }
+    FOR_EACH (event, trace->heap, trace->heap_count) {
+        struct usage *usage = &devices[event->device];
+        if (event->is_total)
+            usage->bytes += usage->unseen_bytes = fmax((double)event->bytes - usage->bytes, 0);
+    }
     size_t device = 0;
     for (size_t i = 0; i < trace->heap_count; i++) {
         const struct trace_heap_event *event = &trace->heap[i];
@@ -76,7 +84,7 @@ static void find_allocator_peak(struct peaks *peaks, const struct trace *trace,
         usage->bytes += changes[i];
         if (usage->bytes <= usage->peak_bytes || scope_omits(scope, event->time_us, event->device))
             continue;
-        *usage = (struct usage){usage->bytes, usage->bytes, i};
+        *usage = (struct usage){usage->bytes, usage->bytes, i, usage->unseen_bytes};
         device = usage->bytes > devices[device].peak_bytes ? event->device : device;
     }
     if (trace->out_of_memory.count && devices[trace->out_of_memory.device].peak_bytes > 0)
@@ -84,6 +92,7 @@ static void find_allocator_peak(struct peaks *peaks, const struct trace *trace,
 
     const struct usage usage = devices[device];
     peaks->allocator_device = device;
+    peaks->earlier_bytes = usage.unseen_bytes;
     peaks->allocator_bytes = usage.peak_bytes > 0 ? usage.peak_bytes : NAN;
     for (size_t i = 0; usage.peak_bytes > 0 && i < trace->heap_count; i++) {
         const bool before = lives[i].from_before;

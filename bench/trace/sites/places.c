@@ -9,6 +9,7 @@
 /* Frames, or 0. Each stack's follows from that of its outer stack, so none is ever walked. */
 struct stack_summary {
     uint32_t code, caller;
+    uint32_t package;        /* the innermost Python frame of one within `code` */
     uint32_t operator_frame; /* the outermost within the innermost function, an aten:: if any */
     uint32_t outer_operator, range;
     uint8_t ownership; /* of `code` */
@@ -42,7 +43,9 @@ static struct stack_summary enter(const struct stacks *stacks, struct stack_summ
         summary.caller = summary.code;
         summary.code = frame;
         summary.ownership = facts.ownership;
-        summary.operator_frame = 0;
+        summary.operator_frame = summary.package = 0;
+    } else if (facts.ownership == OWNED_BY_PACKAGE && kind == FRAME_PYTHON) {
+        summary.package = frame;
     }
     return summary;
 }
@@ -95,6 +98,7 @@ static struct place place_of(const struct trace *trace, struct stack_summary s)
         place.name = place_name_of(frame);
         place.file = *frame.file ? frame.file : NULL;
         place.function = *frame.function ? frame.function : NULL;
+        place.within = s.package ? place_name_of(stacks_frame(stacks, s.package)) : NULL;
         place.line = frame.line;
         place.language = frame.kind == FRAME_NATIVE ? LANGUAGE_C : place.language;
         place.is_code = true;
@@ -122,11 +126,17 @@ static const char *or_empty(const char *text)
     return text ? text : "";
 }
 
+static void place_free(const struct place *place)
+{
+    free((char *)place->name);
+    free((char *)place->within);
+}
+
 static uint32_t number_of(struct locator *locator, struct place place)
 {
-    char *key =
-        text_format("%s\n%s\n%s\n%s\n%d", or_empty(place.name), or_empty(place.file),
-                    or_empty(place.function), or_empty(place.operator_name), place.language);
+    char *key = text_format("%s\n%s\n%s\n%s\n%s\n%d", or_empty(place.name), or_empty(place.within),
+                            or_empty(place.file), or_empty(place.function),
+                            or_empty(place.operator_name), place.language);
     const uint32_t count = locator->keys.count,
                    number = numbering_add(&locator->keys, key, strlen(key));
     free(key);
@@ -134,7 +144,7 @@ static uint32_t number_of(struct locator *locator, struct place place)
         locator->items = memory_extend(locator->items, count, sizeof place);
         locator->items[count] = place;
     } else {
-        free((char *)place.name);
+        place_free(&place);
     }
     return number;
 }
@@ -154,7 +164,7 @@ struct located locator_find(struct locator *locator, uint32_t stack, uint32_t ra
 void locator_free(struct locator *locator)
 {
     FOR_EACH (place, locator->items, locator->keys.count)
-        free((char *)place->name);
+        place_free(place);
     free(locator->items);
     free(locator->found);
     free(locator->stacks);

@@ -8,6 +8,7 @@
 struct place {
     const char *name; /* "train.py:14"; else the function, the operator or the range */
     const char *file, *function, *operator_name;
+    const char *within; /* the line of an installed package that makes the call for this one */
     uint32_t line;
     enum language language;
     bool is_code; /* it comes from a stack, and not from an operator or a range */

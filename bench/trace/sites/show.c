@@ -27,7 +27,9 @@ char *place_title(const struct place *place)
             open = true;
         }
     }
-    text_append(&text, "%s", open ? ")" : "");
+    if (place->within)
+        text_append(&text, "%sin %s", open ? " " : " (", place->within);
+    text_append(&text, "%s", open || place->within ? ")" : "");
     return text;
 }
 

@@ -14,8 +14,8 @@ struct site_key {
 struct gathering {
     struct sites *sites;
     struct numbering keys, caller_keys;
-    struct open_burst *bursts; /* by site */
-    size_t *caller_places;     /* by key: the index among its site's, plus one */
+
+    size_t *caller_places; /* by key: the index among its site's, plus one */
 };
 
 const char *site_host_memory(const struct site *site)
@@ -54,7 +54,7 @@ static struct site *site_for(struct gathering *g, struct located at, struct site
     if (number > sites->count) {
         const struct place *place = locator_place(&sites->locator, at.place);
         sites->items = memory_extend(sites->items, sites->count, sizeof *sites->items);
-        g->bursts = memory_extend(g->bursts, sites->count, sizeof *g->bursts);
+
         sites->items[sites->count++] =
             (struct site){*place, place->name ? at.place : 0, call, key.kind, key.from,
                           key.to, .peak_bytes = NAN};
@@ -86,16 +86,18 @@ static bool repeats(const struct sites *sites, const struct site *site, double l
 {
     if (sites->step_count > 1 && last_us < end_of(sites->steps))
         return false;
-    return site->bursts > 2 || (site->in_steps.calls && site->bursts >= sites->step_count);
+    return site->bursts > 2 ||
+           (site->in_steps.calls && site->bursts >= size_max(sites->step_count, 2));
 }
 
 static void gather_calls(struct gathering *g)
 {
     struct sites *sites = g->sites;
     const struct trace *trace = sites->trace;
-    struct thread_history *threads = memory_new(trace->threads.count + 1, sizeof *threads);
+    struct bursts bursts = bursts_new(trace);
+    bool used[TRACE_MAX_DEVICES] = {0};
     size_t begun = 0;
-    for (size_t i = 0; i < trace->call_count; bursts_note(threads, &trace->calls[i++])) {
+    for (size_t i = 0; i < trace->call_count; bursts_note(&bursts, &trace->calls[i++])) {
         const struct trace_call *call = &trace->calls[i];
         while (begun < sites->step_count && sites->steps[begun].time_us <= call->time_us)
             begun++;
@@ -107,17 +109,19 @@ static void gather_calls(struct gathering *g)
             site_for(g, locator_find(&sites->locator, call->stack, call->ranges),
                      (struct site_key){0, call->name, call->kind, call->from, call->to},
                      stacks_text(&trace->stacks, call->name));
-        const size_t index = (size_t)(site - sites->items);
-        sites->calls[i].site = (index + 1) & 0x3FFFFFFF;
-        sites->calls[i].starts_burst =
-            bursts_starts(trace, threads, &g->bursts[index], call, begun);
-        site->bursts += sites->calls[i].starts_burst;
+        const uint32_t number = (uint32_t)(site - sites->items) + 1, burst_count = bursts.count;
+        sites->calls[i].site = number & 0x3FFFFFFF;
+        sites->calls[i].burst = bursts_place(&bursts, call, number, begun);
+        site->bursts += bursts.count > burst_count;
+        sites->device_count += !used[call->device];
+        used[call->device] = true;
         sites_tally(sites, &site->whole, i);
         if (sites->calls[i].in_step)
             sites_tally(sites, &site->in_steps, i);
         site->repeats = repeats(sites, site, call->time_us);
     }
-    free(threads);
+    sites->burst_count = bursts.count;
+    bursts_free(&bursts);
 }
 
 static void gather_heap(struct gathering *g)
@@ -249,7 +253,7 @@ struct sites sites_of(const struct trace *trace, struct scope scope)
     gather_heap(&g);
     numbering_free(&g.keys);
     numbering_free(&g.caller_keys);
-    free(g.bursts);
+
     free(g.caller_places);
     rank(&sites);
     sites.step_us = mean_step_us(&sites);

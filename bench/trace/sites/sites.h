@@ -43,7 +43,8 @@ struct peaks {
 };
 
 struct sited_call {
-    __extension__ uint32_t site : 30, starts_burst : 1, in_step : 1;
+    __extension__ uint32_t site : 30, in_step : 1;
+    uint32_t burst; /* counted from 1 over all sites */
 };
 
 struct sites {
@@ -55,11 +56,14 @@ struct sites {
     struct sited_call *calls; /* by call; use sites_of_call */
     struct call_cost *costs;  /* by call */
 
+    size_t burst_count;
+
     double length_us;
     const struct trace_step *steps; /* those that are whole in the window */
     size_t step_count;
     double step_us; /* the mean: on the host, or on the GPU if that takes longer */
     bool has_gpu_records;
+    size_t device_count; /* that its calls are for */
     struct peaks peaks;
     struct place failure; /* where memory ran out, if it did in scope */
     bool ran_out;

@@ -45,8 +45,9 @@ static void add_row(struct table *table, const struct sites *sites, const struct
     table_cell(table, TONE_PLAIN, "%s", total->us > 0 ? units_time(total->us).text : "");
     table_cell(table, TONE_PLAIN, "%s",
                has_rate ? units_number(total->bytes / total->us / 1e3).text : "");
-    add_share(table, total->us, sites->length_us);
-    add_share(table, total->step_us, sites->step_us * (double)sites->step_count);
+    const double devices = (double)sites->device_count;
+    add_share(table, total->us / devices, sites->length_us);
+    add_share(table, total->step_us / devices, sites->step_us * (double)sites->step_count);
 }
 
 void sites_write_totals(struct page page, const struct sites *sites)
