@@ -52,7 +52,7 @@ traced device-to-pageable '{pattern: "scalars"}'
 holds "$config" '.benchmarks[0].site == "data.py:7 (load, aten::to)"'
 grep -qE 'pinned-to-device +2 +8,000,008 +400 us +20.0 +20.0% +20.0%' "$scratch/out" || fail "no totals"
 prints "2 steps of 1.00 ms"
-exits 0 gpubench -c "$config" --smoke --set run=2 -o "$scratch/result.json"
+exits 0 gpubench -c "$config" --smoke --set to_layout=contiguous -o "$scratch/result.json"
 prints "data.py:7 (load, aten::to): no advice"
 holds "$scratch/result.json" '.config.benchmarks[1].traced.exposed == "200us"'
 exits 0 gpubench -c "$config" --smoke --only '*/split' --set to=device -o "$scratch/result.json"
