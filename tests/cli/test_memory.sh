@@ -37,6 +37,10 @@ shows '.cases[0].verdict.winners = ["single"] | del(row("cached")) | .cases[0].s
 omits yardstick
 omits 'On memory'
 
+shows '.cases[0].verdict.winners = ["rmm-arena"] | row("cached").name = "rmm-arena"'
+reads 'Keep one `rmm::mr::arena_memory_resource'
+omits 'Measured as `pool`'
+
 shows '.cases[0] += {rank_by: "reserved_bytes", verdict: {baseline: "separate", winners: ["single", "torch"]}}'
 reads 'reserving 66 MiB against 128 MiB for `separate`. On time, `cached` wins.'
 [[ $(awk '/ MiB/ && /x / {printf "%s ", $1}' out) == "single torch cached pool separate "* ]] || fail "not in order of memory"

@@ -344,6 +344,16 @@ static struct remedy best_remedy(const struct result_case *c)
         }
     }
     free(remedies);
+
+    /* A library's allocator runs only where the user has loaded it, and so would take it. */
+    FOR_EACH (row, c->rows, c->row_count) {
+        const struct strategy *strategy = glossary_strategy(c->suite, row->name);
+        if (strategy && strategy->needs_plugin &&
+            verdict_beats(c, row, best ? best : baseline, USE_REPEATED)) {
+            best = row;
+            chosen = (struct remedy){row->name, EFFECT_FASTER, strategy->change.text};
+        }
+    }
     return chosen;
 }
 

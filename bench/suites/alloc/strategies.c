@@ -228,20 +228,21 @@ const struct strategy alloc_strategies[] = {
      .change =
          {"Keep one `cub::CachingDeviceAllocator cache(2, 8);` from "
           "`<cub/util_allocator.cuh>`, and call `cache.DeviceAllocate(&p, bytes, stream)` and "
-          "`cache.DeviceFree(p)`"}},
+          "`cache.DeviceFree(p)`, with the stream that uses the buffer"}},
     {"rmm-pool", "RMM's pool_memory_resource, which starts empty and grows", await_plugin,
      .opt_in = true, .look = {HUE_WINE, MARKER_PENTAGON}, .role = ROLE_ALLOCATOR,
      .needs_plugin = "rmm",
      .change =
          {"Keep one `rmm::mr::pool_memory_resource pool(upstream, 0);` over a "
           "`cuda_memory_resource`, or a `pinned_host_memory_resource` for pinned buffers, and "
-          "call `pool.allocate(stream, bytes, 256)` and `pool.deallocate(stream, p, bytes, 256)`"}},
+          "call `pool.allocate(stream, bytes, 256)` and `pool.deallocate(stream, p, bytes, 256)`, "
+          "with the stream that uses the buffer"}},
     {"rmm-arena", "RMM's arena_memory_resource, given twice the memory that the buffers need",
      await_plugin, .opt_in = true, .look = {HUE_PINK, MARKER_OPEN_SQUARE}, .role = ROLE_ALLOCATOR,
      .needs_plugin = "rmm",
      .change = {"Keep one `rmm::mr::arena_memory_resource arena(upstream, arena_bytes);` over a "
                 "`cuda_memory_resource`, and call `arena.allocate(stream, bytes, 256)` and "
-                "`arena.deallocate(stream, p, bytes, 256)`"}},
+                "`arena.deallocate(stream, p, bytes, 256)`, with the stream that uses the buffer"}},
     {"torch", "PyTorch's caching allocator", await_plugin, .opt_in = true,
      .look = {HUE_BROWN, MARKER_OPEN_CIRCLE}, .role = ROLE_ALLOCATOR, .needs_plugin = "torch",
      .change = {"Allocate the buffers as PyTorch tensors, without `expandable_segments`"}},
