@@ -72,7 +72,7 @@ void python_stack_start(void)
     }
     char name[64];
     snprintf(name, sizeof name, "%.*s%s", (int)strcspn(version, " "), version,
-             is_usual ? "" : ", a special build");
+             is_usual ? "" : " (a special build)");
     log_problem(PROBLEM_PYTHON_VERSION, name);
 }
 

@@ -23,8 +23,10 @@ static char *describe_causes(const struct count_row *row)
     char *text = text_copy("");
     FOR_EACH (cause, row->causes, size_min(row->cause_count, CAUSES_SHOWN)) {
         char *place = place_title(&cause->site->place);
-        text_append(&text, "%s%s at %s, from %s to %s", *text ? "; " : "", cause->site->call, place,
-                    label_of(row->count, cause->base).text,
+        const char *call = cause->site->call;
+        const bool is_placed = !text_equal(place, call);
+        text_append(&text, "%s%s%s%s, from %s to %s", *text ? "; " : "", is_placed ? call : "",
+                    is_placed ? " at " : "", place, label_of(row->count, cause->base).text,
                     label_of(row->count, cause->value).text);
         free(place);
     }
