@@ -78,6 +78,7 @@ advises '.config.benchmarks[0] |= del(.site) | traced |= {length, bytes, time, e
 prints "rows: saves about 74.0 ms (43.5 ms to 126 ms), 28% of the run"
 
 # Sites come largest first, and their total is what they gain together.
+# shellcheck disable=SC2016 # the backquotes are text
 second='.cases[1] += {params: {memory: "device"}, verdict: {baseline: "separate", winners: ["pool"]}}
     | traced.together = "90%"
     | .config.benchmarks += [{name: "buffers", baseline: "separate", site: "<b>\"a\".cu:3 `x`",

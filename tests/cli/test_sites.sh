@@ -106,7 +106,9 @@ events '(call("cudaLaunchKernel"; 0; 5), kernel(900; 10) | .args.correlation = 1
 lists 'site("wait").idle_us == 0'
 
 # Names stay text.
+# shellcheck disable=SC2016 # the backquotes are text
 events "$wait"', function("<b>|*x*\u001b.py(1): `f` \"g\"")'
+# shellcheck disable=SC2016
 lists '.sites[0].function == "`f` \"g\""'
 exits 0 gpubench sites "$trace"
 omits $'\e'

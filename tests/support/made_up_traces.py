@@ -104,7 +104,8 @@ def write_sqlite(path, steps, nvprof=False):
             (5, 'cudaMalloc_v3020'), (6, 'cudaFree_v3020'), (7, '/work/app'), (8, 'main'),
             (9, 'Buffer::Buffer(size_t)'), (10, 'cudaMalloc'), (11, '/usr/lib/libcuda.so.1');
         CREATE TABLE CUDA_CALLCHAINS (id, symbol, module, stackDepth);
-        INSERT INTO CUDA_CALLCHAINS VALUES (1, 10, 11, 0), (1, 10, 7, 1), (1, 9, 7, 2), (1, 8, 7, 3);
+        INSERT INTO CUDA_CALLCHAINS VALUES (1, 10, 11, 0), (1, 10, 7, 1),
+            (1, 9, 7, 2), (1, 8, 7, 3);
         CREATE TABLE CUDA_GPU_MEMORY_USAGE_EVENTS (start, end, address, bytes, correlationId,
             globalPid);
         CREATE TABLE NVTX_EVENTS (start, end, text, textId, globalTid);

@@ -89,8 +89,7 @@ static void add_case(struct bars *bars, const struct result_case *c, bar_maker *
     free(ranking.rows);
 }
 
-static void begin(struct bars *bars, const struct subject *subject, struct panels panels,
-                  bar_maker *make)
+static void begin_empty(struct bars *bars, const struct subject *subject, struct panels panels)
 {
     *bars = (struct bars){0};
     struct frame *frame = &bars->frame;
@@ -98,9 +97,16 @@ static void begin(struct bars *bars, const struct subject *subject, struct panel
     plot_array(&frame->plot, "ceiling", panels.count);
     fputs("# panel, place in it, colour, hatch, marker, from, to, its 95% bounds\n",
           frame->plot.data);
+    for (size_t i = 0; i < panels.count; i++)
+        plot_number_at(&frame->plot, "ceiling", i, NAN);
+}
+
+static void begin(struct bars *bars, const struct subject *subject, struct panels panels,
+                  bar_maker *make)
+{
+    begin_empty(bars, subject, panels);
     for (; bars->panel < panels.count; bars->panel++) {
         const struct group *cases = &panels.groups[bars->panel];
-        plot_number_at(&frame->plot, "ceiling", bars->panel, NAN);
         FOR_EACH (index, cases->items, cases->count)
             add_case(bars, &subject->sweep->cases[*index], make);
     }
@@ -419,9 +425,8 @@ static void add_saving(struct bars *bars, const char *name, double now_us, struc
 void figure_saving_bars(const struct subject *subject, const struct advice *advice)
 {
     struct bars bars;
-    begin(&bars, subject,
-          (struct panels){subject->stem, &(struct group){0}, 1, NO_AXIS, NO_AXIS, 1}, NULL);
-    bars.panel = 0;
+    begin_empty(&bars, subject,
+                (struct panels){subject->stem, &(struct group){0}, 1, NO_AXIS, NO_AXIS, 1});
     add_saving(&bars, "now", advice->length_us, (struct estimate){0});
     FOR_EACH (item, advice->items, advice->change_count)
         add_saving(&bars, item->site, advice->length_us, item->saving);

@@ -437,7 +437,8 @@ bool snapshot_read(struct trace *trace, struct source *source, struct error *err
 {
     trace->format = "PyTorch memory snapshot";
     trace->source = SOURCE_SNAPSHOT;
-    struct reader r = {trace, .marks = memory_new(MOST_ON_THE_STACK, sizeof *r.marks)};
+    struct reader r = {trace, memory_extend(NULL, 0, sizeof *r.stack),
+                       memory_new(MOST_ON_THE_STACK, sizeof *r.marks), .most_depth = 1};
     struct pickle pickle = {source};
     struct pickle_step step;
     size_t offset;

@@ -6,54 +6,56 @@
 
 enum lack { LACKS_CALLS, LACKS_GPU_RECORDS, LACKS_STACKS, LACKS_LINES, LACKS_SIZES, LACKS };
 
-static const char *const consequences[LACKS] = {
+#define USE_PROFILE "`gpubench profile -- PROGRAM`"
+#define ADD_CUDA "Add `ProfilerActivity.CUDA` to the profiler's `activities`"
+
+/* What follows from each lack, and how to record what is missing. Where that is null, the format
+ * cannot have it, and nothing is said. */
+static const struct lack_words {
+    const char *consequence;
+    const char *pytorch, *snapshot, *database, *table, *profile;
+} words[LACKS] = {
     [LACKS_CALLS] =
-        "The file has no CUDA calls, so it shows no `cudaMalloc`, no pinning and no waits.",
-    [LACKS_GPU_RECORDS] = "The file has no records from the GPU, so it shows neither the copies' "
-                          "sizes nor whether the GPU was idle. Sites are ranked by their time.",
-    [LACKS_STACKS] = "The file has no stacks, so it names no lines.",
-    [LACKS_LINES] = "Some sites are whole functions.",
-    [LACKS_SIZES] = "The file gives no sizes for some allocations.",
+        {"The file has no CUDA calls, so it shows no `cudaMalloc`, no pinning and no waits.",
+         .pytorch = ADD_CUDA ".",
+         .snapshot = "It has no copies either. " USE_PROFILE " records them.",
+         .database = "`nsys profile --trace cuda` records them.",
+         .table = "Nor does it say whether a copy blocks the host. `nsys export --type sqlite` has "
+                  "the calls."},
+    [LACKS_GPU_RECORDS] = {"The file has no records from the GPU, so it shows neither the copies' "
+                           "sizes nor whether the GPU was idle. Sites are ranked by their time.",
+                           .pytorch = ADD_CUDA ", and run no other profiler beside it.",
+                           .database =
+                               "Record with `nsys profile --trace cuda`, from an nsys that is as "
+                               "new as the driver, and let the program exit by itself."},
+    [LACKS_STACKS] = {"The file has no stacks, so it names no lines.",
+                      .pytorch = "Pass `with_stack=True` to the profiler.",
+                      .snapshot =
+                          "Leave `context` and `stacks` of `_record_memory_history` as they are.",
+                      .database = USE_PROFILE
+                      " records them, and `nsys profile --cudabacktrace all` their functions.",
+                      .table = USE_PROFILE " records them."},
+    [LACKS_LINES] =
+        {"Some sites are whole functions.",
+         .pytorch = "PyTorch's profiler gives the line on which a function starts; " USE_PROFILE
+                    " gives the line of the call.",
+         .database = USE_PROFILE " gives their lines.",
+         .profile = "Build with `-g` for their lines."},
+    [LACKS_SIZES] = {"The file gives no sizes for some allocations.",
+                     .pytorch =
+                         "Pass `profile_memory=True` to the profiler for those on the device.",
+                     .database = "`nsys profile --cuda-memory-usage true` records them."},
 };
 
-#define USE_PROFILE "`gpubench profile -- PROGRAM` records them."
-
-static const char *const remedies[][LACKS] = {
-    [SOURCE_PYTORCH] =
-        {
-            [LACKS_CALLS] = "Add `ProfilerActivity.CUDA` to the profiler's `activities`.",
-            [LACKS_GPU_RECORDS] = "Add `ProfilerActivity.CUDA` to the profiler's `activities`, "
-                                  "and run no other profiler beside it.",
-            [LACKS_STACKS] = "Pass `with_stack=True` to the profiler.",
-            [LACKS_LINES] = "PyTorch's profiler gives the line on which a function starts; "
-                            "`gpubench profile -- PROGRAM` gives the line of the call.",
-            [LACKS_SIZES] = "Pass `profile_memory=True` to the profiler for those on the device.",
-        },
-    [SOURCE_SNAPSHOT] =
-        {
-            [LACKS_CALLS] = "It has no copies either. " USE_PROFILE,
-            [LACKS_STACKS] =
-                "Leave `context` and `stacks` of `_record_memory_history` as they are.",
-        },
-    [SOURCE_DATABASE] =
-        {
-            [LACKS_CALLS] = "`nsys profile --trace cuda` records them.",
-            [LACKS_GPU_RECORDS] =
-                "Record with `nsys profile --trace cuda`, from an nsys that is as "
-                "new as the driver, and let the program exit by itself.",
-            [LACKS_STACKS] = "`gpubench profile -- PROGRAM` records them, and `nsys profile "
-                             "--cudabacktrace all` their functions.",
-            [LACKS_LINES] = "`gpubench profile -- PROGRAM` gives their lines.",
-            [LACKS_SIZES] = "`nsys profile --cuda-memory-usage true` records them.",
-        },
-    [SOURCE_TABLE] =
-        {
-            [LACKS_CALLS] = "Nor does it say whether a copy blocks the host. `nsys export --type "
-                            "sqlite` has the calls.",
-            [LACKS_STACKS] = USE_PROFILE,
-        },
-    [SOURCE_PROFILE] = {[LACKS_LINES] = "Build with `-g` for their lines."},
-};
+static const char *way_to_record(const struct lack_words *lack, enum trace_source source)
+{
+    const char *const ways[] = {[SOURCE_PYTORCH] = lack->pytorch,
+                                [SOURCE_SNAPSHOT] = lack->snapshot,
+                                [SOURCE_DATABASE] = lack->database,
+                                [SOURCE_TABLE] = lack->table,
+                                [SOURCE_PROFILE] = lack->profile};
+    return ways[source];
+}
 
 static bool has_untimed_copies(const struct sites *sites)
 {
@@ -83,9 +85,10 @@ struct sentences sites_notes(const struct sites *sites)
 
     struct sentences notes = {0};
     for (enum lack lack = 0; lack < LACKS; lack++)
-        if (lacks[lack] && remedies[trace->source][lack])
+        if (lacks[lack] && way_to_record(&words[lack], trace->source))
             sentences_add(&notes, TONE_PLAIN,
-                          text_format("%s %s", consequences[lack], remedies[trace->source][lack]));
+                          text_format("%s %s", words[lack].consequence,
+                                      way_to_record(&words[lack], trace->source)));
     if (trace->source == SOURCE_SNAPSHOT && !has_history)
         sentences_add(&notes, TONE_PLAIN,
                       text_copy("The snapshot has no history. Call "

@@ -79,8 +79,8 @@ static inline const struct site *sites_of_call(const struct sites *sites, size_t
     return sites->calls[call].site ? &sites->items[sites->calls[call].site - 1] : NULL;
 }
 
-/* Adds the call to a tally that started from {0}. */
-void sites_tally(const struct sites *sites, struct tally *tally, size_t call);
+/* Adds the call of that index to a tally that started from {0}. */
+void sites_tally(const struct sites *sites, struct tally *tally, size_t index);
 
 /* "pageable" or "pinned" for a copy that involves the host and says which; else null. */
 const char *site_host_memory(const struct site *site);
