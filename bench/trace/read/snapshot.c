@@ -284,7 +284,7 @@ static void take_segment(struct reader *r, const struct value *segment)
 
 static void update_memo(struct reader *r, const struct value *value)
 {
-    if (value->memo_index)
+    if (value->memo_index && value->memo_index <= r->memo_count)
         r->memo[value->memo_index - 1].id = value->is.id;
 }
 
