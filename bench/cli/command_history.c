@@ -1,3 +1,4 @@
+#include "base/units.h"
 #include "cli/option.h"
 #include "cli/pages.h"
 #include "report/runs/trends.h"
@@ -38,6 +39,11 @@ static bool save_pages(const struct history *history, const char *folder, struct
 static int print(struct run_set *run_set, const struct thresholds *thresholds, size_t format,
                  const struct arguments *arguments)
 {
+    /* A copy would count as one more run at its level, and with no noise. */
+    const size_t copies = run_set_drop_copies(run_set);
+    if (copies)
+        command_say("left out %s: the same run is given more than once",
+                    units_count_of(copies, "file").text);
     run_set_sort(run_set, false);
     char *mismatch = conditions_mismatch(run_set);
     const bool refused = mismatch && !argument(arguments, FORCE);

@@ -176,6 +176,48 @@ void run_set_sort(struct run_set *run_set, bool keep_last)
     free(new_index);
 }
 
+static bool is_among(const struct stored_run *run, const struct stored_run *runs, size_t count)
+{
+    FOR_EACH (other, runs, count)
+        if (other->fingerprint == run->fingerprint &&
+            cJSON_Compare(other->result.environment, run->result.environment, true))
+            return true;
+    return false;
+}
+
+size_t run_set_drop_copies(struct run_set *run_set)
+{
+    const size_t count = run_set->run_count;
+    size_t *new_index = memory_new(count, sizeof *new_index);
+    run_set->run_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct stored_run run = run_set->runs[i];
+        if (is_among(&run, run_set->runs, run_set->run_count)) {
+            new_index[i] = SIZE_MAX;
+            free(run.name);
+            result_free(&run.result);
+        } else {
+            run.position = new_index[i] = run_set->run_count++;
+            run_set->runs[run.position] = run;
+        }
+    }
+    for (size_t t = 0; t < run_set->track_count; t++) {
+        struct track *track = run_set->tracks[t];
+        size_t kept = 0;
+        for (size_t i = 0; i < track->entry_count; i++) {
+            struct track_entry entry = track->entries[i];
+            entry.run = new_index[entry.run];
+            if (entry.run == SIZE_MAX)
+                free(entry.summary.reason);
+            else
+                track->entries[kept++] = entry;
+        }
+        track->entry_count = kept;
+    }
+    free(new_index);
+    return count - run_set->run_count;
+}
+
 static void track_free(void *pointer)
 {
     struct track *track = pointer;

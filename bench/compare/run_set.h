@@ -53,6 +53,10 @@ const struct track_entry *run_set_last_entry(const struct run_set *run_set,
  * `keep_last`, the one that was added last comes last whatever its date. */
 void run_set_sort(struct run_set *run_set, bool keep_last);
 
+/* Keeps only the first of the runs that have the same times and environment. Returns how many are
+ * dropped. */
+size_t run_set_drop_copies(struct run_set *run_set);
+
 void run_set_free(struct run_set *run_set);
 
 /* How the work of `after` differs from that of `before`, for the caller to free, or null if it does

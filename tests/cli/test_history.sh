@@ -42,6 +42,12 @@ holds out '[.steps[] | [.id, .first_run.commit, .run_before.commit, .ratio, .fol
 exits 0 gpubench history run-*.json --threshold 80%
 prints 'No lasting step. A new slowdown of 80% would have been seen.'
 
+# Copies of a run, as overlapping globs give, do not make its spike a lasting step.
+cp run-27.json latest.json
+exits 0 gpubench history run-{30,29,28,27}.json latest.json run-27.json --format json
+says "left out 2 files"
+holds out '.steps == [] and (.runs | length) == 4'
+
 # Eight runs of a noisy row, with a slow commit from the fifth on. Another row's memory grows with the
 # fourth, and a third's from nothing.
 times=(532 541 563 557 609 603 587 585)
