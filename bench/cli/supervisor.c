@@ -205,6 +205,10 @@ static bool run_worker(struct supervisor *s)
     }
 
     const bool clean = follow(s, &child), done = s->finished == s->plan->case_count;
+
+    /* nvidia-smi shows the worker's id, so that is the process that a user may have signalled. */
+    if (s->position->signal && !interrupt_signal())
+        raise(s->position->signal);
     if (interrupt_signal() || (done && (clean || s->last_message == WORKER_LOST)))
         return false;
     if (done)

@@ -137,6 +137,7 @@ void worker_measure(const struct worker_job *job)
     monitor_resume(worker.monitor, job->environment);
     send_environment(&worker);
     measure_cases(&worker);
+    job->position->signal = interrupt_signal();
 
     cJSON_Delete(worker.fixed_environment);
     monitor_close(worker.monitor);

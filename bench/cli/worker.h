@@ -26,6 +26,7 @@ struct worker_position {
     atomic_size_t row; /* whose trial is under way, numbered as harness.h says; or WORKER_NO_ROW */
     atomic_size_t rounds;
     _Atomic double since_us; /* the start or the end of the last trial */
+    atomic_int signal;       /* that made it stop, or 0 */
 };
 
 struct worker_job {

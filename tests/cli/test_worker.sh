@@ -51,6 +51,16 @@ wait "$run" || code=$?
 holds r.json '.complete == false and (.cases | length) == 1'
 gone "${pids[@]}"
 
+# One that is sent to the worker alone, whose id nvidia-smi shows, ends the run too and fails no row.
+"$build/gpubench-emulated" -c long.json -o stopped.json >out 2>err &
+run=$!
+until grep -q "Emulated run" out; do sleep 0.05; done
+kill -TERM "$(pgrep --parent "$run")"
+code=0
+wait "$run" || code=$?
+((code == 143)) || fail "exit $code, not 143"
+! grep failed err || fail "a row has failed"
+
 # A worker dies with its parent.
 "$build/gpubench-emulated" -c long.json -o killed.json >out 2>err &
 run=$!
