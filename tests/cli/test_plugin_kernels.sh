@@ -66,6 +66,8 @@ fails_everywhere() {
 fails_everywhere writes-nothing "writes nothing to out.0."
 fails_everywhere default-stream "writes nothing to out.0. on the stream that it is given"
 fails_everywhere skips-border "leaves 6 of the 54 elements of out.0. unwritten.*writes_part"
+fails_everywhere adds-to-output "another out.0. when it runs again"
+fails_everywhere changes-input "another out.0. when it runs again"
 fails_everywhere inexact "where the reference gives"
 fails_everywhere far "at element 0 of row 0 of out.0., [0-9.]+ where the reference gives [0-9.]+$"
 fails_everywhere idle "wrong data"

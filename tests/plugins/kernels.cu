@@ -14,6 +14,8 @@ enum mistake {
     SKIPS_BORDER,
     ROUNDS_OFF,
     IS_OFF,
+    ADDS_TO_OUTPUT,
+    CHANGES_INPUT,
 };
 
 #ifdef CHANGED
@@ -31,7 +33,9 @@ static __global__ void twice(gpubench_array in, gpubench_array out, mistake how)
     auto *to = (float *)gpubench_row(&out, y, z);
     const float error = how == ROUNDS_OFF ? 1.00001F : how == IS_OFF ? 1.001F : 1;
     for (size_t x = how == SKIPS_BORDER; x < in.width && how != WRITES_NOTHING; x++)
-        to[x] = factor * from[x] * error;
+        to[x] = factor * from[x] * error + (how == ADDS_TO_OUTPUT ? to[x] : 0);
+    if (how == CHANGES_INPUT)
+        *(float *)gpubench_row(&in, y, z) = *to;
     if (how == WRITES_PADDING && out.pitch > out.width * sizeof *to)
         to[out.width] = 0;
 }
@@ -147,6 +151,8 @@ static const gpubench_kernel kernels[] = {
     {FLOATS("writes-padding", launch_twice<WRITES_PADDING>)},
     {FLOATS("ignores-pitch", launch_twice<IGNORES_PITCH>)},
     {FLOATS("skips-border", launch_twice<SKIPS_BORDER>)},
+    {FLOATS("adds-to-output", launch_twice<ADDS_TO_OUTPUT>), .tolerance = 1e-4},
+    {FLOATS("changes-input", launch_twice<CHANGES_INPUT>)},
     {FLOATS("default-stream", on_default_stream)},
     {FLOATS("inexact", launch_twice<ROUNDS_OFF>), .reference = reference_twice},
     {FLOATS("far", launch_twice<IS_OFF>), .reference = reference_twice, .tolerance = 1e-4},

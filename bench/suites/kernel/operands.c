@@ -143,6 +143,16 @@ bool operands_inputs_intact(const struct operands *operands)
     return !operands->made || hash_inputs(operands) == operands->inputs_hash;
 }
 
+static bool upload_inputs(struct trial *t, const struct operands *operands)
+{
+    for (size_t i = 0; i < operands->inputs; i++)
+        CHECK(cudaMemcpyAsync(operands->on_device[i].data, operands->arrays[i].data,
+                              array_bytes(&operands->arrays[i]), cudaMemcpyHostToDevice,
+                              trial_stream(t)));
+    CHECK(cudaStreamSynchronize(trial_stream(t)));
+    return true;
+}
+
 /* The stream is held up first. A kernel that is launched on another one then runs before the
  * outputs are poisoned, and is seen to write nothing, where it would otherwise win or lose a race.
  */
@@ -153,10 +163,6 @@ static bool launch_authority(struct trial *t, struct operands *operands, int poi
     const size_t inputs = operands->inputs;
     const struct gpubench_array *on_device = operands->on_device;
     cudaStream_t stream = trial_stream(t);
-    for (size_t i = 0; i < inputs; i++)
-        CHECK(cudaMemcpyAsync(on_device[i].data, operands->arrays[i].data,
-                              array_bytes(&on_device[i]), cudaMemcpyHostToDevice, stream));
-    CHECK(cudaStreamSynchronize(stream));
     CHECK(launch_spin(hold_ns, stream));
     for (size_t i = inputs; i < operands->count; i++)
         CHECK(cudaMemsetAsync(on_device[i].data, poison, array_bytes(&on_device[i]), stream));
@@ -183,7 +189,8 @@ static bool compute_outputs(struct trial *t, struct operands *operands, int pois
     return true;
 }
 
-/* A byte was not written if it holds the poison again under another poison. */
+/* Computes them again, from the inputs as the first time left them and under another poison. A byte
+ * that holds the poison both times was not written, and every other must be the same. */
 static bool check_coverage(struct trial *t, struct operands *operands)
 {
     const size_t count = operands->count - operands->inputs;
@@ -194,7 +201,9 @@ static bool check_coverage(struct trial *t, struct operands *operands)
     }
     bool covered = compute_outputs(t, operands, (unsigned char)~OPERANDS_POISON, again);
     for (size_t i = 0; i < count; i++) {
-        covered = covered && outputs_are_written(t, operands, operands->inputs + i, again[i].data);
+        covered = covered &&
+                  outputs_are_written(t, operands, operands->inputs + i, again[i].data) &&
+                  outputs_are_repeated(t, operands, operands->inputs + i, again[i].data);
         free(again[i].data);
     }
     return operands->coverage_known = covered;
@@ -211,6 +220,7 @@ bool operands_make(struct trial *t, struct operands *operands, uint64_t seed)
 
     operands->seed = seed;
     operands->made =
+        (!is_launched(operands->authority) || upload_inputs(t, operands)) &&
         compute_outputs(t, operands, OPERANDS_POISON, operands->arrays + operands->inputs) &&
         (operands->coverage_known || check_coverage(t, operands));
     operands->inputs_hash = hash_inputs(operands);

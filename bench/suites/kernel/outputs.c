@@ -35,8 +35,16 @@ bool outputs_can_be_compared(struct trial *t, const struct operands *operands)
     return true;
 }
 
+static const char *authority_name(const struct operands *operands)
+{
+    if (operands->authority == operands->kernel)
+        return operands->authority->reference ? "the reference" : "the kernel";
+    return operands->authority->reference ? "the older build's reference"
+                                          : "the older build's kernel";
+}
+
 bool outputs_are_written(struct trial *t, struct operands *operands, size_t index,
-                         const unsigned char *again)
+                         unsigned char *again)
 {
     const struct gpubench_array *array = &operands->arrays[index];
     const unsigned char *right = array->data;
@@ -45,8 +53,12 @@ bool outputs_are_written(struct trial *t, struct operands *operands, size_t inde
 #pragma omp parallel for num_threads(threads_for(count * size, operands->threads)) reduction(+ : unwritten, left_bytes) reduction(min : first)
     for (size_t i = 0; i < count; i++) {
         size_t left = 0;
-        for (size_t at = i * size; at < (i + 1) * size; at++)
-            left += right[at] == OPERANDS_POISON && again[at] == (unsigned char)~OPERANDS_POISON;
+        for (size_t at = i * size; at < (i + 1) * size; at++) {
+            if (right[at] == OPERANDS_POISON && again[at] == (unsigned char)~OPERANDS_POISON) {
+                again[at] = OPERANDS_POISON;
+                left++;
+            }
+        }
         left_bytes += left;
         unwritten += left == size;
         first = left == size ? size_min(first, i) : first;
@@ -54,18 +66,15 @@ bool outputs_are_written(struct trial *t, struct operands *operands, size_t inde
     operands->leaves_bytes |= left_bytes > 0 || operands->kernel->writes_part;
 
     const struct label name = outputs_name(operands, index);
-    const bool launched = !operands->authority->reference;
-    const char *build = operands->authority == operands->kernel ? "the" : "the older build's";
     if (unwritten == count)
-        return trial_fail(t, "%s %s writes nothing to %s%s", build,
-                          launched ? "kernel" : "reference", name.text,
-                          launched ? " on the stream that it is given" : "");
+        return trial_fail(t, "%s writes nothing to %s%s", authority_name(operands), name.text,
+                          operands->authority->reference ? "" : " on the stream that it is given");
     return unwritten == 0 || operands->authority->writes_part ||
            trial_fail(t,
-                      "%s %s leaves %zu of the %zu elements of %s unwritten, from element %zu of "
+                      "%s leaves %zu of the %zu elements of %s unwritten, from element %zu of "
                       "row %zu; set `writes_part` if that is meant",
-                      build, launched ? "kernel" : "reference", unwritten, count, name.text,
-                      first % array->width, first / array->width);
+                      authority_name(operands), unwritten, count, name.text, first % array->width,
+                      first / array->width);
 }
 
 static double number_at(const char *numbers, size_t bytes, size_t i)
@@ -109,6 +118,26 @@ static size_t first_beyond_tolerance(const struct operands *operands, size_t ind
     return first * size;
 }
 
+/* The offset of the first that is wrong, or the array's size. */
+static size_t first_wrong(const struct operands *operands, size_t index, const char *found)
+{
+    const struct gpubench_array *array = &operands->arrays[index];
+    const size_t size = scalar_bytes(operands, index);
+    return operands->kernel->tolerance > 0 && size
+               ? first_beyond_tolerance(operands, index, size, found)
+               : threads_compare(found, array->data, array_bytes(array), operands->threads);
+}
+
+bool outputs_are_repeated(struct trial *t, const struct operands *operands, size_t index,
+                          const char *again)
+{
+    return first_wrong(operands, index, again) == array_bytes(&operands->arrays[index]) ||
+           trial_fail(t,
+                      "%s gives another %s when it runs again; it must not read its outputs or "
+                      "change its inputs, and needs a `tolerance` if its rounding varies",
+                      authority_name(operands), outputs_name(operands, index).text);
+}
+
 static const char *source_of_right(const struct operands *operands)
 {
     if (operands->authority != operands->kernel)
@@ -120,11 +149,8 @@ bool outputs_are_right(struct trial *t, const struct operands *operands, size_t 
                        const char *found)
 {
     const struct gpubench_array *array = &operands->arrays[index];
-    const size_t bytes = array_bytes(array), size = scalar_bytes(operands, index);
-    const size_t wrong = operands->kernel->tolerance > 0 && size
-                             ? first_beyond_tolerance(operands, index, size, found)
-                             : threads_compare(found, array->data, bytes, operands->threads);
-    if (wrong == bytes)
+    const size_t size = scalar_bytes(operands, index), wrong = first_wrong(operands, index, found);
+    if (wrong == array_bytes(array))
         return true;
 
     const size_t element = wrong / array->element_bytes;
