@@ -28,6 +28,7 @@
 #include <cuda_runtime_api.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -88,11 +89,16 @@ struct gpubench_case {
     const struct gpubench_array *in, *out; /* for a kernel: the shapes, without memory */
     const char *failure;                   /* see gpubench_fail */
     void (*start_phase)(struct gpubench_case *job, const char *name); /* see gpubench_phase */
+    void (*note_lookup)(void *lookups, const char *name);             /* see gpubench_param */
+    void *lookups;
 };
 
-/* The value of a parameter of the case, or null if it has none of that name. */
+/* The value of a parameter of the case, or null if it has none of that name. gpubench notes what a
+ * task asks for, and so finds a mistyped name in a config. */
 static inline const char *gpubench_param(const struct gpubench_case *job, const char *name)
 {
+    if (job->size > offsetof(struct gpubench_case, lookups) && job->note_lookup)
+        job->note_lookup(job->lookups, name);
     for (size_t i = 0; i < job->param_count; i++)
         if (strcmp(job->params[i].name, name) == 0)
             return job->params[i].value;
@@ -123,7 +129,9 @@ static inline double gpubench_number(struct gpubench_case *job, const char *name
     const double number = text ? strtod(text, &end) : fallback;
     if (!text || (end != text && !*end))
         return number;
-    gpubench_fail(job, "a parameter that it reads with gpubench_number is not a number");
+    static char reason[200];
+    snprintf(reason, sizeof reason, "\"%.60s\" must be a number, not \"%.100s\"", name, text);
+    gpubench_fail(job, reason);
     return fallback;
 }
 
@@ -131,7 +139,7 @@ static inline double gpubench_number(struct gpubench_case *job, const char *name
  * none if that is null. Elsewhere it does nothing. */
 static inline void gpubench_phase(struct gpubench_case *job, const char *name)
 {
-    if (job->start_phase)
+    if (job->size > offsetof(struct gpubench_case, start_phase) && job->start_phase)
         job->start_phase(job, name);
 }
 

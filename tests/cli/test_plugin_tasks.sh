@@ -50,12 +50,24 @@ caught() {
     caught trusts '`check` passes before the first run'
     caught weak-reset '`check` passes right after `reset`'
     caught no-phases 'it starts the phase "fill", which its `phases` do not name'
+    caught bad-close '`close` of tasks.so failed: a buffer is still in use'
 }
 
 # A mistyped number is not taken for a missing one.
 custom '"fills"' '{"declared": "4 KiBB"}'
 exits 3 run
-says "gpubench_number is not a number"
+says '"declared" must be a number, not "4 KiBB"'
+
+# Nor is a mistyped name. Any other that no task asks for is pointed out.
+for name in decalred Declared declared_bytes; do
+    custom '"fills"' "{\"$name\": 4096}"
+    exits 3 run
+    says "it reads no parameter \"$name\"; did you mean \"declared\"?"
+done
+custom '"fills"' '[{"declared": 1, "declared2": 1}, {"repeat": 1}, {"declared": 1}]'
+exits 0 run
+holds r.json '[.cases[].verdict.note] ==
+    ["no task asks for the parameter \"declared2\"", "no task asks for the parameter \"repeat\"", null]'
 
 # A build that has lost its work fails the gate, and is not called faster.
 custom '"fills"'

@@ -37,6 +37,13 @@ static cudaError_t finish(void *state)
     return status;
 }
 
+static cudaError_t finish_badly(void *state)
+{
+    struct gpubench_case *job = ((struct task *)state)->job;
+    finish(state);
+    return gpubench_fail(job, "a buffer is still in use");
+}
+
 static cudaError_t fill(void *state, cudaStream_t stream)
 {
     struct task *task = state;
@@ -108,6 +115,7 @@ static const struct gpubench_task tasks[] = {
     {"trusts", NULL, start, idle, trust, finish},
     {"weak-reset", NULL, start, fill_once, check, finish, spoil_nothing, {"fill"}},
     {"no-phases", NULL, start, fill, check, finish, spoil},
+    {"bad-close", NULL, start, fill, check, finish_badly, spoil, {"fill"}},
     {"recites", NULL, recite, idle, trust},
 };
 

@@ -17,7 +17,9 @@ bool session_accept(const struct session *session, const char *function, cudaErr
 static cudaError_t close_session(void *resource)
 {
     const struct session *session = resource;
-    return session->close(session->state);
+    const cudaError_t status = session->close(session->state);
+    session_accept(session, "close", status);
+    return status;
 }
 
 static void describe_params(struct trial *t, struct gpubench_case *job)

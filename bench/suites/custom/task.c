@@ -4,16 +4,23 @@
 #include "base/text.h"
 #include "plan/keyword.h"
 #include "suites/common/session.h"
+#include "suites/custom/lookups.h"
 
 struct custom_job {
     struct session *session; /* of the current trial */
     bool has_run;
     bool passes_stale_results; /* some task's check does */
+
+    const struct param *params;
+    uint32_t unread; /* a bit for each of those that no task has asked for */
 };
 
 static bool prepare(struct trial *t, const struct value *values, uint64_t seed)
 {
-    (void)t, (void)values, (void)seed;
+    (void)values, (void)seed;
+    struct custom_job *job = trial_job(t);
+    job->params = trial_params(t);
+    job->unread = UINT32_MAX;
     return true;
 }
 
@@ -36,7 +43,10 @@ bool custom_run_task(struct trial *t)
     struct custom_job *job = trial_job(t);
     const struct plugged *plugged = trial_strategy(t)->plugged;
     const struct gpubench_task *task = &plugged->task;
-    const struct gpubench_case told = {.from = GPUBENCH_DEVICE, .to = GPUBENCH_DEVICE};
+    const struct gpubench_case told = {.from = GPUBENCH_DEVICE,
+                                       .to = GPUBENCH_DEVICE,
+                                       .note_lookup = lookups_note,
+                                       .lookups = lookups_open(t)};
     struct session *session = job->session =
         session_open(t, plugged, told, task->open, task->close);
     job->has_run = false;
@@ -48,9 +58,11 @@ bool custom_run_task(struct trial *t)
         if (!session_accept(session, "run", status))
             return false;
     }
-    if (session && session->job.bytes)
+    if (!lookups_check(t, told.lookups, &job->unread) || !session)
+        return false;
+    if (session->job.bytes)
         trial_count(t, CUSTOM_BYTES, (double)session->job.bytes);
-    return session;
+    return true;
 }
 
 /* For a check that is expected to fail. */
@@ -95,8 +107,9 @@ static bool check(struct trial *t)
 }
 
 /* The case has a size if all its tasks agree on one. */
-static void summarize(const void *job, struct result_case *c)
+static void summarize(const void *data, struct result_case *c)
 {
+    const struct custom_job *job = data;
     bool first = true;
     FOR_EACH (row, c->rows, c->row_count) {
         if (row->status != ROW_OK)
@@ -105,7 +118,10 @@ static void summarize(const void *job, struct result_case *c)
         c->bytes = first || bytes == c->bytes ? bytes : 0;
         first = false;
     }
-    if (((const struct custom_job *)job)->passes_stale_results)
+    for (size_t i = 0; job->params[i].name; i++)
+        if (job->unread >> i & 1)
+            case_add_note(c, "no task asks for the parameter \"%s\"", job->params[i].name);
+    if (job->passes_stale_results)
         case_add_note(c, "a task without `reset` would pass on its first run's results if later "
                          "runs did nothing");
 }
