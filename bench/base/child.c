@@ -4,6 +4,7 @@
 #include "base/memory.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -30,8 +31,18 @@ static void set_apart(pid_t parent)
     dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
+/* A closed standard stream's number would go to the socket, which would then get what is printed.
+ * Opened only for reading, it still cannot be written. */
+static void reserve_standard_streams(void)
+{
+    for (int number = STDIN_FILENO; number <= STDERR_FILENO; number++)
+        if (fcntl(number, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
+}
+
 bool child_start(struct child *child, struct error *error)
 {
+    reserve_standard_streams();
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return error_set(error, "cannot start a process: %s", strerror(errno));

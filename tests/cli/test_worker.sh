@@ -76,6 +76,9 @@ CRASH=wander exits 0 gpubench -c c.json --plugin unsound.so -o -
 holds out .complete
 says "now elsewhere"
 
+CRASH=wander "$build/gpubench-emulated" -q -c c.json --plugin unsound.so -o closed.json <&- >&- 2>&- ||
+    fail "exit $? with closed standard streams"
+
 # A thread that a plug-in starts as it is loaded is there when it runs.
 cc -x c -shared -fPIC "${includes[@]}" -o threaded.so - <<END
 #include <pthread.h>
