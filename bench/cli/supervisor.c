@@ -20,6 +20,10 @@ static const double grace_us = 1e6;
 /* The default limit leaves room for a trial of the longest uses that a pilot run lets through. */
 static const double max_times_in_limit = 10;
 
+/* This process looks at the worker ten times a second. After a gap this long it was held up itself,
+ * by a suspended job or a reader that paused, and the time limit starts anew. */
+static const double held_up_us = 0.5e6;
+
 struct supervisor {
     const struct plan *plan;
     const struct run_settings *settings;
@@ -97,7 +101,7 @@ static double time_limit_us(const struct supervisor *s)
 /* Follows the worker to its end. False, with the cause, unless it exited with 0. */
 static bool follow(struct supervisor *s, struct child *child)
 {
-    double kill_at_us = INFINITY;
+    double kill_at_us = INFINITY, looked_us = clock_us();
     for (enum child_event event; (event = child_wait(child)) != CHILD_ENDED;) {
         if (event == CHILD_SENT) {
             if (!take_message(s, child->received)) {
@@ -116,10 +120,15 @@ static bool follow(struct supervisor *s, struct child *child)
             kill_at_us = clock_us() + grace_us;
         }
 
+        const double now_us = clock_us();
+        if (now_us - looked_us > held_up_us)
+            s->position->since_us = now_us;
+        looked_us = now_us;
+
         /* A short limit is meant for trials, not for starting CUDA or for shutting it down. */
         const bool measuring = s->started && s->finished < s->plan->case_count;
         const double limit_us = fmax(time_limit_us(s), measuring ? 0 : RUN_LEAST_TIMEOUT_US);
-        if (clock_us() > fmin(kill_at_us, s->position->since_us + limit_us)) {
+        if (now_us > fmin(kill_at_us, s->position->since_us + limit_us)) {
             error_set(&s->cause, "no end after %s; --timeout sets the limit",
                       units_time(limit_us).text);
             break;

@@ -51,11 +51,20 @@ wait "$run" || code=$?
 holds r.json '.complete == false and (.cases | length) == 1'
 gone "${pids[@]}"
 
-# One that is sent to the worker alone, whose id nvidia-smi shows, ends the run too and fails no row.
-"$build/gpubench-emulated" -c long.json -o stopped.json >out 2>err &
+# One that is sent to the worker alone, whose id nvidia-smi shows, ends the run too. No row fails of
+# it, nor of the job's being suspended for longer than the time limit.
+"$build/gpubench-emulated" -c long.json -o stopped.json --timeout 1 >suspended 2>err &
 run=$!
-until grep -q "Emulated run" out; do sleep 0.05; done
-kill -TERM "$(pgrep --parent "$run")"
+until grep -qs "Emulated run" suspended; do sleep 0.05; done
+worker=$(pgrep --parent "$run")
+kill -STOP "$worker"
+sleep 0.1
+kill -STOP "$run"
+sleep 1.1
+kill -CONT "$run"
+sleep 0.2
+kill -CONT "$worker" || fail "the worker was killed for the time that its parent was stopped"
+kill -TERM "$worker"
 code=0
 wait "$run" || code=$?
 ((code == 143)) || fail "exit $code, not 143"
