@@ -123,8 +123,9 @@ static bool check_kernel(const struct gpubench_kernel *kernel, struct error *err
 
 static bool check_task(const struct gpubench_task *task, struct error *error)
 {
-    static const char *const taken[] = {"time",     "event", "submit", "first",          "setup",
-                                        "teardown", "stall", "cpu",    COUNTER_RESERVED, NULL};
+    static const char *const taken[] = {"time",    "event",          "submit", "first",
+                                        "setup",   "teardown",       "stall",  "cpu",
+                                        "ceiling", COUNTER_RESERVED, NULL};
     if (!task->run || !task->check)
         return error_set(error, "\"%s\" needs both `run` and `check`", task->name);
     for (size_t i = 0; i < GPUBENCH_MOST_PHASES && task->phases[i]; i++) {

@@ -30,6 +30,12 @@ exits 0 gpubench report r.json -o report
 exits 0 gpubench export r.json --format github
 holds out 'map(.name) | index("emulated/custom/declared=1024/fills")'
 
+custom '"fills"' '{"declared": 8, "bytes": 1, "file": "a.bin", "time_us": 2}'
+exits 0 run
+exits 0 gpubench export r.json
+prints '"params.bytes","declared","params.file","params.time_us","time_us"'
+[[ -z $(head -1 out | tr , '\n' | sort | uniq -d) ]] || fail "two columns have one name"
+
 custom '"fills"' '{}' '"rank_by": "fill"'
 exits 0 run
 holds r.json '.cases[0] | .id == "custom" and .rank_by == "fill" and .verdict.note == null'

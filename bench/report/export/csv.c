@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "report/markup/glyph.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 
 enum { MOST_COLUMNS = 1000 };
@@ -82,21 +83,37 @@ static void put_name(struct sheet *sheet, const char *start, const char *ending)
     free(heading);
 }
 
+static const char *const fixed[] = {"id",        "gpu",     "date",     "emulated",  "smoke",
+                                    "benchmark", "suite",   "strategy", "status",    "reason",
+                                    "winner",    "rank_by", "bytes",    "ceiling_us"};
+
+static bool is_fixed(const char *heading)
+{
+    for (size_t i = 0; i < COUNT_OF(fixed); i++)
+        if (text_equal(fixed[i], heading))
+            return true;
+    return text_equal(heading, "file");
+}
+
+/* A task's parameters have any names, and no two columns may share one. */
+static bool needs_prefix(const struct sheet *sheet, const char *param)
+{
+    return is_fixed(param) || names_find(sheet->counters, param) < sheet->counters.count ||
+           fnmatch("*_us", param, 0) == 0 || strchr(param, '.');
+}
+
 static void put_headings(struct sheet *sheet)
 {
-    static const char *const fixed[] = {"id",        "gpu",     "date",     "emulated",  "smoke",
-                                        "benchmark", "suite",   "strategy", "status",    "reason",
-                                        "winner",    "rank_by", "bytes",    "ceiling_us"};
     static const char *const figures[] = {"_us", "_low_us", "_high_us"};
     for (size_t i = 0; i < COUNT_OF(fixed); i++)
         put_text(sheet, fixed[i]);
-    for (size_t i = 0; i < sheet->params.count; i++)
-        put_text(sheet, sheet->params.items[i]);
+    FOR_EACH (param, sheet->params.items, sheet->params.count)
+        put_name(sheet, needs_prefix(sheet, *param) ? "params." : "", *param);
     for (size_t i = 0; i < sheet->series.count; i++)
         for (size_t figure = 0; figure < COUNT_OF(figures); figure++)
             put_name(sheet, sheet->series.items[i], figures[figure]);
-    for (size_t i = 0; i < sheet->counters.count; i++)
-        put_text(sheet, sheet->counters.items[i]);
+    FOR_EACH (counter, sheet->counters.items, sheet->counters.count)
+        put_name(sheet, is_fixed(*counter) ? "counters." : "", *counter);
     put_text(sheet, "file");
     FOR_EACH (label, sheet->labels.items, sheet->labels.count)
         put_name(sheet, "labels.", *label);
