@@ -114,3 +114,7 @@ done
 advises '.config.benchmarks[0] |= {name}'
 prints "rows: List the pieces, copy them with one call of \`gpucopy_pieces\`"
 omits saves
+# They are the winner's, though a loser has words of its own.
+advises '.config.benchmarks[0] |= {name} | .cases[0].verdict.winners = ["graph"]'
+prints "capture the split copies once"
+omits gpucopy

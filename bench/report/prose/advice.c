@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "plan/keys.h"
 #include "report/prose/advice_replay.h"
+#include "report/prose/advice_winner.h"
 #include "report/prose/phrase.h"
 
 #include <stdlib.h>
@@ -39,7 +40,7 @@ static void add_item(struct advice *advice, const struct result *result,
     else if (figures)
         advise_site(&item, result, c, count, text_of(entry, BENCHMARK_BASELINE));
     else if (!site && result_is_judged(result))
-        advise_benchmark(&item, c, count);
+        item.text = advise_winner(c, count);
     if (!item.text)
         return;
     advice->items = memory_extend(advice->items, advice->count, sizeof item);

@@ -3,7 +3,6 @@
 #include "analysis/ranking.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "report/prose/glossary.h"
 #include "report/prose/phrase.h"
 #include "report/prose/remedies.h"
 
@@ -320,59 +319,4 @@ void advise_site(struct advice_item *item, const struct result *result, const st
         choose(item, &s);
         say_unexplained(item, &s);
     }
-}
-
-/* The fastest remedy that beats the baseline. Its strategy is null if none does. */
-static struct remedy best_remedy(const struct result_case *c)
-{
-    const struct row *baseline = case_ranked_row(c, c->verdict.baseline), *best = NULL;
-    struct remedy chosen = {0};
-    if (!baseline || !c->verdict.repeated.count || c->by_memory ||
-        !text_equal(c->rank_by, "time") ||
-        glossary_role(c, case_row(c, *c->verdict.repeated.names)) == ROLE_YARDSTICK)
-        return chosen; /* a yardstick's verdict has named the best allocator */
-    const enum pattern pattern =
-        text_equal(c->suite, "alloc") ? PATTERN_REALLOCATIONS : PATTERN_COPIES;
-    size_t count;
-    struct remedy *remedies =
-        remedies_for(&(struct situation){c, baseline->name, pattern, LANGUAGE_C, NAN, NAN}, &count);
-    FOR_EACH (remedy, remedies, count) {
-        const struct row *row = case_ranked_row(c, remedy->strategy);
-        if (row && verdict_beats(c, row, best ? best : baseline, USE_REPEATED)) {
-            best = row;
-            chosen = *remedy;
-        }
-    }
-    free(remedies);
-
-    /* A library's allocator runs only where the user has loaded it, and so would take it. */
-    FOR_EACH (row, c->rows, c->row_count) {
-        const struct strategy *strategy = glossary_strategy(c->suite, row->name);
-        if (strategy && strategy->needs_plugin &&
-            verdict_beats(c, row, best ? best : baseline, USE_REPEATED)) {
-            best = row;
-            chosen = (struct remedy){row->name, EFFECT_FASTER, strategy->change.text};
-        }
-    }
-    return chosen;
-}
-
-void advise_benchmark(struct advice_item *item, const struct result_case *cases, size_t count)
-{
-    struct group_by texts = {0};
-    for (size_t i = 0; i < count; i++) {
-        const struct remedy remedy = best_remedy(&cases[i]);
-        if (remedy.strategy)
-            group_by_add(&texts, i, "%s. Measured as `%s`, which beats `%s`", remedy.text,
-                         remedy.strategy, cases[i].verdict.baseline);
-    }
-    group_by_close(&texts);
-    group_by_rank(&texts);
-    if (texts.count && count > 1)
-        item->text = text_format("%s, and is the best such change in %s of %s.", texts.groups->key,
-                                 units_count((double)texts.groups->count).text,
-                                 units_count_of(count, "case").text);
-    else if (texts.count)
-        item->text = text_format("%s.", texts.groups->key);
-    group_by_free(&texts);
 }

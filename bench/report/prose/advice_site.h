@@ -1,4 +1,4 @@
-/* The advice for one benchmark. */
+/* The advice for a benchmark that came from a call site. */
 #pragma once
 
 #include "report/prose/advice.h"
@@ -7,9 +7,6 @@
  * `baseline` is the config's, or null. */
 void advise_site(struct advice_item *item, const struct result *result, const struct result_case *c,
                  size_t count, const char *baseline);
-
-/* The same without a trace. The text stays null if no change is better than the baseline. */
-void advise_benchmark(struct advice_item *item, const struct result_case *cases, size_t count);
 
 /* What one step has of a site's cost; 0 if no steps are marked. */
 double advice_step_share(const struct traced *traced);

@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "report/prose/glossary.h"
 
 /* What may be true of a site. */
 enum {
@@ -177,26 +176,11 @@ static unsigned facts_of(const struct situation *s)
            (s->pattern == PATTERN_REALLOCATIONS ? AGAIN : 0);
 }
 
-static void add(struct remedy **remedies, size_t *count, struct remedy remedy)
-{
-    *remedies = memory_extend(*remedies, *count, sizeof remedy);
-    (*remedies)[(*count)++] = remedy;
-}
-
 struct remedy *remedies_for(const struct situation *situation, size_t *count)
 {
     const struct result_case *c = situation->c;
-    struct remedy *remedies = NULL;
+    struct remedy *remedies = memory_new(COUNT_OF(rows), sizeof *remedies);
     *count = 0;
-    if (case_param(c, "replay")) {
-        FOR_EACH (row, c->rows, c->row_count) {
-            const struct strategy *strategy = glossary_strategy(c->suite, row->name);
-            if (strategy && strategy->change.text)
-                add(&remedies, count,
-                    (struct remedy){row->name, EFFECT_FASTER, strategy->change.text});
-        }
-        return remedies;
-    }
     const unsigned facts = facts_of(situation);
     FOR_EACH (row, rows, COUNT_OF(rows)) {
         const char *const texts[LANGUAGES] = {[LANGUAGE_C] = row->c,
@@ -206,8 +190,8 @@ struct remedy *remedies_for(const struct situation *situation, size_t *count)
             !(facts & row->excludes) && !(facts & IMPLICIT & ~row->needs) &&
             texts[situation->language] &&
             !(row->strategy && text_equal(row->strategy, situation->baseline)))
-            add(&remedies, count,
-                (struct remedy){row->strategy, row->effect, texts[situation->language]});
+            remedies[(*count)++] =
+                (struct remedy){row->strategy, row->effect, texts[situation->language]};
     }
     return remedies;
 }

@@ -1,0 +1,81 @@
+#include "report/prose/advice_winner.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "report/prose/glossary.h"
+#include "report/prose/remedies.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+/* The same words as a call site gets, where there are any for this strategy. */
+static char *say_remedy(const struct result_case *c, const char *name)
+{
+    const enum pattern pattern =
+        text_equal(c->suite, "alloc") ? PATTERN_REALLOCATIONS : PATTERN_COPIES;
+    size_t count;
+    struct remedy *remedies = remedies_for(
+        &(struct situation){c, c->verdict.baseline, pattern, LANGUAGE_C, NAN, NAN}, &count);
+    char *text = NULL;
+    FOR_EACH (remedy, remedies, count)
+        if (!text && remedy->strategy && text_equal(remedy->strategy, name))
+            text = text_copy(remedy->text);
+    free(remedies);
+    return text;
+}
+
+static char *say_strategy(const struct strategy *strategy)
+{
+    if (strategy->change.text)
+        return text_copy(strategy->change.text);
+    if (strategy->call)
+        return text_format(
+            "From the gpucopy library, call %s. Call `cudaStreamSynchronize` before the host "
+            "reads or reuses the buffers",
+            strategy->call);
+    const char *help = strategy->help;
+    return text_format("Do as `%s` does: %c%s", strategy->name,
+                       isupper(help[1]) ? *help : tolower(*help), help + 1);
+}
+
+static char *say_case(const struct result_case *c)
+{
+    const struct winners winners = c->verdict.repeated;
+    if (!c->verdict.baseline || winners_include(winners, c->verdict.baseline))
+        return NULL;
+    FOR_EACH (name, winners.names, winners.count) {
+        const struct strategy *strategy = glossary_strategy(c->suite, *name);
+        /* A yardstick's verdict has named the best allocator. */
+        if (!strategy || strategy->role == ROLE_YARDSTICK)
+            continue;
+        char *text = say_remedy(c, *name);
+        text = text ? text : say_strategy(strategy);
+        text_append(&text, ". Measured as `%s`, which wins", *name);
+        return text;
+    }
+    return NULL;
+}
+
+char *advise_winner(const struct result_case *cases, size_t count)
+{
+    struct group_by texts = {0};
+    size_t advised = 0;
+    for (size_t i = 0; i < count; i++) {
+        char *text = say_case(&cases[i]);
+        advised += text != NULL;
+        if (text)
+            group_by_add(&texts, i, "%s", text);
+        free(text);
+    }
+    group_by_close(&texts);
+    group_by_rank(&texts);
+    char *text = texts.count && 2 * advised >= count ? text_copy(texts.groups->key) : NULL;
+    if (text && count > 1)
+        text_append(&text, " in %s of %s", units_count((double)texts.groups->count).text,
+                    units_count_of(count, "case").text);
+    if (text)
+        text_append(&text, ".");
+    group_by_free(&texts);
+    return text;
+}
