@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "compare/conditions.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -27,7 +26,7 @@ size_t names_add(struct names *names, const char *name)
 
 bool result_is_judged(const struct result *result)
 {
-    return !conditions_unreal(result);
+    return !result_unreal_kind(result);
 }
 
 size_t sweep_length(const struct result *result, size_t first)

@@ -139,16 +139,9 @@ void differences_emit(cJSON *object, const struct differences *differences)
     }
 }
 
-const char *conditions_unreal(const struct result *result)
-{
-    if (result_flag(result, "emulated"))
-        return "an emulated run";
-    return result_flag(result, "smoke") ? "a smoke run" : NULL;
-}
-
 static const char *kind_of(const struct stored_run *run)
 {
-    const char *unreal = conditions_unreal(&run->result);
+    const char *unreal = result_unreal_kind(&run->result);
     return unreal ? unreal : "a full run";
 }
 

@@ -26,8 +26,5 @@ char *differences_text(const struct differences *differences);
 /* Adds them to the object as its list "environment". */
 void differences_emit(cJSON *object, const struct differences *differences);
 
-/* "an emulated run" or "a smoke run" if its times are no measure of a GPU, and otherwise null. */
-const char *conditions_unreal(const struct result *result);
-
 /* Why the runs are not all of one kind on one model of GPU, for the caller to free, or null. */
 char *conditions_mismatch(const struct run_set *run_set);

@@ -46,7 +46,7 @@ static void worsen(struct comparison *comparison, enum gate gate)
 static char *find_unlike_runs(const struct run_set *run_set)
 {
     const struct stored_run *last = &run_set->runs[run_set->run_count - 1];
-    const char *unreal = conditions_unreal(&last->result);
+    const char *unreal = result_unreal_kind(&last->result);
     return unreal ? text_format("%s is %s, whose times are no measure of a GPU", last->name, unreal)
                   : conditions_mismatch(run_set);
 }
@@ -195,7 +195,7 @@ static struct comparison judge_last_run(const struct run_set *run_set,
     obstruct(&comparison, find_incomplete_run(run_set), options->force);
 
     /* Pairs need no baselines, so unlike ones do not keep them from being judged. */
-    if (unlike && (!comparison.paired || conditions_unreal(&run_set->runs[base_count].result)))
+    if (unlike && (!comparison.paired || result_unreal_kind(&run_set->runs[base_count].result)))
         return comparison;
     judge_rows(&comparison, options, base_count > 0 && !unlike);
     FOR_EACH (row, comparison.rows, comparison.row_count) {

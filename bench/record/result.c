@@ -101,6 +101,13 @@ const char *result_label(const struct result *result, const char *name)
     return cJSON_GetStringValue(json_member(json_member(result->environment, "labels"), name));
 }
 
+const char *result_unreal_kind(const struct result *result)
+{
+    if (result_flag(result, "emulated"))
+        return "an emulated run";
+    return result_flag(result, "smoke") ? "a smoke run" : NULL;
+}
+
 double result_seconds(const struct result *result)
 {
     struct tm date = {0};

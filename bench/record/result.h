@@ -133,6 +133,9 @@ const char *result_label(const struct result *result, const char *name);
 const char *case_ranking(const struct result_case *c);
 void case_set_ranking(struct result_case *c, const char *rank_by);
 
+/* "an emulated run" or "a smoke run" if its times are no measure of a GPU, and otherwise null. */
+const char *result_unreal_kind(const struct result *result);
+
 /* The run's date in seconds since 1970; NaN if it is no date. */
 double result_seconds(const struct result *result);
 

@@ -1,6 +1,4 @@
-#include "trace/read/formats.h"
-
-#include "base/file.h"
+#include "trace/trace.h"
 
 #include <stdlib.h>
 
@@ -30,21 +28,6 @@ void call_set_sides(struct trace_call *call, enum trace_memory from, enum trace_
     call->omission = from == TRACE_OTHER_MEMORY || to == TRACE_OTHER_MEMORY ? OMIT_OTHER_MEMORY
                      : from_host && to_host                                 ? OMIT_HOST_TO_HOST
                                                                             : OMIT_NOTHING;
-}
-
-bool trace_read(struct trace *trace, const char *path, struct error *error)
-{
-    *trace = (struct trace){0};
-    struct source source;
-    bool read = source_open(&source, path, error) && formats_read(trace, &source, error);
-    read = source_check(&source, error) && read;
-    source_close(&source);
-    if (!read) {
-        trace_free(trace);
-        return error_locate(error, "%s", file_name(path));
-    }
-    trace_settle(trace);
-    return true;
 }
 
 void trace_free(struct trace *trace)

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "compare/conditions.h"
-#include "report/markup/document.h"
+#include "report/figures/document.h"
 #include "report/prose/phrase.h"
 #include "report/tables/cells.h"
 
@@ -205,7 +205,7 @@ static void write_caveats(struct page page, const struct history *history)
     struct sentences caveats = {0};
     const struct run_set *run_set = history->run_set;
     for (size_t i = 0; i < run_set->run_count && caveats.count == 0; i++) {
-        const char *unreal = conditions_unreal(&run_set->runs[i].result);
+        const char *unreal = result_unreal_kind(&run_set->runs[i].result);
         if (unreal)
             sentences_add(&caveats, TONE_WARNING,
                           text_format("%s is %s, whose times are no measure of a GPU.",

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "compare/conditions.h"
-#include "report/markup/document.h"
+#include "report/figures/document.h"
 #include "report/prose/changes.h"
 #include "report/prose/phrase.h"
 #include "report/prose/provenance.h"

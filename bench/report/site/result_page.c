@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "report/markup/document.h"
+#include "report/figures/document.h"
 #include "report/prose/phrase.h"
 #include "report/prose/provenance.h"
 #include "report/prose/say.h"

@@ -1,5 +1,6 @@
 #include "trace/read/formats.h"
 
+#include "base/file.h"
 #include "base/memory.h"
 
 #include <string.h>
@@ -36,7 +37,8 @@ static bool starts_as_json(const char *text)
     return *text == '{' || (*text == '[' && strchr("{]", text[1 + strspn(text + 1, space)]));
 }
 
-bool formats_read(struct trace *trace, struct source *source, struct error *error)
+/* Picks the reader by the file's first bytes, or says what kind of file cannot be read. */
+static bool read_by_content(struct trace *trace, struct source *source, struct error *error)
 {
     if (STARTS_WITH(source, "SQLite format 3\0"))
         return database_read(trace, source, error);
@@ -55,4 +57,19 @@ bool formats_read(struct trace *trace, struct source *source, struct error *erro
     if (source_peek(source) == EOF)
         return error_set(error, "the file is empty");
     return (starts_as_json(source->at) ? pytorch_read : table_read)(trace, source, error);
+}
+
+bool trace_read(struct trace *trace, const char *path, struct error *error)
+{
+    *trace = (struct trace){0};
+    struct source source;
+    bool read = source_open(&source, path, error) && read_by_content(trace, &source, error);
+    read = source_check(&source, error) && read;
+    source_close(&source);
+    if (!read) {
+        trace_free(trace);
+        return error_locate(error, "%s", file_name(path));
+    }
+    trace_settle(trace);
+    return true;
 }

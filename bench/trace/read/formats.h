@@ -11,9 +11,6 @@ format_reader snapshot_read; /* PyTorch's memory snapshot */
 format_reader database_read; /* the SQLite files of Nsight Systems and nvprof */
 format_reader table_read;    /* their GPU traces as text */
 
-/* Picks one by the file's first bytes, or says what kind of file cannot be read. */
-format_reader formats_read;
-
 /* What to do with a program whose own profiler's files cannot be read. */
 #define EXPORT_WITH_NSYS "`nsys export --type sqlite -o trace.sqlite REPORT` gives a file to import"
 #define RECORD_WITH_NSYS "`nsys profile --export sqlite -o trace PROGRAM` records a file that can"

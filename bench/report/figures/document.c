@@ -1,4 +1,4 @@
-#include "report/markup/document.h"
+#include "report/figures/document.h"
 
 #include "report/markup/escape.h"
 
