@@ -53,7 +53,7 @@ static bool check_rules(const cJSON *rules, struct error *error)
 bool thresholds_read(struct thresholds *thresholds, const char *share, const char *path,
                      struct error *error)
 {
-    *thresholds = (struct thresholds){.fallback = parse_share(share ? share : "5%")};
+    *thresholds = (struct thresholds){parse_share(share ? share : "5%"), .is_given = share != NULL};
     if (isnan(thresholds->fallback))
         return error_set(error, "--threshold: \"%s\" is not a share such as 5%%", share);
     if (!path)
@@ -80,6 +80,12 @@ double thresholds_for(const struct thresholds *thresholds, const char *row_id)
         if (thresholds_glob_matches(rule->string, row_id))
             threshold = parse_rule(rule);
     return threshold;
+}
+
+bool thresholds_is_default(const struct thresholds *thresholds, const char *row_id)
+{
+    const struct thresholds by_glob_alone = {NAN, .by_glob = thresholds->by_glob};
+    return !thresholds->is_given && isnan(thresholds_for(&by_glob_alone, row_id));
 }
 
 void thresholds_free(struct thresholds *thresholds)

@@ -7,6 +7,7 @@
 
 struct thresholds {
     double fallback;
+    bool is_given;  /* the fallback is the user's own */
     cJSON *by_glob; /* may be null */
 };
 
@@ -17,6 +18,9 @@ bool thresholds_read(struct thresholds *thresholds, const char *share, const cha
 
 /* The last glob that matches decides. Infinite for a row that is ignored. */
 double thresholds_for(const struct thresholds *thresholds, const char *row_id);
+
+/* Whether the user has left that row's threshold as it is. */
+bool thresholds_is_default(const struct thresholds *thresholds, const char *row_id);
 
 bool thresholds_glob_matches(const char *glob, const char *row_id);
 

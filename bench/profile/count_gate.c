@@ -136,10 +136,40 @@ static enum count_change change_of(const struct count_row *row)
         return COUNT_IGNORED;
     if (isnan(base->value) || isnan(count->value))
         return COUNT_UNKNOWN;
-    if (count->value > base->value * (1 + row->threshold))
-        return !count->follows || count->follows->value > base->follows->value ? COUNT_MORE
-                                                                               : COUNT_SAME;
-    return count->value * (1 + row->threshold) < base->value ? COUNT_LESS : COUNT_SAME;
+    if (count->value <= base->value * (1 + row->threshold))
+        return count->value * (1 + row->threshold) < base->value ? COUNT_LESS : COUNT_SAME;
+    if (count->witness <= base->witness)
+        return count->span == SPAN_PEAK ? COUNT_UNKNOWN : COUNT_SAME;
+    return COUNT_MORE;
+}
+
+/* One more wait in each step is under 1% of a step that has 200. The row must have risen by all
+ * that the line adds, which it does not where calls only went to another function. */
+static bool has_new_line_in_loop(const struct count_row *row, const struct sites *sites)
+{
+    FOR_EACH (cause, row->causes, row->cause_count)
+        if (cause->base == 0 && cause->value <= row->count->value - row->base->value &&
+            cause->site->repeats &&
+            (row->count->span == SPAN_TOTAL ||
+             cause->site->in_steps.calls + 1 >= sites->step_count))
+            return true;
+    return false;
+}
+
+static void judge(struct count_row *row, const struct sites *base, const struct sites *new,
+                  const struct thresholds *thresholds)
+{
+    row->threshold = thresholds_for(thresholds, row->count->id);
+    row->change = change_of(row);
+    const bool rose_a_little = row->change == COUNT_SAME && row->count->value > row->base->value &&
+                               isnan(row->count->witness) && row->count->span != SPAN_PEAK &&
+                               thresholds_is_default(thresholds, row->count->id);
+    if (row->change == COUNT_MORE || rose_a_little)
+        explain(row, base, new);
+    if (rose_a_little && has_new_line_in_loop(row, new))
+        row->change = COUNT_MORE;
+    if (row->change != COUNT_MORE)
+        row->cause_count = 0;
 }
 
 static int worst_first(const void *a, const void *b)
@@ -194,16 +224,12 @@ struct count_comparison counts_compare(const struct named_counts *base,
                         units_count((double)after->sites->step_count).text);
 
     for (size_t i = 0; i < after->count; i++) {
-        struct count_row row = {&before->all[i], &after->all[i],
-                                .threshold =
-                                    thresholds_for(&options->thresholds, after->all[i].id)};
+        struct count_row row = {&before->all[i], &after->all[i]};
         if ((!(row.base->value > 0) && !(row.count->value > 0)) ||
             (row.count->span == SPAN_STEP && !both_step) ||
             (row.count->span == SPAN_TOTAL && totals_differ))
             continue;
-        row.change = change_of(&row);
-        if (row.change == COUNT_MORE)
-            explain(&row, before->sites, after->sites);
+        judge(&row, before->sites, after->sites, &options->thresholds);
         comparison.changes[row.change]++;
         comparison.rows[comparison.row_count++] = row;
     }

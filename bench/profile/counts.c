@@ -51,7 +51,8 @@ static struct trace_count *add_count(struct counts *counts, enum count_span span
     struct trace_count *count = &counts->all[counts->count++];
     *count = (struct trace_count){.span = span,
                                   .is_bytes = is_bytes,
-                                  .by_site = memory_new(counts->sites->count, sizeof(double))};
+                                  .by_site = memory_new(counts->sites->count, sizeof(double)),
+                                  .witness = NAN};
     snprintf(count->id, sizeof count->id, "%s/%s%s%s", spans[span], what, *unit ? "/" : "", unit);
     return count;
 }
@@ -173,7 +174,7 @@ static void add_temporary(struct counts *counts, const uint32_t *processes,
 {
     const struct trace *trace = counts->sites->trace;
     struct trace_count *count = add_count(counts, SPAN_TOTAL, "alloc", "temporary", false);
-    count->follows = allocations;
+    count->witness = allocations->value;
     count->value = trace->has_calls ? 0 : NAN;
     size_t *last = last_launches(trace, processes);
     for (size_t i = 0; i < trace->call_count; i++) {
@@ -197,23 +198,55 @@ static double change_of(const struct trace *trace, size_t index, enum call_kind 
     return !taken->sized ? NAN : call == taken ? (double)taken->bytes : -(double)taken->bytes;
 }
 
+struct usage {
+    double bytes, peak_bytes;
+    size_t end; /* past the call that made the peak */
+};
+
+static void use(struct usage *usage, double change, size_t call)
+{
+    usage->bytes += change;
+    if (!(usage->bytes <= usage->peak_bytes))
+        *usage = (struct usage){usage->bytes, usage->bytes, call + 1};
+}
+
+/* How the calls of several threads fall together is chance, and so is their peak. This is not: the
+ * sum of each thread's own peak, whatever others free, and of what is never freed. NaN where one
+ * thread makes all the calls. */
+static double peak_by_thread(const struct trace *trace, enum call_kind takes, enum call_kind gives)
+{
+    struct usage *usages = memory_new(trace->threads.count + 1, sizeof *usages);
+    double sum = 0;
+    bool has_several = false;
+    for (size_t i = 0, taker, first = TRACE_NO_CALL; i < trace->call_count; i++) {
+        const uint32_t thread = trace->calls[i].thread;
+        const double change = change_of(trace, i, takes, gives, &taker);
+        if (change == 0)
+            continue;
+        first = size_min(first, i);
+        has_several |= thread != trace->calls[first].thread;
+        sum += change;
+        if (thread == trace->calls[taker].thread)
+            use(&usages[thread], change, i);
+    }
+    FOR_EACH (usage, usages, trace->threads.count + 1)
+        sum += usage->peak_bytes;
+    free(usages);
+    return has_several ? sum : NAN;
+}
+
 /* The sum of each process's own peak, since it is chance how those of several fall together. */
 static void add_peak(struct counts *counts, const uint32_t *processes, const char *name,
                      enum call_kind takes, enum call_kind gives)
 {
     const struct trace *trace = counts->sites->trace;
     struct trace_count *count = add_count(counts, SPAN_PEAK, name, "", true);
-    struct usage {
-        double bytes, peak_bytes;
-        size_t end; /* past the call that made the peak */
-    } *usages = memory_new(trace->threads.count + 2, sizeof *usages);
+    count->witness = peak_by_thread(trace, takes, gives);
+    struct usage *usages = memory_new(trace->threads.count + 2, sizeof *usages);
     size_t taker;
-    for (size_t i = 0; i < trace->call_count; i++) {
-        struct usage *usage = &usages[processes[trace->calls[i].thread]];
-        usage->bytes += change_of(trace, i, takes, gives, &taker);
-        if (!(usage->bytes <= usage->peak_bytes))
-            *usage = (struct usage){usage->bytes, usage->bytes, i + 1};
-    }
+    for (size_t i = 0; i < trace->call_count; i++)
+        use(&usages[processes[trace->calls[i].thread]], change_of(trace, i, takes, gives, &taker),
+            i);
     count->value = trace->has_calls ? 0 : NAN;
     for (size_t i = 0; i < trace->call_count; i++) {
         const double change = change_of(trace, i, takes, gives, &taker);

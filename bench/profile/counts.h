@@ -12,8 +12,8 @@ struct trace_count {
     double value;    /* NaN if the trace does not record it */
     double *by_site; /* the parts of the value */
 
-    /* A figure that can rise harmlessly counts only if this one, earlier in the list, rose too. */
-    const struct trace_count *follows;
+    /* A value that can rise by chance counts only if this figure rose too. NaN for the others. */
+    double witness;
 };
 
 struct counts {

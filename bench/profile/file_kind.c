@@ -21,8 +21,12 @@ enum file_kind file_kind_of(const char *path)
     enum file_kind kind = FILE_UNKNOWN;
     if (source_open(&source, path, &unused) && source_peek(&source) != EOF) {
         const bool is_object = source.at[strspn(source.at, "\xEF\xBB\xBF \t\r\n")] == '{';
-        kind = !is_object || holds(&source, "\"traceEvents\"") ? FILE_TRACE : FILE_UNKNOWN;
-        kind = holds(&source, "\"" RESULT_FORMAT "\"") ? FILE_RESULT : kind;
+        /* Before its events, the trace of a large job lists the ranks of every process group. */
+        do {
+            kind = !is_object || holds(&source, "\"traceEvents\"") ? FILE_TRACE : FILE_UNKNOWN;
+            kind = holds(&source, "\"" RESULT_FORMAT "\"") ? FILE_RESULT : kind;
+            source.at = source.end;
+        } while (kind == FILE_UNKNOWN && source_peek(&source) != EOF);
     }
     source_close(&source);
     return kind;

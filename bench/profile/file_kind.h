@@ -1,4 +1,4 @@
-/* Tells a result from a trace by the start of the file. */
+/* Tells a result from a trace, reading no more of the file than that takes. */
 #pragma once
 
 enum file_kind { FILE_UNKNOWN, FILE_RESULT, FILE_TRACE };

@@ -52,6 +52,49 @@ gzip -dc wait.json.gz | jq '(.traceEvents[] | select(.name == "stack_frame").arg
 exits 1 gpubench compare base.json.gz shifted.json --format json
 holds "$scratch/out" '[.rows[].sites[].call] | unique == ["cudaDeviceSynchronize"]'
 
+# made_up NAME STEPS STATEMENT...: writes NAME.json, and NAME-unmarked.json without its steps.
+made_up() {
+    python3 "$checkout/tests/support/made_up_program.py" "$2" "$(printf '%s\n' "${@:3}")" >"$1.json"
+    jq 'del(.traceEvents[] | select(.cat == "user_annotation"))' "$1.json" >"$1-unmarked.json"
+}
+
+# A new line in the loop fails however many calls there were, unless the user gives a threshold.
+busy='[(copy("up", 10**6, memory="Pageable"), launch(5), wait()) for _ in range(40)]'
+made_up busy 8 "$busy" 'copy("up", 1000)'
+made_up busy-wait 8 "$busy" 'copy("up", 1000)' 'wait()'
+made_up busy-longer 12 "$busy" 'copy("up", 1000)' 'wait()'
+made_up busy-unpinned 8 "$busy" 'copy("up", 1000, memory="Pageable")'
+made_up busier 8 "${busy/40/41}" 'copy("up", 1000)'
+made_up busy-moved 8 'think(1)' "${busy/40/41}" 'copy("up", 1000)'
+for ending in .json -unmarked.json; do
+    exits 1 gpubench compare busy{,-wait}$ending
+    prints "cudaDeviceSynchronize at app.cu:3"
+    exits 1 gpubench compare busy{,-unpinned}$ending
+    prints "cudaMemcpy at app.cu:2"
+    exits 0 gpubench compare busy{,-wait}$ending --threshold 5%
+    exits 0 gpubench compare {busy,busier}$ending
+    exits 0 gpubench compare busy{,-moved}$ending
+done
+exits 1 gpubench compare busy.json busy-longer.json
+echo '{"*/wait/*": "5%"}' >thresholds.json
+exits 0 gpubench compare busy.json busy-wait.json --thresholds thresholds.json
+
+# on_threads NAME STATEMENT...: each of two buffers belongs to a thread of its own.
+on_threads() {
+    made_up one-thread 1 "${@:2}"
+    jq '(.traceEvents[] | select(.args.address == 4096).tid) = 2' one-thread.json >"$1.json"
+}
+first='malloc(1000)' second='malloc(1000, 4096)'
+on_threads apart "$first" 'free()' "$second" 'free(4096)'
+mv one-thread.json apart-on-one.json
+on_threads together "$first" "$second" 'free()' 'free(4096)'
+exits 0 gpubench compare apart.json together.json
+exits 1 gpubench compare apart-on-one.json one-thread.json
+prints peak/device
+on_threads leaky "$first" "$second" 'free(4096)'
+exits 1 gpubench compare apart.json leaky.json
+prints peak/device
+
 # A run that failed may have counted too little.
 exits 137 record killed.json "$subject" steps killed
 exits 5 gpubench compare base.json.gz killed.json
@@ -61,6 +104,8 @@ exits 0 gpubench compare base.json.gz killed.json --force
 # Other formats, and what is no pair of traces.
 exits 0 gpubench compare "$checkout"/tests/fuzz/seeds/table/nsys.csv{,}
 exits 0 gpubench compare "$checkout"/tests/fuzz/seeds/trace/pytorch.json{,}
+jq '{distributedInfo: {ranks: [range(20000)]}} + .' busy.json >large-job.json
+exits 0 gpubench compare large-job.json{,}
 echo '{"traceEvents": []}' >empty.json
 exits 5 gpubench compare base.json.gz empty.json
 exits 2 gpubench compare base.json.gz
