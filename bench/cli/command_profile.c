@@ -7,6 +7,7 @@
 #include "profile/program.h"
 #include "profile/recording.h"
 #include "profile/saver.h"
+#include "profile/temporary.h"
 #include "trace/sites/show.h"
 
 #include <ctype.h>
@@ -47,15 +48,26 @@ static char *name_of(const char *program)
 }
 
 /* The process id keeps apart the ranks of `mpirun gpubench profile`. */
-static char *default_path(const char *name)
+static char *new_path(const char *folder, const char *name)
 {
     char date[32], *path = NULL;
     const time_t now = time(NULL);
     strftime(date, sizeof date, "%Y%m%d-%H%M%S", gmtime(&now));
     for (long number = getpid(); !path || access(path, F_OK) == 0; number++) {
         free(path);
-        path = text_format("results/%s-%s-%ld.trace.json.gz", name, date, number);
+        path = text_format("%s/%s-%s-%ld.trace.json.gz", folder, name, date, number);
     }
+    return path;
+}
+
+/* A long run's trace is not lost because the working folder is read-only. */
+static char *default_path(const char *name)
+{
+    struct error unused;
+    const bool has_room = file_make_folder("results", &unused) && access("results", W_OK) == 0;
+    char *spare = has_room ? NULL : temporary_make();
+    char *path = new_path(spare ? spare : "results", name);
+    free(spare);
     return path;
 }
 
@@ -95,6 +107,20 @@ static char *say_problems(const struct profile *profile)
     return gap;
 }
 
+/* If the program has left a process running, says so and returns it as a reason. */
+static char *say_survivors(const struct profile *profile, const struct processes *processes)
+{
+    FOR_EACH (records, processes->all, processes->count) {
+        if (!recording_is_written_by(&profile->recording, records->process))
+            continue;
+        command_say("process %u is still running, and its later calls are not recorded; have %s "
+                    "wait for it",
+                    records->process, profile->program);
+        return text_copy("a process was still running when the program ended");
+    }
+    return NULL;
+}
+
 static char *describe_failure(const struct program_end *end)
 {
     return end->signal    ? text_format("the program ended by a signal: %s", strsignal(end->signal))
@@ -128,7 +154,8 @@ static bool collect(struct profile *profile)
     char *gap = say_problems(profile);
     const bool read = processes_open(&processes, profile->recording.folder, &error);
     const bool has_calls = read && processes.count > 0;
-    profile->trace.incomplete = gap ? gap : describe_failure(&profile->end);
+    char *cause = gap ? gap : describe_failure(&profile->end);
+    profile->trace.incomplete = cause ? cause : say_survivors(profile, &processes);
     if (has_calls)
         convert_and_save(profile, &processes);
     else if (!read)

@@ -115,6 +115,21 @@ char *recording_problem(const struct recording *recording, enum problem_kind kin
     return happened ? describe(kind, problems[kind].detail) : NULL;
 }
 
+/* The id alone will not do: it may be another process's by now. */
+bool recording_is_written_by(const struct recording *recording, uint32_t process)
+{
+    char path[32], *line = NULL;
+    snprintf(path, sizeof path, "/proc/%u/maps", process);
+    FILE *maps = fopen(path, "r");
+    bool is_mapped = false;
+    for (size_t room = 0; maps && !is_mapped && getline(&line, &room, maps) > 0;)
+        is_mapped = strstr(line, recording->folder) != NULL;
+    free(line);
+    if (maps)
+        fclose(maps);
+    return is_mapped;
+}
+
 void recording_close(struct recording *recording)
 {
     temporary_remove(recording->folder);

@@ -19,5 +19,8 @@ bool recording_open(struct recording *recording, const char *cupti, struct error
  * that kind of problem did not happen. */
 char *recording_problem(const struct recording *recording, enum problem_kind kind);
 
+/* Whether that process is alive, and has this recording open. */
+bool recording_is_written_by(const struct recording *recording, uint32_t process);
+
 /* Removes the folder. */
 void recording_close(struct recording *recording);

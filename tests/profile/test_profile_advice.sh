@@ -36,5 +36,6 @@ says "Change nothing"
 rm -r results
 touch results
 exits 0 gpubench profile -- "$before" 3
-says "the trace is not saved"
+says "the trace is $TMPDIR/gpubench-"
 says "What to change"
+exits 0 gzip --test "$TMPDIR"/*/example-before-*.trace.json.gz

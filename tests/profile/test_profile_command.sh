@@ -78,4 +78,12 @@ for how in "130 INT -" "143 TERM"; do
     has_site "$(at driver-copy)" cuMemcpyHtoD upload 1 1000
 done
 
+# The counts of a process that outlives the program are not whole.
+: >paused
+exits 0 record early.json sh -c "$subject driver pause >paused & echo \$! >pid
+                                 until grep -q paused paused; do sleep 0.05; done"
+kill "$(<pid)"
+says "process $(<pid) is still running"
+exits 5 gpubench compare early.json early.json
+
 [[ -z $(ls -A "$TMPDIR") && -z $(find . -name '.gpubench-*') ]] || fail "temporary files are left"
