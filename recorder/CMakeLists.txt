@@ -2,7 +2,6 @@
 # fetched. CUPTI is not needed to build it.
 file(GLOB fetched_cupti ${PROJECT_SOURCE_DIR}/.toolkit/cupti/targets/*)
 set(cupti_roots ${CUDAToolkit_LIBRARY_DIR}/.. ${CUDAToolkit_BIN_DIR}/../extras/CUPTI ${fetched_cupti})
-set(cupti_roots ${cupti_roots} PARENT_SCOPE)
 find_path(cupti_folder libcupti.so.${CUDAToolkit_VERSION_MAJOR} HINTS ${cupti_roots}
           PATH_SUFFIXES lib64 lib NO_DEFAULT_PATH NO_CACHE)
 if(NOT cupti_folder)

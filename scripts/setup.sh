@@ -87,17 +87,38 @@ need_nvcc() {
     export CUDACXX=$PWD/.toolkit/$version/bin/nvcc
 }
 
+toolkit_version() { "$CUDACXX" --version | sed -n 's/.*release \([0-9.]*\).*/\1/p'; }
+
+toolkit_has_cupti() {
+    local root header
+    root=$(dirname "$(realpath "$CUDACXX")")/..
+    for header in {"$root"{,/targets/*,/extras/CUPTI},/usr}/include/cupti.h; do
+        [[ ! -f $header ]] || return 0
+    done
+    return 1
+}
+
 # need_cupti: `profile` records through CUPTI, which some toolkits lack, the fetched ones among them.
 # The build looks in .toolkit/cupti too. Where the toolkit's own release is not on offer, another serves.
 need_cupti() {
-    local root header version
-    root=$(dirname "$(realpath "$CUDACXX")")/..
-    for header in {"$root"{,/targets/*,/extras/CUPTI},/usr,.toolkit/cupti/targets/*}/include/cupti.h; do
-        [[ ! -f $header ]] || return 0
-    done
-    version=$("$CUDACXX" --version | sed -n 's/.*release \([0-9.]*\).*/\1/p')
-    fetch cupti "cuda-cupti-dev=$version" 2>/dev/null || fetch cupti "cuda-cupti-dev=${version%.*}" ||
+    local version
+    version=$(toolkit_version)
+    toolkit_has_cupti || compgen -G ".toolkit/cupti/targets/*/lib/libcupti.so.${version%.*}" >/dev/null ||
+        fetch cupti "cuda-cupti=$version" 2>/dev/null || fetch cupti "cuda-cupti=${version%.*}" ||
         say "this toolkit has no CUPTI, and none could be fetched; docs/profile.md says where to get it"
+}
+
+# need_cupti_headers: the tests of `profile` are built with them, and only those of the toolkit's own
+# release compile. PyPI has every release.
+need_cupti_headers() {
+    need_nvcc
+    local version package=nvidia-cuda-cupti
+    version=$(toolkit_version)
+    if toolkit_has_cupti || [[ -d .toolkit/cupti-$version ]]; then return; fi
+    [[ $version != 12.* ]] || package+=-cu12
+    say "installing $package into .toolkit/cupti-$version"
+    quietly .toolkit/python/bin/python -m pip install --no-deps --target ".toolkit/cupti-$version" \
+        "$package==$version.*"
 }
 
 # need_python: makes .toolkit/python, an environment with what the Python tests and linters need.

@@ -1,12 +1,9 @@
 # The tests of `profile`, and the programs that they watch through the emulated CUPTI.
-find_path(CUPTI_INCLUDE_DIR cupti.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${cupti_roots}
-          PATH_SUFFIXES include NO_DEFAULT_PATH)
-include(CheckIncludeFile)
-if(CUPTI_INCLUDE_DIR)
-  set(CMAKE_REQUIRED_INCLUDES ${CUDAToolkit_INCLUDE_DIRS} ${CUPTI_INCLUDE_DIR})
-  check_include_file(cupti.h CUPTI_FITS_TOOLKIT)
-endif()
-if(NOT CUPTI_FITS_TOOLKIT)
+file(GLOB fetched_headers
+  ${PROJECT_SOURCE_DIR}/.toolkit/cupti-${CUDAToolkit_VERSION_MAJOR}.${CUDAToolkit_VERSION_MINOR}/nvidia/*/include)
+find_path(CUPTI_INCLUDE_DIR cupti.h NO_DEFAULT_PATH
+          HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include ${fetched_headers})
+if(NOT CUPTI_INCLUDE_DIR)
   message(STATUS "Leaving out the tests of profile, which need the CUPTI headers of this toolkit")
   return()
 endif()
