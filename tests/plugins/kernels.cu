@@ -14,6 +14,7 @@ enum mistake {
     SKIPS_BORDER,
     ROUNDS_OFF,
     IS_OFF,
+    IS_OFF_INSIDE,
     ADDS_TO_OUTPUT,
     CHANGES_INPUT,
 };
@@ -31,8 +32,11 @@ static __global__ void twice(gpubench_array in, gpubench_array out, mistake how)
     const float *from =
         how == IGNORES_PITCH ? (float *)in.data + row * in.width : (float *)gpubench_row(&in, y, z);
     auto *to = (float *)gpubench_row(&out, y, z);
-    const float error = how == ROUNDS_OFF ? 1.00001F : how == IS_OFF ? 1.001F : 1;
-    for (size_t x = how == SKIPS_BORDER; x < in.width && how != WRITES_NOTHING; x++)
+    const float error = how == ROUNDS_OFF                       ? 1.00001F
+                        : how == IS_OFF || how == IS_OFF_INSIDE ? 1.001F
+                                                                : 1;
+    for (size_t x = how == SKIPS_BORDER || how == IS_OFF_INSIDE;
+         x < in.width && how != WRITES_NOTHING; x++)
         to[x] = factor * from[x] * error + (how == ADDS_TO_OUTPUT ? to[x] : 0);
     if (how == CHANGES_INPUT)
         *(float *)gpubench_row(&in, y, z) = *to;
@@ -96,6 +100,13 @@ static void reference_twice(const gpubench_array *in, const gpubench_array *out)
         ((float *)out->data)[i] = 2 * ((float *)in->data)[i];
 }
 
+static void reference_interior(const gpubench_array *in, const gpubench_array *out)
+{
+    for (size_t i = 0; i < in->width * in->height * in->depth; i++)
+        if (i % in->width > 0)
+            ((float *)out->data)[i] = 2 * ((float *)in->data)[i];
+}
+
 /* Pixels of three bytes and one of them as a brightness, to two planes of other sizes. */
 static __global__ void split(gpubench_array pixels, gpubench_array brightness, gpubench_array red,
                              gpubench_array sum)
@@ -152,6 +163,10 @@ static const gpubench_kernel kernels[] = {
     {FLOATS("ignores-pitch", launch_twice<IGNORES_PITCH>)},
     {FLOATS("skips-border", launch_twice<SKIPS_BORDER>)},
     {FLOATS("adds-to-output", launch_twice<ADDS_TO_OUTPUT>), .tolerance = 1e-4},
+    {FLOATS("adds-to-sum", launch_twice<ADDS_TO_OUTPUT>), .reference = reference_twice,
+     .tolerance = 1e-4},
+    {FLOATS("far-interior", launch_twice<IS_OFF_INSIDE>), .reference = reference_interior,
+     .tolerance = 1e-4, .writes_part = 1},
     {FLOATS("changes-input", launch_twice<CHANGES_INPUT>)},
     {FLOATS("default-stream", on_default_stream)},
     {FLOATS("inexact", launch_twice<ROUNDS_OFF>), .reference = reference_twice},

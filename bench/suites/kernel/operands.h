@@ -4,8 +4,9 @@
 
 #include "suites/kernel/launcher.h"
 
-/* What outputs hold before a checked use. */
-enum { OPERANDS_POISON = 0xA5 };
+/* What outputs hold before a checked use. It reads as a large number in every floating-point type,
+ * so that a kernel that adds to its output cannot get the right sum. */
+enum { OPERANDS_POISON = 0xE5 };
 
 struct operands {
     const struct gpubench_kernel *kernel;

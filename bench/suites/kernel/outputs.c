@@ -91,7 +91,7 @@ static bool is_poison(const char *start, size_t bytes)
 }
 
 /* The offset of the first number of `size` bytes that is off by more than the tolerance, or the
- * array's size. Poison reads as a tiny number, and must not pass for a zero. */
+ * array's size. Poison is no number: it must stay where the right output has it, and only there. */
 static size_t first_beyond_tolerance(const struct operands *operands, size_t index, size_t size,
                                      const char *found)
 {
@@ -101,7 +101,7 @@ static size_t first_beyond_tolerance(const struct operands *operands, size_t ind
     double mean = 0;
 #pragma omp parallel for num_threads(threads_for(bytes, operands->threads)) reduction(+ : mean)
     for (size_t i = 0; i < count; i++)
-        if (isfinite(number_at(right, size, i)))
+        if (isfinite(number_at(right, size, i)) && !is_poison(right + i * size, size))
             mean += fabs(number_at(right, size, i)) / (double)count;
 
     size_t first = count;
