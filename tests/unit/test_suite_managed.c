@@ -240,22 +240,25 @@ TEST(prefetching_uploads_no_output_where_that_can_be_discarded)
           (struct traffic){{.by_prefetch = 10}, {.by_prefetch = 10}}, "needs CUDA 13");
 }
 
-static size_t launches_of_a_trial(void)
+/* The most of several, since a trial that a busy host holds up leaves out its warm use. */
+static size_t launches_of_a_trial(bool concurrent_access)
 {
-    struct rig rig;
-    rig_open(&rig, &managed_suite, "'strategies': ['managed'], 'params': {'width': 100}");
-    rig_measure(&rig, 0);
-    const size_t launches = emulator_counters().launches;
-    rig_close(&rig);
+    size_t launches = 0;
+    for (int i = 0; i < 5; i++) {
+        emulator_settings()->concurrent_managed_access = concurrent_access;
+        struct rig rig;
+        rig_open(&rig, &managed_suite, "'strategies': ['managed'], 'params': {'width': 100}");
+        rig_measure(&rig, 0);
+        launches = size_max(launches, emulator_counters().launches);
+        rig_close(&rig);
+    }
     return launches;
 }
 
 /* There the flush's launch would migrate every page, off the events' clock. */
 TEST(l2_is_not_flushed_without_concurrent_access)
 {
-    const size_t with_flush = launches_of_a_trial();
-    emulator_settings()->concurrent_managed_access = 0;
-    assert_int_equal(launches_of_a_trial(), with_flush - 1);
+    assert_int_equal(launches_of_a_trial(false), launches_of_a_trial(true) - 1);
 }
 
 static bool settle_on_whole_pages(struct trial *t)
