@@ -6,6 +6,7 @@
 #include "recorder/python_stack.h"
 
 #include <link.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -16,15 +17,35 @@ struct placing {
     struct recorded_frame *frames;
 };
 
-/* The program itself has no name among the modules. */
-static uint64_t log_module(const struct dl_phdr_info *module)
+/* The path of the file that is mapped at the address, for the caller to free, or null. */
+static char *mapped_path(uintptr_t address)
+{
+    FILE *maps = fopen("/proc/self/maps", "re");
+    if (!maps)
+        return NULL;
+    char *line = NULL, *path = NULL;
+    for (size_t room = 0; getline(&line, &room, maps) > 0;) {
+        const char *end = strchr(line, '-'), *name = strchr(line, '/');
+        if (end && strtoull(end + 1, NULL, 16) > address) {
+            path = name ? strndup(name, strcspn(name, "\n")) : NULL;
+            break;
+        }
+    }
+    free(line);
+    fclose(maps);
+    return path;
+}
+
+/* The program itself has no name among the modules. A library's may be relative to a working folder
+ * that the program has since left. */
+static uint64_t log_module(const struct dl_phdr_info *module, uintptr_t address)
 {
     const char *name = *module->dlpi_name ? module->dlpi_name : "/proc/self/exe";
     const uint64_t id = hash_text(module->dlpi_addr, name);
     if (!log_is_new(id))
         return id;
 
-    char *resolved = realpath(name, NULL);
+    char *resolved = *name == '/' ? realpath(name, NULL) : mapped_path(address);
     const char *path = resolved ? resolved : name;
     struct stat status = {0};
     stat(path, &status);
@@ -54,7 +75,7 @@ static int place_in_module(struct dl_phdr_info *module, size_t size, void *data)
             const uintptr_t place = placing->addresses[i] - module->dlpi_addr;
             if (place - segment->p_vaddr > segment->p_memsz)
                 continue;
-            id = id ? id : log_module(module);
+            id = id ? id : log_module(module, module->dlpi_addr + segment->p_vaddr);
             placing->frames[i] = (struct recorded_frame){id, place};
         }
     }

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cuda.h>
+#include <dlfcn.h>
 #include <map>
 #include <nvtx3/nvToolsExt.h>
 #include <string>
@@ -180,6 +181,15 @@ static APART void forks()
     MUST(cudaDeviceSynchronize());
 }
 
+/* The library is named by a relative path, and is gone before the program ends. */
+static APART void through_library()
+{
+    void *library = dlopen("./library.so", RTLD_NOW);
+    MUST(!library || chdir("/"));
+    ((void (*)(void (*)()))dlsym(library, "pass_on"))(driver);
+    dlclose(library);
+}
+
 static bool has(const char *change)
 {
     const char *asked = getenv("CHANGE");
@@ -229,6 +239,7 @@ int main(int argc, char **argv)
         {"no-work", no_work},
         {"threads", threads},
         {"forks", forks},
+        {"library", through_library},
         {"steps", steps},
         {"killed", [] { raise(SIGKILL); }},
         {"quick-exit", [] { _exit(0); }},

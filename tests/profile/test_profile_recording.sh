@@ -91,6 +91,11 @@ exits 0 record stripped.json ./plain every-kind
 list stripped.json
 holds sites.json '[.sites[] | select(.call == "cudaMemcpyAsync") | .site] | unique | length == 2 and all(startswith("plain+0x"))'
 
+echo 'void pass_on(void (*call)(void)) { call(); }' >library.c
+cc -g -shared -fPIC library.c -o library.so
+exits 0 record library.json "$subject" library
+holds library.json 'any(.traceEvents[].args; .function == "pass_on" and .line == 1)'
+
 cp "$subject" rebuilt
 exits 0 record rebuilt.json sh -c './rebuilt driver && echo >>rebuilt'
 says "rebuilt was changed or removed after it ran"
