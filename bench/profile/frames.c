@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "profile/symbols.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -99,22 +98,6 @@ static size_t count_tool_frames(const struct records *records, const struct stac
     return count + (call->flags & RECORDED_BY_RUNTIME && count < stack->count);
 }
 
-/* "at::_ops::to_dtype_layout::call" is an overload of "aten::to". 0 for any other function. */
-static uint32_t operator_frame(struct stacks *stacks, const char *function)
-{
-    const char *name = text_after(function, "at::_ops::");
-    if (!name)
-        return 0;
-    size_t length = text_after(name, "to_") ? strlen("to") : strcspn(name, ":");
-    for (size_t i = 1; i + 1 < length; i++)
-        if (name[i] == '_' && isupper((unsigned char)name[i + 1]))
-            length = i;
-    char *text = text_format("aten::%.*s", (int)length, name);
-    const uint32_t frame = stacks_add_frame(stacks, (struct stack_frame){FRAME_OPERATOR, text});
-    free(text);
-    return frame;
-}
-
 /* The interpreter's own frames say nothing that Python's do not. */
 static void append_frames(struct frames *frames, const struct records *records,
                           const struct recorded_frame *frame, struct found_frames *list)
@@ -141,7 +124,7 @@ uint32_t frames_stack(struct frames *frames, const struct records *records,
     uint32_t result = 0;
     for (size_t i = list.count; i-- > 0;) {
         const uint32_t aten =
-            operator_frame(frames->stacks, stacks_frame(frames->stacks, list.all[i]).function);
+            stacks_add_aten(frames->stacks, stacks_frame(frames->stacks, list.all[i]).function);
         result = stacks_push(frames->stacks, result, aten ? aten : list.all[i]);
     }
     free(list.all);

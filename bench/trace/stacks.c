@@ -1,5 +1,9 @@
 #include "trace/stacks.h"
 
+#include "base/text.h"
+
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* A template's name can run to pages, and only its start is ever shown. */
@@ -26,6 +30,24 @@ uint32_t stacks_add_frame(struct stacks *stacks, struct stack_frame frame)
     key.file = stacks_add_text(stacks, frame.file);
     key.module = stacks_add_text(stacks, frame.module);
     return numbering_add(&stacks->frames, &key, sizeof key);
+}
+
+/* The name of an overload starts with a capital, but for those of `to`. */
+uint32_t stacks_add_aten(struct stacks *stacks, const char *function)
+{
+    const char *name = text_after(function, "at::_ops::");
+    if (!name)
+        return 0;
+    const bool is_to = text_after(name, "to_dtype") || text_after(name, "to_device") ||
+                       text_after(name, "to_other");
+    size_t length = is_to ? strlen("to") : strcspn(name, ":(");
+    for (size_t i = 1; i + 1 < length; i++)
+        if (name[i] == '_' && isupper((unsigned char)name[i + 1]))
+            length = i;
+    char *text = text_format("aten::%.*s", (int)length, name);
+    const uint32_t frame = stacks_add_frame(stacks, (struct stack_frame){FRAME_OPERATOR, text});
+    free(text);
+    return frame;
 }
 
 struct stack_frame stacks_frame(const struct stacks *stacks, uint32_t frame)

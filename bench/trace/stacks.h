@@ -28,6 +28,11 @@ uint32_t stacks_add_text(struct stacks *stacks, const char *text);
 const char *stacks_text(const struct stacks *stacks, uint32_t text);
 
 uint32_t stacks_add_frame(struct stacks *stacks, struct stack_frame frame);
+
+/* The frame of PyTorch's operator that a C++ function belongs to, named as its profiler does:
+ * "at::_ops::add_Tensor::call" is "aten::add". 0 for any other function. */
+uint32_t stacks_add_aten(struct stacks *stacks, const char *function);
+
 struct stack_frame stacks_frame(const struct stacks *stacks, uint32_t frame);
 
 /* The stack that `outer` becomes when it enters the frame. Its number is above that of `outer`. */

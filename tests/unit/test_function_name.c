@@ -1,6 +1,7 @@
 #include "base/memory.h"
 #include "profile/function_name.h"
 #include "tests/support/unit.h"
+#include "trace/stacks.h"
 
 #include <stdlib.h>
 
@@ -29,8 +30,27 @@ TEST(symbols_become_short_names)
     }
 }
 
+TEST(overloads_become_their_operator)
+{
+    static const struct {
+        const char *function, *name;
+    } rows[] = {
+        {"at::_ops::item::call", "aten::item"},
+        {"at::_ops::add__Tensor::call(at::Tensor&)", "aten::add_"},
+        {"at::_ops::to_dtype_layout::call", "aten::to"},
+        {"at::_ops::to_sparse::call", "aten::to_sparse"},
+    };
+    struct stacks stacks = {0};
+    FOR_EACH (row, rows, COUNT_OF(rows))
+        assert_string_equal(stacks_frame(&stacks, stacks_add_aten(&stacks, row->function)).function,
+                            row->name);
+    assert_int_equal(stacks_add_aten(&stacks, "at::native::item"), 0);
+    stacks_free(&stacks);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(symbols_become_short_names)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(symbols_become_short_names),
+                                       cmocka_unit_test(overloads_become_their_operator)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -332,11 +332,10 @@ static uint32_t frame_of(struct reader *r, const struct value *dict)
         return stacks_add_frame(
             stacks, (struct stack_frame){FRAME_PYTHON, name, file,
                                          .line = line > 0 && line < 1e9 ? (uint32_t)line : 0});
-    const char *forward = text_after(name, "at::_ops::");
-    const char *own = forward ? forward : text_after(name, "torch::autograd::generated::");
-    if (!own || text_after(own, "details"))
-        return 0;
-    char *shown = text_format("%s%.*s", forward ? "aten::" : "", (int)strcspn(own, ":("), own);
+    const char *backward = text_after(name, "torch::autograd::generated::");
+    if (!backward || text_after(backward, "details"))
+        return stacks_add_aten(stacks, name);
+    char *shown = text_format("%.*s", (int)strcspn(backward, ":("), backward);
     const uint32_t frame = stacks_add_frame(stacks, (struct stack_frame){FRAME_OPERATOR, shown});
     free(shown);
     return frame;
