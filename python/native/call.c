@@ -1,7 +1,7 @@
 #include "call.h"
 
 #include "copiers.h"
-#include "loans.h"
+#include "holds.h"
 #include "module.h"
 #include "tensor.h"
 
@@ -91,7 +91,7 @@ static bool ask_host_stream(struct call *call)
 
 cudaError_t call_uses_pinned(struct call *call, struct memory_range range)
 {
-    return call->waits ? cudaSuccess : loan_add_pinned(call->loan, range);
+    return call->waits ? cudaSuccess : hold_add_pinned(call->hold, range);
 }
 
 cudaError_t call_check_capture(struct call *call, struct gpucopy_route route,
@@ -126,7 +126,7 @@ bool call_fail_index(const char *culprit, const char *fault)
 bool call_met_no_bad_index(void)
 {
     char fault[FAULT_BYTES];
-    return !loans_began() || !copiers_met_bad_index(fault) ||
+    return !holds_began() || !copiers_met_bad_index(fault) ||
            call_fail_index("an earlier copy_rows", fault);
 }
 
@@ -171,7 +171,7 @@ static cudaError_t queue(struct call *call, struct run *run)
         snprintf(run->detail, sizeof run->detail, "%s", gpucopy_explain(call->copier));
 
     /* Here, so that they pass while the bytes move. */
-    loans_poll();
+    holds_poll();
     if (call->written && call->writer->saw_torch && !call->uncapturable.reader) {
         PyEval_RestoreThread(run->thread);
         run->raised = !tensors_mark_written(call->writer, call->written);
@@ -181,16 +181,16 @@ static cudaError_t queue(struct call *call, struct run *run)
 }
 
 /* Work that `failed` may have queued some of its copies. */
-static cudaError_t wait_or_lend(struct call *call, bool failed)
+static cudaError_t wait_or_hold(struct call *call, bool failed)
 {
     if (call->uncapturable.reader || (call->ended && !failed))
         return cudaSuccess;
     if (call->waits)
         return cudaStreamSynchronize(call->stream);
-    struct loan *loan = call->loan;
-    call->loan = NULL;
-    return call->capturing ? loan_to_graph(loan, call->device, call->stream)
-                           : loan_until_done(loan, call->device, call->stream);
+    struct hold *hold = call->hold;
+    call->hold = NULL;
+    return call->capturing ? hold_to_graph(hold, call->device, call->stream)
+                           : hold_until_done(hold, call->device, call->stream);
 }
 
 static cudaError_t run_with_copier(struct call *call, struct run *run)
@@ -211,7 +211,7 @@ static cudaError_t run_with_copier(struct call *call, struct run *run)
     }
     call->copier = copier->handle;
     error = queue(call, run);
-    const cudaError_t ending = wait_or_lend(call, error != cudaSuccess);
+    const cudaError_t ending = wait_or_hold(call, error != cudaSuccess);
     error = error ? error : ending;
 
     /* Before another thread can take the handle, and the report with it. */
@@ -238,8 +238,8 @@ static cudaError_t run_on_device(struct call *call, struct run *run)
     return error;
 }
 
-/* The loan was made with every argument, and now keeps only those that need it. */
-static bool narrow_loan(const struct call *call, const struct run *run)
+/* The hold was made with every argument, and now keeps only those that need it. */
+static bool narrow_hold(const struct call *call, const struct run *run)
 {
     struct keeper keeper;
     const bool done =
@@ -252,18 +252,18 @@ static bool narrow_loan(const struct call *call, const struct run *run)
 bool call_run(struct call *call, struct work work, void *job)
 {
     struct run run = {work, job};
-    if ((!call->asked && !loans_inherited() && !ask_host_stream(call)) ||
-        !(call->loan = loan_new(call->held)))
+    if ((!call->asked && !holds_inherited() && !ask_host_stream(call)) ||
+        !(call->hold = hold_new(call->held)))
         return false;
     run.thread = PyEval_SaveThread();
-    const struct relaxation relaxation = loans_relax();
+    const struct relaxation relaxation = holds_relax();
     const cudaError_t error = relaxation.error ? relaxation.error : run_on_device(call, &run);
-    const bool lent = !call->loan;
-    if (!lent)
-        loan_end(call->loan);
+    const bool handed_over = !call->hold;
+    if (!handed_over)
+        hold_end(call->hold);
     PyEval_RestoreThread(run.thread);
-    loans_release();
-    loans_restore(relaxation);
+    holds_release();
+    holds_restore(relaxation);
 
     if (run.raised)
         return false;
@@ -272,6 +272,6 @@ bool call_run(struct call *call, struct work work, void *job)
                           "%s, so its copy cannot be captured", call->uncapturable.why);
     if (error)
         return call_fail(error, run.detail);
-    return (!lent || narrow_loan(call, &run)) &&
+    return (!handed_over || narrow_hold(call, &run)) &&
            (!run.met_bad_index || call_fail_index("this call or an earlier copy_rows", run.detail));
 }

@@ -1,5 +1,5 @@
 /* What every copy from Python shares: one device and stream, a handle, no GIL, and a wait or a
- * loan. */
+ * hold. */
 #pragma once
 
 #include "array.h"
@@ -32,7 +32,7 @@ struct call {
 
     /* While it runs. */
     struct gpucopy *copier;
-    struct loan *loan;
+    struct hold *hold;
     bool capturing;
     bool waits; /* for the stream, before it returns */
     bool ended; /* whether the work knows that none of its copies is still under way */

@@ -1,7 +1,7 @@
 /* gpucopy.copy: sorts pairs of arrays by route, and makes one call to the library for each. */
 #include "call.h"
 #include "copiers.h"
-#include "loans.h"
+#include "holds.h"
 #include "memory.h"
 #include "module.h"
 #include "pair.h"
@@ -87,7 +87,7 @@ static cudaError_t find_host_order(const struct call *call, const struct job *jo
         if (error)
             return error;
         pair->at_once = kind == GPUCOPY_PAGEABLE ||
-                        (call->non_blocking && job->any_on_gpu && !loans_use(bounds));
+                        (call->non_blocking && job->any_on_gpu && !holds_use(bounds));
     }
     return cudaSuccess;
 }
@@ -205,7 +205,7 @@ __attribute__((flatten)) static bool read_pairs(struct call *call, struct job *j
     if (!job->pairs)
         return PyErr_NoMemory();
     job->list = job->pairs + job->count;
-    if (job->count >= MANY_PAIRS && loans_began())
+    if (job->count >= MANY_PAIRS && holds_began())
         copiers_wake();
     for (Py_ssize_t item = 0; item < job->count; item++) {
         prefetch_after(&job->to, to, item, job->count);

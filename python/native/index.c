@@ -1,6 +1,6 @@
 #include "index.h"
 
-#include "loans.h"
+#include "holds.h"
 
 static bool make_room(struct side *side, int64_t count)
 {
@@ -84,7 +84,7 @@ static cudaError_t wait_if_pinned(struct call *call, void *first_byte)
     enum gpucopy_memory kind;
     char byte;
     call->ended = true;
-    if (call->non_blocking && !loans_use((struct memory_range){(uintptr_t)first_byte, 1}))
+    if (call->non_blocking && !holds_use((struct memory_range){(uintptr_t)first_byte, 1}))
         return cudaSuccess;
     const cudaError_t error = gpucopy_memory_of(first_byte, &kind, NULL);
     if (error || kind != GPUCOPY_PINNED || call->capturing)

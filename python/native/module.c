@@ -2,20 +2,20 @@
 
 #include "call.h"
 #include "copiers.h"
-#include "loans.h"
+#include "holds.h"
 
 struct helpers helpers;
 
 static PyObject *native_synchronize(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments))
 {
-    if (!loans_began())
+    if (!holds_began())
         return none_if(true);
     PyThreadState *thread = PyEval_SaveThread();
-    const struct relaxation relaxation = loans_relax();
-    const cudaError_t error = loans_wait();
+    const struct relaxation relaxation = holds_relax();
+    const cudaError_t error = holds_wait();
     PyEval_RestoreThread(thread);
-    loans_release();
-    loans_restore(relaxation);
+    holds_release();
+    holds_restore(relaxation);
     return none_if(error ? call_fail(error, "") : call_met_no_bad_index());
 }
 
@@ -26,16 +26,16 @@ static void exit_with_failure(void)
 
 static PyObject *native_shut_down(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(arguments))
 {
-    if (loans_inherited())
+    if (holds_inherited())
         return none_if(true);
     PyThreadState *thread = PyEval_SaveThread();
-    loans_stop();
-    loans_wait();
+    holds_stop();
+    holds_wait();
     char fault[FAULT_BYTES];
     const bool right = !copiers_met_bad_index(fault);
     copiers_destroy();
     PyEval_RestoreThread(thread);
-    loans_release();
+    holds_release();
 
     /* Python prints what an exit handler raises, but still exits with 0. This runs after all else.
      */

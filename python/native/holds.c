@@ -1,4 +1,4 @@
-#include "loans.h"
+#include "holds.h"
 
 #include <pthread.h>
 #include <semaphore.h>
@@ -7,11 +7,11 @@
 #include <time.h>
 
 /* The collector polls, since a host function would hold up the stream. It goes on for a while after
- * the last loan, so that a run of calls does not pay for waking it. */
+ * the last hold, so that a run of calls does not pay for waking it. */
 enum { TICK_NS = 5000000, IDLE_TICKS = 20 };
 
-struct loan {
-    struct loan *next;
+struct hold {
+    struct hold *next;
     PyObject *held;
     cudaEvent_t event;
     struct memory_range *pinned;
@@ -19,17 +19,17 @@ struct loan {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct loan *running, **running_end = &running; /* oldest first */
-static cudaError_t unreported;                         /* of a copy whose loan has ended */
+static struct hold *running, **running_end = &running; /* oldest first */
+static cudaError_t unreported;                         /* of a copy whose hold has ended */
 
-/* Needs no lock, since the driver ends a graph's loan from a thread of its own. */
-static struct loan *_Atomic ended;
+/* Needs no lock, since the driver ends a graph's hold from a thread of its own. */
+static struct hold *_Atomic ended;
 
 static struct {
     pthread_t thread;
     sem_t wake;
     atomic_bool started, stopped;
-    atomic_int device; /* of the latest loan */
+    atomic_int device; /* of the latest hold */
 } collector = {.device = -1};
 
 /* Changed with the GIL, or in a child that has one thread. */
@@ -40,24 +40,24 @@ static void on_fork(void)
     history = INHERITED;
 }
 
-bool loans_began(void)
+bool holds_began(void)
 {
     return history == USED;
 }
 
-bool loans_inherited(void)
+bool holds_inherited(void)
 {
     return history == INHERITED;
 }
 
-struct relaxation loans_relax(void)
+struct relaxation holds_relax(void)
 {
     struct relaxation relaxation = {.before = cudaStreamCaptureModeRelaxed};
     relaxation.error = cudaThreadExchangeStreamCaptureMode(&relaxation.before);
     return relaxation;
 }
 
-void loans_restore(struct relaxation relaxation)
+void holds_restore(struct relaxation relaxation)
 {
     if (!relaxation.error)
         cudaThreadExchangeStreamCaptureMode(&relaxation.before);
@@ -69,20 +69,20 @@ static void wake_collector(void)
         sem_post(&collector.wake);
 }
 
-void loan_end(struct loan *loan)
+void hold_end(struct hold *hold)
 {
-    loan->next = ended;
-    while (!atomic_compare_exchange_weak(&ended, &loan->next, loan))
+    hold->next = ended;
+    while (!atomic_compare_exchange_weak(&ended, &hold->next, hold))
         ;
 }
 
-void loans_release(void)
+void holds_release(void)
 {
-    for (struct loan *loan = atomic_exchange(&ended, NULL), *next; loan; loan = next) {
-        next = loan->next;
-        Py_DECREF(loan->held);
-        free(loan->pinned);
-        free(loan);
+    for (struct hold *hold = atomic_exchange(&ended, NULL), *next; hold; hold = next) {
+        next = hold->next;
+        Py_DECREF(hold->held);
+        free(hold->pinned);
+        free(hold);
     }
 }
 
@@ -90,17 +90,17 @@ void loans_release(void)
 static bool sweep(bool all)
 {
     pthread_mutex_lock(&lock);
-    struct loan **link = &running;
+    struct hold **link = &running;
     while (*link) {
-        struct loan *loan = *link;
-        const cudaError_t state = cudaEventQuery(loan->event);
+        struct hold *hold = *link;
+        const cudaError_t state = cudaEventQuery(hold->event);
         if (state != cudaErrorNotReady) {
             unreported = unreported ? unreported : state;
-            *link = loan->next;
-            cudaEventDestroy(loan->event);
-            loan_end(loan);
+            *link = hold->next;
+            cudaEventDestroy(hold->event);
+            hold_end(hold);
         } else if (all) {
-            link = &loan->next;
+            link = &hold->next;
         } else {
             break;
         }
@@ -112,32 +112,32 @@ static bool sweep(bool all)
     return any;
 }
 
-cudaError_t loan_add_pinned(struct loan *loan, struct memory_range range)
+cudaError_t hold_add_pinned(struct hold *hold, struct memory_range range)
 {
-    if (loan->pinned_count == loan->pinned_room) {
-        const size_t room = 2 * loan->pinned_room + 1;
-        struct memory_range *pinned = realloc(loan->pinned, room * sizeof *pinned);
+    if (hold->pinned_count == hold->pinned_room) {
+        const size_t room = 2 * hold->pinned_room + 1;
+        struct memory_range *pinned = realloc(hold->pinned, room * sizeof *pinned);
         if (!pinned)
             return cudaErrorMemoryAllocation;
-        loan->pinned = pinned;
-        loan->pinned_room = room;
+        hold->pinned = pinned;
+        hold->pinned_room = room;
     }
-    loan->pinned[loan->pinned_count++] = range;
+    hold->pinned[hold->pinned_count++] = range;
     return cudaSuccess;
 }
 
-bool loans_use(struct memory_range range)
+bool holds_use(struct memory_range range)
 {
     bool used = false;
     pthread_mutex_lock(&lock);
-    for (const struct loan *loan = running; loan && !used; loan = loan->next)
-        for (size_t i = 0; i < loan->pinned_count && !used; i++)
-            used = ranges_meet(loan->pinned[i], range) && cudaEventQuery(loan->event);
+    for (const struct hold *hold = running; hold && !used; hold = hold->next)
+        for (size_t i = 0; i < hold->pinned_count && !used; i++)
+            used = ranges_meet(hold->pinned[i], range) && cudaEventQuery(hold->event);
     pthread_mutex_unlock(&lock);
     return used;
 }
 
-void loans_poll(void)
+void holds_poll(void)
 {
     sweep(false);
 }
@@ -146,7 +146,7 @@ void loans_poll(void)
  * and its questions would spoil another thread's capture. */
 static bool sweep_as_guest(void)
 {
-    return collector.device >= 0 && !cudaSetDevice(collector.device) && !loans_relax().error &&
+    return collector.device >= 0 && !cudaSetDevice(collector.device) && !holds_relax().error &&
            sweep(true);
 }
 
@@ -160,7 +160,7 @@ static bool tick(void)
     busy |= sweep_as_guest();
     if (ended) {
         const PyGILState_STATE state = PyGILState_Ensure();
-        loans_release();
+        holds_release();
         PyGILState_Release(state);
     }
     return busy;
@@ -176,7 +176,7 @@ static void *collect(void *unused)
     return unused;
 }
 
-struct loan *loan_new(PyObject *held)
+struct hold *hold_new(PyObject *held)
 {
     if (history == INHERITED) {
         PyErr_SetString(PyExc_RuntimeError, "CUDA cannot be used in a process that was forked "
@@ -193,15 +193,15 @@ struct loan *loan_new(PyObject *held)
         sem_init(&collector.wake, 0, 0);
         collector.started = pthread_create(&collector.thread, NULL, collect, NULL) == 0;
     }
-    struct loan *loan = calloc(1, sizeof *loan);
-    if (loan)
-        loan->held = Py_NewRef(held);
+    struct hold *hold = calloc(1, sizeof *hold);
+    if (hold)
+        hold->held = Py_NewRef(held);
     else
         PyErr_NoMemory();
-    return loan;
+    return hold;
 }
 
-void loans_stop(void)
+void holds_stop(void)
 {
     if (atomic_exchange(&collector.stopped, true) || !collector.started)
         return;
@@ -209,28 +209,28 @@ void loans_stop(void)
     pthread_join(collector.thread, NULL);
 }
 
-cudaError_t loan_until_done(struct loan *loan, int device, cudaStream_t stream)
+cudaError_t hold_until_done(struct hold *hold, int device, cudaStream_t stream)
 {
-    cudaError_t error = cudaEventCreateWithFlags(&loan->event, cudaEventDisableTiming);
-    if (!error && (error = cudaEventRecord(loan->event, stream)))
-        cudaEventDestroy(loan->event);
+    cudaError_t error = cudaEventCreateWithFlags(&hold->event, cudaEventDisableTiming);
+    if (!error && (error = cudaEventRecord(hold->event, stream)))
+        cudaEventDestroy(hold->event);
     if (error) {
         cudaStreamSynchronize(stream);
-        loan_end(loan);
+        hold_end(hold);
         return error;
     }
     pthread_mutex_lock(&lock);
-    *running_end = loan;
-    running_end = &loan->next;
+    *running_end = hold;
+    running_end = &hold->next;
     pthread_mutex_unlock(&lock);
     collector.device = device;
     wake_collector();
     return cudaSuccess;
 }
 
-static void CUDART_CB on_graph_destroyed(void *loan)
+static void CUDART_CB on_graph_destroyed(void *hold)
 {
-    loan_end(loan);
+    hold_end(hold);
     wake_collector();
 }
 
@@ -244,42 +244,42 @@ static cudaError_t graph_of(cudaStream_t stream, cudaGraph_t *graph)
 #endif
 }
 
-cudaError_t loan_to_graph(struct loan *loan, int device, cudaStream_t capturing)
+cudaError_t hold_to_graph(struct hold *hold, int device, cudaStream_t capturing)
 {
     collector.device = device;
     cudaGraph_t graph;
     cudaUserObject_t owner;
     cudaError_t error = graph_of(capturing, &graph);
     if (!error)
-        error = cudaUserObjectCreate(&owner, loan, on_graph_destroyed, 1,
+        error = cudaUserObjectCreate(&owner, hold, on_graph_destroyed, 1,
                                      cudaUserObjectNoDestructorSync);
     if (error)
-        loan_end(loan);
+        hold_end(hold);
     else if ((error = cudaGraphRetainUserObject(graph, owner, 1, cudaGraphUserObjectMove)))
         cudaUserObjectRelease(owner, 1);
     return error;
 }
 
-cudaError_t loans_wait(void)
+cudaError_t holds_wait(void)
 {
-    /* Other threads may go on copying, but one that waits too must wait for the loans taken here.
+    /* Other threads may go on copying, but one that waits too must wait for the holds taken here.
      */
     static pthread_mutex_t waiting = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&waiting);
     pthread_mutex_lock(&lock);
-    struct loan *loan = running;
+    struct hold *hold = running;
     running = NULL;
     running_end = &running;
     cudaError_t first_error = unreported;
     unreported = cudaSuccess;
     pthread_mutex_unlock(&lock);
 
-    for (struct loan *next; loan; loan = next) {
-        next = loan->next;
-        const cudaError_t error = cudaEventSynchronize(loan->event);
+    for (struct hold *next; hold; hold = next) {
+        next = hold->next;
+        const cudaError_t error = cudaEventSynchronize(hold->event);
         first_error = first_error ? first_error : error;
-        cudaEventDestroy(loan->event);
-        loan_end(loan);
+        cudaEventDestroy(hold->event);
+        hold_end(hold);
     }
     pthread_mutex_unlock(&waiting);
     return first_error;
