@@ -79,18 +79,18 @@ struct gpucopy_options {
     int threads; /* that pack pageable memory, the caller's among them: up to 16, within
                   * the process's affinity and its container's CPU quota */
 
-    /* The most pinned memory that the handle takes. It takes no device memory. */
+    /* The most pinned memory that the handle takes. */
     size_t table_bytes;   /* for lists on their way to the GPU: 16 MiB; at least 64 KiB */
     size_t staging_bytes; /* for pageable bytes on their way: 32 MiB; at least 256 KiB */
 
     /* Thresholds as `gpubench tune` prints them: "engine_bytes=1048576 gentle_blocks=2". It may set
-     * `threads` and `no_managed` too. Each is taken from its member, or else from this text, or
-     * else from the environment variable GPUCOPY_TUNING, or else is the default. */
+     * `threads`, `device_bytes` and `no_managed` too. Each is taken from its member, or else from
+     * this text, or else from the environment variable GPUCOPY_TUNING, or else is the default. */
     const char *tuning;
 
     size_t engine_bytes;  /* pieces this large on average cross the link by the copy engine */
     size_t staged_bytes;  /* one pageable piece this large is staged, and not left to the driver */
-    size_t gentle_blocks; /* the size of a gentle kernel, and so of its load on the link */
+    size_t gentle_blocks; /* scales the bytes that a gentle kernel keeps in flight */
 
     /* Nonzero: the caller guarantees that no piece leaves its buffer. CUDA is then asked about each
      * mapping, not about each small allocation, and a piece may span several registered ranges. */
@@ -101,6 +101,11 @@ struct gpucopy_options {
      * without this, GPUCOPY_AUTO keeps to the driver's copies there, but for indices in device
      * memory. */
     int no_managed;
+
+    /* The most device memory that the handle takes, half for each direction: 64 MiB. It serves
+     * large pinned copies whose host side is contiguous. With too little, such as 1, or on a device
+     * that has none left, those take another way. */
+    size_t device_bytes;
 };
 
 /* Makes a handle for the calling thread's current device. `options` may be null. After a failure

@@ -21,34 +21,34 @@ static __device__ uint4 splice(uint4 low, uint4 high, unsigned shift)
             __funnelshift_r(low.z, low.w, bits), __funnelshift_r(low.w, high.x, bits)};
 }
 
-/* `lane` may be negative: such a thread sits out its first access. `gate` may be null. */
+/* The threads' places are moved back by `skew` vectors, and those that fall off the front take the
+ * last ones. `gate` may be null. */
 template <bool shifted>
 static __device__ void copy_vectors(uint4 *to, const uint4 *from, int count, unsigned shift,
-                                    int lane, int team, unsigned *gate)
+                                    int skew, int lane, int team, unsigned *gate)
 {
+    const auto place = [=](int n) { return n < skew ? n - skew + count : n - skew; };
     for (int first = lane; first < count; first += loads_in_flight * team) {
         uint4 low[loads_in_flight] = {}, high[loads_in_flight] = {};
 #pragma unroll
         for (int k = 0; k < loads_in_flight; k++) {
-            const int i = first + k * team;
-            if (i >= 0 && i < count) {
-                low[k] = __ldg(from + i);
+            const int n = first + k * team;
+            if (n < count) {
+                low[k] = __ldg(from + place(n));
                 if (shifted)
-                    high[k] = __ldg(from + i + 1);
+                    high[k] = __ldg(from + place(n) + 1);
             }
         }
-        /* What is left over because the first access was short needs no turn of its own. */
-        const bool gated = gate && first - lane < count;
-        const unsigned lanes = gated ? enter_gate(gate, low[0].x | low[loads_in_flight - 1].x) : 0;
+        const unsigned lanes = gate ? enter_gate(gate, low[0].x | low[loads_in_flight - 1].x) : 0;
 #pragma unroll
         for (int k = 0; k < loads_in_flight; k++) {
-            const int i = first + k * team;
-            if (i >= 0 && i < count)
-                to[i] = shifted ? splice(low[k], high[k], shift) : low[k];
+            const int n = first + k * team;
+            if (n < count)
+                to[place(n)] = shifted ? splice(low[k], high[k], shift) : low[k];
         }
-        if (gated) {
+        if (gate) {
             const int last = first + (loads_in_flight - 1) * team;
-            leave_gate(gate, lanes, &to[last < count ? last : count - 1].x);
+            leave_gate(gate, lanes, &to[place(last < count ? last : count - 1)].x);
         }
     }
 }
@@ -73,12 +73,13 @@ static __device__ void copy_bytes(unsigned char *to, const unsigned char *from, 
         auto *wide_to = reinterpret_cast<uint4 *>(to + head);
         const auto *wide_from = reinterpret_cast<const uint4 *>(from + head - shift);
         /* An access that straddles two lines of host memory costs two requests on the link. */
-        const int skew = offset_in(reads_host ? wide_from : wide_to, LINE_BYTES) / vector_bytes;
+        const int in_line = offset_in(reads_host ? wide_from : wide_to, LINE_BYTES) / vector_bytes;
+        const int skew = in_line < vectors ? in_line : 0;
         if (shift)
-            copy_vectors<true>(wide_to, wide_from, vectors, static_cast<unsigned>(shift),
-                               lane - skew, team, gate);
+            copy_vectors<true>(wide_to, wide_from, vectors, static_cast<unsigned>(shift), skew,
+                               lane, team, gate);
         else
-            copy_vectors<false>(wide_to, wide_from, vectors, 0, lane - skew, team, gate);
+            copy_vectors<false>(wide_to, wide_from, vectors, 0, skew, lane, team, gate);
     }
 
     const int middle = vectors * vector_bytes;

@@ -7,6 +7,9 @@ constexpr unsigned block_threads = 256, gentle_threads = 1024, warp_threads = 32
 constexpr int loads_in_flight = 4;
 constexpr size_t most_blocks = 1 << 20;
 
+/* What a gentle block has in flight when all of its loads are whole vectors. */
+constexpr size_t gentle_block_bytes = gentle_threads * sizeof(uint4) * loads_in_flight;
+
 static __host__ __device__ inline size_t parts(size_t whole, size_t part)
 {
     return (whole + part - 1) / part;

@@ -9,9 +9,11 @@
 extern "C" {
 #endif
 
-/* Blocks that wait for the link's answers are slower, so a gentle kernel takes so many times as
- * many. */
-enum { WAITING_FACTOR = 3 };
+/* What a gentle kernel may ask of the link at once. Zeros let it take the whole GPU. */
+struct load {
+    size_t in_flight_bytes; /* of its loads */
+    size_t queued_bytes;    /* of its writes to the host; 0 if it has none */
+};
 
 /* When the stream's next kernel may start, if that was launched to overlap this one. The user's may
  * be, and may read the bytes before it waits. Not even an event between the two holds it back. */
@@ -24,7 +26,8 @@ enum next_start {
 struct launch {
     cudaStream_t stream;
     bool crosses_link;
-    size_t gentle_blocks; /* 0 lets the kernel take the whole GPU */
+    struct load load;
+    size_t blocks; /* that a gather/scatter kernel without a load should not exceed; 0 for any */
     bool overlaps; /* the stream's last work is one of these kernels, which it need not wait for */
     enum next_start next;
 };
@@ -38,23 +41,24 @@ cudaError_t gcp_kernels_can_overlap(bool *can);
 /* ---- The gather/scatter kernel: many copies of any size and alignment ---- */
 
 enum {
-    LINE_BYTES = 128,   /* of the GPU's caches */
-    PART_BYTES = 16384, /* the most that one team of threads copies */
+    LINE_BYTES = 128,        /* of the GPU's caches */
+    PART_BYTES = 16384,      /* what one team of threads copies of a longer move */
+    LONG_PART_BYTES = 32768, /* the most that it is ever given */
     MOVE_ADDRESS_BITS = 49,
     MOVE_SIZE_BITS = 64 - MOVE_ADDRESS_BITS,
     MOVES_AS_ARGUMENTS = 240, /* what fits in a kernel's 4 KiB of parameters */
 };
 
-/* One copy. The table crosses the link too, so the size rides in the addresses' top bits: that of a
- * single part in `to` alone. */
+/* One copy. The table crosses the link too, so the size less one rides in the addresses' top bits:
+ * that of a single part in `to` alone. */
 struct move {
     uint64_t to, from;
 };
 
 static inline struct move move_make(uint64_t to, uint64_t from, uint64_t bytes)
 {
-    const struct move move = {to | bytes << MOVE_ADDRESS_BITS,
-                              from | bytes >> MOVE_SIZE_BITS << MOVE_ADDRESS_BITS};
+    const struct move move = {to | (bytes - 1) << MOVE_ADDRESS_BITS,
+                              from | (bytes - 1) >> MOVE_SIZE_BITS << MOVE_ADDRESS_BITS};
     return move;
 }
 
@@ -71,6 +75,10 @@ struct lookup {
     struct pool to, from;
     uint64_t row_bytes;
     unsigned *left_out; /* set to 1 for an index out of range */
+
+    /* Not 0 if `to` is a buffer whose bytes will all be copied on, to addresses so much higher. A
+     * row that is left out is then filled from there, so that it stays as it was. */
+    uint64_t final_offset;
 };
 
 enum move_source {

@@ -18,7 +18,7 @@ struct MoveList {
     move list[capacity];
 };
 
-struct Shape {
+struct Grid {
     size_t blocks;
     unsigned threads, batch, team;
     unsigned gates; /* of a block; 0 if its writes need none */
@@ -42,7 +42,8 @@ static __device__ Copy unpack(const move &packed)
 {
     constexpr uint64_t address = (uint64_t{1} << MOVE_ADDRESS_BITS) - 1;
     return {packed.to & address, packed.from & address,
-            packed.to >> MOVE_ADDRESS_BITS | packed.from >> MOVE_ADDRESS_BITS << MOVE_SIZE_BITS};
+            (packed.to >> MOVE_ADDRESS_BITS | packed.from >> MOVE_ADDRESS_BITS << MOVE_SIZE_BITS) +
+                1};
 }
 
 static __device__ move read_move(const move *place)
@@ -69,23 +70,32 @@ static __device__ Copy resolve(Copy copy, const lookup &rows)
     if (!look_up(rows.to, rows.row_bytes, copy.to) ||
         !look_up(rows.from, rows.row_bytes, copy.from)) {
         *rows.left_out = 1;
-        copy.bytes = 0;
+        copy.from = copy.to + rows.final_offset;
+        copy.bytes = rows.final_offset ? copy.bytes : 0;
     }
     return copy;
 }
 
+/* The first of `count` parts for the whole warp. Taking them as it gets free keeps every warp's
+ * loads in flight, however the parts' sizes and the waits at the gates differ. */
+static __device__ unsigned claim_parts(unsigned *claimed, unsigned count)
+{
+    const unsigned to_last_lane = warp_threads - 1 - threadIdx.x % warp_threads;
+    return __shfl_down_sync(~0U, to_last_lane ? 0 : atomicAdd(claimed, count), to_last_lane);
+}
+
 /* A block takes `batch` parts at a time, and `team` of its threads work on each. */
-template <unsigned capacity>
+template <unsigned capacity, bool gentle>
 static __global__ void __launch_bounds__(gentle_threads)
     gpucopy_moves(const moves work, unsigned batch, unsigned team, unsigned gates, next_start next,
                   const MoveList<capacity> arguments)
 {
     __shared__ Copy copies[largest_batch];
-    __shared__ unsigned all_gates[block_warps];
+    __shared__ unsigned all_gates[block_warps], claimed;
     begin_kernel(next);
-    if (threadIdx.x < gates)
+    if (gentle && threadIdx.x < gates)
         all_gates[threadIdx.x] = 0;
-    unsigned *gate = gates ? &all_gates[threadIdx.x / warp_threads % gates] : nullptr;
+    unsigned *gate = gentle && gates ? &all_gates[threadIdx.x / warp_threads % gates] : nullptr;
 
     const size_t count = work.count * work.parts, step = size_t{gridDim.x} * batch;
     for (size_t first = size_t{blockIdx.x} * batch; first < count; first += step) {
@@ -95,12 +105,16 @@ static __global__ void __launch_bounds__(gentle_threads)
             const Copy whole = work.source == MOVES_IN_TABLE ? unpack(read_move(work.list + i))
                                : work.source == MOVES_COPIED ? unpack(arguments.list[i])
                                                              : whole_row(i, work.lookup.row_bytes);
-            copies[threadIdx.x] = resolve(part_of(whole, part - i * work.parts), work.lookup);
+            copies[threadIdx.x] = resolve(
+                work.parts > 1 ? part_of(whole, part - i * work.parts) : whole, work.lookup);
         }
+        if (gentle && threadIdx.x == 0)
+            claimed = blockDim.x / team;
         __syncthreads();
 
-        for (unsigned turn = 0; turn < mine; turn += blockDim.x / team) {
-            const unsigned k = turn + threadIdx.x / team;
+        const unsigned within_warp = threadIdx.x % warp_threads / team;
+        for (unsigned turn = threadIdx.x / team - within_warp; turn < mine;) {
+            const unsigned k = turn + within_warp;
             if (k < mine)
                 copy_bytes(pointer_to<unsigned char>(copies[k].to),
                            pointer_to<const unsigned char>(copies[k].from),
@@ -108,6 +122,8 @@ static __global__ void __launch_bounds__(gentle_threads)
                            static_cast<int>(threadIdx.x % team), static_cast<int>(team), gate);
             if (gate) /* lanes that waited at it would else fall behind for good */
                 __syncwarp(~0U);
+            turn = gentle && team <= warp_threads ? claim_parts(&claimed, warp_threads / team)
+                                                  : turn + blockDim.x / team;
         }
         if (first + step < count)
             __syncthreads();
@@ -125,7 +141,7 @@ static unsigned team_for(size_t count, size_t bytes, unsigned most)
 }
 
 /* For `count` parts of `bytes` in all. */
-static Shape soonest_shape(size_t count, size_t bytes)
+static Grid soonest_grid(size_t count, size_t bytes, size_t blocks)
 {
     /* Enough to fill any GPU; only beyond that does a team take several parts. */
     constexpr size_t ample_blocks = 1024;
@@ -134,57 +150,51 @@ static Shape soonest_shape(size_t count, size_t bytes)
     unsigned batch = block_threads / team;
     while (batch < moves_a_line && count / batch >= 2 * ample_blocks)
         batch *= 2;
+    while (blocks && batch < block_threads && count > blocks * batch)
+        batch += block_threads / team;
     return {least(parts(count, batch), most_blocks), block_threads, batch, team, 0};
 }
 
-/* What holds other kernels up is the traffic queued for the link, more than the multiprocessors
- * taken. So a few blocks keep just enough in flight, and small parts, which leave some of a team's
- * loads unused, get twice as many. */
-static Shape gentle_shape(size_t count, size_t bytes, size_t blocks)
+/* What a team has in flight on average: a part's last round of loads is seldom full. */
+static size_t round_bytes(size_t part_bytes, unsigned team)
 {
+    return parts(part_bytes, parts(part_bytes, size_t{team} * thread_bytes));
+}
+
+/* What holds other kernels up is the traffic queued for the link, more than the multiprocessors
+ * taken. So a few blocks keep just the load in flight, but tiny parts get at most twice as many as
+ * full ones. Behind gates a download can load as much as an upload, and yet queue less. */
+static Grid gentle_grid(size_t count, size_t bytes, const load &allowed)
+{
+    const size_t part_bytes = parts(bytes, count);
     unsigned team = team_for(count, bytes, warp_threads);
-    blocks *= team == least_team ? 2 : 1;
+    const size_t block_bytes = gentle_threads / team * round_bytes(part_bytes, team);
+    size_t blocks = least(parts(allowed.in_flight_bytes, block_bytes),
+                          2 * parts(allowed.in_flight_bytes, gentle_block_bytes));
     while (team < block_threads && count * team < blocks * gentle_threads)
         team *= 2;
     blocks = least(blocks, parts(count * team, gentle_threads));
+
     const size_t batches = blocks * parts(count, blocks * largest_batch);
-    return {blocks, gentle_threads, static_cast<unsigned>(parts(count, batches)), team, 0};
-}
-
-/* Beside busy memory a multiprocessor moves only a fraction of the link's rate. Behind gates, a
- * download can take as many as an upload does, and still queue no more than `blocks` may. */
-static Shape gated_shape(size_t count, size_t bytes, size_t blocks)
-{
-    constexpr size_t queued_bytes_a_block = size_t{64} << 10;
-
-    Shape shape = gentle_shape(count, bytes, blocks * WAITING_FACTOR);
-    const size_t round_bytes =
-        warp_threads * least(parts(parts(bytes, count), shape.team), thread_bytes);
-    shape.gates = static_cast<unsigned>(
-        least(parts(blocks * queued_bytes_a_block, shape.blocks * round_bytes), block_warps));
-    return shape;
-}
-
-/* Long rows that the kernel looks up get no help from the engine, so it runs for the whole copy.
- * Half the blocks make that slower, but halve the stall of a transformer's decoding. */
-static size_t upload_blocks(const moves &work, size_t blocks)
-{
-    return work.lookup.row_bytes >= PART_BYTES ? parts(blocks, 2) : blocks;
+    const size_t warp_bytes = parts(round_bytes(part_bytes, team) * warp_threads, team);
+    const size_t gates = least(parts(allowed.queued_bytes, blocks * warp_bytes), block_warps);
+    return {blocks, gentle_threads, static_cast<unsigned>(parts(count, batches)), team,
+            static_cast<unsigned>(gates)};
 }
 
 template <unsigned capacity>
 static cudaError_t launch_with(const moves &work, const launch &how)
 {
     const size_t count = work.count * work.parts;
-    const Shape shape =
-        !how.gentle_blocks ? soonest_shape(count, work.bytes)
-        : work.reads_host  ? gentle_shape(count, work.bytes, upload_blocks(work, how.gentle_blocks))
-                           : gated_shape(count, work.bytes, how.gentle_blocks);
+    const bool gentle = how.load.in_flight_bytes > 0;
+    const Grid grid = gentle ? gentle_grid(count, work.bytes, how.load)
+                             : soonest_grid(count, work.bytes, how.blocks);
     MoveList<capacity> arguments = {};
     if (work.source == MOVES_COPIED)
         memcpy(arguments.list, work.list, work.count * sizeof(move));
-    return queue_kernel(gpucopy_moves<capacity>, shape.blocks, shape.threads, how, work,
-                        shape.batch, shape.team, shape.gates, how.next, arguments);
+    return queue_kernel(gentle ? gpucopy_moves<capacity, true> : gpucopy_moves<capacity, false>,
+                        grid.blocks, grid.threads, how, work, grid.batch, grid.team, grid.gates,
+                        how.next, arguments);
 }
 
 cudaError_t gcp_launch_moves(const moves *moves, launch launch)
@@ -208,5 +218,5 @@ cudaError_t gcp_launch_wait(launch launch)
 
 cudaError_t gcp_kernels_can_overlap(bool *can)
 {
-    return kernel_can_overlap(gpucopy_moves<few_moves>, can);
+    return kernel_can_overlap(gpucopy_moves<few_moves, false>, can);
 }

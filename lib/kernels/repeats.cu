@@ -31,8 +31,9 @@ static __global__ void __launch_bounds__(gentle_threads)
 cudaError_t gcp_launch_repeat_check(const pool *pool, size_t count, unsigned *repeated,
                                     launch launch)
 {
+    const size_t load = launch.load.in_flight_bytes;
     const size_t blocks = least(parts(pool->rows, rows_a_block),
-                                launch.gentle_blocks ? launch.gentle_blocks : most_blocks);
+                                load ? parts(load, gentle_block_bytes) : most_blocks);
     const size_t threads = least(parts(count, warp_threads) * warp_threads, gentle_threads);
     return queue_kernel(gpucopy_repeats, blocks, static_cast<unsigned>(threads), launch, *pool,
                         count, repeated, launch.next);

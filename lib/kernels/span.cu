@@ -67,7 +67,9 @@ static cudaError_t launch_with(const span *spans, size_t count, const launch &ho
 {
     if (!count)
         return cudaSuccess;
-    const unsigned threads = how.gentle_blocks ? gentle_threads : block_threads;
+    /* It has no gates, so all that it has loaded may be queued. */
+    const size_t load = how.load.queued_bytes ? how.load.queued_bytes : how.load.in_flight_bytes;
+    const unsigned threads = load ? gentle_threads : block_threads;
     SpanList<capacity> work = {};
     size_t units = 0, bytes = 0;
     for (size_t i = 0; i < count; i++) {
@@ -77,10 +79,10 @@ static cudaError_t launch_with(const span *spans, size_t count, const launch &ho
         bytes += spans[i].count * spans[i].unit_bytes;
     }
     /* Narrow units need more blocks for as many bytes in flight. */
-    const size_t blocks = how.gentle_blocks
-                              ? how.gentle_blocks * parts(units * sizeof(uint4), bytes)
-                          : how.crosses_link ? link_blocks
-                                             : most_blocks;
+    const size_t blocks =
+        load               ? parts(load, gentle_block_bytes) * parts(units * sizeof(uint4), bytes)
+        : how.crosses_link ? link_blocks
+                           : most_blocks;
     return queue_kernel(gpucopy_spans<capacity>, least(work.tiles, blocks), threads, how, work,
                         how.next);
 }

@@ -1,4 +1,4 @@
-#include "call.h"
+#include "addresses.h"
 
 #include <stdlib.h>
 
@@ -87,7 +87,7 @@ cudaError_t gcp_query_address(const struct call *call, uintptr_t address,
         .reachable = managed || on_device == address,
         .read_only = !managed && access == CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READ,
     };
-    return !type && expected == GPUCOPY_DEVICE && call->capturing
+    return !type && expected == GPUCOPY_DEVICE && call->facts.capturing
                ? search_graph(call, address, found)
                : cudaSuccess;
 }

@@ -26,14 +26,63 @@ static inline size_t size_max(size_t a, size_t b)
     return a > b ? a : b;
 }
 
+static inline size_t size_divide_up(size_t size, size_t unit)
+{
+    return (size + unit - 1) / unit;
+}
+
 static inline size_t size_round_up(size_t size, size_t unit)
 {
-    return (size + unit - 1) / unit * unit;
+    return size_divide_up(size, unit) * unit;
+}
+
+static inline bool route_is_within_host(struct gpucopy_route route)
+{
+    return route.to != GPUCOPY_DEVICE && route.from != GPUCOPY_DEVICE;
+}
+
+static inline bool route_is_within_device(struct gpucopy_route route)
+{
+    return route.to == GPUCOPY_DEVICE && route.from == GPUCOPY_DEVICE;
+}
+
+static inline bool route_is_upload(struct gpucopy_route route)
+{
+    return route.from != GPUCOPY_DEVICE;
+}
+
+/* Whether the GPU can do all the work, in stream order. */
+static inline bool route_is_direct(struct gpucopy_route route)
+{
+    return route.to != GPUCOPY_PAGEABLE && route.from != GPUCOPY_PAGEABLE &&
+           !route_is_within_host(route);
 }
 
 static inline bool is_legacy_stream(cudaStream_t stream)
 {
     return !stream || stream == cudaStreamLegacy; // NOLINT(performance-no-int-to-ptr): CUDA's own
+}
+
+/* Leaves `*event` null if it fails. */
+static inline cudaError_t ensure_event(cudaEvent_t *event)
+{
+    cudaEvent_t made = *event;
+    if (!made)
+        TRY(cudaEventCreateWithFlags(&made, cudaEventDisableTiming));
+    *event = made;
+    return cudaSuccess;
+}
+
+static inline cudaError_t destroy_event(cudaEvent_t event)
+{
+    return event ? cudaEventDestroy(event) : cudaSuccess;
+}
+
+/* Makes `later` wait for the work that is on `earlier` now. */
+static inline cudaError_t order_streams(cudaStream_t earlier, cudaStream_t later, cudaEvent_t event)
+{
+    TRY(cudaEventRecord(event, earlier));
+    return cudaStreamWaitEvent(later, event, 0);
 }
 
 /* For clean-up, which goes on after an error. */

@@ -137,13 +137,13 @@ cudaError_t gcp_spans_add(struct spans *spans, const struct box *box, size_t off
     return cudaSuccess;
 }
 
-cudaError_t gcp_spans_flush(struct spans *spans, enum sequel sequel)
+cudaError_t gcp_spans_flush(struct spans *spans, enum launch_place place)
 {
     const size_t count = spans->count;
     if (!count)
         return cudaSuccess;
     spans->count = 0;
     struct launch launch;
-    TRY(gcp_call_launch(spans->call, sequel, &launch));
+    TRY(gcp_call_launch(spans->call, place, &launch));
     return gcp_launch_spans(spans->list, count, launch);
 }

@@ -46,8 +46,4 @@ struct spans {
  * host's side of them lies end to end there. */
 cudaError_t gcp_spans_add(struct spans *spans, const struct box *box, size_t offset, size_t bytes,
                           const char *packed);
-cudaError_t gcp_spans_flush(struct spans *spans, enum sequel sequel);
-
-/* As gcp_staged_copy. */
-cudaError_t gcp_stage_boxes(struct call *call, const struct gpucopy_box *boxes, size_t count,
-                            bool *staged);
+cudaError_t gcp_spans_flush(struct spans *spans, enum launch_place place);

@@ -1,18 +1,13 @@
-/* gpucopy_boxes: which way each box goes. */
-#include "box.h"
-#include "cpu.h"
+/* gpucopy_boxes. */
+#include "box_sequence.h"
 #include "direct.h"
 #include "order.h"
 #include "pieces.h"
+#include "resources.h"
+#include "staged.h"
+#include "two_hops.h"
 
 enum { ROWS_A_STEP = 64 };
-
-/* The engine keeps up with the link on rows this wide. */
-static const size_t engine_row_bytes = 256;
-
-/* The box kernel would take rows this wide byte by byte if they are not aligned, and the
- * gather/scatter kernel takes them in vectors. */
-static const size_t ragged_row_bytes = 64;
 
 static cudaError_t add_rows(struct direct *direct, const struct box *box)
 {
@@ -23,11 +18,11 @@ static cudaError_t add_rows(struct direct *direct, const struct box *box)
             rows[count++] = (struct gpucopy_piece){box_row(box, TO, y, z), box_row(box, FROM, y, z),
                                                    box->width};
             if (count == ROWS_A_STEP) {
-                TRY(gcp_direct_add(direct, rows, count));
+                TRY(gcp_direct_add(direct, rows, 0, count));
                 count = 0;
             }
         }
-    return gcp_direct_add(direct, rows, count);
+    return gcp_direct_add(direct, rows, 0, count);
 }
 
 /* The driver wants pitches within its limits, and each side within one allocation. */
@@ -83,35 +78,23 @@ static cudaError_t copy_by_engine(struct direct *direct, const struct box *box)
     return cudaSuccess;
 }
 
-/* A copy between kernels costs a pause on each side, which only a large box makes up for. */
-static bool suits_engine(const struct direct *direct, const struct box *box, bool alone)
-{
-    const struct call *call = direct->call;
-    if (!may_use_kernel(call))
-        return true;
-    if (call->options->method == GPUCOPY_KERNEL)
-        return false;
-    if (alone && box->height == 1)
-        return true;
-    return !is_within_device(call) && box->width >= engine_row_bytes &&
-           ((alone && box->depth == 1) ||
-            box->width * box->height >= 16 * call->options->engine_bytes);
-}
-
 static cudaError_t copy_directly(struct call *call, const struct gpucopy_box *boxes, size_t count)
 {
     struct direct direct;
     struct spans spans;
     spans.call = call;
     spans.count = 0;
-    TRY(gcp_direct_start(&direct, call, SIZE_MAX, 0));
+    TRY(gcp_direct_start(&direct, call, SIZE_MAX));
     for (size_t i = 0; i < count; i++) {
         if (box_is_empty(&boxes[i]))
             continue;
         const struct box box = gcp_box_simplify(&boxes[i]);
-        if (suits_engine(&direct, &box, count == 1))
+        const enum box_path path =
+            gcp_plan_box(&call->facts, &call->copier->tuning,
+                         (struct box_shape){box.width, box.height, box.depth, gcp_box_unit(&box)});
+        if (path == BOX_BY_ENGINE)
             TRY(copy_by_engine(&direct, &box));
-        else if (box.width >= ragged_row_bytes && gcp_box_unit(&box) < sizeof(float))
+        else if (path == BOX_AS_PIECES)
             TRY(add_rows(&direct, &box));
         else
             TRY(gcp_spans_add(&spans, &box, 0, box_bytes(&box), NULL));
@@ -136,6 +119,46 @@ static cudaError_t copy_within_host(struct call *call, const struct gpucopy_box 
     return cudaSuccess;
 }
 
+static size_t runs_on(const struct box *box, enum side side)
+{
+    return gcp_box_is_packed(box, side) ? 1 : box->height * box->depth;
+}
+
+static cudaError_t measure_boxes(struct call *call, const struct gpucopy_box *boxes, size_t count)
+{
+    struct shape *shape = &call->facts.shape;
+    *shape = (struct shape){FORM_BOXES, count};
+    const enum side host = host_side(call);
+    const char *start = NULL;
+    size_t device_runs = 0;
+    bool one_block = true;
+    for (size_t i = 0; i < count; i++) {
+        if (box_is_empty(&boxes[i]))
+            continue;
+        const struct box box = gcp_box_simplify(&boxes[i]);
+        start = start ? start : box.starts[host];
+        one_block &= runs_on(&box, host) == 1 &&
+                     (uintptr_t)box.starts[host] == (uintptr_t)start + shape->bytes;
+        shape->bytes += box_bytes(&box);
+        shape->host_runs += runs_on(&box, host);
+        device_runs += runs_on(&box, device_side(call));
+        shape->one_flat_box = count == 1 && box.depth == 1;
+    }
+    shape->device_run_bytes = shape->bytes / size_max(device_runs, 1);
+    return one_block ? gcp_host_block_bytes(call, start, shape->bytes, &shape->host_block_bytes)
+                     : cudaSuccess;
+}
+
+static cudaError_t copy_as_sequence(struct call *call, const struct gpucopy_box *boxes,
+                                    size_t count)
+{
+    struct box_sequence own;
+    size_t rest; /* there is none: the shape is exact */
+    gcp_box_sequence_start(&own, call, boxes, count);
+    return call->plan.path == PATH_STAGED ? gcp_staged_copy(&own.sequence)
+                                          : gcp_two_hops_copy(&own.sequence, &rest);
+}
+
 static cudaError_t check_and_copy(struct call *call, const struct gpucopy_box *boxes, size_t count)
 {
     if (count && !boxes)
@@ -152,19 +175,18 @@ static cudaError_t check_and_copy(struct call *call, const struct gpucopy_box *b
     if (!count)
         return cudaSuccess;
 
-    if (is_within_host(call))
+    TRY(measure_boxes(call, boxes, count));
+    call_plan(call);
+    if (call->plan.path == PATH_HOST)
         return copy_within_host(call, boxes, count);
-    bool staged = !goes_direct(call) && call->options->method != GPUCOPY_ENGINE;
-    if (staged && count == 1) {
-        const struct box box = gcp_box_simplify(boxes);
-        if (box.height == 1)
-            return gcp_copy_pieces(call, &(struct gpucopy_piece){boxes->to, boxes->from, box.width},
-                                   1);
-    }
-    TRY(gcp_await_pinned_sources(call, staged, &boxes->from, count, sizeof *boxes));
-    if (staged)
-        TRY(gcp_stage_boxes(call, boxes, count, &staged));
-    return staged ? cudaSuccess : copy_directly(call, boxes, count);
+    const struct shape *shape = &call->facts.shape;
+    if (call->plan.path == PATH_STAGED && count == 1 && gcp_box_simplify(boxes).height == 1)
+        return gcp_copy_pieces(call, &(struct gpucopy_piece){boxes->to, boxes->from, shape->bytes},
+                               1);
+    TRY(gcp_await_pinned_sources(call, &boxes->from, count, sizeof *boxes));
+    TRY(gcp_acquire(call));
+    return call->plan.path == PATH_DIRECT ? copy_directly(call, boxes, count)
+                                          : copy_as_sequence(call, boxes, count);
 }
 
 cudaError_t gpucopy_boxes(struct gpucopy *copier, struct gpucopy_route route,

@@ -53,7 +53,7 @@ static cudaError_t check_kind(struct call *call, const struct request *request,
         return refuse(call, request, "is mapped without access for the device");
     if (request->written && found->read_only)
         return refuse(call, request, "is mapped read-only");
-    call->unreachable |= !found->reachable;
+    call->facts.unreachable |= !found->reachable;
     call->may_write_host |= request->written && found->device < 0;
     return cudaSuccess;
 }
@@ -61,7 +61,7 @@ static cudaError_t check_kind(struct call *call, const struct request *request,
 /* The bytes around the address that CUDA's answer holds for. */
 static struct range extent_of(const struct call *call, const struct allocation *found)
 {
-    if (call->options->in_bounds)
+    if (call->facts.options->in_bounds)
         return (struct range){found->mapping_start, found->mapping_end};
     return (struct range){size_max(found->start, found->mapping_start),
                           size_min(found->end, found->mapping_end), found->start};
@@ -123,7 +123,7 @@ static cudaError_t learn(struct call *call, enum side side, const void *start, s
                                     bytes,
                                     memory_on(call, side),
                                     side == TO,
-                                    in_parts || call->options->in_bounds,
+                                    in_parts || call->facts.options->in_bounds,
                                     label};
     struct range sound = {0};
     TRY(examine(call, &request, &call->latest[side], &sound));

@@ -1,7 +1,7 @@
 /* Checks that a call's memory is of the route's kind, and that no copy leaves its allocation. */
 #pragma once
 
-#include "call.h"
+#include "addresses.h"
 
 /* What an explanation calls a range: "piece 7: `from`". */
 struct label {

@@ -4,94 +4,26 @@
 
 enum { PIECES_A_STEP = 32, PREFETCHED_STEPS = 4 };
 
-/* The option is for batches over the link. A call for each copy costs several times as much, and
- * within the device as much time moves far more bytes. */
-static const size_t unbatched_factor = 8;
-static const size_t device_factor = 256;
-
-/* A launch takes longer to start than so many of the engine's copies in a batch. */
-static const size_t few_pieces = 4;
-
-/* The engine disturbs no kernel, but beside busy memory it pauses at each copy, and the host takes
- * about as long to queue one as the link to carry it. So a gentle call runs both at once, and gives
- * the kernel about so many bytes for each of the engine's copies: more would keep multiprocessors
- * from a neighbour for over two thirds of the time. The host cannot queue shorter copies in time,
- * and longer ones need no help. */
-static const size_t pause_bytes = 17 * KIB;
-static const size_t least_shared_bytes = 16 * KIB;
-static const size_t most_shared_bytes = 128 * KIB;
-static const size_t least_shared_total = 2 * MIB;
-
-/* The legacy stream takes no batches, and a detour costs about as much as so many copies. */
-static const size_t least_detoured_pieces = 8;
-
-static size_t shortest_for_engine(const struct direct *direct, size_t count)
+/* At the start, and again when a check has found memory that a kernel cannot reach. */
+static cudaError_t follow_plan(struct direct *direct)
 {
     const struct call *call = direct->call;
-    if (!may_use_kernel(call))
-        return 1;
-    if (call->options->method == GPUCOPY_KERNEL)
-        return SIZE_MAX;
-    if (is_within_device(call))
-        return call->options->engine_bytes * device_factor;
-    if (direct->handover != SIZE_MAX)
-        return most_shared_bytes;
-    const size_t bytes = is_gentle(call) ? size_min(call->options->engine_bytes, most_shared_bytes)
-                                         : call->options->engine_bytes;
-    if (!gcp_engine_can_batch(call, direct->engine.stream))
-        return bytes * unbatched_factor;
-    return count <= few_pieces ? 1 : bytes;
-}
-
-static cudaError_t choose_streams(struct direct *direct, size_t count, size_t usual_bytes)
-{
-    struct call *call = direct->call;
-    if (!may_use_kernel(call) || call->options->method != GPUCOPY_AUTO || is_within_device(call) ||
-        count < least_detoured_pieces || !gcp_engine_has_batches(call))
-        return cudaSuccess;
-    const bool is_large = usual_bytes >= call->options->engine_bytes;
-    const bool shares = is_gentle(call) && usual_bytes >= least_shared_bytes &&
-                        count >= least_shared_total / usual_bytes;
-    if (shares || (is_large && !gcp_engine_can_batch(call, call->stream)))
-        TRY(gcp_side_fork(call));
-    if (call->forked)
-        direct->engine.stream = call->forked->stream;
-    if (!call->forked || !shares)
-        return cudaSuccess;
-    if (usual_bytes >= most_shared_bytes) {
-        direct->handover = 0;
-        return cudaSuccess;
-    }
-    direct->handover = count * pause_bytes / (pause_bytes + usual_bytes);
-    return gcp_engine_sort(&direct->engine);
-}
-
-/* From the first piece that a kernel cannot reach, the engine takes them all. */
-static cudaError_t mind_reach(struct direct *direct)
-{
-    const struct call *call = direct->call;
-    if (!call->unreachable)
-        return cudaSuccess;
-    if (call->options->method == GPUCOPY_KERNEL)
+    if (call->facts.unreachable && call->facts.options->method == GPUCOPY_KERNEL)
         return gcp_refuse(call->copier, cudaErrorNotSupported,
                           "a kernel cannot reach this pinned memory at the host's address");
-    direct->engine_bytes = 1;
-    direct->handover = SIZE_MAX;
+    direct->engine_bytes = call->plan.direct.engine_bytes;
+    direct->handover = call->plan.direct.handover;
     return cudaSuccess;
 }
 
-cudaError_t gcp_direct_start(struct direct *direct, struct call *call, size_t count,
-                             size_t usual_bytes)
+cudaError_t gcp_direct_start(struct direct *direct, struct call *call, size_t expected)
 {
     direct->call = call;
     direct->added = 0;
-    direct->handover = SIZE_MAX;
     direct->run = (struct gpucopy_piece){0};
-    gcp_mover_start(&direct->mover, call, count);
-    gcp_engine_start(&direct->engine, call);
-    TRY(choose_streams(direct, count, usual_bytes));
-    direct->engine_bytes = shortest_for_engine(direct, count);
-    return mind_reach(direct);
+    gcp_mover_start(&direct->mover, call, expected);
+    TRY(gcp_engine_start(&direct->engine, call));
+    return follow_plan(direct);
 }
 
 /* Shortens `bytes` to what lies in the allocation at `start`: the driver refuses a copy over two.
@@ -166,7 +98,8 @@ static cudaError_t add_one_by_one(struct direct *direct, const struct gpucopy_pi
 static bool suits_one_pass(const struct direct *direct, const struct gpucopy_piece *pieces,
                            size_t count)
 {
-    return count >= 3 && pieces->bytes <= PART_BYTES && direct->engine_bytes > PART_BYTES &&
+    const size_t part_bytes = direct->mover.writer.part_bytes;
+    return count >= 3 && pieces->bytes <= part_bytes && direct->engine_bytes > part_bytes &&
            !follows(&pieces[1], &pieces[0]) && !follows(&pieces[2], &pieces[1]) &&
            !follows(pieces, &direct->run);
 }
@@ -176,50 +109,54 @@ static cudaError_t add_step(struct direct *direct, const struct gpucopy_piece *l
                             size_t *count)
 {
     struct call *call = direct->call;
-    struct pen *pen = &direct->mover.pen;
+    struct move_writer *writer = &direct->mover.writer;
     const struct gpucopy_piece *pieces = &list[first];
     const bool one_pass = suits_one_pass(direct, pieces, *count);
     if (one_pass) {
         TRY(end_run(direct));
-        if (!pen_room(pen))
+        if (!writer_room(writer))
             TRY(gcp_mover_make_room(&direct->mover));
-        *count = size_min(*count, pen_room(pen));
+        *count = size_min(*count, writer_room(writer));
         const struct bounds known = recent_bounds(call->copier->known);
-        if (!call->checked && gcp_pen_write_all(pen, pieces, *count, &known))
+        if (!call->checked && gcp_write_moves(writer, pieces, *count, &known))
             return cudaSuccess;
     }
+    const bool was_unreachable = call->facts.unreachable;
     TRY(gcp_check_pieces(call, list, first, first + *count));
-    TRY(mind_reach(direct));
-    return one_pass && !call->unreachable && gcp_pen_write_all(pen, pieces, *count, NULL)
+    if (call->facts.unreachable && !was_unreachable) {
+        call_plan(call);
+        TRY(follow_plan(direct));
+    }
+    return one_pass && !call->facts.unreachable && gcp_write_moves(writer, pieces, *count, NULL)
                ? cudaSuccess
                : add_one_by_one(direct, pieces, *count);
 }
 
-cudaError_t gcp_direct_add(struct direct *direct, const struct gpucopy_piece *pieces, size_t count)
+cudaError_t gcp_direct_add(struct direct *direct, const struct gpucopy_piece *pieces, size_t first,
+                           size_t end)
 {
-    for (size_t i = 0, step; i < count; i += step, direct->added += step) {
+    for (size_t i = first, step; i < end; i += step, direct->added += step) {
         if (direct->added >= direct->handover) {
             TRY(end_run(direct));
             TRY(gcp_mover_flush(&direct->mover));
-            direct->engine_bytes = least_shared_bytes;
+            direct->engine_bytes = direct->call->plan.direct.later_engine_bytes;
             direct->handover = SIZE_MAX;
         }
-        step = size_min(size_min(count - i, PIECES_A_STEP), direct->handover - direct->added);
+        step = size_min(size_min(end - i, PIECES_A_STEP), direct->handover - direct->added);
         const size_t ahead = i + (size_t)PREFETCHED_STEPS * PIECES_A_STEP;
-        if (ahead < count)
+        if (ahead < end)
             cpu_prefetch(&pieces[ahead], PIECES_A_STEP * sizeof *pieces);
         TRY(add_step(direct, pieces, i, &step));
     }
     return cudaSuccess;
 }
 
-/* A call that comes to one plain copy is best left to the driver, whatever its size. */
 static cudaError_t is_one_copy(struct direct *direct, bool *is)
 {
     const struct mover *mover = &direct->mover;
     *is = false;
-    if (!direct->run.bytes || direct->call->options->method != GPUCOPY_AUTO ||
-        direct->call->follows_kernel || mover->pen.bytes || mover->large_count)
+    if (!direct->run.bytes || !direct->call->plan.direct.one_copy_by_engine ||
+        direct->call->follows_kernel || mover->writer.bytes || mover->large_count)
         return cudaSuccess;
     size_t bytes;
     TRY(first_part(direct->call, direct->run, &bytes));

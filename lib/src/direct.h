@@ -15,10 +15,10 @@ struct direct {
     struct engine engine;
 };
 
-/* For about `count` pieces, of about `usual_bytes` each. */
-cudaError_t gcp_direct_start(struct direct *direct, struct call *call, size_t count,
-                             size_t usual_bytes);
+/* `expected` is a guess at the number of pieces. */
+cudaError_t gcp_direct_start(struct direct *direct, struct call *call, size_t expected);
 
-/* Checks each piece just before its turn, unless the whole call has been checked. */
-cudaError_t gcp_direct_add(struct direct *direct, const struct gpucopy_piece *pieces, size_t count);
+/* Pieces `first` to `end`. Checks each just before its turn, unless the whole call has been. */
+cudaError_t gcp_direct_add(struct direct *direct, const struct gpucopy_piece *pieces, size_t first,
+                           size_t end);
 cudaError_t gcp_direct_finish(struct direct *direct);

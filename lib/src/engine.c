@@ -4,9 +4,8 @@
 
 #include <stdlib.h>
 
-enum { BATCH_VERSION = 12080 };
-
-/* The order is that of steps of 16 KiB within 2 TiB. */
+/* Beside busy memory the engine waits for each page of the host's that it has to look up, and the
+ * less the nearer it is to the last. So it may sort, by steps of 16 KiB within 2 TiB. */
 enum { MOST_SORTED = 16384, FIRST_SORTED_BIT = 14, END_SORTED_BIT = 41 };
 enum { DIGIT_BITS = 9, DIGITS = 1 << DIGIT_BITS };
 
@@ -14,33 +13,29 @@ enum { DIGIT_BITS = 9, DIGITS = 1 << DIGIT_BITS };
 static const size_t short_piece_bytes = 24 * KIB;
 static const size_t most_short_bytes = 2 * MIB;
 
-void gcp_engine_start(struct engine *engine, struct call *call)
+cudaError_t gcp_engine_start(struct engine *engine, struct call *call)
 {
     engine->call = call;
-    engine->stream = call->stream;
+    engine->stream = call->plan.needs & NEED_SIDE_STREAM ? call->forked->stream : call->stream;
     engine->count = engine->short_bytes = 0;
     engine->batch = FIRST_BATCH;
     engine->unsorted = NULL;
     engine->unsorted_count = 0;
-}
+    if (!call->plan.direct.sorts)
+        return cudaSuccess;
 
-cudaError_t gcp_engine_sort(struct engine *engine)
-{
-    struct gpucopy *copier = engine->call->copier;
+    struct gpucopy *copier = call->copier;
     if (!copier->sort_buffer)
         copier->sort_buffer = malloc(sizeof *copier->sort_buffer * 2 * MOST_SORTED);
     engine->unsorted = copier->sort_buffer;
     return engine->unsorted ? cudaSuccess : cudaErrorMemoryAllocation;
 }
 
-bool gcp_engine_has_batches(const struct call *call)
+static bool can_batch(const struct engine *engine)
 {
-    return call->copier->cuda_version >= BATCH_VERSION && !call->capturing && is_direct_route(call);
-}
-
-bool gcp_engine_can_batch(const struct call *call, cudaStream_t stream)
-{
-    return gcp_engine_has_batches(call) && !is_legacy_stream(stream);
+    const struct facts *facts = &engine->call->facts;
+    return facts->has_batches && !facts->capturing && route_is_direct(facts->route) &&
+           !is_legacy_stream(engine->stream);
 }
 
 static cudaError_t copy_batch(struct engine *engine, size_t count)
@@ -71,11 +66,11 @@ static cudaError_t send_batch(struct engine *engine)
         return cudaSuccess;
     struct call *call = engine->call;
     const bool reads_pinned =
-        call->route.from == GPUCOPY_PINNED || (is_upload(call) && call->pinned_as_pageable);
+        call->facts.route.from == GPUCOPY_PINNED || (is_upload(call) && call->pinned_as_pageable);
     if (reads_pinned && !call->copier->transfers && engine->stream == call->stream)
         TRY(gcp_order_driver_reads(call));
     gcp_call_copied(call, count);
-    if (count > 1 && gcp_engine_can_batch(call, engine->stream))
+    if (count > 1 && can_batch(engine))
         return copy_batch(engine, count);
     for (size_t i = 0; i < count; i++)
         TRY(cudaMemcpyAsync(engine->to[i], engine->from[i], engine->bytes[i], cudaMemcpyDefault,
@@ -146,6 +141,6 @@ cudaError_t gcp_engine_flush(struct engine *engine)
 cudaError_t gcp_engine_keep_promise(struct call *call)
 {
     const bool read_already = is_upload(call) && !call->pinned_as_pageable;
-    return is_direct_route(call) || read_already ? cudaSuccess
-                                                 : cudaStreamSynchronize(call->stream);
+    return route_is_direct(call->facts.route) || read_already ? cudaSuccess
+                                                              : cudaStreamSynchronize(call->stream);
 }

@@ -19,15 +19,7 @@ struct engine {
     size_t unsorted_count;
 };
 
-void gcp_engine_start(struct engine *engine, struct call *call);
-
-/* Has it take the pieces in the order of the host's addresses. Beside busy memory the engine waits
- * for each page of the host's that it has to look up, and the less the nearer it is to the last. */
-cudaError_t gcp_engine_sort(struct engine *engine);
-
-/* For this call at all, and on this stream. */
-bool gcp_engine_has_batches(const struct call *call);
-bool gcp_engine_can_batch(const struct call *call, cudaStream_t stream);
+cudaError_t gcp_engine_start(struct engine *engine, struct call *call);
 
 /* Each side lies within one allocation. */
 cudaError_t gcp_engine_add(struct engine *engine, struct gpucopy_piece piece);

@@ -1,6 +1,5 @@
 #include "handle.h"
 
-#include "alarm.h"
 #include "options.h"
 #include "workers.h"
 
@@ -53,7 +52,8 @@ cudaError_t gpucopy_create(struct gpucopy **copier, const struct gpucopy_options
         return cudaErrorInvalidValue;
     *copier = NULL;
     struct gpucopy made = {0};
-    TRY(gcp_options_resolve(&made.options, options));
+    TRY(gcp_options_resolve(&made.options, &made.tuning, options));
+    made.tables.allowed_bytes = made.options.table_bytes;
     TRY(learn_device(&made));
 
     made.known = malloc(2 * sizeof *made.known);
@@ -70,22 +70,23 @@ cudaError_t gpucopy_destroy(struct gpucopy *copier)
 {
     if (!copier)
         return cudaSuccess;
-    struct visit visit;
-    cudaError_t status = gcp_enter(copier, &visit);
+    struct thread_state saved;
+    cudaError_t status = gcp_enter(copier, &saved);
     gcp_workers_destroy(copier->workers);
     status = first_error(status, gcp_tables_free(&copier->tables));
     status = first_error(status, gcp_ring_free(&copier->small_ring));
     status = first_error(status, gcp_ring_free(&copier->large_ring));
     status = first_error(status, gcp_side_free(&copier->upload_side));
     status = first_error(status, gcp_side_free(&copier->download_side));
-    status = first_error(status, gcp_alarm_release(copier->alarm));
-    if (copier->earlier_work)
-        status = first_error(status, cudaEventDestroy(copier->earlier_work));
+    status = first_error(status, gcp_buffer_free(&copier->upload_buffer));
+    status = first_error(status, gcp_buffer_free(&copier->download_buffer));
+    status = first_error(status, gcp_index_errors_release(copier->index_errors));
+    status = first_error(status, destroy_event(copier->earlier_work));
     free(copier->known);
     free(copier->row_buffer);
     free(copier->sort_buffer);
     free(copier);
-    return first_error(status, gcp_leave(&visit));
+    return first_error(status, gcp_leave(&saved));
 }
 
 cudaError_t gpucopy_set_aim(struct gpucopy *copier, enum gpucopy_aim aim)
@@ -108,6 +109,24 @@ cudaError_t gpucopy_wake(struct gpucopy *copier)
     return cudaSuccess;
 }
 
+cudaError_t gpucopy_status(struct gpucopy *copier)
+{
+    if (!copier)
+        return cudaErrorInvalidValue;
+    copier->explanation[0] = '\0';
+    struct index_errors *errors = copier->index_errors;
+    const bool left_out = (errors && atomic_exchange(&errors->out_of_range, 0)) || copier->left_out;
+    const bool repeated = errors && atomic_exchange(&errors->repeated, 0);
+    copier->left_out = false;
+    if (!left_out && !repeated)
+        return cudaSuccess;
+    return gcp_refuse(copier, cudaErrorInvalidValue, "an index on the GPU %s%s%s",
+                      left_out ? "was out of range, and its row was left out" : "",
+                      left_out && repeated ? "; another " : "",
+                      repeated ? "named a destination row twice, which may now hold a mixture"
+                               : "");
+}
+
 const char *gpucopy_explain(const struct gpucopy *copier)
 {
     return copier ? copier->explanation
@@ -127,26 +146,26 @@ cudaError_t gpucopy_last_call(const struct gpucopy *copier, enum gpucopy_method 
     return cudaSuccess;
 }
 
-cudaError_t gcp_enter(const struct gpucopy *copier, struct visit *visit)
+cudaError_t gcp_enter(const struct gpucopy *copier, struct thread_state *saved)
 {
-    *visit = (struct visit){.device = -1, .capture_mode = cudaStreamCaptureModeRelaxed};
-    TRY(cudaThreadExchangeStreamCaptureMode(&visit->capture_mode));
-    visit->relaxed = true;
+    *saved = (struct thread_state){.device = -1, .capture_mode = cudaStreamCaptureModeRelaxed};
+    TRY(cudaThreadExchangeStreamCaptureMode(&saved->capture_mode));
+    saved->relaxed = true;
 
     int device;
     TRY(cudaGetDevice(&device));
     if (device == copier->device)
         return cudaSuccess;
-    visit->device = device;
+    saved->device = device;
     return cudaSetDevice(copier->device);
 }
 
-cudaError_t gcp_leave(struct visit *visit)
+cudaError_t gcp_leave(struct thread_state *saved)
 {
-    const cudaError_t status = visit->device < 0 ? cudaSuccess : cudaSetDevice(visit->device);
-    if (!visit->relaxed)
+    const cudaError_t status = saved->device < 0 ? cudaSuccess : cudaSetDevice(saved->device);
+    if (!saved->relaxed)
         return status;
-    return first_error(status, cudaThreadExchangeStreamCaptureMode(&visit->capture_mode));
+    return first_error(status, cudaThreadExchangeStreamCaptureMode(&saved->capture_mode));
 }
 
 cudaError_t gcp_refuse(struct gpucopy *copier, cudaError_t error, const char *format, ...)

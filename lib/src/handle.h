@@ -1,18 +1,18 @@
 /* What a handle keeps between calls. */
 #pragma once
 
-#include "addresses.h"
+#include "device_buffer.h"
+#include "index_errors.h"
 #include "ranges.h"
 #include "ring.h"
 #include "side_stream.h"
 #include "tables.h"
 
-#include <cuda.h>
-
 enum answer { UNASKED, NO, YES };
 
 struct gpucopy {
     struct gpucopy_options options; /* with every default filled in */
+    struct tuning tuning;
 
     int device;
     int cuda_version; /* the older of the runtime's and the driver's */
@@ -23,7 +23,7 @@ struct gpucopy {
     /* What the runtime cannot tell. They are reached through it, so that a program still starts
      * where there is no driver. */
     __typeof__(cuPointerGetAttributes) *query_pointer;
-    CUresult (*stream_context)(CUstream stream, CUcontext *context);
+    stream_context_query *stream_context;
 
     /* Each is empty until a call needs it. */
     cudaEvent_t earlier_work;
@@ -31,11 +31,12 @@ struct gpucopy {
     struct ring small_ring, large_ring;
     struct side_stream upload_side, download_side;
     struct workers *workers;
-    struct alarm *alarm;
+    struct device_buffer upload_buffer, download_buffer;
+    struct index_errors *index_errors;
     struct row_buffer *row_buffer;
     struct gpucopy_piece *sort_buffer;
 
-    bool left_out; /* as the alarm, for indices that the host has fetched */
+    bool left_out; /* an index that the host has fetched was out of range */
 
     /* Of the latest call. */
     enum gpucopy_method method;
@@ -45,7 +46,7 @@ struct gpucopy {
 };
 
 /* The thread's state, while the library has changed it. */
-struct visit {
+struct thread_state {
     int device; /* to go back to, or -1 */
     bool relaxed;
     enum cudaStreamCaptureMode capture_mode;
@@ -53,8 +54,8 @@ struct visit {
 
 /* Makes the handle's device current, and keeps the library's allocations and waits from spoiling
  * captures that are under way on other streams. Leave even if it fails. */
-cudaError_t gcp_enter(const struct gpucopy *copier, struct visit *visit);
-cudaError_t gcp_leave(struct visit *visit);
+cudaError_t gcp_enter(const struct gpucopy *copier, struct thread_state *saved);
+cudaError_t gcp_leave(struct thread_state *saved);
 
 /* Keeps the text for gpucopy_explain, and returns the error. */
 __attribute__((format(printf, 3, 4))) cudaError_t

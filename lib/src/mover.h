@@ -10,15 +10,16 @@
 
 /* Where the next move goes. Those for a table are streamed past the cache: taking back a line that
  * the GPU has read costs more than all else that the host does for its moves. */
-struct pen {
+struct move_writer {
     struct move *next, *end; /* at `end`, gcp_mover_make_room is due */
+    size_t part_bytes;       /* the longest move: a power of two */
     size_t bytes;            /* in the moves not yet launched */
     bool streams;
 };
 
 struct mover {
     struct call *call;
-    struct pen pen;
+    struct move_writer writer;
     struct move *first;  /* not yet launched */
     struct table *table; /* null while moves go to `held` */
     struct lookup lookup;
@@ -43,20 +44,29 @@ cudaError_t gcp_mover_add(struct mover *mover, uint64_t to, uint64_t from, size_
 cudaError_t gcp_mover_flush(struct mover *mover);
 
 /* Writes a move for each piece, which must fit before `end`, without a branch. Returns false, with
- * the pen where it was, unless all are of 1 to PART_BYTES bytes. Pieces that are `unchecked` must
- * also lie within those bounds: a loop of its own for that would leave the link waiting. */
-bool gcp_pen_write_all(struct pen *pen, const struct gpucopy_piece *pieces, size_t count,
-                       const struct bounds *unchecked);
+ * the writer where it was, unless all are of 1 to part_bytes bytes. Pieces that are `unchecked`
+ * must also lie within those bounds: a loop of its own for that would leave the link waiting. */
+bool gcp_write_moves(struct move_writer *writer, const struct gpucopy_piece *pieces, size_t count,
+                     const struct bounds *unchecked);
 
-static inline size_t pen_room(const struct pen *pen)
+static inline size_t writer_room(const struct move_writer *writer)
 {
-    return (size_t)(pen->end - pen->next);
+    return (size_t)(writer->end - writer->next);
 }
 
-/* For up to PART_BYTES, when there is room. */
-static inline void pen_write(struct pen *pen, uint64_t to, uint64_t from, size_t bytes)
+/* For up to part_bytes, when there is room. */
+static inline void write_move(struct move_writer *writer, uint64_t to, uint64_t from, size_t bytes)
 {
     const struct move move = move_make(to, from, bytes);
-    cpu_store(pen->next++, (word_pair){move.to, move.from}, pen->streams);
-    pen->bytes += bytes;
+    cpu_store(writer->next++, (word_pair){move.to, move.from}, writer->streams);
+    writer->bytes += bytes;
+}
+
+/* gcp_mover_add, with the common case in line. */
+static inline cudaError_t mover_add(struct mover *mover, uint64_t to, uint64_t from, size_t bytes)
+{
+    if (bytes - 1 >= mover->writer.part_bytes || !writer_room(&mover->writer))
+        return gcp_mover_add(mover, to, from, bytes);
+    write_move(&mover->writer, to, from, bytes);
+    return cudaSuccess;
 }

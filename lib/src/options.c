@@ -4,15 +4,42 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_THREADS = 1024, MOST_BLOCKS = 1024, MOST_OPTIONS_BYTES = 4096 };
+enum { MOST_OPTIONS_BYTES = 4096 };
 
-static const size_t largest_size = (size_t)1 << 48;
+#define ANY_SIZE ((size_t)1 << 48)
+#define ANY_COUNT ((size_t)1 << 32)
 
-/* The options that tuning text can set. */
-enum setting { ENGINE_BYTES, STAGED_BYTES, GENTLE_BLOCKS, THREADS, NO_MANAGED, SETTINGS };
+/* What tuning text can set: the constants, and three options. */
+struct settings {
+    struct tuning tuning;
+    size_t threads, device_bytes, no_managed;
+};
 
-static const char *const setting_names[SETTINGS] = {"engine_bytes", "staged_bytes", "gentle_blocks",
-                                                    "threads", "no_managed"};
+static const struct setting {
+    const char *name;
+    size_t offset, initial, most;
+} all_settings[] = {
+#define CONSTANT(name, initial, most)                                                              \
+    {#name, offsetof(struct settings, tuning.name), initial, most},
+#include "constants.h"
+#undef CONSTANT
+    {"threads", offsetof(struct settings, threads), 0, 1024},
+    {"device_bytes", offsetof(struct settings, device_bytes), 64 * MIB, ANY_SIZE},
+    {"no_managed", offsetof(struct settings, no_managed), 0, SIZE_MAX},
+};
+
+enum { SETTINGS = sizeof all_settings / sizeof *all_settings };
+
+static size_t *value_of(struct settings *settings, size_t i)
+{
+    return (size_t *)((char *)settings + all_settings[i].offset);
+}
+
+/* Zero leaves it as it is. */
+static void override(size_t *value, size_t given)
+{
+    *value = given ? given : *value;
+}
 
 /* Moves past the word and the blanks before it, if it is there. */
 static bool take_word(const char **text, const char *word)
@@ -25,10 +52,12 @@ static bool take_word(const char **text, const char *word)
 }
 
 /* Reads one NAME=NUMBER, which may end in KiB or MiB, and returns where it ends, or null. */
-static const char *read_setting(const char *text, size_t values[SETTINGS])
+static const char *read_setting(const char *text, struct settings *settings)
 {
+    const size_t length = strcspn(text, " \t=");
     size_t i = 0;
-    while (i < SETTINGS && !take_word(&text, setting_names[i]))
+    while (i < SETTINGS &&
+           (strlen(all_settings[i].name) != length || !take_word(&text, all_settings[i].name)))
         i++;
     if (i == SETTINGS || !take_word(&text, "=") || !take_word(&text, "") ||
         !isdigit((unsigned char)*text))
@@ -39,15 +68,15 @@ static const char *read_setting(const char *text, size_t values[SETTINGS])
     const size_t unit = take_word(&text, "KiB") ? KIB : take_word(&text, "MiB") ? MIB : 1;
     if (__builtin_mul_overflow(number, unit, &number))
         return NULL;
-    values[i] = number ? number : values[i];
+    override(value_of(settings, i), number);
     return text;
 }
 
-static bool read_tuning(const char *text, size_t values[SETTINGS])
+static bool read_tuning(const char *text, struct settings *settings)
 {
     static const char separators[] = " \t\r\n,";
     while (text && *(text += strspn(text, separators))) {
-        text = read_setting(text, values);
+        text = read_setting(text, settings);
         if (!text || !strchr(separators, *text))
             return false;
     }
@@ -66,33 +95,39 @@ static bool take_given(struct gpucopy_options *options, const struct gpucopy_opt
     return true;
 }
 
-static bool resolve(size_t *value, size_t otherwise, size_t least, size_t most)
+static bool resolve_size(size_t *bytes, size_t otherwise, size_t least)
 {
-    if (!*value)
-        *value = otherwise;
-    return *value >= least && *value <= most;
+    *bytes = *bytes ? *bytes : otherwise;
+    return *bytes >= least && *bytes <= ANY_SIZE;
 }
 
-cudaError_t gcp_options_resolve(struct gpucopy_options *options,
+cudaError_t gcp_options_resolve(struct gpucopy_options *options, struct tuning *tuning,
                                 const struct gpucopy_options *given)
 {
     *options = (struct gpucopy_options){0};
-    size_t tuned[SETTINGS] = {256 * KIB, 16 * KIB, 2};
-    if ((given && !take_given(options, given)) || !read_tuning(getenv("GPUCOPY_TUNING"), tuned) ||
-        !read_tuning(options->tuning, tuned))
+    struct settings settings;
+    for (size_t i = 0; i < SETTINGS; i++)
+        *value_of(&settings, i) = all_settings[i].initial;
+    if ((given && !take_given(options, given)) ||
+        !read_tuning(getenv("GPUCOPY_TUNING"), &settings) ||
+        !read_tuning(options->tuning, &settings))
         return cudaErrorInvalidValue;
-    options->tuning = NULL;
+    override(&settings.tuning.engine_bytes, options->engine_bytes);
+    override(&settings.tuning.staged_bytes, options->staged_bytes);
+    override(&settings.tuning.gentle_blocks, options->gentle_blocks);
+    override(&settings.device_bytes, options->device_bytes);
+    override(&settings.threads, (size_t)options->threads);
 
-    size_t threads = (size_t)options->threads;
-    const bool valid = (unsigned)options->aim <= GPUCOPY_GENTLE &&
-                       (unsigned)options->method <= GPUCOPY_STAGED &&
-                       resolve(&threads, tuned[THREADS], 0, MOST_THREADS) &&
-                       resolve(&options->table_bytes, 16 * MIB, 64 * KIB, largest_size) &&
-                       resolve(&options->staging_bytes, 32 * MIB, 256 * KIB, largest_size) &&
-                       resolve(&options->engine_bytes, tuned[ENGINE_BYTES], 1, largest_size) &&
-                       resolve(&options->staged_bytes, tuned[STAGED_BYTES], 1, largest_size) &&
-                       resolve(&options->gentle_blocks, tuned[GENTLE_BLOCKS], 1, MOST_BLOCKS);
-    options->threads = (int)threads;
-    options->no_managed |= tuned[NO_MANAGED] > 0;
+    bool valid = (unsigned)options->aim <= GPUCOPY_GENTLE &&
+                 (unsigned)options->method <= GPUCOPY_STAGED &&
+                 resolve_size(&options->table_bytes, 16 * MIB, 64 * KIB) &&
+                 resolve_size(&options->staging_bytes, 32 * MIB, 256 * KIB);
+    for (size_t i = 0; i < SETTINGS; i++)
+        valid &= *value_of(&settings, i) <= all_settings[i].most;
+    *tuning = settings.tuning;
+    options->tuning = NULL;
+    options->threads = (int)settings.threads;
+    options->device_bytes = settings.device_bytes;
+    options->no_managed |= settings.no_managed > 0;
     return valid ? cudaSuccess : cudaErrorInvalidValue;
 }

@@ -28,17 +28,20 @@ cudaError_t gcp_stream_is_idle(const struct call *call, bool *idle)
 
 static cudaError_t mark_stream(struct call *call)
 {
-    cudaEvent_t event = call->copier->earlier_work;
-    if (!event)
-        TRY(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
-    call->copier->earlier_work = event;
-    return cudaEventRecord(event, call->stream);
+    TRY(ensure_event(&call->copier->earlier_work));
+    return cudaEventRecord(call->copier->earlier_work, call->stream);
 }
 
-cudaError_t gcp_await_stream(struct call *call)
+static cudaError_t await_stream(struct call *call)
 {
     TRY(mark_stream(call));
     return cudaEventSynchronize(call->copier->earlier_work);
+}
+
+cudaError_t gcp_begin_host_copy(struct call *call)
+{
+    call->copier->method = GPUCOPY_STAGED;
+    return await_stream(call);
 }
 
 /* On a stream with no work of its own, driver 580 reads a pinned source of up to 24 KiB at once,
@@ -47,7 +50,7 @@ cudaError_t gcp_await_stream(struct call *call)
 cudaError_t gcp_order_driver_reads(struct call *call)
 {
     bool blocking = false, idle = false;
-    if (!call->capturing)
+    if (!call->facts.capturing)
         TRY(is_blocking(call->stream, &blocking));
     if (blocking)
         TRY(gcp_stream_is_idle(call, &idle));
@@ -59,16 +62,17 @@ cudaError_t gcp_order_driver_reads(struct call *call)
 
 /* Any page may be registered, so each source needs a question. They end when the stream's work has.
  */
-cudaError_t gcp_await_pinned_sources(struct call *call, bool staged, const void *const *first,
-                                     size_t count, size_t stride_bytes)
+cudaError_t gcp_await_pinned_sources(struct call *call, const void *const *first, size_t count,
+                                     size_t stride_bytes)
 {
     /* The driver orders a lone pinned source itself, but not one that continues a pageable one. */
-    const bool host_reads =
-        staged ? is_upload(call) : call->route.from == GPUCOPY_PAGEABLE && count > 1;
+    const bool host_reads = call->plan.path == PATH_STAGED
+                                ? is_upload(call)
+                                : call->facts.route.from == GPUCOPY_PAGEABLE && count > 1;
     if (!host_reads)
         return cudaSuccess;
-    if (call->route.from == GPUCOPY_PINNED)
-        return gcp_await_stream(call);
+    if (call->facts.route.from == GPUCOPY_PINNED)
+        return await_stream(call);
     bool idle = false;
     if (count > FEW_SOURCES)
         TRY(gcp_stream_is_idle(call, &idle));
@@ -85,7 +89,7 @@ cudaError_t gcp_await_pinned_sources(struct call *call, bool staged, const void 
         struct allocation found;
         TRY(gcp_query_address(call, (uintptr_t)source, GPUCOPY_PAGEABLE, &found));
         if (found.memory == GPUCOPY_PINNED)
-            return gcp_await_stream(call);
+            return await_stream(call);
     }
     return cudaSuccess;
 }

@@ -3,28 +3,13 @@
 #include "check.h"
 #include "direct.h"
 #include "order.h"
+#include "piece_sequence.h"
+#include "piece_shape.h"
+#include "resources.h"
+#include "staged.h"
+#include "two_hops.h"
 
 #include <string.h>
-
-size_t gcp_usual_bytes(const struct call *call, const struct gpucopy_piece *pieces, size_t count)
-{
-    /* A sample can miss the few pieces that hold most bytes. That costs a staged call its threads
-     * and a gentle one the engine, and neither is in such a hurry. Beyond so many pieces their
-     * count alone brings threads. An odd step keeps clear of the commonest patterns. */
-    enum { SAMPLES = 32, MOST_ADDED = 8192 };
-    const bool adds_all = count <= MOST_ADDED && (!goes_direct(call) || is_gentle(call));
-    const size_t step = adds_all ? 1 : count / SAMPLES | 1, most_bytes = (size_t)1 << 40;
-    size_t bytes = 0, samples = 0;
-    for (size_t i = 0; i < count; i += step, samples++)
-        bytes += size_min(pieces[i].bytes, most_bytes);
-    return bytes / size_max(samples, 1);
-}
-
-cudaError_t gcp_begin_host_copy(struct call *call)
-{
-    call->copier->method = GPUCOPY_STAGED;
-    return gcp_await_stream(call);
-}
 
 static cudaError_t copy_within_host(struct call *call, const struct gpucopy_piece *pieces,
                                     size_t count)
@@ -37,47 +22,48 @@ static cudaError_t copy_within_host(struct call *call, const struct gpucopy_piec
     return cudaSuccess;
 }
 
-/* The driver stages pageable memory too: sooner for one short run, and on one thread. */
-static cudaError_t is_for_staging(struct call *call, const struct gpucopy_piece *pieces,
-                                  size_t count, bool *is)
+static cudaError_t copy_packed(struct call *call, const struct gpucopy_piece *pieces, size_t count)
 {
-    *is = !goes_direct(call) && call->options->method != GPUCOPY_ENGINE;
-    if (!*is || call->options->method == GPUCOPY_STAGED)
-        return cudaSuccess;
+    char buffer[MOST_PACKED_BYTES];
     size_t bytes = 0;
-    for (size_t i = 0; i < count; i++) {
-        if ((uintptr_t)pieces[i].to != (uintptr_t)pieces->to + bytes ||
-            (uintptr_t)pieces[i].from != (uintptr_t)pieces->from + bytes ||
-            pieces[i].bytes >= call->options->staged_bytes - bytes)
-            return cudaSuccess;
-        bytes += pieces[i].bytes;
-    }
+    for (size_t i = 0; i < count; bytes += pieces[i++].bytes)
+        memcpy(buffer + bytes, pieces[i].from, pieces[i].bytes);
+    gcp_call_copied(call, 1);
+    return cudaMemcpyAsync(pieces->to, buffer, bytes, cudaMemcpyDefault, call->stream);
+}
 
-    /* The driver needs a copy for each allocation. */
-    const void *start = is_upload(call) ? pieces->to : pieces->from;
-    struct allocation *found = &call->latest[is_upload(call) ? TO : FROM];
-    TRY(gcp_locate(call, start, GPUCOPY_DEVICE, found));
-    *is = (uintptr_t)start + bytes > found->end;
-    return cudaSuccess;
+static cudaError_t copy_directly(struct call *call, const struct gpucopy_piece *pieces,
+                                 size_t first, size_t end)
+{
+    struct direct direct;
+    TRY(gcp_direct_start(&direct, call, end - first));
+    TRY(gcp_direct_add(&direct, pieces, first, end));
+    return gcp_direct_finish(&direct);
+}
+
+static cudaError_t copy_as_sequence(struct call *call, const struct gpucopy_piece *pieces,
+                                    size_t count)
+{
+    struct piece_sequence own;
+    gcp_piece_sequence_start(&own, call, pieces, count);
+    if (call->plan.path == PATH_STAGED)
+        return gcp_staged_copy(&own.sequence);
+    size_t rest;
+    TRY(gcp_two_hops_copy(&own.sequence, &rest));
+    return rest < count ? copy_directly(call, pieces, rest, count) : cudaSuccess;
 }
 
 cudaError_t gcp_copy_pieces(struct call *call, const struct gpucopy_piece *pieces, size_t count)
 {
-    if (is_within_host(call))
+    TRY(gcp_measure_pieces(call, pieces, count));
+    call_plan(call);
+    if (call->plan.path == PATH_HOST)
         return copy_within_host(call, pieces, count);
-    bool packed, staged;
-    TRY(is_for_staging(call, pieces, count, &staged));
-    TRY(gcp_await_pinned_sources(call, staged, &pieces->from, count, sizeof *pieces));
-    TRY(gcp_pack_pieces(call, pieces, count, &packed));
-    if (staged && !packed)
-        TRY(gcp_stage_pieces(call, pieces, count, &staged));
-    if (staged || packed)
-        return cudaSuccess;
-
-    struct direct direct;
-    TRY(gcp_direct_start(&direct, call, count, gcp_usual_bytes(call, pieces, count)));
-    TRY(gcp_direct_add(&direct, pieces, count));
-    return gcp_direct_finish(&direct);
+    TRY(gcp_await_pinned_sources(call, &pieces->from, count, sizeof *pieces));
+    TRY(gcp_acquire(call));
+    return call->plan.path == PATH_PACKED   ? copy_packed(call, pieces, count)
+           : call->plan.path == PATH_DIRECT ? copy_directly(call, pieces, 0, count)
+                                            : copy_as_sequence(call, pieces, count);
 }
 
 static cudaError_t check_and_copy(struct call *call, const struct gpucopy_piece *pieces,
@@ -97,7 +83,7 @@ static cudaError_t check_and_copy(struct call *call, const struct gpucopy_piece 
         count--;
 
     /* A long list is checked as it is sent, so that the link need not wait. */
-    const bool checks_all = call->options->check || count <= SHORT_LIST;
+    const bool checks_all = call->facts.options->check || count <= SHORT_LIST;
     TRY(gcp_check_pieces(call, pieces, first, checks_all ? count : first + 1));
     call->checked = checks_all;
     return gcp_copy_pieces(call, pieces, count);

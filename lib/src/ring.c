@@ -19,11 +19,11 @@ cudaError_t gcp_ring_claim(struct ring *ring, cudaStream_t stream, size_t patien
     unsigned long long id;
     TRY(cudaStreamGetId(stream, &id));
     for (const size_t start_us = gcp_cpu_now_us();; gcp_cpu_relax()) {
-        for (size_t landings = SIZE_MAX; landings != ring->landings;) {
-            landings = ring->landings;
-            TRY(gcp_ring_land(ring, false));
+        for (size_t ended = SIZE_MAX; ended != ring->ended;) {
+            ended = ring->ended;
+            TRY(gcp_ring_poll(ring, false));
         }
-        *claimed = ring->stream == id || ring->landings == ring->takeoffs;
+        *claimed = ring->stream == id || ring->ended == ring->queued;
         if (*claimed)
             ring->stream = id;
         if (*claimed || gcp_cpu_now_us() - start_us >= patience_us)
@@ -31,49 +31,46 @@ cudaError_t gcp_ring_claim(struct ring *ring, cudaStream_t stream, size_t patien
     }
 }
 
-cudaError_t gcp_ring_take_off(struct ring *ring, cudaStream_t stream, size_t end_task,
-                              size_t end_position)
+cudaError_t gcp_ring_record(struct ring *ring, cudaStream_t stream, size_t end_task,
+                            size_t end_position)
 {
-    struct flight *flight = &ring->flights[ring->takeoffs % MOST_FLIGHTS];
-    cudaEvent_t event = flight->event;
-    if (!event)
-        TRY(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
-    *flight = (struct flight){event, end_task, end_position};
-    TRY(cudaEventRecord(event, stream));
-    ring->takeoffs++;
+    struct transfer *transfer = &ring->transfers[ring->queued % MOST_TRANSFERS];
+    TRY(ensure_event(&transfer->event));
+    *transfer = (struct transfer){transfer->event, end_task, end_position};
+    TRY(cudaEventRecord(transfer->event, stream));
+    ring->queued++;
     return cudaSuccess;
 }
 
-cudaError_t gcp_ring_land(struct ring *ring, bool waits)
+cudaError_t gcp_ring_poll(struct ring *ring, bool waits)
 {
-    if (ring->landings == ring->takeoffs)
+    if (ring->ended == ring->queued)
         return cudaSuccess;
-    const struct flight *oldest = &ring->flights[ring->landings % MOST_FLIGHTS];
+    const struct transfer *oldest = &ring->transfers[ring->ended % MOST_TRANSFERS];
     const cudaError_t status =
         waits ? cudaEventSynchronize(oldest->event) : cudaEventQuery(oldest->event);
     if (status)
         return status == cudaErrorNotReady ? cudaSuccess : status;
     ring->tail = size_max(ring->tail, oldest->end_position);
-    ring->landed_tasks = oldest->end_task;
-    ring->landings++;
+    ring->ended_tasks = oldest->end_task;
+    ring->ended++;
     return cudaSuccess;
 }
 
 cudaError_t gcp_ring_drain(struct ring *ring)
 {
     cudaError_t status = cudaSuccess;
-    for (; ring->landings < ring->takeoffs; ring->landings++)
+    for (; ring->ended < ring->queued; ring->ended++)
         status = first_error(
-            status, cudaEventSynchronize(ring->flights[ring->landings % MOST_FLIGHTS].event));
-    ring->head = ring->tail = ring->landed_tasks = 0;
+            status, cudaEventSynchronize(ring->transfers[ring->ended % MOST_TRANSFERS].event));
+    ring->head = ring->tail = ring->ended_tasks = 0;
     return status;
 }
 
 cudaError_t gcp_ring_free(struct ring *ring)
 {
     cudaError_t status = gcp_ring_drain(ring);
-    for (size_t i = 0; i < MOST_FLIGHTS; i++)
-        if (ring->flights[i].event)
-            status = first_error(status, cudaEventDestroy(ring->flights[i].event));
+    for (size_t i = 0; i < MOST_TRANSFERS; i++)
+        status = first_error(status, destroy_event(ring->transfers[i].event));
     return ring->memory ? first_error(status, cudaFreeHost(ring->memory)) : status;
 }

@@ -1,10 +1,9 @@
-#include "call.h"
+#include "side_stream.h"
 
 /* The side stream is idle, if there is one. */
 static cudaError_t open_side(struct side_stream *side, int priority)
 {
     cudaStream_t stream = side->stream;
-    cudaEvent_t event = side->event;
     if (stream && priority != side->priority) {
         side->stream = NULL;
         TRY(cudaStreamDestroy(stream));
@@ -13,64 +12,48 @@ static cudaError_t open_side(struct side_stream *side, int priority)
         TRY(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority));
     side->stream = stream;
     side->priority = priority;
-    if (!event)
-        TRY(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
-    side->event = event;
-    return cudaSuccess;
+    return ensure_event(&side->event);
 }
 
-/* Makes the call's stream its partner, if it can. */
-static cudaError_t change_partner(struct side_stream *side, const struct call *call,
-                                  unsigned long long id)
+/* Makes `stream` the one that it serves, if it can. */
+static cudaError_t change_caller(struct side_stream *side, cudaStream_t stream,
+                                 stream_context_query *context_of, unsigned long long id)
 {
     const cudaError_t status = side->stream ? cudaStreamQuery(side->stream) : cudaSuccess;
     if (status)
         return status == cudaErrorNotReady ? cudaSuccess : status;
-    side->has_partner = false;
+    side->has_caller = false;
 
     int priority;
     CUcontext wanted, own;
-    TRY(cudaStreamGetPriority(call->stream, &priority));
+    TRY(cudaStreamGetPriority(stream, &priority));
     TRY(open_side(side, priority));
-    TRY((cudaError_t)call->copier->stream_context(call->stream, &wanted));
-    TRY((cudaError_t)call->copier->stream_context(side->stream, &own));
-    side->partner = id;
-    side->has_partner = own == wanted;
+    TRY((cudaError_t)context_of(stream, &wanted));
+    TRY((cudaError_t)context_of(side->stream, &own));
+    side->caller = id;
+    side->has_caller = own == wanted;
     return cudaSuccess;
 }
 
 static bool serves(const struct side_stream *side, unsigned long long id)
 {
-    return side->has_partner && side->partner == id;
+    return side->has_caller && side->caller == id;
 }
 
-cudaError_t gcp_side_fork(struct call *call)
+cudaError_t gcp_side_fork(struct side_stream *side, cudaStream_t stream,
+                          stream_context_query *context_of, bool *forked)
 {
-    struct side_stream *side =
-        is_upload(call) ? &call->copier->upload_side : &call->copier->download_side;
     unsigned long long id;
-    TRY(cudaStreamGetId(call->stream, &id));
+    TRY(cudaStreamGetId(stream, &id));
     if (!serves(side, id))
-        TRY(change_partner(side, call, id));
-    if (!serves(side, id))
-        return cudaSuccess;
-
-    call->follows_kernel = false;
-    TRY(cudaEventRecord(side->event, call->stream));
-    TRY(cudaStreamWaitEvent(side->stream, side->event, 0));
-    call->forked = side;
-    return cudaSuccess;
+        TRY(change_caller(side, stream, context_of, id));
+    *forked = serves(side, id);
+    return *forked ? order_streams(stream, side->stream, side->event) : cudaSuccess;
 }
 
-cudaError_t gcp_side_join(struct call *call)
+cudaError_t gcp_side_join(const struct side_stream *side, cudaStream_t stream)
 {
-    const struct side_stream *side = call->forked;
-    if (!side)
-        return cudaSuccess;
-    call->forked = NULL;
-    cudaError_t status = cudaEventRecord(side->event, side->stream);
-    if (!status)
-        status = cudaStreamWaitEvent(call->stream, side->event, 0);
+    const cudaError_t status = order_streams(side->stream, stream, side->event);
     if (status)
         cudaStreamSynchronize(side->stream);
     return status;
@@ -78,6 +61,6 @@ cudaError_t gcp_side_join(struct call *call)
 
 cudaError_t gcp_side_free(struct side_stream *side)
 {
-    const cudaError_t status = side->event ? cudaEventDestroy(side->event) : cudaSuccess;
+    const cudaError_t status = destroy_event(side->event);
     return side->stream ? first_error(status, cudaStreamDestroy(side->stream)) : status;
 }

@@ -4,22 +4,25 @@
 
 #include "base.h"
 
-struct call;
+#include <cuda.h>
+
+typedef CUresult stream_context_query(CUstream stream, CUcontext *context);
 
 struct side_stream {
     cudaStream_t stream;
     cudaEvent_t event;
-    int priority; /* its partner's */
-    bool has_partner;
-    unsigned long long partner; /* the id of the stream that it last served */
+    int priority; /* its caller's */
+    bool has_caller;
+    unsigned long long caller; /* the id of the stream that it last served */
 };
 
-/* Makes it follow the work that is on the call's stream now, and sets the call's `forked`. Does
- * neither while it still serves another stream, for which this call must not wait, or if the call's
- * stream is of another context: a green one has only some of the multiprocessors. */
-cudaError_t gcp_side_fork(struct call *call);
+/* Makes it follow the work that is on `stream` now. Clears `forked` instead while it still serves
+ * another stream, for which this one must not wait, or if `stream` is of another context: a green
+ * one has only some of the multiprocessors. */
+cudaError_t gcp_side_fork(struct side_stream *side, cudaStream_t stream,
+                          stream_context_query *context_of, bool *forked);
 
-/* Makes the call's stream wait for it, if the call has forked. */
-cudaError_t gcp_side_join(struct call *call);
+/* Makes `stream` wait for it. */
+cudaError_t gcp_side_join(const struct side_stream *side, cudaStream_t stream);
 
 cudaError_t gcp_side_free(struct side_stream *side);

@@ -1,4 +1,4 @@
-#include "call.h"
+#include "tables.h"
 
 #include <stdlib.h>
 
@@ -6,8 +6,9 @@ enum { LEAST_TABLES = 4, MOST_TABLES = 64, LEAST_ROOM = 2 * MOVES_AS_ARGUMENTS }
 
 static const size_t usual_table_bytes = 512 * KIB;
 
-static cudaError_t plan_tables(struct tables *tables, size_t bytes)
+static cudaError_t divide_allowance(struct tables *tables)
 {
+    const size_t bytes = tables->allowed_bytes;
     const size_t most = size_min(size_max(bytes / usual_table_bytes, LEAST_TABLES), MOST_TABLES);
     tables->all = calloc(most, sizeof *tables->all);
     if (!tables->all)
@@ -55,7 +56,7 @@ static struct table *with_room(struct tables *tables, unsigned long long stream,
 }
 
 /* Asks about tables in flight until one is free, and leaves `found` null if none is. */
-static cudaError_t find_landed(struct tables *tables, struct table **found)
+static cudaError_t find_free(struct tables *tables, struct table **found)
 {
     uint64_t asked = 0; /* a bit for each guard */
     for (struct table *table = tables->all; table < tables->all + tables->count; table++) {
@@ -75,60 +76,59 @@ static cudaError_t find_landed(struct tables *tables, struct table **found)
 
 /* Leaves `oldest` null if the stream has no table. Another stream's work may be waiting for this.
  */
-static cudaError_t await_oldest(struct call *call, unsigned long long stream, struct table **oldest)
+static cudaError_t await_oldest(struct tables *tables, cudaStream_t stream, unsigned long long id,
+                                struct table **oldest)
 {
-    struct tables *tables = &call->copier->tables;
     for (struct table *table = tables->all; table < tables->all + tables->count; table++)
-        if (table->stream == stream && (!*oldest || table->taken < (*oldest)->taken))
+        if (table->stream == id && (!*oldest || table->taken < (*oldest)->taken))
             *oldest = table;
     if (!*oldest)
         return cudaSuccess;
-    TRY(gcp_tables_seal(call));
+    TRY(gcp_tables_seal(tables, stream));
     TRY(cudaEventSynchronize((*oldest)->guard->event));
     rewind_guarded(tables, (*oldest)->guard);
     return cudaSuccess;
 }
 
-cudaError_t gcp_tables_take(struct call *call, size_t wanted, struct table **table)
+cudaError_t gcp_tables_take(struct tables *tables, cudaStream_t stream, size_t wanted,
+                            struct table **table)
 {
-    struct tables *tables = &call->copier->tables;
     if (!tables->all)
-        TRY(plan_tables(tables, call->options->table_bytes));
-    unsigned long long stream;
-    TRY(cudaStreamGetId(call->stream, &stream));
+        TRY(divide_allowance(tables));
+    unsigned long long id;
+    TRY(cudaStreamGetId(stream, &id));
 
-    *table = with_room(tables, stream, size_min(size_max(wanted, LEAST_ROOM), tables->capacity));
+    *table = with_room(tables, id, size_min(size_max(wanted, LEAST_ROOM), tables->capacity));
     if (!*table)
-        TRY(find_landed(tables, table));
+        TRY(find_free(tables, table));
     if (!*table && tables->count < tables->most)
         TRY(add_table(tables, table));
     if (!*table)
-        *table = with_room(tables, stream, LEAST_ROOM);
+        *table = with_room(tables, id, LEAST_ROOM);
     if (!*table)
-        TRY(await_oldest(call, stream, table));
+        TRY(await_oldest(tables, stream, id, table));
     if (!*table)
         return cudaSuccess;
 
-    (*table)->stream = stream;
+    (*table)->stream = id;
     (*table)->open = true;
     (*table)->taken = ++tables->takes;
     tables->latest_open = *table;
     return cudaSuccess;
 }
 
-cudaError_t gcp_tables_seal(struct call *call)
+cudaError_t gcp_tables_seal(struct tables *tables, cudaStream_t stream)
 {
-    struct tables *tables = &call->copier->tables;
     struct table *guard = tables->latest_open;
     if (!guard)
         return cudaSuccess;
     tables->latest_open = NULL;
-    call->follows_kernel = false;
+    tables->seals++;
 
     /* Whatever this event stood for was on the same stream, or has been freed. */
-    const cudaError_t status = cudaEventRecord(guard->event, call->stream);
+    const cudaError_t status = cudaEventRecord(guard->event, stream);
     if (status)
-        cudaStreamSynchronize(call->stream);
+        cudaStreamSynchronize(stream);
     for (struct table *table = tables->all; table < tables->all + tables->count; table++)
         if (table->open) {
             table->open = false;

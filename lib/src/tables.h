@@ -8,8 +8,6 @@
 #include "base.h"
 #include "kernels.h"
 
-struct call;
-
 struct table {
     struct move *moves;
     size_t used;
@@ -21,18 +19,20 @@ struct table {
 };
 
 struct tables {
+    size_t allowed_bytes;
     struct table *all;
     size_t count, most, capacity; /* tables made and allowed, and the moves in each */
-    uint64_t takes;
+    uint64_t takes, seals;
     struct table *latest_open;
 };
 
 /* A table for the call's stream, with room for `wanted` moves or else for as many as can be, and at
  * least twice MOVES_AS_ARGUMENTS. If all are in flight it waits for one of that stream's, and gives
  * null if it has none. Everything written to the call's earlier tables must have been launched. */
-cudaError_t gcp_tables_take(struct call *call, size_t wanted, struct table **table);
+cudaError_t gcp_tables_take(struct tables *tables, cudaStream_t stream, size_t wanted,
+                            struct table **table);
 
 /* Puts the open tables behind an event. */
-cudaError_t gcp_tables_seal(struct call *call);
+cudaError_t gcp_tables_seal(struct tables *tables, cudaStream_t stream);
 
 cudaError_t gcp_tables_free(struct tables *tables);

@@ -8,7 +8,7 @@
 
 #include <stdatomic.h>
 
-enum { MOST_TASKS = 1024 }; /* that are planned and not yet over */
+enum { MOST_TASKS = 1024 }; /* that are cut and not yet over */
 
 /* A place in a call's pieces or boxes. */
 struct cursor {

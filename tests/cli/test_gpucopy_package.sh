@@ -24,8 +24,12 @@ for needless in libcuda libstdc++ libgomp; do omits "$needless"; done
 exits 0 nm --extern-only --defined-only --just-symbols "$libraries/libgpucopy.a"
 ! grep -vE '^(gpucopy_|gcp_|$)|\.o:$' "$scratch/out" || fail "a name could clash with the program's"
 exits 0 nm --undefined-only --just-symbols "$libraries/libgpucopy.a"
-! grep -xE '_?exit|abort|f?printf|f?puts|perror|signal|sigaction|cudaGetLastError|GOMP.*' \
-    "$scratch/out" || fail "a guest does not call that"
+! grep -xE '_?exit|abort|f?printf|f?puts|perror|signal|sigaction|GOMP.*' "$scratch/out" ||
+    fail "a guest does not call that"
+# device_buffer.c alone may clear an error: that of its own cudaMalloc, if none was pending before.
+exits 0 nm --undefined-only --print-file-name "$libraries/libgpucopy.a"
+! grep -v ':device_buffer\.c\.o:' "$scratch/out" | grep -w cudaGetLastError ||
+    fail "a guest leaves the pending error alone"
 
 export PKG_CONFIG_PATH=$libraries/pkgconfig
 read -ra flags < <(pkg-config --cflags --libs gpucopy)

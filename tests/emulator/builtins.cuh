@@ -79,6 +79,11 @@ inline unsigned atomicExch(unsigned *address, unsigned value)
     return std::exchange(*address, value);
 }
 
+inline unsigned atomicAdd(unsigned *address, unsigned value)
+{
+    return atomicExch(address, *address + value);
+}
+
 inline unsigned atomicOr(unsigned *address, unsigned value)
 {
     return atomicExch(address, *address | value);

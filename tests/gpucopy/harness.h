@@ -48,6 +48,11 @@ void shuffle(size_t *numbers, size_t count);
 
 extern const struct gpucopy_route up, down, within_device, pageable_up, pageable_down;
 
+/* Tuning text with which even the shortest call takes two hops, if its shape allows. */
+#define EAGER_TWO_HOPS                                                                             \
+    "two_hops_bytes=1 gentle_total_bytes=1 two_hops_piece_bytes=1 least_slice_bytes=1 "            \
+    "first_slice_pieces=16"
+
 struct gpucopy *new_copier(struct gpucopy_options options);
 cudaStream_t new_stream(void);
 

@@ -1,7 +1,11 @@
 /* Seeded random calls against memcpy. Every byte around a destination is a guard. */
 #include "tests/gpucopy/harness.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+
+/* The limits that constants.h names. */
+enum { MOST_PACKED_BYTES = 16 * KIB, MOST_TRANSFERS = 16, MOST_SLICES = 4 };
 
 enum { MOST_PIECES = SIZED(1500, 100000) };
 
@@ -24,6 +28,28 @@ struct round {
 /* Makes one random call, and models it. */
 typedef cudaError_t random_call(struct round *round);
 
+/* Any value of a constant must give the right bytes. */
+static const char *random_tuning(void)
+{
+#define ANY_SIZE MIB
+#define ANY_COUNT 2048
+    static const struct {
+        const char *name;
+        size_t most;
+    } constants[] = {
+#define CONSTANT(name, initial, most) {#name, most},
+#include "lib/src/constants.h"
+    };
+    static char text[2048];
+    int length = snprintf(text, sizeof text, "%s", below(2) ? EAGER_TWO_HOPS : "");
+    for (size_t i = below(2) * 6; i > 0; i--) {
+        const size_t which = below(COUNT_OF(constants));
+        length += snprintf(text + length, sizeof text - (size_t)length, " %s=%zu",
+                           constants[which].name, any_size(size_min(constants[which].most, MIB)));
+    }
+    return text;
+}
+
 static struct gpucopy_options random_options(void)
 {
     return (struct gpucopy_options){
@@ -36,6 +62,8 @@ static struct gpucopy_options random_options(void)
         .engine_bytes = below(2) ? any_size(64 * KIB) : 0,
         .staged_bytes = any_size(MIB),
         .gentle_blocks = below(4),
+        .device_bytes = below(2) ? 64 * KIB + any_size(MIB) : SIZED(MIB, 0),
+        .tuning = random_tuning(),
     };
 }
 

@@ -1,6 +1,7 @@
 /* Random sequences of copies, kernels, host reads and writes, and frees, on busy streams of every
- * kind. Each runs with the library's defaults and with cudaMemcpyAsync, and both must give the
- * bytes of one model. A sequence waits only where cudaMemcpyAsync's promises leave a race.
+ * kind. Each runs with cudaMemcpyAsync, with the library's defaults, and with two hops wherever
+ * they can be taken. All must give the bytes of one model. A sequence waits only where
+ * cudaMemcpyAsync's promises leave a race.
  *
  * SEQUENCES sets how many, and FIRST_SEQUENCE the first one's seed. */
 #include "tests/gpucopy/harness.h"
@@ -81,10 +82,12 @@ static void copy_rows(struct gpucopy *copier, struct gpucopy_route route, struct
 {
     static size_t slots[MOST_ROWS], blocks[MOST_ROWS];
     const size_t rows = 1 + any_size(MOST_ROWS - 1), pitch = to.bytes / rows;
-    const size_t bytes = pitch - any_size(pitch - 1), count = 1 + below(rows);
+    const size_t bytes = pitch - below(2) * any_size(pitch - 1), count = 1 + below(rows);
+    const size_t in_order = below(4); /* 0 for `to`, 1 for `from` */
     shuffle(slots, rows);
     for (size_t i = 0; i < count; i++) {
-        blocks[i] = below(rows);
+        slots[i] = in_order == 0 ? i : slots[i];
+        blocks[i] = in_order == 1 ? i : below(rows);
         const struct gpucopy_piece row = {to.start + slots[i] * pitch,
                                           from.start + blocks[i] * pitch, bytes};
         model_copy(to, from, row);
@@ -231,7 +234,12 @@ static void sequences_match_cudaMemcpyAsync(void)
     OK(cudaStreamCreate(&streams[BLOCKING]));
     OK(cudaStreamCreateWithPriority(&streams[URGENT], cudaStreamNonBlocking, -1));
     OK(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
-    struct world worlds[] = {{NULL}, {new_copier((struct gpucopy_options){0})}};
+    struct world worlds[] = {
+        {NULL},
+        {new_copier((struct gpucopy_options){0})},
+        {new_copier((struct gpucopy_options){.aim = GPUCOPY_GENTLE,
+                                             .tuning = EAGER_TWO_HOPS,
+                                             .device_bytes = SIZED(64, 256) * KIB})}};
     for (struct world *world = worlds; world < worlds + COUNT_OF(worlds); world++) {
         seed(0);
         for (size_t size = 0; size < COUNT_OF(buffer_sizes); size++)

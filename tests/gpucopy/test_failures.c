@@ -72,6 +72,38 @@ static cudaError_t copy_few(struct gpucopy *copier, const struct scene *scene)
     return gpucopy_pieces(copier, scene->route, pieces, COUNT_OF(pieces), scene->stream);
 }
 
+/* The host's side is one block but for the last pieces, so these start in two hops. */
+static cudaError_t copy_block(struct gpucopy *copier, const struct scene *scene)
+{
+    enum { COUNT = 520, PIECE_BYTES = 24 };
+    struct gpucopy_piece pieces[COUNT];
+    const bool uploads = scene->route.to == GPUCOPY_DEVICE;
+    for (size_t i = 0; i < COUNT; i++) {
+        const size_t host = i * PIECE_BYTES + (i == COUNT - 1), device = 2 * i * PIECE_BYTES;
+        pieces[i] =
+            (struct gpucopy_piece){scene->to.start + (uploads ? device : host),
+                                   scene->from.start + (uploads ? host : device), PIECE_BYTES};
+        model_copy(scene->to, scene->from, pieces[i]);
+    }
+    return gpucopy_pieces(copier, scene->route, pieces, COUNT, scene->stream);
+}
+
+/* Two hops, with the indices on the device. */
+static cudaError_t copy_block_of_rows(struct gpucopy *copier, const struct scene *scene)
+{
+    const bool uploads = scene->route.to == GPUCOPY_DEVICE;
+    struct gpucopy_row_copy rows = {scene->to.start,    scene->from.start, ROWS, ROWS,
+                                    .bytes = ROW_BYTES, .count = ROWS};
+    *(uploads ? &rows.to_index : &rows.from_index) =
+        (struct gpucopy_index){scene->list.start, GPUCOPY_INT64, GPUCOPY_DEVICE};
+    for (size_t i = 0; i < ROWS; i++) {
+        const size_t row = ((const size_t *)scene->list.model)[i];
+        memcpy(scene->to.model + (uploads ? row : i) * ROW_BYTES,
+               scene->from.model + (uploads ? i : row) * ROW_BYTES, ROW_BYTES);
+    }
+    return gpucopy_rows(copier, scene->route, &rows, scene->stream);
+}
+
 static cudaError_t copy_rows(struct gpucopy *copier, const struct scene *scene)
 {
     const struct gpucopy_row_copy rows = {
@@ -111,8 +143,10 @@ static bool has_struck(enum trouble trouble)
 static bool fail_one(const struct scene *scene, action *act, enum trouble trouble, size_t n)
 {
     const size_t alive = emulator_alive();
-    const struct gpucopy_options options = {sizeof options, .threads = 2, .table_bytes = 64 * KIB,
-                                            .staging_bytes = 256 * KIB, .engine_bytes = 8 * KIB};
+    const struct gpucopy_options options = {sizeof options,          .threads = 2,
+                                            .table_bytes = 64 * KIB, .staging_bytes = 256 * KIB,
+                                            .engine_bytes = 8 * KIB, .tuning = EAGER_TWO_HOPS,
+                                            .device_bytes = 32 * KIB};
     if (trouble == FAILED_REQUEST)
         requests_left = n;
     else
@@ -164,7 +198,8 @@ static bool fail_in_new_scene(struct gpucopy_route route, action *act, enum trou
 static void fail_each(enum trouble trouble)
 {
     const struct gpucopy_route routes[] = {up, down, within_device, pageable_up, pageable_down};
-    action *const actions[] = {copy_pieces, copy_aside, copy_few, copy_rows, copy_boxes};
+    action *const actions[] = {copy_pieces, copy_aside, copy_few,          copy_rows,
+                               copy_boxes,  copy_block, copy_block_of_rows};
     FOR_EACH (route, routes, COUNT_OF(routes))
         for (size_t i = 0; i < COUNT_OF(actions); i++) {
             size_t n = 0;
@@ -193,7 +228,8 @@ static void each_allocation_and_thread_fails(void)
 static void a_gentle_call_finds_no_room_to_sort(void)
 {
     enum { COUNT = 72 };
-    struct gpucopy *copier = new_copier((struct gpucopy_options){.aim = GPUCOPY_GENTLE});
+    struct gpucopy *copier =
+        new_copier((struct gpucopy_options){.aim = GPUCOPY_GENTLE, .device_bytes = 1});
     const struct buffer to = new_buffer(GPUCOPY_PINNED, 32 * KIB * COUNT);
     const struct buffer from = new_buffer(GPUCOPY_DEVICE, to.bytes);
     struct gpucopy_piece pieces[COUNT];

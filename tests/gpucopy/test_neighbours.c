@@ -14,7 +14,7 @@ static void refill(struct buffer buffer)
     write_buffer(buffer);
 }
 
-enum form { PIECES, BOXES, GENTLE, FORMS };
+enum form { PIECES, BOXES, GENTLE, TWO_HOPS, FORMS };
 
 static void call_as(enum form form, struct gpucopy *copier, struct gpucopy_route route,
                     size_t count, cudaStream_t stream)
@@ -30,13 +30,21 @@ static void call_as(enum form form, struct gpucopy *copier, struct gpucopy_route
 static void copy_then_read_early(struct gpucopy_route route, size_t count, enum form form)
 {
     const size_t bytes = count * SIZED(32, 32 * KIB), turns = SIZED(1, 10);
-    struct gpucopy *copier = new_copier((struct gpucopy_options){0});
+    struct gpucopy *copier =
+        new_copier(form == TWO_HOPS ? (struct gpucopy_options){.tuning = EAGER_TWO_HOPS,
+                                                               .device_bytes = SIZED(16 * KIB, 0)}
+                                    : (struct gpucopy_options){.device_bytes = 1});
     const struct buffer from = new_buffer(route.from, bytes), to = new_buffer(route.to, bytes);
     const struct buffer seen = new_buffer(GPUCOPY_DEVICE, bytes);
     cudaStream_t stream = new_stream();
     for (size_t turn = 0; turn < turns; turn++) {
         refill(from);
         spread_out(pieces, count, to, from);
+        for (size_t i = 0; form == TWO_HOPS && route.from == GPUCOPY_PINNED && i < count / 2; i++) {
+            const struct gpucopy_piece early = pieces[i]; /* now the source is in order */
+            pieces[i] = pieces[count - 1 - i];
+            pieces[count - 1 - i] = early;
+        }
         OK(keep_busy(2000, stream));
         call_as(form, copier, route, count, stream);
         OK(copy_early(seen.start, to.start, bytes, stream));

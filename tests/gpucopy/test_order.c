@@ -199,7 +199,8 @@ static void gentle_calls_keep_their_order(void)
 {
     enum { COUNT = 72, STEPS = SIZED(3, 100) };
     const size_t bytes = 32 * KIB * COUNT;
-    struct gpucopy *copier = new_copier((struct gpucopy_options){.aim = GPUCOPY_GENTLE});
+    struct gpucopy *copier =
+        new_copier((struct gpucopy_options){.aim = GPUCOPY_GENTLE, .device_bytes = 1});
     struct gpucopy_piece pieces[COUNT];
     cudaStream_t streams[] = {NULL, new_stream()};
     const struct buffer sides[] = {
@@ -229,7 +230,8 @@ static void gentle_calls_both_ways_both_get_the_engine(void)
 {
     enum { COUNT = 72 };
     const size_t bytes = 32 * KIB * COUNT;
-    struct gpucopy *copier = new_copier((struct gpucopy_options){.aim = GPUCOPY_GENTLE});
+    struct gpucopy *copier =
+        new_copier((struct gpucopy_options){.aim = GPUCOPY_GENTLE, .device_bytes = 1});
     struct gpucopy_piece pieces[COUNT];
     cudaStream_t streams[] = {new_stream(), new_stream()};
     const struct buffer sides[] = {

@@ -1,0 +1,129 @@
+/* The planner: the one place that decides how a call is carried out. It makes no CUDA call and
+ * keeps no state. The rest of the library gathers its facts, and does as it says. */
+#pragma once
+
+#include "base.h"
+#include "kernels.h"
+
+/* What the executors have room for. */
+enum { MOST_PACKED_BYTES = 16 * KIB, MOST_TRANSFERS = 16, MOST_SLICES = 4, SLICE_ALIGNMENT = 256 };
+
+struct tuning {
+#define CONSTANT(name, ...) size_t name;
+#include "constants.h"
+#undef CONSTANT
+};
+
+enum form {
+    FORM_PIECES,
+    FORM_ROWS,        /* whose index lists are all on the host */
+    FORM_DEVICE_ROWS, /* with one in device memory */
+    FORM_BOXES
+};
+
+/* A call's list. Sizes may be estimates from a sample, and a zero means "no" or "unknown". */
+struct shape {
+    enum form form;
+    size_t count, bytes;     /* its pieces, rows or boxes; and their total */
+    size_t host_runs;        /* stretches that are contiguous on the host, at most */
+    size_t device_run_bytes; /* the usual length of those on the device */
+    size_t host_block_bytes; /* the total, if the host's side is contiguous in one allocation */
+    size_t one_copy_bytes;   /* the total, if one cudaMemcpyAsync could do it all */
+    size_t packable_bytes;   /* the total, if only the device's side is contiguous */
+    bool one_flat_box;
+};
+
+/* What a plan can need, and a call may find that it cannot have. */
+enum need {
+    NEED_IDLE_STREAM = 1,
+    NEED_RING = 2,
+    NEED_SIDE_STREAM = 4,
+    NEED_DEVICE_BUFFER = 8,
+};
+
+struct facts {
+    const struct gpucopy_options *options; /* with every default filled in */
+    struct gpucopy_route route;
+    struct shape shape;
+    bool capturing, legacy_stream;
+    bool has_batches;    /* cudaMemcpyBatchAsync */
+    bool avoids_kernels; /* the method is GPUCOPY_ENGINE only for the sake of managed memory */
+    bool unreachable;    /* kernels would need other addresses for some pinned memory */
+    unsigned lacks;      /* of enum need */
+};
+
+enum path {
+    PATH_HOST,     /* memcpy on the calling thread */
+    PATH_PACKED,   /* the caller packs a short upload into one copy */
+    PATH_STAGED,   /* threads pack or unpack a pinned ring */
+    PATH_DIRECT,   /* long runs go to the copy engine, and the rest to a kernel */
+    PATH_TWO_HOPS, /* the engine crosses the link, and a kernel scatters or gathers in the device */
+    PATH_LOOKUP,   /* the kernel follows the rows' indices */
+    PATH_AS_PIECES, /* the host makes pieces of the rows, and those get plans of their own */
+};
+
+struct kernel_plan {
+    struct load load;
+    size_t blocks; /* as in struct launch */
+    bool crosses_link;
+    bool writes_destination; /* and not the handle's device buffer */
+    size_t part_bytes;       /* the longest move that is not cut up */
+    size_t large_bytes;      /* from here on the kernel does the cutting */
+    size_t launch_moves;     /* the fewest that are worth a launch */
+    size_t pace_bytes;       /* as in constants.h; 0 if each launch takes all that it can */
+    size_t table_moves;      /* the room that such a launch wants */
+};
+
+struct direct_plan {
+    size_t engine_bytes; /* the shortest run for the engine */
+    size_t handover;     /* the piece from which on that is `later_engine_bytes`, or SIZE_MAX */
+    size_t later_engine_bytes;
+    bool sorts;              /* the engine takes its pieces in the order of the host's addresses */
+    bool one_copy_by_engine; /* whatever its size, if the whole call comes to one */
+};
+
+struct two_hops_plan {
+    size_t buffer_bytes, slices; /* in the buffer at once */
+    size_t first_slice_bytes, slice_bytes;
+};
+
+enum stores {
+    STORES_CACHED,
+    STORES_STREAMED, /* past the cache */
+    STORES_GATHERED, /* in the cache, and streamed from there */
+};
+
+struct staged_plan {
+    bool small_ring;
+    size_t ring_bytes, ring_wait_us;
+    size_t threads, task_bytes;
+    size_t transfer_tasks, transfers_in_flight; /* the most of each */
+    enum stores stores;
+    bool kernel_only;    /* the engine is slow to reach lines that are in a cache */
+    size_t engine_bytes; /* the shortest part of a transfer that is worth a copy of its own */
+};
+
+struct plan {
+    enum path path;
+    unsigned needs; /* of enum need */
+    struct kernel_plan kernel;
+    union {
+        struct direct_plan direct;
+        struct two_hops_plan two_hops;
+        struct staged_plan staged;
+    };
+};
+
+/* The plan needs nothing that the facts lack. */
+struct plan gcp_plan(const struct facts *facts, const struct tuning *tuning);
+
+/* One box of a call on PATH_DIRECT, in as few dimensions as it can have. */
+struct box_shape {
+    size_t width, height, depth;
+    size_t unit_bytes; /* the widest that the box kernel could copy it in */
+};
+
+enum box_path { BOX_BY_ENGINE, BOX_AS_PIECES, BOX_BY_KERNEL };
+
+enum box_path gcp_plan_box(const struct facts *facts, const struct tuning *tuning,
+                           struct box_shape box);
