@@ -105,6 +105,43 @@ static int largest_first(const void *a, const void *b)
                          : (x->site > y->site) - (x->site < y->site);
 }
 
+/* The site of the base that is in the same group, if there is just one. */
+static const struct site *only_match(struct numbering *groups, const struct sites *base,
+                                     const uint32_t *base_groups, const struct site *site)
+{
+    const uint32_t group = group_of(groups, site);
+    const struct site *match = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < base->count; i++) {
+        if (base_groups[i] == group) {
+            match = &base->items[i];
+            count++;
+        }
+    }
+    return count == 1 ? match : NULL;
+}
+
+static void add_callers(struct count_row *row, struct numbering *groups, const struct sites *base,
+                        const struct sites *new)
+{
+    uint32_t *base_groups = memory_new(base->count, sizeof *base_groups);
+    for (size_t i = 0; i < base->count; i++)
+        base_groups[i] = group_of(groups, &base->items[i]);
+    for (struct cause *cause = row->causes; cause < row->causes + row->cause_count; cause++)
+        cause->callers = callers_added(base, only_match(groups, base, base_groups, cause->site),
+                                       new, cause->site);
+    free(base_groups);
+}
+
+static void drop_causes(struct count_row *row)
+{
+    FOR_EACH (cause, row->causes, row->cause_count)
+        free(cause->callers.lines);
+    free(row->causes);
+    row->causes = NULL;
+    row->cause_count = 0;
+}
+
 static void explain(struct count_row *row, const struct sites *base, const struct sites *new)
 {
     struct part *parts = memory_new(base->count + new->count, sizeof *parts);
@@ -123,8 +160,10 @@ static void explain(struct count_row *row, const struct sites *base, const struc
             end++;
         explain_group(row, parts + first, end - first);
     }
-    if (row->cause_count)
+    if (row->cause_count) {
         qsort(row->causes, row->cause_count, sizeof *row->causes, largest_first);
+        add_callers(row, &groups, base, new);
+    }
     numbering_free(&groups);
     free(parts);
 }
@@ -147,12 +186,15 @@ static enum count_change change_of(const struct count_row *row)
  * that the line adds, which it does not where calls only went to another function. */
 static bool has_new_line_in_loop(const struct count_row *row, const struct sites *sites)
 {
-    FOR_EACH (cause, row->causes, row->cause_count)
-        if (cause->base == 0 && cause->value <= row->count->value - row->base->value &&
-            cause->site->repeats &&
-            (row->count->span == SPAN_TOTAL ||
-             cause->site->in_steps.calls + 1 >= sites->step_count))
+    const bool is_total = row->count->span == SPAN_TOTAL;
+    FOR_EACH (cause, row->causes, row->cause_count) {
+        const double by_caller =
+            is_total && !row->count->is_bytes ? (double)cause->callers.new_calls : 0;
+        const double added = cause->base == 0 ? cause->value : by_caller;
+        if (added > 0 && added <= row->count->value - row->base->value && cause->site->repeats &&
+            (is_total || cause->site->in_steps.calls + 1 >= sites->step_count))
             return true;
+    }
     return false;
 }
 
@@ -169,7 +211,7 @@ static void judge(struct count_row *row, const struct sites *base, const struct 
     if (rose_a_little && has_new_line_in_loop(row, new))
         row->change = COUNT_MORE;
     if (row->change != COUNT_MORE)
-        row->cause_count = 0;
+        drop_causes(row);
 }
 
 static int worst_first(const void *a, const void *b)
@@ -243,8 +285,8 @@ struct count_comparison counts_compare(const struct named_counts *base,
 
 void count_comparison_free(struct count_comparison *comparison)
 {
-    FOR_EACH (row, comparison->rows, comparison->row_count)
-        free(row->causes);
+    for (size_t i = 0; i < comparison->row_count; i++)
+        drop_causes(&comparison->rows[i]);
     free(comparison->rows);
     free(comparison->obstacle);
     free(comparison->note);

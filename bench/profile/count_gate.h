@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compare/gate.h"
+#include "profile/count_callers.h"
 #include "profile/counts.h"
 
 /* Worst first. */
@@ -19,6 +20,7 @@ extern const char *const count_change_names[COUNT_CHANGES];
 struct cause {
     const struct site *site;
     double base, value; /* its parts of the two figures */
+    struct added_callers callers;
 };
 
 struct count_row {

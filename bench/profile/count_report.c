@@ -25,6 +25,8 @@ static char *describe_causes(const struct count_row *row)
         char *place = place_title(&cause->site->place);
         const char *call = cause->site->call;
         const bool is_placed = !text_equal(place, call);
+        if (cause->callers.lines)
+            text_append(&place, " called by %s", cause->callers.lines);
         text_append(&text, "%s%s%s%s, from %s to %s", *text ? "; " : "", is_placed ? call : "",
                     is_placed ? " at " : "", place, label_of(row->count, cause->base).text,
                     label_of(row->count, cause->value).text);
@@ -120,6 +122,7 @@ static void add_row(cJSON *rows, const struct count_row *row)
         emit_text(site, "site", cause->site->place.name);
         emit_text(site, "function", cause->site->place.function);
         emit_text(site, "operator", cause->site->place.operator_name);
+        emit_text(site, "called_by", cause->callers.lines);
         emit_text(site, "call", cause->site->call);
         emit_number(site, "base", cause->base, 0);
         emit_number(site, "new", cause->value, 0);

@@ -79,6 +79,18 @@ exits 1 gpubench compare busy.json busy-longer.json
 echo '{"*/wait/*": "5%"}' >thresholds.json
 exits 0 gpubench compare busy.json busy-wait.json --thresholds thresholds.json
 
+# Behind a wrapper, it is the caller that is named.
+wrapped='malloc(64, within=[("Buffer::Buffer", "/work/buffer.h", 9)]), free()'
+many="[($wrapped, launch(5)) for _ in range(40)]"
+made_up wrapper 8 "$many" "step or ($wrapped)"
+made_up wrapper-more 8 'think(1)' "$many" "step or ($wrapped)" "$wrapped"
+for ending in .json -unmarked.json; do
+    exits 1 gpubench compare wrapper{,-more}$ending --format json
+    holds "$scratch/out" '[.rows[].sites[] | [.site, .called_by]] | unique == [["buffer.h:9", "app.cu:4"]]'
+done
+exits 1 gpubench compare wrapper{,-more}.json --format junit
+prints "(Buffer::Buffer) called by app.cu:4, from 321 to 329"
+
 # on_threads NAME STATEMENT...: each of two buffers belongs to a thread of its own.
 on_threads() {
     made_up one-thread 1 "${@:2}"
