@@ -21,7 +21,7 @@ shows() {
 shows .
 reads 'On memory, `single` and `torch` tie, reserving 66 MiB against 80 MiB for `cached`.'
 reads '`cached` is only a yardstick'
-reads '`torch` is the best, at 40.0 us. Allocate the buffers as PyTorch tensors'
+reads '`torch` is the best, at 40.0 us. Allocate the buffers as PyTorch tensors, with `pin_memory=True` for pinned ones'
 exits 0 gpubench report r.json -o report
 grep -q '^1 [0-9] 130 .* 1.00663e+08 .*# pool' report/figures/*-tradeoff.dat || fail "no point for pool"
 grep -q '>torch<' report/figures/*-tradeoff.svg || fail "the figure does not name torch"
@@ -39,6 +39,7 @@ omits 'On memory'
 
 shows '.cases[0].verdict.winners = ["rmm-arena"] | row("cached").name = "rmm-arena"'
 reads 'Keep one `rmm::mr::arena_memory_resource'
+reads 'An arena never grows'
 omits 'Measured as `pool`'
 
 shows '.cases[0] += {rank_by: "reserved_bytes", verdict: {baseline: "separate", winners: ["single", "torch"]}}'

@@ -242,10 +242,12 @@ const struct strategy alloc_strategies[] = {
      .needs_plugin = "rmm",
      .change = {"Keep one `rmm::mr::arena_memory_resource arena(upstream, arena_bytes);` over a "
                 "`cuda_memory_resource`, and call `arena.allocate(stream, bytes, 256)` and "
-                "`arena.deallocate(stream, p, bytes, 256)`, with the stream that uses the buffer"}},
+                "`arena.deallocate(stream, p, bytes, 256)`, with the stream that uses the buffer. "
+                "An arena never grows: this one had twice what the buffers need"}},
     {"torch", "PyTorch's caching allocator", await_plugin, .opt_in = true,
      .look = {HUE_BROWN, MARKER_OPEN_CIRCLE}, .role = ROLE_ALLOCATOR, .needs_plugin = "torch",
-     .change = {"Allocate the buffers as PyTorch tensors, without `expandable_segments`"}},
+     .change = {"Allocate the buffers as PyTorch tensors, with `pin_memory=True` for pinned ones, "
+                "and leave `expandable_segments` off"}},
     {"torch-expandable", "PyTorch's caching allocator with expandable_segments:True", await_plugin,
      .opt_in = true, .look = {HUE_TEAL, MARKER_STAR}, .role = ROLE_ALLOCATOR,
      .needs_plugin = "torch",
