@@ -107,6 +107,15 @@ on_threads leaky "$first" "$second" 'free(4096)'
 exits 1 gpubench compare apart.json leaky.json
 prints peak/device
 
+# One thread's cudaMalloc begins before another's cudaFree, and returns the address that it frees.
+made_up reused 1 "$first" 'malloc(5000, us=200)' 'free()' 'free()'
+jq '[.traceEvents[] | select(.name == "cudaMalloc" or .name == "cudaFree")] as $calls
+    | (.traceEvents[] | select(. == $calls[1])) += {tid: 2, dur: 290}
+    | (.traceEvents[] | select(. == $calls[3])).tid = 2' reused.json >overtaken.json
+list overtaken.json
+has_site app.cu:3 cudaFree free 1 1000
+has_site app.cu:4 cudaFree free 1 5000
+
 # A run that failed may have counted too little.
 exits 137 record killed.json "$subject" steps killed
 exits 5 gpubench compare base.json.gz killed.json

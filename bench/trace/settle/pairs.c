@@ -5,6 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Such an allocation can be given the address that the free gives up, but is not what it frees. */
+static bool is_under_way(const struct trace_call *allocation, const struct trace_call *freeing)
+{
+    return allocation->thread != freeing->thread &&
+           allocation->time_us + allocation->duration_us > freeing->time_us;
+}
+
 /* The allocations that are alive under one key form a list, the latest first, of calls' indices
  * plus one. So where addresses are not known, a free is taken to end the latest. */
 static void pair_frees(struct trace *trace)
@@ -23,6 +30,8 @@ static void pair_frees(struct trace *trace)
             *latest = i + 1;
             continue;
         }
+        while (*latest && earlier[*latest - 1] && is_under_way(&trace->calls[*latest - 1], call))
+            latest = &earlier[*latest - 1];
         const bool certain = call->address != 0;
         call->allocation = *latest ? *latest - 1 : TRACE_NO_CALL;
         if (!*latest)
