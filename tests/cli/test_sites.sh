@@ -52,7 +52,7 @@ runs 5 'for i in range(9 * (step == 0)): malloc(256, 256 * i + 256); launch(5)
 lists 'site("alloc") | has_all({calls: 9, bursts: 9, repeats: false})'
 
 # A wrapper shows its callers, and the standard library's frames are passed over.
-wrapper='within=(("Buffer::Buffer", "/work/buffer.h", 9), ("std::make_unique<Buffer>", "/usr/include/c++/12/memory", 3))'
+wrapper='within=(("Buffer::Buffer", "/src/buffer.h", 9), ("std::make_unique<Buffer>", "/usr/include/c++/12/memory", 3))'
 runs 2 "malloc(100, 4096, $wrapper); free(4096)
         malloc(200, 4096, $wrapper); malloc(300, 8192, $wrapper); free(4096); free(8192)"
 lists '.peak_bytes.device == 500 and (site("alloc") | has_all({site: "buffer.h:9", bytes: 1200,

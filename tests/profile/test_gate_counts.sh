@@ -80,7 +80,7 @@ echo '{"*/wait/*": "5%"}' >thresholds.json
 exits 0 gpubench compare busy.json busy-wait.json --thresholds thresholds.json
 
 # Behind a wrapper, it is the caller that is named.
-wrapped='malloc(64, within=[("Buffer::Buffer", "/work/buffer.h", 9)]), free()'
+wrapped='malloc(64, within=[("Buffer::Buffer", "/src/buffer.h", 9)]), free()'
 many="[($wrapped, launch(5)) for _ in range(40)]"
 made_up wrapper 8 "$many" "step or ($wrapped)"
 made_up wrapper-more 8 'think(1)' "$many" "step or ($wrapped)" "$wrapped"

@@ -29,12 +29,12 @@ class Program:
             function, file, line = frames[-1]
             args = {"parent": self.stack(*frames[:-1]), "function": function, "file": file}
             self.stacks[frames] = args["id"] = len(self.stacks) + 1
-            args.update(line=line, module="/work/app")
+            args.update(line=line, module="/src/app")
             self.events.append({"ph": "M", "name": "stack_frame", "args": args})
         return self.stacks.get(frames, 0)
 
     def call(self, name, end, within=(), **args):
-        stack = self.stack(("main", "/work/app.cu", self.line), *within)
+        stack = self.stack(("main", "/src/app.cu", self.line), *within)
         length, self.calls = end - self.host_us, self.calls + 1
         args.update(correlation=self.calls, stack=stack, overhead=1e-6)
         self.emit("cuda_runtime", name, self.host_us, length, **args)

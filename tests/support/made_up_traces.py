@@ -101,7 +101,7 @@ def write_sqlite(path, steps, nvprof=False):
         CREATE TABLE StringIds (id INTEGER PRIMARY KEY, value TEXT NOT NULL);
         INSERT INTO StringIds VALUES (1, 'cudaMemcpyAsync_v3020'),
             (2, 'cudaStreamSynchronize_v3020'), (3, 'step 0'), (4, 'cudaLaunchKernel_v7000'),
-            (5, 'cudaMalloc_v3020'), (6, 'cudaFree_v3020'), (7, '/work/app'), (8, 'main'),
+            (5, 'cudaMalloc_v3020'), (6, 'cudaFree_v3020'), (7, '/src/app'), (8, 'main'),
             (9, 'Buffer::Buffer(size_t)'), (10, 'cudaMalloc'), (11, '/usr/lib/libcuda.so.1');
         CREATE TABLE CUDA_CALLCHAINS (id, symbol, module, stackDepth);
         INSERT INTO CUDA_CALLCHAINS VALUES (1, 10, 11, 0), (1, 10, 7, 1),
