@@ -28,7 +28,7 @@ struct state {
     struct simulation *out;
     double host_gain_us, gpu_gain_us;
     double host_end_us, gpu_end_us; /* in the trace, so far */
-    float *gain_at;                 /* by call: the host's gain as it queued its work */
+    double *gain_at;                /* by call: the host's gain as it queued its work */
     size_t next_kernel, next_copy, calls_made;
 };
 
@@ -170,7 +170,7 @@ static void run_call(struct state *s, uint32_t index, uint32_t last, double end_
     else if (change.drops_waits && call->kind == CALL_WAIT)
         left = 0;
     s->host_gain_us += (1 - left) * (waits ? lead_us : host_us);
-    s->gain_at[index] = (float)s->host_gain_us;
+    s->gain_at[index] = s->host_gain_us;
     s->calls_made = index + 1;
     if (waits) {
         run_gpu_until(s, end_us);
@@ -179,7 +179,7 @@ static void run_call(struct state *s, uint32_t index, uint32_t last, double end_
             s->host_gain_us =
                 least(s->host_gain_us, s->gpu_gain_us + most(start_us - s->gpu_end_us, 0));
         s->host_gain_us += (1 - left) * tail_us;
-        s->gain_at[index] = (float)s->host_gain_us; /* for work that starts only after the call */
+        s->gain_at[index] = s->host_gain_us; /* for work that starts only after the call */
     }
     s->host_end_us = end_us;
 }
