@@ -173,6 +173,8 @@ enum trace_source {
  * has a call of its own kind. */
 struct trace {
     enum trace_source source;
+    bool rocm;
+    bool has_calls;     /* other than implied ones */
     const char *format; /* in words */
     struct trace_call *calls;
     struct trace_piece *pieces;
@@ -189,10 +191,8 @@ struct trace {
     double length_us;
     double startup_us;       /* taken out of first calls, which started CUDA */
     char *incomplete;        /* why its end is missing, or null */
-    bool has_calls;          /* other than implied ones */
     size_t rounded_count;    /* copies whose size the file gives only roughly */
     double resolution_bytes; /* how roughly */
-    bool rocm;
     size_t omitted[OMISSION_KINDS];
 };
 

@@ -137,10 +137,8 @@ TEST(tables_and_sentences_tell_of_stalls_and_cores)
 {
     expect_text("time", 1, NULL,
                 PARTS("stall cores", "5.00 ms 15.0", "-30.0 us",
-                      "The least stall comes from `batch`: 0 ns, against 5.00 ms for `pipeline`, "
-                      "but it takes "
-                      "1.27x as long.",
-                      "`pipeline` keeps 15 cores busy."));
+                      "The least stall comes from `batch`: 0 ns, against 5.00 ms for `pipeline`,",
+                      "but it takes 1.27x as long.", "`pipeline` keeps 15 cores busy."));
     expect_text(
         "time", 2, NULL,
         PARTS("gentlest", "batch 0 ns",
