@@ -72,6 +72,17 @@ static inline bool call_is_copy(enum call_kind kind)
     return kind >= CALL_UPLOAD && kind <= CALL_COPY;
 }
 
+/* On the device or pinned. */
+static inline bool call_allocates(enum call_kind kind)
+{
+    return kind == CALL_ALLOC || kind == CALL_PIN;
+}
+
+static inline bool call_frees(enum call_kind kind)
+{
+    return kind == CALL_FREE || kind == CALL_UNPIN;
+}
+
 #define TRACE_NO_CALL UINT32_MAX
 
 /* The events are packed, because a large trace has millions. A duration that is not known is 0. */

@@ -46,7 +46,7 @@ static inline bool job_blocks(const struct job *job)
 
 static inline bool job_allocates(const struct job *job)
 {
-    return job->made->kind == CALL_ALLOC || job->made->kind == CALL_PIN;
+    return call_allocates(job->made->kind);
 }
 
 /* "pageable-to-device", "allocations", ... */

@@ -57,7 +57,7 @@ static bool are_allocations(const struct trace *trace, struct pieces pieces, boo
     }
     bool *allocated = memory_new(starts.count + 1, sizeof *allocated);
     FOR_EACH (call, trace->calls, trace->call_count)
-        if (call->kind == CALL_ALLOC || call->kind == CALL_PIN)
+        if (call_allocates(call->kind))
             allocated[numbering_find(&starts, &call->address, sizeof call->address)] = true;
     size_t count = 0;
     for (size_t i = 1; i <= starts.count; i++)

@@ -67,8 +67,8 @@ struct call_name call_name_read(const char *name)
     struct call_name read = {0};
     memcpy(read.text, name, size_min(strcspn(name, "_"), sizeof read.text - 1));
     read.kind = kind_of(read.text);
-    read.blocks = read.kind == CALL_WAIT ||
-                  ((read.kind == CALL_FREE || read.kind == CALL_UNPIN || call_is_copy(read.kind)) &&
-                   !strstr(read.text, "Async") && !strstr(read.text, "Release"));
+    read.blocks =
+        read.kind == CALL_WAIT || ((call_frees(read.kind) || call_is_copy(read.kind)) &&
+                                   !strstr(read.text, "Async") && !strstr(read.text, "Release"));
     return read;
 }

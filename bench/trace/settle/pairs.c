@@ -25,7 +25,7 @@ static void pair_frees(struct trace *trace)
         const uint64_t key[] = {trace_thread(trace, call->thread).process, call->kind >= CALL_PIN,
                                 call->address};
         uint32_t *latest = NUMBERING_ITEM(&keys, lists, key);
-        if (call->kind == CALL_ALLOC || call->kind == CALL_PIN) {
+        if (call_allocates(call->kind)) {
             earlier[i] = *latest;
             *latest = i + 1;
             continue;

@@ -30,23 +30,13 @@ void bursts_free(struct bursts *bursts)
     numbering_free(&bursts->address_keys);
 }
 
-static bool allocates(const struct trace_call *call)
-{
-    return call->kind == CALL_ALLOC || call->kind == CALL_PIN;
-}
-
-static bool frees(const struct trace_call *call)
-{
-    return call->kind == CALL_FREE || call->kind == CALL_UNPIN;
-}
-
 void bursts_note(struct bursts *bursts, const struct trace_call *call)
 {
     struct thread_history *thread = &bursts->threads[call->thread];
     bursts->launches += call->kind == CALL_LAUNCH;
     thread->dividers += call->kind == CALL_LAUNCH || (call->kind == CALL_WAIT && !thread->awaits);
-    thread->allocations += allocates(call);
-    thread->frees += frees(call);
+    thread->allocations += call_allocates(call->kind);
+    thread->frees += call_frees(call->kind);
     thread->awaits = call->implied ? thread->awaits : call->awaited;
 }
 
@@ -58,7 +48,8 @@ static uint64_t state_of(const struct bursts *bursts, const struct trace_call *c
     const struct thread_history *thread = &bursts->threads[call->thread];
     return steps_begun + thread->dividers +
            (call->thread ? bursts->threads->dividers : bursts->launches) +
-           (allocates(call) ? thread->frees : 0) + (frees(call) ? thread->allocations : 0);
+           (call_allocates(call->kind) ? thread->frees : 0) +
+           (call_frees(call->kind) ? thread->allocations : 0);
 }
 
 static uint32_t *last_use(struct bursts *bursts, const struct open_burst *open, uint64_t address)

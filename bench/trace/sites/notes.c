@@ -73,7 +73,7 @@ struct sentences sites_notes(const struct sites *sites)
     bool lacks[LACKS] = {!trace->has_calls, !sites->has_gpu_records, sites->count > 0};
     bool has_history = false, has_managed = false;
     FOR_EACH (site, sites->items, sites->count) {
-        const bool allocates = site->kind == CALL_ALLOC || site->kind == CALL_PIN;
+        const bool allocates = call_allocates(site->kind);
         lacks[LACKS_STACKS] &= !site->place.is_code;
         lacks[LACKS_LINES] |=
             site->place.is_code && (!site->place.line || trace->source == SOURCE_PYTORCH);
