@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "trace/import/job_bursts.h"
 
 #include <stdlib.h>
 
@@ -10,12 +11,6 @@ enum { MOST_JOBS = 12 };
 
 /* A download of up to this size is a few numbers that the host reads. */
 enum { SCALAR_BYTES = 256 };
-
-/* For the weight of a burst: what a call costs, in the bytes that could be copied meanwhile. */
-enum { CALL_BYTES = 128 * KIB };
-
-/* A loop of reads ends at a pause this many times its typical one, if that is a millisecond too. */
-enum { LOOP_END_PAUSES = 8, LEAST_LOOP_END_US = 1000 };
 
 /* A free that leaves the GPU idle for this long, and of which nothing is known, is the cudaFree(0)
  * by which a library starts. */
@@ -39,8 +34,7 @@ struct gathering {
 static bool frees_an_allocation(const struct sites *sites, uint32_t index)
 {
     const struct trace_call *call = &sites->trace->calls[index];
-    return (call->kind == CALL_FREE || call->kind == CALL_UNPIN) &&
-           call->allocation != TRACE_NO_CALL &&
+    return call_frees(call->kind) && call->allocation != TRACE_NO_CALL &&
            (call->kind == CALL_UNPIN || call->sized ||
             sites->costs[index].idle_us < library_start_us);
 }
@@ -59,7 +53,7 @@ static bool has_word(const char *name, const char *first, const char *second)
 
 static bool makes_a_job(const struct trace_call *call, const struct site *site)
 {
-    if (call->kind == CALL_ALLOC || call->kind == CALL_PIN)
+    if (call_allocates(call->kind))
         return !has_word(site->call, "Managed", "Array") && !strstr(site->call, "Create");
     return call->kind == CALL_MIGRATION ? call->bytes > 0 && call->from != call->to
                                         : call_is_copy(call->kind) && !call->omission;
@@ -188,90 +182,6 @@ static enum pattern pattern_of(const struct job *job)
                                                                             : PATTERN_COPIES;
 }
 
-static int ascending(const void *a, const void *b)
-{
-    const double left = *(const double *)a, right = *(const double *)b;
-    return (left > right) - (left < right);
-}
-
-/* The copy's wait, if it has one, or else itself. */
-static const struct trace_call *end_of(const struct trace *trace, uint32_t index)
-{
-    const struct trace_call *copy = &trace->calls[index], *call = copy;
-    while (copy->awaited && (call->kind != CALL_WAIT || call->thread != copy->thread))
-        call++;
-    return call;
-}
-
-/* When the host had the value. */
-static double arrival_us(const struct trace *trace, uint32_t index)
-{
-    const struct trace_call *call = end_of(trace, index);
-    return call->time_us + call->duration_us;
-}
-
-/* Reads of scalars have kernels between them, so their bursts give way to the loops that they are
- * in. One read in each step is a single loop: that of the steps. */
-static void join_into_loops(struct job *job, const struct trace *trace)
-{
-    const size_t count = job->burst_count;
-    double *pauses = memory_new(count, sizeof *pauses), *sorted = memory_new(count, sizeof *sorted);
-    for (size_t i = 1; i < count; i++)
-        sorted[i] = pauses[i] =
-            arrival_us(trace, job->bursts[i].first) - arrival_us(trace, job->bursts[i - 1].first);
-    qsort(sorted, count, sizeof *sorted, ascending);
-    const double end_us = fmax(LOOP_END_PAUSES * sorted[count / 2], LEAST_LOOP_END_US);
-    job->burst_count = 1;
-    for (size_t i = 1; i < count; i++) {
-        struct burst *loop = &job->bursts[job->burst_count - 1];
-        if (pauses[i] > end_us || job->bursts[i].calls > 2 ||
-            trace->calls[job->bursts[i].first].thread != trace->calls[loop->first].thread) {
-            job->bursts[job->burst_count++] = job->bursts[i];
-        } else {
-            loop->last = job->bursts[i].last;
-            loop->calls += job->bursts[i].calls;
-            loop->bytes += job->bursts[i].bytes;
-        }
-    }
-    free(pauses);
-    free(sorted);
-}
-
-static double weight_of(const struct burst *burst)
-{
-    return burst->bytes + (double)burst->calls * CALL_BYTES;
-}
-
-static int lightest_first(const void *a, const void *b)
-{
-    const struct burst *left = a, *right = b;
-    const double weights[] = {weight_of(left), weight_of(right)};
-    return weights[0] != weights[1] ? ascending(weights, weights + 1)
-                                    : (left->first > right->first) - (left->first < right->first);
-}
-
-/* Half of the job's weight is in bursts that are no heavier. */
-static struct burst typical_burst(struct job *job)
-{
-    qsort(job->bursts, job->burst_count, sizeof *job->bursts, lightest_first);
-    double left = 0;
-    FOR_EACH (burst, job->bursts, job->burst_count)
-        left += weight_of(burst) / 2;
-    size_t i = 0;
-    while (i + 1 < job->burst_count && (left -= weight_of(&job->bursts[i])) > 0)
-        i++;
-    return job->bursts[i];
-}
-
-static void mark_ends(struct jobs *jobs)
-{
-    const struct trace *trace = jobs->sites->trace;
-    FOR_EACH (job, jobs->items, jobs->count)
-        FOR_EACH (burst, job->bursts, job->burst_count)
-            jobs->ends_burst[burst->last] =
-                jobs->ends_burst[end_of(trace, burst->last) - trace->calls] = true;
-}
-
 const char *job_route(const struct jobs *jobs, const struct job *job)
 {
     const struct scope *scope = &jobs->sites->scope;
@@ -305,11 +215,12 @@ size_t job_rank_in_route(const struct jobs *jobs, const struct job *others, size
 static int costliest_first(const void *a, const void *b)
 {
     const struct job *left = *(const struct job *const *)a, *right = *(const struct job *const *)b;
-    const int order = ascending(&right->cost_us, &left->cost_us);
-    const double bytes[] = {fmax(right->whole.bytes, 0), fmax(left->whole.bytes, 0)};
-    return order                  ? order
-           : bytes[0] != bytes[1] ? ascending(bytes, bytes + 1)
-                                  : (left > right) - (left < right);
+    const double left_bytes = fmax(left->whole.bytes, 0), right_bytes = fmax(right->whole.bytes, 0);
+    if (left->cost_us != right->cost_us)
+        return left->cost_us < right->cost_us ? 1 : -1;
+    if (left_bytes != right_bytes)
+        return left_bytes < right_bytes ? 1 : -1;
+    return (left > right) - (left < right);
 }
 
 static void keep_costliest(struct jobs *jobs)
@@ -347,9 +258,9 @@ static void describe(struct job *job, const struct sites *sites)
 {
     job->pattern = pattern_of(job);
     if (job->pattern == PATTERN_SCALARS || job->pattern == PATTERN_DECISIONS)
-        join_into_loops(job, sites->trace);
+        job_join_into_loops(job, sites->trace);
     if (job->burst_count)
-        job->typical = typical_burst(job);
+        job->typical = job_typical_burst(job);
     job->cost_us = sites->has_gpu_records
                        ? fmax(job->whole.idle_us, 0) + fmax(job->whole.exposed_us, 0) +
                              fmax(job->back.exposed_us, 0)
@@ -381,7 +292,7 @@ struct jobs jobs_of(const struct sites *sites)
     for (size_t i = 0; i < g.jobs.count; i++)
         describe(&g.jobs.items[i], sites);
     keep_costliest(&g.jobs);
-    mark_ends(&g.jobs);
+    jobs_mark_ends(&g.jobs);
     return g.jobs;
 }
 
