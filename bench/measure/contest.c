@@ -18,7 +18,7 @@ bool contest_halted(const struct contest *contest)
     return interrupt_signal() || contest->harness->device->lost;
 }
 
-bool row_in_play(const struct row *row)
+bool row_is_measured(const struct row *row)
 {
     return row->status == ROW_OK && !row->outpaced;
 }
@@ -33,16 +33,16 @@ static void keep_round(const struct trial *t, struct row *row)
                           trial_median(t, i));
 }
 
-void contest_take_turn(struct contest *contest, const struct entrant *entrant, enum trial_kind kind)
+void contest_run_trial(struct contest *contest, const struct timed_row *timed, enum trial_kind kind)
 {
-    struct row *row = entrant->row;
-    if (!row_in_play(row) || entrant->rests || contest_halted(contest))
+    struct row *row = timed->row;
+    if (!row_is_measured(row) || timed->stopped || contest_halted(contest))
         return;
 
     struct trial t;
-    harness_before_trial(contest->harness, (size_t)(entrant - contest->entrants), contest->rounds);
+    harness_before_trial(contest->harness, (size_t)(timed - contest->rows), contest->rounds);
     nvtxRangePushA(row->name);
-    trial_run(&t, &contest->arena, kind, entrant->strategy);
+    trial_run(&t, &contest->arena, kind, timed->strategy);
     harness_after_trial(contest->harness, t.reason.text);
     nvtxRangePop();
 
@@ -61,26 +61,27 @@ void contest_take_turn(struct contest *contest, const struct entrant *entrant, e
             row_set_counter(row, contest->arena.suite->counters[i].name, t.counters[i]);
 }
 
-static void take_turns(struct contest *contest, struct entrant *entrant, struct random *random)
+static void run_row_and_base(struct contest *contest, struct timed_row *timed,
+                             struct random *random)
 {
-    if (entrant->base) {
+    if (timed->base) {
         const enum trial_kind kind =
             contest->rounds < STATS_LEAST_ROUNDS ? TRIAL_TIMED : TRIAL_BRIEF;
-        entrant->base_leads = contest->rounds % 2 ? !entrant->base_leads : random_below(random, 2);
-        contest_take_turn(contest, entrant->base_leads ? entrant->base : entrant, kind);
-        contest_take_turn(contest, entrant->base_leads ? entrant : entrant->base, kind);
-    } else if (!entrant->strategy->is_base) {
-        contest_take_turn(contest, entrant, entrant->kind);
+        timed->base_leads = contest->rounds % 2 ? !timed->base_leads : random_below(random, 2);
+        contest_run_trial(contest, timed->base_leads ? timed->base : timed, kind);
+        contest_run_trial(contest, timed->base_leads ? timed : timed->base, kind);
+    } else if (!timed->strategy->is_base) {
+        contest_run_trial(contest, timed, timed->kind);
     }
 }
 
-void contest_play_round(struct contest *contest, struct random *random)
+void contest_run_round(struct contest *contest, struct random *random)
 {
-    size_t *order = memory_new(contest->entrant_count, sizeof *order);
-    random_order(random, order, contest->entrant_count);
+    size_t *order = memory_new(contest->row_count, sizeof *order);
+    random_order(random, order, contest->row_count);
     nvtxRangePushA("round");
-    for (size_t i = 0; i < contest->entrant_count; i++)
-        take_turns(contest, &contest->entrants[order[i]], random);
+    for (size_t i = 0; i < contest->row_count; i++)
+        run_row_and_base(contest, &contest->rows[order[i]], random);
     nvtxRangePop();
     free(order);
     contest->rounds++;

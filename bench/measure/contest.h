@@ -4,12 +4,12 @@
 #include "measure/rounds.h"
 #include "measure/trial_state.h"
 
-struct entrant {
+struct timed_row {
     struct row *row;
     const struct strategy *strategy;
     enum trial_kind kind;
-    bool rests;
-    struct entrant *base; /* its older build, which takes its turn next to it; or null */
+    bool stopped;           /* it has all the rounds that it needs */
+    struct timed_row *base; /* its older build, which takes its turn next to it; or null */
     bool base_leads;
 };
 
@@ -19,22 +19,22 @@ struct contest {
     struct result_case *c;
     struct arena arena;
     struct strategy ceiling;
-    struct entrant *entrants; /* the rows in order, then any ceiling */
-    size_t entrant_count, pair_count, rounds;
+    struct timed_row *rows; /* the rows in order, then any ceiling */
+    size_t row_count, pair_count, rounds;
 };
 
 /* By an interrupt, or the loss of the device. */
 bool contest_halted(const struct contest *contest);
 
-bool row_in_play(const struct row *row);
+bool row_is_measured(const struct row *row);
 
-/* Runs a trial and keeps its outcome, unless the entrant is out of play or rests. */
-void contest_take_turn(struct contest *contest, const struct entrant *entrant,
+/* Runs a trial and keeps its outcome, unless the row is no longer measured. */
+void contest_run_trial(struct contest *contest, const struct timed_row *timed,
                        enum trial_kind kind);
 
 /* A turn for each, in a shuffled order. The two builds of a pair follow each other, and in every
  * two rounds each goes first once. */
-void contest_play_round(struct contest *contest, struct random *random);
+void contest_run_round(struct contest *contest, struct random *random);
 
 /* The rounds of a case with pairs, whose time goes to the pairs that are still open. */
-void contest_play_pairs(struct contest *contest, struct random *random);
+void contest_run_pairs(struct contest *contest, struct random *random);

@@ -10,33 +10,32 @@
  * an even number, in which each build has gone first equally often. */
 enum { PAIR_LEAST_ROUNDS = 16, PAIR_ROUNDS_A_LOOK = 4, PAIR_MOST_ROUNDS = 4000 };
 
-static bool is_decided(const struct contest *contest, const struct entrant *entrant)
+static bool is_decided(const struct contest *contest, const struct timed_row *timed)
 {
-    if (!row_in_play(entrant->row) || !row_in_play(entrant->base->row))
+    if (!row_is_measured(timed->row) || !row_is_measured(timed->base->row))
         return true;
     if (contest->rounds < PAIR_LEAST_ROUNDS || contest->rounds % PAIR_ROUNDS_A_LOOK)
         return false;
-    char *id = row_id(contest->c, entrant->row);
+    char *id = row_id(contest->c, timed->row);
     const double threshold = thresholds_for(contest->harness->thresholds, id);
     free(id);
-    return pair_is_decided(pair_ratio(contest->c, entrant->row, entrant->base->row), threshold);
+    return pair_is_decided(pair_ratio(contest->c, timed->row, timed->base->row), threshold);
 }
 
-void contest_play_pairs(struct contest *contest, struct random *random)
+void contest_run_pairs(struct contest *contest, struct random *random)
 {
     while (contest->rounds < STATS_LEAST_ROUNDS && !contest_halted(contest))
-        contest_play_round(contest, random);
-    for (size_t i = 0; i < contest->entrant_count; i++)
-        contest->entrants[i].rests =
-            !contest->entrants[i].base && !contest->entrants[i].strategy->is_base;
+        contest_run_round(contest, random);
+    for (size_t i = 0; i < contest->row_count; i++)
+        contest->rows[i].stopped = !contest->rows[i].base && !contest->rows[i].strategy->is_base;
 
     const double until_us = clock_us() + contest->benchmark->stopping.max_time_us;
     for (size_t open = contest->pair_count; open > 0 && !contest_halted(contest);) {
-        contest_play_round(contest, random);
-        for (size_t i = 0; i < contest->entrant_count; i++) {
-            struct entrant *entrant = &contest->entrants[i];
-            if (entrant->base && !entrant->rests && is_decided(contest, entrant)) {
-                entrant->rests = entrant->base->rests = true;
+        contest_run_round(contest, random);
+        for (size_t i = 0; i < contest->row_count; i++) {
+            struct timed_row *timed = &contest->rows[i];
+            if (timed->base && !timed->stopped && is_decided(contest, timed)) {
+                timed->stopped = timed->base->stopped = true;
                 open--;
             }
         }

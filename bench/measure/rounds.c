@@ -14,12 +14,12 @@
 #include <nvtx3/nvToolsExt.h>
 #include <stdlib.h>
 
-enum { ROUNDS_TO_LOSE = 2 };
+enum { ROUNDS_TO_FAR_SLOWER = 2 };
 
 /* Nine rounds are the fewest whose interval can spare an outlier at each end. A row that is surely
  * this far behind by then cannot come back, and its time is better spent on the contenders. */
-enum { ROUNDS_TO_REST = 9 };
-static const double resting_factor = 1.2;
+enum { ROUNDS_TO_CLEARLY_SLOWER = 9 };
+static const double clearly_slower_factor = 1.2;
 
 static const struct row *baseline_of(const struct contest *contest)
 {
@@ -27,24 +27,24 @@ static const struct row *baseline_of(const struct contest *contest)
     return verdict_baseline(contest->c, wanted ? wanted->name : NULL);
 }
 
-static void retire_the_hopeless(const struct contest *contest)
+static void stop_far_slower_rows(const struct contest *contest)
 {
     const struct row *baseline = baseline_of(contest);
     for (size_t i = 0; i < contest->c->row_count; i++) {
         struct row *row = &contest->c->rows[i];
-        if (row_in_play(row) && row != baseline)
+        if (row_is_measured(row) && row != baseline)
             row->outpaced = verdict_hopeless(contest->c, row);
     }
 }
 
-static void rest_the_beaten(struct contest *contest)
+static void stop_clearly_slower_rows(struct contest *contest)
 {
     const struct result_case *c = contest->c;
     for (size_t i = 0; i < c->row_count; i++) {
-        struct entrant *entrant = &contest->entrants[i];
-        for (size_t k = 0; k < c->row_count && row_in_play(entrant->row) && !entrant->rests; k++)
-            entrant->rests =
-                verdict_speedup(c, &c->rows[k], entrant->row, USE_REPEATED).low > resting_factor;
+        struct timed_row *timed = &contest->rows[i];
+        for (size_t k = 0; k < c->row_count && row_is_measured(timed->row) && !timed->stopped; k++)
+            timed->stopped = verdict_speedup(c, &c->rows[k], timed->row, USE_REPEATED).low >
+                             clearly_slower_factor;
     }
 }
 
@@ -60,51 +60,51 @@ static bool is_over(const struct contest *contest, double spent_us)
             verdict_precise(contest->c, stopping->precision));
 }
 
-static void play(struct contest *contest, uint64_t seed)
+static void run_rounds(struct contest *contest, uint64_t seed)
 {
     const struct workload *workload = contest->arena.suite->workload;
     for (size_t i = 0; workload->wants_census && i < contest->c->row_count; i++)
-        contest_take_turn(contest, &contest->entrants[i], TRIAL_CENSUS);
+        contest_run_trial(contest, &contest->rows[i], TRIAL_CENSUS);
 
     struct random random = {.seed = seed};
     if (contest->pair_count && !contest->benchmark->stopping.rounds) {
-        contest_play_pairs(contest, &random);
+        contest_run_pairs(contest, &random);
         return;
     }
     for (const double began_us = clock_us(); !is_over(contest, clock_us() - began_us);) {
-        contest_play_round(contest, &random);
+        contest_run_round(contest, &random);
         if (contest->benchmark->stopping.rounds || contest_halted(contest))
             continue;
-        if (contest->rounds == ROUNDS_TO_LOSE)
-            retire_the_hopeless(contest);
-        if (contest->rounds % ROUNDS_TO_REST == 0)
-            rest_the_beaten(contest);
+        if (contest->rounds == ROUNDS_TO_FAR_SLOWER)
+            stop_far_slower_rows(contest);
+        if (contest->rounds % ROUNDS_TO_CLEARLY_SLOWER == 0)
+            stop_clearly_slower_rows(contest);
     }
 }
 
-static void enter(struct contest *contest, const struct plan_case *planned)
+static void add_rows(struct contest *contest, const struct plan_case *planned)
 {
     contest->ceiling.run = planned->benchmark->suite->workload->ceiling;
-    contest->entrants = memory_new(planned->strategies.count + 1, sizeof *contest->entrants);
+    contest->rows = memory_new(planned->strategies.count + 1, sizeof *contest->rows);
     FOR_EACH (strategy, planned->strategies.items, planned->strategies.count) {
-        struct row *row = &contest->c->rows[contest->entrant_count];
-        contest->entrants[contest->entrant_count++] = (struct entrant){row, *strategy, TRIAL_TIMED};
+        struct row *row = &contest->c->rows[contest->row_count];
+        contest->rows[contest->row_count++] = (struct timed_row){row, *strategy, TRIAL_TIMED};
         if (contest->arena.owner->status != ROW_OK)
             row_reject(row, contest->arena.owner->status, contest->arena.owner->reason.text);
     }
-    for (size_t i = 0; i < contest->entrant_count; i++)
-        for (size_t k = i; k < contest->entrant_count; k++)
-            if (contest->entrants[i].strategy->base == contest->entrants[k].strategy) {
-                contest->entrants[i].base = &contest->entrants[k];
+    for (size_t i = 0; i < contest->row_count; i++)
+        for (size_t k = i; k < contest->row_count; k++)
+            if (contest->rows[i].strategy->base == contest->rows[k].strategy) {
+                contest->rows[i].base = &contest->rows[k];
                 contest->pair_count++;
             }
     if (contest->c->ceiling)
-        contest->entrants[contest->entrant_count++] =
-            (struct entrant){contest->c->ceiling, &contest->ceiling, TRIAL_CEILING};
+        contest->rows[contest->row_count++] =
+            (struct timed_row){contest->c->ceiling, &contest->ceiling, TRIAL_CEILING};
     const char *const *failures = contest->harness->failures;
-    for (size_t i = 0; failures && i < contest->entrant_count; i++)
+    for (size_t i = 0; failures && i < contest->row_count; i++)
         if (failures[i])
-            row_reject(contest->entrants[i].row, ROW_FAILED, failures[i]);
+            row_reject(contest->rows[i].row, ROW_FAILED, failures[i]);
 }
 
 static bool timed_by_events(const struct benchmark *benchmark)
@@ -167,12 +167,12 @@ bool rounds_measure(const struct harness *harness, const struct plan_case *plann
     arena_open(&contest.arena, harness->device, planned->benchmark->suite, planned->values, seed);
     contest.arena.ranks_by_events = timed_by_events(planned->benchmark);
     contest.arena.hurried = harness->smoke;
-    enter(&contest, planned);
+    add_rows(&contest, planned);
     if (contest.arena.owner->status == ROW_OK)
         pilot_screen(harness, planned, seed, c);
-    play(&contest, seed);
+    run_rounds(&contest, seed);
     bool sound = conclude(&contest);
-    free(contest.entrants);
+    free(contest.rows);
 
     struct error reason;
     if (!arena_close(&contest.arena, &reason)) {
