@@ -3,7 +3,7 @@
 #include "analysis/crossover.h"
 #include "analysis/memory.h"
 #include "base/memory.h"
-#include "record/emit.h"
+#include "result/emit.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "record/result.h"
+#include "result/result.h"
 
 /* The driver hands memory out in pages of this size, so a difference of one says nothing. */
 #define MEMORY_GRANULE_BYTES (2.0 * MIB)

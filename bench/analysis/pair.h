@@ -2,7 +2,7 @@
  * round, so whatever the machine does to one it does to the other. */
 #pragma once
 
-#include "record/result.h"
+#include "result/result.h"
 
 #define PAIR_SUFFIX "@base"
 

@@ -1,7 +1,7 @@
 /* From a strategy's time here to what it would save in a traced program. */
 #pragma once
 
-#include "record/result.h"
+#include "result/result.h"
 
 /* One site's calls over the whole trace, in microseconds and without the profiler's cost. The gains
  * are the program's, which are less than the calls' own where other work hides them. */

@@ -1,7 +1,7 @@
 /* Statistics that assume nothing of a distribution's shape. Pure functions over arrays. */
 #pragma once
 
-#include "record/result.h"
+#include "result/result.h"
 
 /* The fewest values whose extremes bound their median with 95% confidence. */
 enum { STATS_LEAST_ROUNDS = 6 };

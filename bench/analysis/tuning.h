@@ -1,7 +1,7 @@
 /* gpucopy's thresholds, read off measured cases. Pure functions. */
 #pragma once
 
-#include "record/result.h"
+#include "result/result.h"
 
 /* The least size of a piece from which on the row `name` is never slower than the other, over
  * all cases of each size together. If it is slower at the largest, four times that size. Each case

@@ -1,7 +1,7 @@
 /* From the rounds of a case to its verdicts, and to the decisions that end the rounds. */
 #pragma once
 
-#include "record/result.h"
+#include "result/result.h"
 
 /* A case that is still not precise ends here. */
 enum { VERDICT_MOST_ROUNDS = 300 };

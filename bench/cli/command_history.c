@@ -45,7 +45,7 @@ static int print(struct run_set *run_set, const struct thresholds *thresholds, s
         command_say("left out %s: the same run is given more than once",
                     units_count_of(copies, "file").text);
     run_set_sort(run_set, false);
-    char *mismatch = conditions_mismatch(run_set);
+    char *mismatch = differences_in_kind(run_set);
     const bool refused = mismatch && !argument(arguments, FORCE);
     if (mismatch)
         command_say("%s%s", mismatch, refused ? "; --force mixes them all the same" : "");

@@ -5,7 +5,7 @@
 
 #include "cli/command.h"
 #include "cli/run.h"
-#include "record/result.h"
+#include "result/result.h"
 
 /* The worker waits while the first two run. */
 struct supervisor_listener {

@@ -9,7 +9,7 @@
 #include "measure/interrupt.h"
 #include "measure/monitor.h"
 #include "measure/rounds.h"
-#include "record/emit.h"
+#include "result/emit.h"
 
 #include <stdlib.h>
 

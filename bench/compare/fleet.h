@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "record/result.h"
+#include "result/result.h"
 
 enum { FLEET_LEAST_MACHINES = 3 };
 

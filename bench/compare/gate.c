@@ -48,7 +48,7 @@ static char *find_unlike_runs(const struct run_set *run_set)
     const struct stored_run *last = &run_set->runs[run_set->run_count - 1];
     const char *unreal = result_unreal_kind(&last->result);
     return unreal ? text_format("%s is %s, whose times are no measure of a GPU", last->name, unreal)
-                  : conditions_mismatch(run_set);
+                  : differences_in_kind(run_set);
 }
 
 static char *find_incomplete_run(const struct run_set *run_set)
@@ -189,7 +189,7 @@ static struct comparison judge_last_run(const struct run_set *run_set,
         .run_set = run_set,
         .paired = paired_has_pairs(run_set),
         .differences =
-            conditions_compare(run_set->runs, base_count, &run_set->runs[base_count], true)};
+            differences_between(run_set->runs, base_count, &run_set->runs[base_count], true)};
     const bool unlike = obstruct(&comparison, find_unlike_runs(run_set), options->force);
     obstruct(&comparison, misorder, options->force);
     obstruct(&comparison, find_incomplete_run(run_set), options->force);

@@ -1,7 +1,7 @@
 /* The gates: a new run against its baselines, and its pairs against each other. */
 #pragma once
 
-#include "compare/conditions.h"
+#include "compare/differences.h"
 #include "compare/doubling.h"
 #include "compare/thresholds.h"
 

@@ -2,7 +2,7 @@
  * in natural logarithms, where 0.05 is about 5%. */
 #pragma once
 
-#include "record/result.h"
+#include "result/result.h"
 
 /* What holds a row back, and so what else moves when the machine does. */
 enum bound { BOUND_DEVICE, BOUND_LINK, BOUND_HOST, BOUND_COUNT };

@@ -3,7 +3,7 @@
 
 #include "measure/harness.h"
 #include "plan/plan.h"
-#include "record/result.h"
+#include "result/result.h"
 
 /* Skips the rows of `c` whose one use would take too long, and fails one that ends the context. */
 void pilot_screen(const struct harness *harness, const struct plan_case *planned, uint64_t seed,

@@ -3,7 +3,7 @@
 
 #include "measure/harness.h"
 #include "plan/plan.h"
-#include "record/result.h"
+#include "result/result.h"
 
 /* Fills in `c`, which the caller frees. False if anything failed, in a strategy or around it.
  * The case is unfinished if the run was interrupted, and has only failures if the device is lost.

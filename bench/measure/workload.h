@@ -4,7 +4,7 @@
 #pragma once
 
 #include "measure/trial.h"
-#include "record/result.h"
+#include "result/result.h"
 
 struct workload {
     size_t job_bytes; /* of the suite's own struct, which trial_job gives; it starts zeroed */

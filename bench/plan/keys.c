@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "plan/keyword.h"
-#include "record/result.h"
+#include "result/result.h"
 
 const struct key top_keys[] = {
     [TOP_SCHEMA] = {"$schema", "Where an editor finds the schema"},

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "plan/keyword.h"
-#include "record/result.h"
+#include "result/result.h"
 
 #include <ctype.h>
 #include <dlfcn.h>

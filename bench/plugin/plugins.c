@@ -4,7 +4,7 @@
 #include "plan/keyword.h"
 #include "plugin/sharing.h"
 #include "plugin/survey.h"
-#include "record/emit.h"
+#include "result/emit.h"
 
 #include <stdlib.h>
 

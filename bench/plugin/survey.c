@@ -5,7 +5,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/units.h"
-#include "record/emit.h"
+#include "result/emit.h"
 
 #include <stdlib.h>
 #include <unistd.h>

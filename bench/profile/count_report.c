@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "record/emit.h"
 #include "report/markup/escape.h"
+#include "result/emit.h"
 #include "trace/sites/show.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "profile/file_kind.h"
 
-#include "record/result.h"
+#include "result/result.h"
 #include "trace/read/source.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
  * is valid until the next case or row is added to the same owner. */
 #pragma once
 
-#include "record/result.h"
+#include "result/result.h"
 
 enum { MADE_UP_ROUNDS = 8 };
 

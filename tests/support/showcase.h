@@ -1,7 +1,7 @@
 /* A made-up result with a benchmark of every shape that tables and figures must handle. */
 #pragma once
 
-#include "record/result.h"
+#include "result/result.h"
 
 /* Its benchmarks are one, line, grid, cube, words, sizes, shapes and nothing. */
 struct result showcase_result(void);

@@ -1,5 +1,5 @@
 #include "measure/monitor.h"
-#include "record/result.h"
+#include "result/result.h"
 #include "tests/emulator/nvml.h"
 #include "tests/support/unit.h"
 

@@ -1,7 +1,7 @@
 /* Results in the formats of other tools. */
 #pragma once
 
-#include "record/result.h"
+#include "result/result.h"
 
 struct export_file {
     const char *name;

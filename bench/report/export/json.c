@@ -5,7 +5,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "record/emit.h"
+#include "result/emit.h"
 
 #include <stdlib.h>
 

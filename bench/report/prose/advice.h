@@ -2,8 +2,8 @@
 #pragma once
 
 #include "plan/traced.h"
-#include "record/result.h"
 #include "report/markup/page.h"
+#include "result/result.h"
 
 /* One benchmark's. */
 struct advice_item {

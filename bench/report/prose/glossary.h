@@ -3,7 +3,7 @@
 #pragma once
 
 #include "plan/suite.h"
-#include "record/result.h"
+#include "result/result.h"
 
 const struct suite *glossary_suite(const char *suite);
 const struct param *glossary_param(const char *suite, const char *name);

@@ -1,8 +1,8 @@
 /* Where a result comes from. */
 #pragma once
 
-#include "record/result.h"
 #include "report/markup/page.h"
+#include "result/result.h"
 
 /* The GPU, its driver and the date, in a line for the caller to free. */
 char *provenance_line(const struct result *result);

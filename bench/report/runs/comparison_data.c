@@ -1,7 +1,7 @@
 #include "report/runs/comparison.h"
 
-#include "record/emit.h"
 #include "report/markup/escape.h"
+#include "result/emit.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #include "report/runs/trends.h"
 
 #include "base/memory.h"
-#include "record/emit.h"
+#include "result/emit.h"
 
 static const struct {
     const char *name, *before, *after;

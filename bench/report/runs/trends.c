@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "compare/conditions.h"
+#include "compare/differences.h"
 #include "report/figures/document.h"
 #include "report/prose/phrase.h"
 #include "report/tables/cells.h"
@@ -14,13 +14,13 @@ enum { MOST_OPEN_PLACES = 3 };
 
 struct differences trends_differences(const struct run_set *run_set, const struct step *step)
 {
-    return conditions_compare(&run_set->runs[step->run_before], 1, &run_set->runs[step->run],
-                              false);
+    return differences_between(&run_set->runs[step->run_before], 1, &run_set->runs[step->run],
+                               false);
 }
 
 char *trends_device(const struct run_set *run_set)
 {
-    char *mismatch = conditions_mismatch(run_set);
+    char *mismatch = differences_in_kind(run_set);
     char *device =
         mismatch ? text_copy("mixed GPUs or kinds of run") : phrase_device(&run_set->runs->result);
     free(mismatch);

@@ -1,7 +1,7 @@
 /* What `history` found. The history has at least one run. */
 #pragma once
 
-#include "compare/conditions.h"
+#include "compare/differences.h"
 #include "compare/history.h"
 #include "report/figures/gallery.h"
 #include "report/markup/page.h"

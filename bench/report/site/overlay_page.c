@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "compare/conditions.h"
+#include "compare/differences.h"
 #include "report/figures/document.h"
 #include "report/prose/changes.h"
 #include "report/prose/phrase.h"
@@ -19,8 +19,8 @@ enum { CHANGES_OF_A_KIND = 8, MOST_OPEN_FIGURES = 4, MOST_LISTED_ROWS = 10000 };
 static void write_difference(struct page page, const struct run *first, const struct run *later)
 {
     struct differences differences =
-        conditions_compare(&(struct stored_run){.result = first->result}, 1,
-                           &(struct stored_run){.result = later->result}, true);
+        differences_between(&(struct stored_run){.result = first->result}, 1,
+                            &(struct stored_run){.result = later->result}, true);
     char *list = differences_text(&differences);
     char *line = text_format("The runs differ in: %s", list);
     if (*list)

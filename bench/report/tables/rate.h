@@ -1,7 +1,7 @@
 /* A row's bandwidth, for tables and figures. */
 #pragma once
 
-#include "record/result.h"
+#include "result/result.h"
 
 /* NaN where it has no meaning for the case. `row` may be null. */
 double rate_gb_s(const struct result_case *c, const struct row *row);

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "record/result.h"
+#include "result/result.h"
 
 /* The title, the GPU, and whether the run is emulated or a smoke run. */
 void terminal_heading(FILE *stream, const struct result *result);

@@ -4,9 +4,9 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "plan/value.h"
-#include "record/emit.h"
 #include "report/markup/markup.h"
 #include "report/prose/remedies.h"
+#include "result/emit.h"
 #include "trace/sites/show.h"
 
 #include <inttypes.h>

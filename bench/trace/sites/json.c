@@ -1,7 +1,7 @@
 #include "trace/sites/show.h"
 
 #include "base/memory.h"
-#include "record/emit.h"
+#include "result/emit.h"
 
 #include <stdlib.h>
 

@@ -1,11 +1,11 @@
-#include "record/result.h"
+#include "result/result.h"
 
 #include "base/file.h"
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "record/read_case.h"
-#include "record/shape.h"
+#include "result/read_case.h"
+#include "result/shape.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "record/shape.h"
+#include "result/shape.h"
 
 #include "base/json.h"
 

@@ -1,4 +1,4 @@
-#include "record/emit.h"
+#include "result/emit.h"
 
 #include "base/memory.h"
 #include "base/utf8.h"

@@ -1,4 +1,4 @@
-#include "record/result.h"
+#include "result/result.h"
 
 #include "base/json.h"
 #include "base/memory.h"

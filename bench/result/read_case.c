@@ -1,9 +1,9 @@
-#include "record/read_case.h"
+#include "result/read_case.h"
 
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "record/shape.h"
+#include "result/shape.h"
 
 typedef bool read_item(void *owner, const cJSON *item, struct error *error);
 

@@ -16,8 +16,8 @@ struct differences {
 
 /* Between `count` runs and a later one. Dates, seeds and the like always differ, and are left out;
  * so are the labels, unless `with_labels`. */
-struct differences conditions_compare(const struct stored_run *before, size_t count,
-                                      const struct stored_run *after, bool with_labels);
+struct differences differences_between(const struct stored_run *before, size_t count,
+                                       const struct stored_run *after, bool with_labels);
 void differences_free(struct differences *differences);
 
 /* "driver 570.1 -> 580.2, ..." or "", for the caller to free. */
@@ -27,4 +27,4 @@ char *differences_text(const struct differences *differences);
 void differences_emit(cJSON *object, const struct differences *differences);
 
 /* Why the runs are not all of one kind on one model of GPU, for the caller to free, or null. */
-char *conditions_mismatch(const struct run_set *run_set);
+char *differences_in_kind(const struct run_set *run_set);

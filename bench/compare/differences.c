@@ -1,9 +1,9 @@
-#include "compare/conditions.h"
+#include "compare/differences.h"
 
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "record/emit.h"
+#include "result/emit.h"
 
 #include <stdlib.h>
 
@@ -91,8 +91,8 @@ static void compare_variables(struct differences *differences, const struct stor
     cJSON_Delete(seen);
 }
 
-struct differences conditions_compare(const struct stored_run *before, size_t count,
-                                      const struct stored_run *after, bool with_labels)
+struct differences differences_between(const struct stored_run *before, size_t count,
+                                       const struct stored_run *after, bool with_labels)
 {
     struct differences differences = {0};
     for (size_t i = 0; i < COUNT_OF(compared_keys); i++)
@@ -145,7 +145,7 @@ static const char *kind_of(const struct stored_run *run)
     return unreal ? unreal : "a full run";
 }
 
-char *conditions_mismatch(const struct run_set *run_set)
+char *differences_in_kind(const struct run_set *run_set)
 {
     for (size_t i = 1; i < run_set->run_count; i++) {
         const struct stored_run *a = &run_set->runs[i - 1], *b = &run_set->runs[i];

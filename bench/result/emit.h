@@ -1,7 +1,7 @@
 /* Building JSON from what a result holds. NaN, the infinities and null text all become null. */
 #pragma once
 
-#include "record/result.h"
+#include "result/result.h"
 
 /* Decimal places: microseconds are kept to the nanosecond. */
 enum { PLACES_US = 3, PLACES_RATIO = 6 };

@@ -1,6 +1,6 @@
 /* Only one strategy at a time is held as a JSON tree, and each gets a line, so that a result of any
  * size can be written and two results can be diffed. */
-#include "record/emit.h"
+#include "result/emit.h"
 
 #include "base/file.h"
 #include "base/memory.h"
