@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
 
 include(lib/cmake/architectures.cmake)
-project(gpubench VERSION 1.1.0 LANGUAGES C CXX CUDA
+include(lib/cmake/release.cmake)
+project(gpubench VERSION ${release} LANGUAGES C CXX CUDA
         DESCRIPTION "Benchmarks for CUDA memory strategies")
 
 option(GPUBENCH_TESTS "Build the tests, which need cmocka" OFF)

@@ -3,7 +3,8 @@
 cmake_minimum_required(VERSION 3.22)
 
 include(cmake/architectures.cmake)
-project(gpucopy VERSION 1.0.0 LANGUAGES C CXX CUDA
+include(cmake/release.cmake)
+project(gpucopy VERSION ${release} LANGUAGES C CXX CUDA
         DESCRIPTION "Many copies between the host and a GPU in one call")
 
 option(GPUCOPY_INSTALL "Install the libraries, the header and the package files"
