@@ -122,34 +122,33 @@ bool verdict_beats(const struct result_case *c, const struct row *row, const str
                                   far_behind_factor * compared_cost(c, row, use).median;
 }
 
-/* A row, and its cost. */
-struct entrant {
+struct row_cost {
     const struct row *row;
     struct estimate cost;
 };
 
 /* Fills `ranking`, which has room for every row, with those that have a cost, cheapest first. */
-static size_t rank(const struct result_case *c, enum use use, struct entrant *ranking)
+static size_t rank(const struct result_case *c, enum use use, struct row_cost *ranking)
 {
     size_t count = 0;
     for (size_t i = 0; i < c->row_count; i++) {
-        const struct entrant entrant = {&c->rows[i], compared_cost(c, &c->rows[i], use)};
-        if (isnan(entrant.cost.median))
+        const struct row_cost candidate = {&c->rows[i], compared_cost(c, &c->rows[i], use)};
+        if (isnan(candidate.cost.median))
             continue;
         size_t place = count++;
-        for (; place > 0 && ranking[place - 1].cost.median > entrant.cost.median; place--)
+        for (; place > 0 && ranking[place - 1].cost.median > candidate.cost.median; place--)
             ranking[place] = ranking[place - 1];
-        ranking[place] = entrant;
+        ranking[place] = candidate;
     }
     return count;
 }
 
 /* The rows that no cheaper row beats, cheapest first, for the caller to free. Asking only the
  * cheaper ones means that wins cannot go round in a circle and leave nobody. */
-static struct entrant *contenders(const struct result_case *c, enum use use, size_t *count)
+static struct row_cost *unbeaten_rows(const struct result_case *c, enum use use, size_t *count)
 {
-    struct entrant *ranking = memory_new(c->row_count, sizeof *ranking);
-    struct entrant *unbeaten = memory_new(c->row_count, sizeof *unbeaten);
+    struct row_cost *ranking = memory_new(c->row_count, sizeof *ranking);
+    struct row_cost *unbeaten = memory_new(c->row_count, sizeof *unbeaten);
     const size_t ranked = rank(c, use, ranking);
     *count = 0;
     for (size_t i = 0; i < ranked; i++) {
@@ -182,15 +181,16 @@ bool verdict_hopeless(const struct result_case *c, const struct row *row)
 
 /* Stopping at the first interval that happens to be narrow would favour those that miss the median.
  * So the width that the rounds' spread predicts must be small enough as well. */
-static bool is_precise(const struct result_case *c, const struct entrant *entrant, double precision)
+static bool is_precise(const struct result_case *c, const struct row_cost *candidate,
+                       double precision)
 {
     static const double errors_in_half_width = 2.5;
-    const struct series *series = row_series(entrant->row, c->rank_by);
-    const double seen = (entrant->cost.high - entrant->cost.low) / 2;
+    const struct series *series = row_series(candidate->row, c->rank_by);
+    const double seen = (candidate->cost.high - candidate->cost.low) / 2;
     const double predicted =
         errors_in_half_width * stats_median_error(series->rounds, series->round_count);
-    return seen <= precision * entrant->cost.median &&
-           predicted <= precision * entrant->cost.median;
+    return seen <= precision * candidate->cost.median &&
+           predicted <= precision * candidate->cost.median;
 }
 
 bool verdict_precise(const struct result_case *c, double precision)
@@ -198,25 +198,25 @@ bool verdict_precise(const struct result_case *c, double precision)
     if (c->by_memory) /* which is counted, and has no interval */
         return true;
     size_t count;
-    struct entrant *entrants = contenders(c, USE_REPEATED, &count);
+    struct row_cost *unbeaten = unbeaten_rows(c, USE_REPEATED, &count);
     bool precise = true;
     /* An outpaced row gets no more rounds, so waiting for it would never end. */
     for (size_t i = 0; precise && i < count; i++)
-        precise = entrants[i].row->outpaced || is_precise(c, &entrants[i], precision);
-    free(entrants);
+        precise = unbeaten[i].row->outpaced || is_precise(c, &unbeaten[i], precision);
+    free(unbeaten);
     return precise;
 }
 
 static void name_winners(struct winners *winners, const struct result_case *c, enum use use)
 {
     size_t count;
-    struct entrant *entrants = contenders(c, use, &count);
+    struct row_cost *unbeaten = unbeaten_rows(c, use, &count);
     bool enough_rounds = false;
     for (size_t i = 0; i < count; i++)
-        enough_rounds |= !isnan(entrants[i].cost.low);
+        enough_rounds |= !isnan(unbeaten[i].cost.low);
     for (size_t i = 0; enough_rounds && i < count; i++)
-        winners_add(winners, entrants[i].row->name);
-    free(entrants);
+        winners_add(winners, unbeaten[i].row->name);
+    free(unbeaten);
 }
 
 struct winners verdict_fastest(const struct result_case *c)
