@@ -2,9 +2,8 @@
  * its noise. */
 #pragma once
 
+#include "compare/constants.h"
 #include "compare/row_summary.h"
-
-#define DOUBLING_FACTOR 2.0
 
 /* A row's largest ratio to any of the earlier rows that it was set against. Start from {0}. */
 struct doubling {

@@ -5,20 +5,13 @@
 #include "analysis/verdict.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "compare/constants.h"
 
 #include <stdlib.h>
 
 const char *const bound_names[BOUND_COUNT] = {"device", "link", "host"};
 
 static const double least_us = 0.001;
-static const double clock_step_us = 0.05;
-enum { LEAST_ROUNDS_FOR_SCATTER = 4 };
-
-/* From this share of its ceiling on, a row is taken to be held back by what holds the ceiling. */
-static const double following_share = 0.5;
-
-/* Shorter work is mostly the launch and the wait for it. */
-static const double least_bandwidth_us = 50;
 
 static double median_us(const struct series *series, double offset_us)
 {
@@ -43,14 +36,14 @@ static double mean_us(const struct series *series, double offset_us)
 static double scatter_of(const struct series *series, double offset_us)
 {
     const size_t count = series->round_count;
-    if (count < LEAST_ROUNDS_FOR_SCATTER)
+    if (count < STORED_LEAST_ROUNDS)
         return INFINITY;
     double *logs = memory_new(count, sizeof *logs);
     for (size_t i = 0; i < count; i++)
         logs[i] = log(fmax(series->rounds[i] + offset_us, least_us));
     const double range = stats_quartile_range(logs, count);
     free(logs);
-    return fmax(range, log1p(clock_step_us / median_us(series, offset_us)));
+    return range;
 }
 
 static bool is_device(const struct result_case *c, const char *side)
@@ -63,10 +56,10 @@ static bool is_device(const struct result_case *c, const char *side)
 static enum bound bound_of(const struct result_case *c, const struct row *row,
                            const struct row_summary *summary)
 {
-    /* Without an upload before it, a kernel waits for its data to come over the link. */
-    if (text_equal(c->rank_by, "kernel"))
-        return row_series(row, "upload") ? BOUND_DEVICE : BOUND_LINK;
-    if (!(summary->ceiling_us >= following_share * summary->us) || summary->us < least_bandwidth_us)
+    if (c->input_phase)
+        return row_series(row, c->input_phase) ? BOUND_DEVICE : BOUND_LINK;
+    if (!(summary->ceiling_us >= STORED_CEILING_FRACTION * summary->us) ||
+        summary->us < STORED_LEAST_BANDWIDTH_US)
         return BOUND_HOST;
     return is_device(c, "from") && is_device(c, "to") ? BOUND_DEVICE : BOUND_LINK;
 }
@@ -114,7 +107,7 @@ double row_summary_followed(const struct row_summary *before, const struct row_s
     const double ceiling_ratio = after->ceiling_us / before->ceiling_us;
     if (isnan(ceiling_ratio))
         return 0;
-    const double weight = fmin(before->ceiling_us / before->us / following_share, 1);
+    const double weight = fmin(before->ceiling_us / before->us / STORED_CEILING_FRACTION, 1);
     const double most = log1p(weight * (ceiling_ratio - 1)), change = log(after->us / before->us);
     return change > 0 ? fmin(change, fmax(most, 0)) : fmax(change, fmin(most, 0));
 }

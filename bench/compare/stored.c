@@ -8,17 +8,6 @@
 
 #include <stdlib.h>
 
-/* Noise is this many times the scatter of a row's rounds, or of its baselines. */
-static const double scatters_in_noise = 2;
-
-/* And so far such rows drift together within minutes, on a machine that counts as quiet. */
-static const double usual_drift = 0.20;
-
-/* Below this share of its ceiling, a row has enough work on the host to move with the host. */
-static const double least_link_share = 0.8;
-
-enum { RECENT_BASELINES = 5 };
-
 bool stored_is_repeat(const struct run_set *run_set, size_t run)
 {
     return run_set->runs[run].fingerprint == run_set->runs[run_set->run_count - 1].fingerprint;
@@ -70,7 +59,7 @@ static double past_us(struct past past, size_t i)
 
 static struct past recent_of(struct past past)
 {
-    past.count = size_min(past.count, RECENT_BASELINES);
+    past.count = size_min(past.count, STORED_RECENT_BASELINES);
     return past;
 }
 
@@ -92,7 +81,8 @@ static size_t middle_run(struct past past)
 
 /* In `room`, those that are not twice or half the middle one. Such a difference is no noise, and
  * among so few it would pass for enough to hide anything. */
-static struct past typical_of(struct past recent, const struct track_entry *room[RECENT_BASELINES])
+static struct past typical_of(struct past recent,
+                              const struct track_entry *room[STORED_RECENT_BASELINES])
 {
     const size_t middle = middle_run(recent);
     const double middle_us = past_us(recent, middle);
@@ -107,7 +97,7 @@ static struct past typical_of(struct past recent, const struct track_entry *room
 
 static double scatter_between_runs(struct past recent)
 {
-    double logs[RECENT_BASELINES];
+    double logs[STORED_RECENT_BASELINES];
     for (size_t i = 0; i < recent.count; i++)
         logs[i] = log(past_us(recent, i));
     return stats_quartile_range(logs, recent.count);
@@ -119,22 +109,22 @@ static void look_for_doubling(struct compared_row *row, struct past past,
 {
     const size_t middle = middle_run(past);
     for (size_t i = 0; i < past.count; i++)
-        if (i < RECENT_BASELINES || i == middle)
+        if (i < STORED_RECENT_BASELINES || i == middle)
             doubling_add(&row->doubling, now, &past.entries[i]->summary,
                          run_set->runs[past.entries[i]->run].name, past.offset_us);
 }
 
 static void judge_times(struct compared_row *row, struct past past, const struct row_summary *now)
 {
-    const struct track_entry *room[RECENT_BASELINES] = {past.entries[0]};
+    const struct track_entry *room[STORED_RECENT_BASELINES] = {past.entries[0]};
     const struct past typical = typical_of(recent_of(past), room);
     const struct row_summary base = middle_of(typical);
     row->bound = typical.entries[0]->summary.bound;
-    row->peers = row->bound == BOUND_LINK && base.ceiling_us < least_link_share * base.us
+    row->peers = row->bound == BOUND_LINK && base.ceiling_us < STORED_PCIE_PEER_FRACTION * base.us
                      ? BOUND_HOST
                      : row->bound;
     const double scatter = fmax(fmax(base.scatter, now->scatter), scatter_between_runs(typical));
-    const double noise = fmax(exp(scatters_in_noise * scatter),
+    const double noise = fmax(exp(STORED_RANGES_IN_NOISE * scatter),
                               row->bound == BOUND_DEVICE ? 1 : 1 + STORED_HOST_NOISE);
     const double ratio = row_summary_us(now, past.offset_us) / base.us,
                  allowed = 1 + row->threshold;
@@ -159,9 +149,9 @@ static void judge_times(struct compared_row *row, struct past past, const struct
 /* The middle of the recent counts or, like middle_run, the lower of the two there. */
 static double middle_bytes(struct past past)
 {
-    double bytes[RECENT_BASELINES + 1];
+    double bytes[STORED_RECENT_BASELINES + 1];
     size_t count = 0;
-    for (size_t i = 0; i < past.count && count < RECENT_BASELINES; i++)
+    for (size_t i = 0; i < past.count && count < STORED_RECENT_BASELINES; i++)
         if (!isnan(past.entries[i]->summary.reserved_bytes))
             bytes[count++] = past.entries[i]->summary.reserved_bytes;
     if (count && count % 2 == 0)
@@ -205,7 +195,7 @@ static bool waits_for_machine(const struct compared_row *row)
 }
 
 /* For each row, the median ratio of the rows that wait for the machine and share its key. NaN where
- * they are fewer than three, since one slow row would then pass for a slow machine. */
+ * they are too few. */
 static double *common_ratios(const struct compared_row *rows, size_t count,
                              size_t (*key)(const struct compared_row *))
 {
@@ -218,7 +208,8 @@ static double *common_ratios(const struct compared_row *rows, size_t count,
     FOR_EACH (group, peers.groups, peers.count) {
         for (size_t i = 0; i < group->count; i++)
             ratios[i] = rows[group->items[i]].ratio.median;
-        const double ratio = group->count >= 3 ? stats_median(ratios, group->count) : NAN;
+        const double ratio =
+            group->count >= STORED_LEAST_PEERS ? stats_median(ratios, group->count) : NAN;
         FOR_EACH (item, group->items, group->count)
             common[*item] = ratio;
     }
@@ -245,7 +236,7 @@ static void allow_for(struct compared_row *row, double peers)
     const double drift = fmax(peers, ceiling), noise = 1 + row->least_seen, limit = drift * noise;
     if (!(drift > 1 + row->threshold))
         return;
-    const bool is_usual = drift <= 1 + usual_drift;
+    const bool is_usual = drift <= 1 + STORED_USUAL_DRIFT;
     if (is_usual)
         row->least_seen = fmax(row->least_seen, fmin(limit, DOUBLING_FACTOR) - 1);
     if (row->change != CHANGE_SLOWER || row->ratio.median > limit)

@@ -4,9 +4,6 @@
 
 #include "compare/gate.h"
 
-/* A row that waits for the host or the link moves this much between runs that look steady. */
-#define STORED_HOST_NOISE 0.15
-
 /* Whether the run is the last one, or that one again. It is then no baseline. */
 bool stored_is_repeat(const struct run_set *run_set, size_t run);
 

@@ -52,6 +52,9 @@ void blank_case_make(struct result_case *c, const struct plan_case *planned)
         .bytes = (double)suite->footprint(planned->values).payload,
     };
     case_set_ranking(c, planned->benchmark->rank_by);
+    for (const struct phase *phase = suite->phases; phase->name; phase++)
+        if (phase->input_phase && text_equal(phase->name, c->rank_by))
+            c->input_phase = text_copy(phase->input_phase);
     add_params(c, suite->params, planned->values);
 
     FOR_EACH (strategy, planned->strategies.items, planned->strategies.count) {

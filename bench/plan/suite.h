@@ -105,6 +105,9 @@ struct phase {
     bool on_device; /* timed with CUDA events, not the host's clock */
     enum hue hue;
     const char *rate; /* the counter that holds its GB/s, if one does */
+
+    /* For a phase of kernels alone: the one that puts their input on the device. */
+    const char *input_phase;
 };
 
 /* A time that this suite takes beyond the clocks and its phases. A benchmark can be ranked by it.

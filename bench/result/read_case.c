@@ -222,25 +222,30 @@ static bool read_verdict(struct result_case *c, const cJSON *json, struct error 
            error_locate(error, "once");
 }
 
+/* Releases 1.0 and 1.1 did not record it, and had one phase of kernels alone. */
+static void read_input_phase(struct result_case *c, const cJSON *json)
+{
+    const bool implied = !json_member(json, "input_phase") && text_equal(c->rank_by, "kernel");
+    const char *phase = text_at(json, "input_phase", implied ? "upload" : NULL);
+    c->input_phase = phase ? text_copy(phase) : NULL;
+}
+
 bool read_case(struct result_case *c, const cJSON *json, struct error *error)
 {
-    static const struct member members[] = {{"id", SHAPE_TEXT, true},
-                                            {"benchmark", SHAPE_TEXT, true},
-                                            {"suite", SHAPE_TEXT, true},
-                                            {"rank_by", SHAPE_TEXT},
-                                            {"params", SHAPE_OBJECT, true},
-                                            {"units", SHAPE_LABELS},
-                                            {"bytes", SHAPE_AMOUNT, true},
-                                            {"ceiling", SHAPE_OBJECT},
-                                            {"strategies", SHAPE_LIST, true},
-                                            {"verdict", SHAPE_OBJECT},
-                                            {NULL}};
+    static const struct member members[] = {
+        {"id", SHAPE_TEXT, true},    {"benchmark", SHAPE_TEXT, true},
+        {"suite", SHAPE_TEXT, true}, {"rank_by", SHAPE_TEXT},
+        {"input_phase", SHAPE_TEXT}, {"params", SHAPE_OBJECT, true},
+        {"units", SHAPE_LABELS},     {"bytes", SHAPE_AMOUNT, true},
+        {"ceiling", SHAPE_OBJECT},   {"strategies", SHAPE_LIST, true},
+        {"verdict", SHAPE_OBJECT},   {NULL}};
     if (!shape_check_members(json, members, error))
         return false;
     c->id = text_copy(text_at(json, "id", ""));
     c->benchmark = text_copy(text_at(json, "benchmark", ""));
     c->suite = text_copy(text_at(json, "suite", ""));
     case_set_ranking(c, text_at(json, "rank_by", "time"));
+    read_input_phase(c, json);
     c->bytes = number_at(json, "bytes");
     return read_each(c, json, "params", read_param, error) &&
            read_units(c, json_member(json, "units"), error) &&

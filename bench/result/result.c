@@ -217,6 +217,7 @@ void case_free(struct result_case *c)
     free(c->benchmark);
     free(c->suite);
     free(c->rank_by);
+    free(c->input_phase);
     *c = (struct result_case){0};
 }
 

@@ -89,6 +89,11 @@ struct verdict {
 struct result_case {
     char *id, *benchmark, *suite, *rank_by;
     bool by_memory; /* it is ranked by COUNTER_RESERVED, and `rank_by` is "time" */
+
+    /* If `rank_by` times kernels alone, the phase that puts their input on the device, and else
+     * null. In a row without that phase, the kernels read their input across PCIe. */
+    char *input_phase;
+
     struct setting *params;
     size_t param_count;
     double bytes;        /* what one use moves; for `alloc`, what it asks for */

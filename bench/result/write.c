@@ -71,6 +71,7 @@ static cJSON *heading_json(const struct result_case *c)
     emit_text(object, "benchmark", c->benchmark);
     emit_text(object, "suite", c->suite);
     emit_text(object, "rank_by", case_ranking(c));
+    emit_text(object, "input_phase", c->input_phase);
     cJSON *params = cJSON_AddObjectToObject(object, "params");
     cJSON *units = cJSON_AddObjectToObject(object, "units");
     for (size_t i = 0; i < c->param_count; i++) {

@@ -160,6 +160,22 @@ TEST(what_holds_a_row_back_does_not_depend_on_its_name)
     }
 }
 
+TEST(a_phase_of_kernels_is_limited_by_where_their_input_is)
+{
+    struct result result = made_up_result();
+    struct result_case *c = made_up_case(&result, "layout", "grid", 1e6);
+    free(c->rank_by);
+    case_set_ranking(c, "kernel");
+    struct row *row = made_up_row(c, "mine", 1100);
+    made_up_series(row, "kernel", 1000);
+    assert_int_equal(row_summary_of(c, row).bound, BOUND_HOST);
+    c->input_phase = text_copy("fetch");
+    assert_int_equal(row_summary_of(c, row).bound, BOUND_LINK);
+    made_up_series(row, "fetch", 100);
+    assert_int_equal(row_summary_of(c, row).bound, BOUND_DEVICE);
+    result_free(&result);
+}
+
 /* One row moves by 30% between the first runs, and not at all between the last `quiet`. */
 static struct outcome after_unrest(size_t quiet, double factor)
 {
@@ -196,6 +212,7 @@ int main(void)
         cmocka_unit_test(rows_that_slow_together_put_the_machine_in_doubt),
         cmocka_unit_test(a_row_that_stands_out_from_them_is_still_slower),
         cmocka_unit_test(what_holds_a_row_back_does_not_depend_on_its_name),
+        cmocka_unit_test(a_phase_of_kernels_is_limited_by_where_their_input_is),
         cmocka_unit_test(recent_baselines_give_a_row_its_noise),
         cmocka_unit_test(the_slowdown_that_a_row_says_it_sees_is_the_least_that_is_caught),
     };
