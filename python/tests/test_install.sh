@@ -1,18 +1,17 @@
 #!/usr/bin/env bash
-# The package as users get it: a wheel built from the source archive, in a fresh environment.
+# The package as users get it: the wheel of scripts/wheel, in a fresh environment.
 set -euo pipefail
 python=$1
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-"$python" -c 'import sys, scikit_build_core.build as b; b.build_sdist(sys.argv[1])' "$work"
+scripts/wheel "$work"
 cd "$work"
-"$python" -m pip wheel --quiet --no-index --no-build-isolation --no-cache-dir gpucopy-*.tar.gz
 "$python" -m venv --without-pip fresh
-"$python" -m pip --python fresh/bin/python install --quiet --no-index gpucopy-*-cp310-abi3-*.whl
+"$python" -m pip --python fresh/bin/python install --quiet --no-index gpucopy-*-cp310-abi3-manylinux*.whl
 
 package=$(fresh/bin/python -c 'import gpucopy; print(*gpucopy.__path__)')
-[[ -f $package/py.typed && -f $package/_native.pyi ]]
+[[ -f $package/py.typed && -f $package/_native.pyi && ! -e $package.libs ]] # it needs no library but libc
 [[ $(nm --dynamic --defined-only --just-symbols "$package/_native.abi3.so") == PyInit__native ]]
 
 # The real runtime, with no GPU to be seen.
