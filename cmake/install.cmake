@@ -10,7 +10,7 @@ foreach(folder configs schema scripts/gnuplot)
 endforeach()
 
 install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
-install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN build EXCLUDE)
 
 # The manual page and the completion are templates, filled in from the program's own tables.
 add_executable(fill-template packaging/fill_template.c)

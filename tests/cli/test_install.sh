@@ -15,7 +15,7 @@ check_tree() {
     local prefix=$1 program=$1/bin/gpubench
     exits 0 diff -r "$checkout/configs" "$prefix/share/gpubench/configs"
     exits 0 ls "$prefix"/share/{gpubench/schema/config.schema.json,man/man1/gpubench.1} \
-        "$prefix"/share/{bash-completion/completions/gpubench,doc/gpubench/{LICENSE,docs/install.md}}
+        "$prefix"/share/{bash-completion/completions/gpubench,doc/gpubench/{LICENSE,docs/install.md,examples/plugins/loop.c}}
     exits 0 ls "$prefix/bin"
     omits emulated
     exits 0 find "$prefix"/include "$prefix"/lib*
