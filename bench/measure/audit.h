@@ -17,7 +17,7 @@ enum { AUDIT_MOST_EXTRA_USES = 5 };
 struct audit {
     struct random random;
     double due[AUDIT_KINDS]; /* at this share of the ranked stage; NaN once done, or if never */
-    enum audit_kind current;
+    enum audit_kind current, previous;
 
     bool watches_streams;
     size_t watched, overruns; /* uses */

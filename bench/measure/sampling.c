@@ -81,7 +81,7 @@ static bool end_event_use(struct trial *t, double submitted_us)
     if (!neighbour_stop(t, &stall_us))
         return false;
     CHECK(timeline_read(&t->arena->timeline, &total_us, phase_us));
-    if (!t->outlasted) {
+    if (stage_keeps_sample(t)) {
         keep(t, METRIC_EVENT, total_us);
         keep_phases(t, phase_us, true);
     }
@@ -121,7 +121,7 @@ static bool end_host_use(struct trial *t, double submitted_us)
         return false;
     if (t->stage == STAGE_SETUP || t->stage == STAGE_FIRST) {
         keep(t, t->stage == STAGE_SETUP ? METRIC_SETUP : METRIC_FIRST, t->last_use_us);
-    } else if (stage_gives_time(t) && !t->outlasted) {
+    } else if (stage_gives_time(t) && stage_keeps_sample(t)) {
         keep(t, METRIC_TIME, t->last_use_us);
         keep(t, METRIC_SUBMIT, submitted_us - t->use_began_us);
         keep(t, METRIC_STALL, stall_us);
@@ -193,6 +193,7 @@ static bool check_use(struct trial *t)
         t->audit.overran = false;
     else if (t->stage != STAGE_SETUP)
         sound = audit_streams(t, &t->audit, t->last_use_us);
+    t->audit.previous = t->audit.current;
     t->audit.current = AUDIT_NONE;
     t->stage_began_us += clock_us() - began_us;
     return sound;

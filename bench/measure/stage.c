@@ -34,10 +34,25 @@ enum stage stage_ranked(const struct trial *t)
     return t->arena->ranks_by_events ? STAGE_EVENTS : STAGE_WARM;
 }
 
+/* Poisoning the outputs before an audit, and checking them after it, both flush the CPU's caches,
+ * which a program's loop would not do. Two slow samples among five would raise the median, so they
+ * are left out wherever the stage has the time for others. */
+bool stage_keeps_sample(const struct trial *t)
+{
+    const bool flushed = t->audit.current == AUDIT_WHOLE || t->audit.previous == AUDIT_WHOLE;
+    const bool has_time = t->stage == stage_ranked(t) && !t->arena->hurried &&
+                          t->last_use_us * (double)ranked_stage.few_samples < ranked_stage.most_us;
+    return !t->outlasted && !(flushed && has_time);
+}
+
+static size_t sample_count(const struct trial *t)
+{
+    return t->samples[t->stage == STAGE_EVENTS ? METRIC_EVENT : METRIC_TIME].count;
+}
+
 double stage_progress(const struct trial *t, size_t more_uses)
 {
-    const size_t metric = t->stage == STAGE_EVENTS ? METRIC_EVENT : METRIC_TIME;
-    const double count = (double)(t->samples[metric].count + more_uses);
+    const double count = (double)(sample_count(t) + more_uses);
     const double spent_us = clock_us() - t->stage_began_us + (double)more_uses * t->last_use_us;
     const struct stage_length *length = t->stage == stage_ranked(t) ? &ranked_stage : &other_stage;
     const double enough = fmin(count / (double)length->few_samples, spent_us / length->a_while_us);
@@ -47,7 +62,8 @@ double stage_progress(const struct trial *t, size_t more_uses)
 
 static bool stage_is_over(const struct trial *t)
 {
-    return stage_progress(t, 0) >= 1 && !audit_wants_more(&t->audit, t->stage == stage_ranked(t));
+    return sample_count(t) > 0 && stage_progress(t, 0) >= 1 &&
+           !audit_wants_more(&t->audit, t->stage == stage_ranked(t));
 }
 
 static enum stage first_timed_stage(const struct trial *t)

@@ -15,3 +15,6 @@ double stage_progress(const struct trial *t, size_t more_uses);
 /* Whether the use in hand is a sample of `time`, and whether its outputs are checked. */
 bool stage_gives_time(const struct trial *t);
 bool stage_is_checked(const struct trial *t);
+
+/* Whether the times of the iteration that has just ended count. */
+bool stage_keeps_sample(const struct trial *t);

@@ -15,13 +15,14 @@ enum { TOYS = 3, MOST_TURNS = 1000 };
 static struct script {
     double piece_us[TOYS], noise; /* a turn is slower by up to this share */
     double start_us;              /* of the very first turn */
+    double cold_us;               /* is added to the two iterations after a reset or a check */
     size_t fatal_pieces;          /* the second toy ends the context in a case of this size */
     bool loses_context_at_the_end, paired;
 } script;
 
 static int64_t now_ns;
 static char turns[MOST_TURNS + 1];
-static size_t turn_count, most_pieces[TOYS];
+static size_t turn_count, most_pieces[TOYS], cold_iterations;
 
 /* Takes the C library's place in this program, so that the machine's load changes nothing. */
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the library's are reserved
@@ -48,6 +49,10 @@ static bool play(struct trial *t, size_t toy)
         if (toy != 1)
             trial_phase(t, 0);
         now_ns += (int64_t)(script.piece_us[toy] * (double)pieces * slowness * 1000);
+        if (cold_iterations > 0) {
+            cold_iterations--;
+            now_ns += (int64_t)(script.cold_us * 1000);
+        }
     }
     return true;
 }
@@ -83,10 +88,16 @@ static bool prepare(struct trial *t, const struct value *values, uint64_t seed)
     return true;
 }
 
+static bool check(struct trial *t)
+{
+    cold_iterations = 2;
+    return trial_goes_on(t);
+}
+
 static bool reset(struct trial *t, uint64_t seed)
 {
     (void)seed;
-    return trial_goes_on(t);
+    return check(t);
 }
 
 static struct footprint footprint(const struct value *values)
@@ -104,8 +115,7 @@ static const struct suite toy_suite = {
     .phases = (const struct phase[]){{"work", ""}, {NULL}},
     .counters = (const struct counter[]){{NULL}},
     .footprint = footprint,
-    .workload =
-        &(const struct workload){sizeof(size_t), prepare, .reset = reset, .check = trial_goes_on},
+    .workload = &(const struct workload){sizeof(size_t), prepare, .reset = reset, .check = check},
 };
 
 /* As `--against` makes it: "b" is the older build of "a". */
@@ -216,7 +226,7 @@ TEST(the_beaten_rest_after_nine_rounds_and_the_others_go_on_until_max_time)
             "'precision': '0.1%', 'max_time': '500ms'", one_piece);
     assert_int_equal(rounds_of("b"), 9);
     assert_false(case_row(&rig.c, "b")->outpaced);
-    assert_in_range(rounds_of("a"), 30, 50); /* a turn makes ten uses */
+    assert_in_range(rounds_of("a"), 25, 40); /* a trial has twelve iterations */
     assert_int_equal(rounds_of("c"), rounds_of("a"));
     assert_false(rig.c.verdict.precise);
 }
@@ -272,6 +282,17 @@ TEST(a_strategy_without_the_ranked_phase_is_skipped)
     assert_near(row_median(case_row(&rig.c, "c"), "work"), 500, 0.1);
 }
 
+TEST(the_caches_that_an_audit_flushes_do_not_raise_the_median)
+{
+    measure((struct script){.piece_us = {500, 1000, 2000}, .cold_us = 100}, "'rounds': 20",
+            one_piece);
+    for (size_t toy = 0; toy < TOYS; toy++) {
+        const struct series *time = row_series(&rig.c.rows[toy], "time");
+        FOR_EACH (us, time->rounds, time->round_count)
+            assert_true(*us < script.piece_us[toy] + 1);
+    }
+}
+
 #define RIG_TEST(name) cmocka_unit_test_teardown(name, close_rig)
 
 int main(void)
@@ -289,6 +310,7 @@ int main(void)
         RIG_TEST(a_strategy_that_ends_the_context_in_the_pilot_is_named),
         RIG_TEST(a_context_lost_in_the_clean_up_leaves_no_winner),
         RIG_TEST(a_strategy_without_the_ranked_phase_is_skipped),
+        RIG_TEST(the_caches_that_an_audit_flushes_do_not_raise_the_median),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
