@@ -46,9 +46,9 @@ struct gpubench_param {
 
 /* A kernel's input or output. Kernels take it by value, so this struct never changes. */
 struct gpubench_array {
-    void *data;                  /* the first row; null if the layout has `rows` */
-    void *const *rows;           /* a pointer to each row, slice after slice; or null */
-    size_t pitch;                /* bytes from one row to the next */
+    void *data;                  /* the first row */
+    int has_table;               /* if not 0, `data` and `pitch` lead to a pointer to each row */
+    size_t pitch;                /* bytes from one row to the next, slice after slice */
     size_t width, height, depth; /* in elements, rows and slices */
     size_t element_bytes;
 };
@@ -64,10 +64,12 @@ struct gpubench_array {
 GPUBENCH_HOST_DEVICE static inline void *gpubench_row(const struct gpubench_array *array, size_t y,
                                                       size_t z)
 {
-    const size_t row = z * array->height + y;
-    void *start = (char *)array->data + row * array->pitch;
-    if (array->rows)
-        start = array->rows[row];
+    /* 32-bit factors save the instructions that the test for a table adds. gpubench skips arrays
+     * that would need more: those of 2^32 rows, or with rows that lie 4 GiB apart. */
+    const uint32_t row = (uint32_t)z * (uint32_t)array->height + (uint32_t)y;
+    void *start = (char *)array->data + (size_t)row * (uint32_t)array->pitch;
+    if (array->has_table)
+        start = *(void **)start;
 #ifdef __CUDA_ARCH__
     __builtin_assume(__isGlobal(start)); /* or every access would be a slower, generic one */
 #endif

@@ -67,7 +67,7 @@ static cudaError_t on_default_stream(void *state, const gpubench_array *in,
 static cudaError_t loses_context(void *state, const gpubench_array *in, const gpubench_array *out,
                                  cudaStream_t stream)
 {
-    if (in->rows)
+    if (in->has_table)
         emulator_fail_call(1, EMULATOR_STICKY);
     return launch_twice<NONE>(state, in, out, stream);
 }
@@ -75,8 +75,8 @@ static cudaError_t loses_context(void *state, const gpubench_array *in, const gp
 static cudaError_t works_once(void *calls, const gpubench_array *in, const gpubench_array *out,
                               cudaStream_t stream)
 {
-    return in->rows && ++*(int *)calls > 1 ? cudaSuccess
-                                           : launch_twice<NONE>(nullptr, in, out, stream);
+    return in->has_table && ++*(int *)calls > 1 ? cudaSuccess
+                                                : launch_twice<NONE>(nullptr, in, out, stream);
 }
 
 static cudaError_t open_counter(void **calls, gpubench_case *job)

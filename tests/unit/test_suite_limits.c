@@ -1,6 +1,7 @@
 /* What every suite does at the limits of its parameters and of the device. */
 #include "base/memory.h"
 #include "measure/host.h"
+#include "suites/kernel/operands.h"
 #include "tests/emulator/emulator.h"
 #include "tests/support/measuring.h"
 #include "tests/support/unit.h"
@@ -101,6 +102,44 @@ TEST(an_array_may_have_more_rows_than_a_grid)
     rig_close(&rig);
 }
 
+static struct gpubench_array large_input;
+
+/* With a reference and no output, it takes no memory. */
+static bool prepare_large_input(struct trial *t)
+{
+    const struct gpubench_kernel *kernel = kernel_built_in("add");
+    struct operands operands = {kernel,     &(struct plugged){0},    .inputs = 1,
+                                .count = 1, .arrays = {large_input}, .authority = kernel};
+    return operands_prepare(t, &operands) && trial_skip(t, "accepted");
+}
+
+TEST(a_plugged_kernel_gets_no_array_whose_rows_gpubench_row_would_miss)
+{
+    const size_t most = UINT32_MAX;
+    const struct {
+        size_t width, height, depth;
+        const char *reason;
+    } shapes[] = {
+        {most, most, 1, "accepted"},
+        {most + 1, 1, 1, "accepted"},
+        {most + 1, 1, 2, "in[0] has"},
+        {1, 65536, 65536, "in[0] has"},
+    };
+    FOR_EACH (shape, shapes, COUNT_OF(shapes)) {
+        large_input = (struct gpubench_array){.pitch = shape->width,
+                                              .width = shape->width,
+                                              .height = shape->height,
+                                              .depth = shape->depth,
+                                              .element_bytes = 1};
+        struct rig rig;
+        rig_open(&rig, suite_with(&layout_suite, prepare_large_input),
+                 "'params': {'width': 1, 'height': 1}");
+        rig_measure(&rig, 0);
+        rig_expect(&rig, "own", ROW_SKIPPED, shape->reason);
+        rig_close(&rig);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -108,6 +147,7 @@ int main(void)
         cmocka_unit_test(memory_that_host_and_device_share_is_counted_once),
         cmocka_unit_test(a_case_too_large_is_skipped_before_anything_is_allocated),
         cmocka_unit_test(an_array_may_have_more_rows_than_a_grid),
+        cmocka_unit_test(a_plugged_kernel_gets_no_array_whose_rows_gpubench_row_would_miss),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

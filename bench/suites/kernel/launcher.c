@@ -27,7 +27,7 @@ bool launcher_takes(struct trial *t, const struct launcher *launcher,
 {
     const struct gpubench_kernel *kernel = launcher->kernel;
     FOR_EACH (array, arrays, kernel->inputs + kernel->outputs) {
-        if (array->rows && kernel->layouts != GPUBENCH_ANY_LAYOUT)
+        if (array->has_table && kernel->layouts != GPUBENCH_ANY_LAYOUT)
             return trial_skip(t, "the kernel takes no table of rows");
         if (kernel->layouts == GPUBENCH_FLAT && array_rows(array) > 1 &&
             array->pitch != array_row_bytes(array))

@@ -23,13 +23,24 @@ static struct operands shape(const struct gpubench_kernel *kernel, struct gpuben
     for (size_t i = 0; i < operands.count; i++) {
         struct gpubench_array *array = &operands.arrays[i];
         array->data = NULL;
-        array->rows = NULL;
+        array->has_table = false;
         array->pitch = array_row_bytes(array);
         operands.bytes = size_add(operands.bytes, array_bytes(array));
         if (i >= operands.inputs)
             operands.output_bytes = size_add(operands.output_bytes, array_bytes(array));
     }
     return operands;
+}
+
+static bool have_same_arrays(const struct operands *one, const struct operands *other)
+{
+    bool same = one->inputs == other->inputs && one->count == other->count;
+    for (size_t i = 0; same && i < one->count; i++) {
+        const struct gpubench_array *a = &one->arrays[i], *b = &other->arrays[i];
+        same = a->width == b->width && a->height == b->height && a->depth == b->depth &&
+               a->element_bytes == b->element_bytes;
+    }
+    return same;
 }
 
 struct operands operands_shape(const struct param *param, const struct value *value,
@@ -43,9 +54,7 @@ struct operands operands_shape(const struct param *param, const struct value *va
     if (value->base) {
         operands.base = value->base;
         const struct operands older = shape(&value->base->kernel, common);
-        const bool alike = older.inputs == operands.inputs &&
-                           memcmp(older.arrays, operands.arrays, sizeof older.arrays) == 0;
-        operands.authority = alike ? older.kernel : NULL;
+        operands.authority = have_same_arrays(&older, &operands) ? older.kernel : NULL;
     }
     return operands;
 }
@@ -74,6 +83,12 @@ struct footprint operands_footprint(const struct operands *operands)
     return footprint;
 }
 
+/* Padding cannot break the second limit: no pitched allocation has rows of over 2 GiB. */
+static bool suits_gpubench_row(const struct gpubench_array *array)
+{
+    return array_rows(array) == 1 || size_max(array_rows(array), array->pitch) <= UINT32_MAX;
+}
+
 bool operands_prepare(struct trial *t, struct operands *operands)
 {
     if (!operands->authority)
@@ -85,6 +100,11 @@ bool operands_prepare(struct trial *t, struct operands *operands)
         operands->on_device[i] = *array;
         if (array_bytes(array) == 0)
             return trial_fail(t, "`shape` has left %s empty", outputs_name(operands, i).text);
+        if (operands->plugged && !suits_gpubench_row(array))
+            return trial_skip(t,
+                              "%s has 2^32 rows or more, or rows of 4 GiB or more, which "
+                              "gpubench_row cannot find",
+                              outputs_name(operands, i).text);
         if (i >= operands->inputs &&
             !own_memory(t, MEMORY_PAGEABLE, &array->data, array_bytes(array)))
             return false;

@@ -20,12 +20,15 @@ enum element_type element_type_of(const struct gpubench_array *array)
 static struct array_view view_of(const struct gpubench_array *array,
                                  const struct kernel_variant *variant, struct array_call *call)
 {
-    call->aligned &=
-        variant->rows_allocated_alone || array_rows(array) <= 1 || array->pitch % 16 == 0;
-    call->packed &= array->pitch == array_row_bytes(array);
-    return (struct array_view){array->data, (char *const *)array->rows, array->pitch,
-                               variant->chunks ? size_divide_up(array_rows(array), variant->chunks)
-                                               : 0};
+    /* The rows of each block behind a table have no padding. */
+    const size_t pitch = array->has_table ? array_row_bytes(array) : array->pitch;
+    call->aligned &= variant->rows_allocated_alone || array_rows(array) <= 1 || pitch % 16 == 0;
+    call->packed &= pitch == array_row_bytes(array);
+    if (!array->has_table)
+        return (struct array_view){.base = array->data, .pitch = pitch};
+    const size_t chunk_rows =
+        variant->chunks ? size_divide_up(array_rows(array), variant->chunks) : 0;
+    return (struct array_view){.table = array->data, .pitch = pitch, .chunk_rows = chunk_rows};
 }
 
 /* `b` may be null. */
@@ -37,7 +40,7 @@ static cudaError_t start(cudaError_t (*launch)(const struct array_call *, cudaSt
     const enum row_finder by_table = variant->chunks ? ROWS_BY_CHUNK : ROWS_BY_TABLE;
     struct array_call call = {.type = element_type_of(a),
                               .code = variant->code,
-                              .finder = a->rows ? by_table : ROWS_BY_PITCH,
+                              .finder = a->has_table ? by_table : ROWS_BY_PITCH,
                               .width = a->width,
                               .height = a->height,
                               .depth = a->depth,

@@ -10,9 +10,10 @@ bool layout_loop(struct trial *t, const struct layout *layout)
         if (!layout->place(t, &arrays[i]))
             return false;
         placed[i] = operands->arrays[i];
-        placed[i].data = arrays[i].view.table ? NULL : arrays[i].view.base;
-        placed[i].rows = (void *const *)arrays[i].view.table;
-        placed[i].pitch = arrays[i].view.pitch;
+        const struct array_view *view = &arrays[i].view;
+        placed[i].has_table = view->table != NULL;
+        placed[i].data = view->table ? (void *)view->table : view->base;
+        placed[i].pitch = view->table ? sizeof *view->table : view->pitch;
     }
     if (!launcher_takes(t, &operands->launcher, placed))
         return false;
