@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "compare/doubling.h"
 
 #include <stdlib.h>
 
@@ -13,17 +12,6 @@ struct estimate overlay_ratio(const struct row *row)
 {
     const struct series *series = row_series(row, ratio_series);
     return series ? series->us : ESTIMATE_UNKNOWN;
-}
-
-enum overlay_change overlay_change(const struct row *row)
-{
-    const struct estimate ratio = overlay_ratio(row);
-    const double factor = fmax(ratio.median, 1 / ratio.median);
-    if (!(factor > 1 + OVERLAY_THRESHOLD))
-        return isnan(factor) ? OVERLAY_UNKNOWN : OVERLAY_SAME;
-    const bool sure =
-        isnan(ratio.low) ? factor >= DOUBLING_FACTOR : ratio.low > 1 || ratio.high < 1;
-    return !sure ? OVERLAY_UNSURE : ratio.median > 1 ? OVERLAY_SLOWER : OVERLAY_FASTER;
 }
 
 /* The runs share no rounds, so each median's own bounds are combined, in logarithms (Zou and

@@ -3,9 +3,6 @@
 
 #include "analysis/sweep.h"
 
-/* A smaller difference is not called a change. */
-#define OVERLAY_THRESHOLD 0.05
-
 /* Several results may share a label. Then each case comes from the first of them that has it. */
 struct overlay_run {
     const char *label;
@@ -39,12 +36,7 @@ void overlay_free(struct overlay *overlay);
  * have a plain copy's time added. `row` may be null. */
 struct estimate overlay_ratio(const struct row *row);
 
-enum overlay_change {
-    OVERLAY_UNKNOWN, /* there is no ratio */
-    OVERLAY_SAME,    /* within the threshold */
-    OVERLAY_UNSURE,  /* beyond it, but the rounds are too few or too noisy to tell */
-    OVERLAY_SLOWER,
-    OVERLAY_FASTER,
-    OVERLAY_CHANGES
-};
-enum overlay_change overlay_change(const struct row *row);
+static inline bool overlay_has_ratio(const struct row *row)
+{
+    return !isnan(overlay_ratio(row).median);
+}

@@ -19,10 +19,10 @@ made_up b.json '.environment.driver = "580.2" | row("pool").counters.reserved_by
                                {name: "2d", status: "failed", reason: "wrong bytes"}]
     | .cases += [.cases[1] + {id: "new", benchmark: "new"}]'
 exits 0 gpubench report a.json b.json --overlay 'before, after' -o two
-prints 'Of 6 rows, 2 are slower, 1 is faster, 2 are within 5% and 1 is too noisy to tell.'
-has two/report.md 'Of those that changed, 3 wait for the host'
+prints 'Of 6 rows, 1 is slower, 1 is faster, 2 are within 5% and 2 are undecided.'
+has two/report.md 'Of those that changed, 2 wait for the host'
 for words in 'From before to after' 'driver 570.1 -' 'slower, from 1.10 ms to 2.20 ms: 2.00x (1.99 to 2.01).' \
-    'faster, from 2.00 ms to 1.00 ms: 0.500x' '1.09x (1.09 to 1.09). That is within what two runs can differ by.' \
+    'faster, from 2.00 ms to 1.00 ms: 0.500x' '1.09x (1.09 to 1.09), undecided' \
     'reserves 640 MiB instead of 80 MiB' 'wins its case in place of' 'failed in after (wrong bytes)' \
     'Left out: 1 case'; do
     has two/index.html "$words"
@@ -33,6 +33,23 @@ has two/figures/rows-time.txt 'Made-up GPU; before (driver 570.1); after (driver
 has two/figures/rows-ratio.svg '>time relative to before<'
 # Each median is bounded within 0.2%, so their ratio is within the root of twice its square.
 grep -q ' 2 1.99435 2.00566 # after' two/figures/rows-ratio.dat || fail "the ratio has other bounds"
+
+# Rows that move together may be the machine's doing, either way and whichever are shown.
+made_up busy.json '.cases[].strategies[] |= scale(1.4)'
+made_up quiet.json
+for runs in "quiet.json busy.json" "busy.json quiet.json"; do
+    read -ra runs <<<"$runs"
+    exits 0 gpubench report "${runs[@]}" --overlay a,b -o host --strategy split --figure ratio
+    prints 'Of 1 row, 1 is undecided.'
+    has host/report.md 'so the machine may be the cause'
+done
+jq '.environment.gpu = "Other GPU"' busy.json >other.json
+exits 0 gpubench report quiet.json other.json --overlay a,b -o host --figure ratio
+prints 'Of 4 rows, 4 are slower.'
+
+# Real runs of unchanged code.
+exits 0 gpubench report "$recorded"/gate/machine-1-run-[1-6].json --overlay a,b,c,d,e,f -o same --figure ratio
+! grep -qE '[0-9] (is|are) (slower|faster)' same/report.md || fail "noise is called a change"
 
 # A sweep, in which the other GPU's release recorded a default more, and lacks a strategy.
 sweep='.cases = [.cases[0] | (1, 10, 100) as $n | . + {id: "rows/count=\($n)", params: {count: $n}}]'
@@ -54,7 +71,7 @@ lacks chosen/figures/rows-ratio.svg ceiling
 # A stall may be negative, so a plain copy's time is added.
 for stall in -20 470; do
     made_up "stall$stall.json" ".cases |= .[:1] | .cases[0].rank_by = \"stall\"
-        | row(\"kernel\").us.stall = (times(1).us.time | map_values($stall) + {rounds: [$stall]})"
+        | row(\"kernel\").us.stall = (times(1).us.time | map_values($stall) + {rounds: [range(6) | $stall]})"
 done
 exits 0 gpubench report stall-20.json stall470.json --overlay a,b -o stalls
 prints 'slower, from -20.0 us to 470 us: 1.50x'

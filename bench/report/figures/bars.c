@@ -297,7 +297,7 @@ void figure_time_bars(const struct subject *subject, struct panels panels)
 static char *run_bar(struct bars *bars, const struct result_case *c, const struct row *row)
 {
     char *note = time_bar(bars, c, row);
-    if (note && overlay_change(row) != OVERLAY_UNKNOWN)
+    if (note && overlay_has_ratio(row))
         text_append(&note, ", %s", phrase_factor(overlay_ratio(row).median).text);
     return note;
 }
@@ -331,7 +331,7 @@ void figure_run_bars(const struct subject *subject, struct panels panels)
 static char *ratio_bar(struct bars *bars, const struct result_case *c, const struct row *row)
 {
     (void)c;
-    if (overlay_change(row) == OVERLAY_UNKNOWN)
+    if (!overlay_has_ratio(row))
         return NULL;
     add_segment(bars, row, pen_of(bars, row), overlay_ratio(row).median, overlay_ratio(row));
     return text_copy(phrase_factor(overlay_ratio(row).median).text);

@@ -43,7 +43,7 @@ static bool has_ratio(const struct sweep *sweep, const struct result_case *c)
 {
     (void)sweep;
     FOR_EACH (row, c->rows, c->row_count)
-        if (overlay_change(row) != OVERLAY_UNKNOWN)
+        if (overlay_has_ratio(row))
             return true;
     return false;
 }

@@ -2,7 +2,6 @@
 
 #include "analysis/memory.h"
 #include "base/text.h"
-#include "compare/stored.h"
 #include "report/prose/phrase.h"
 
 #include <stdlib.h>
@@ -12,6 +11,7 @@ struct match {
     const struct result_case *c; /* as it is turned */
     const struct row *before, *after;
     const struct result_case *before_case, *after_case; /* as they were run; either may be null */
+    const struct row_change *found; /* null for a ceiling, and where there is no ratio */
 };
 
 struct matches {
@@ -19,15 +19,21 @@ struct matches {
     size_t count;
 };
 
-static struct matches matches_of(const struct overlay *overlay, size_t label)
+static struct matches matches_of(const struct overlay *overlay, size_t label,
+                                 const struct two_runs *changes)
 {
     struct matches matches = {0};
     FOR_EACH (benchmark, overlay->benchmarks, overlay->count) {
         const struct result_case *const *origins = benchmark->origins;
         FOR_EACH (c, benchmark->turned.cases, benchmark->turned.case_count) {
             matches.items = memory_extend(matches.items, matches.count, sizeof *matches.items);
-            matches.items[matches.count++] =
-                (struct match){c, c->rows, &c->rows[label], origins[0], origins[label]};
+            matches.items[matches.count++] = (struct match){
+                c,
+                c->rows,
+                &c->rows[label],
+                origins[0],
+                origins[label],
+                overlay_has_ratio(&c->rows[label]) ? two_runs_row(changes, c->id) : NULL};
             origins += overlay->labels.count;
         }
     }
@@ -41,60 +47,39 @@ static const char *strategy_of(const struct match *match)
     return c ? match->c->id + strlen(c->id) + 1 : "";
 }
 
-/* The strategy's row as it was run first. Null for a ceiling. */
-static const struct row *original(const struct match *match)
-{
-    const struct result_case *c = match->before_case;
-    return c ? case_row(c, strategy_of(match)) : NULL;
-}
-
 static double size_of_change(const struct match *match)
 {
     return fabs(log(overlay_ratio(match->after).median));
 }
 
-static bool has_changed(const struct match *match)
+static void append_counts(char **text, const size_t counts[TIME_CHANGES], size_t total)
 {
-    const enum overlay_change change = overlay_change(match->after);
-    return change == OVERLAY_SLOWER || change == OVERLAY_FASTER;
-}
-
-/* The rounds of a run say nothing of how far such a row may lie in the next. */
-static bool waits_for_machine(const struct match *match)
-{
-    const struct row *row = original(match);
-    return row && row_summary_of(match->before_case, row).bound != BOUND_DEVICE;
-}
-
-static void append_counts(char **text, const size_t counts[OVERLAY_CHANGES], size_t total)
-{
-    static const enum overlay_change order[] = {OVERLAY_SLOWER, OVERLAY_FASTER, OVERLAY_SAME,
-                                                OVERLAY_UNSURE};
-    char *same = text_format("within %g%%", 100 * OVERLAY_THRESHOLD);
-    const char *const words[] = {"slower", "faster", same, "too noisy to tell"};
+    char *same = text_format("within %g%%", 100 * TWO_RUNS_THRESHOLD);
     size_t kinds = 0, said = 0;
-    FOR_EACH (change, order, COUNT_OF(order))
-        kinds += counts[*change] > 0;
+    FOR_EACH (count, counts, TIME_CHANGES)
+        kinds += *count > 0;
     text_append(text, "Of %s, ", units_count_of(total, "row").text);
-    for (size_t i = 0; i < COUNT_OF(order); i++)
-        if (counts[order[i]])
+    for (enum time_change change = 0; change < TIME_CHANGES; change++)
+        if (counts[change])
             text_append(text, "%s%s %s %s", phrase_joint(said++, kinds),
-                        units_count((double)counts[order[i]]).text,
-                        counts[order[i]] == 1 ? "is" : "are", words[i]);
+                        units_count((double)counts[change]).text,
+                        counts[change] == 1 ? "is" : "are",
+                        change == TIME_SAME ? same : time_change_names[change]);
     free(same);
 }
 
-char *changes_summary(const struct overlay *overlay, size_t label)
+char *changes_summary(const struct overlay *overlay, size_t label, const struct two_runs *changes)
 {
-    const struct matches matches = matches_of(overlay, label);
-    size_t counts[OVERLAY_CHANGES] = {0}, total = 0, drifting = 0;
+    const struct matches matches = matches_of(overlay, label, changes);
+    size_t counts[TIME_CHANGES] = {0}, total = 0, off_the_device = 0;
     double logs = 0;
     FOR_EACH (match, matches.items, matches.count) {
-        if (!original(match) || overlay_change(match->after) == OVERLAY_UNKNOWN)
+        const struct row_change *found = match->found;
+        if (!found)
             continue;
-        counts[overlay_change(match->after)]++;
+        counts[found->change]++;
         total++;
-        drifting += has_changed(match) && waits_for_machine(match);
+        off_the_device += found->change <= TIME_FASTER && found->bound != BOUND_DEVICE;
         logs += log(overlay_ratio(match->after).median);
     }
     free(matches.items);
@@ -104,12 +89,15 @@ char *changes_summary(const struct overlay *overlay, size_t label)
     append_counts(&text, counts, total);
     text_append(&text, ". The geometric mean of their times is %s that of %s.",
                 phrase_factor(exp(logs / (double)total)).text, overlay->labels.items[0]);
-    if (drifting)
+    if (counts[TIME_UNDECIDED])
+        text_append(&text, " An undecided row differs, but two runs cannot tell that from noise or "
+                           "a busy machine, whatever its interval: that covers only the noise "
+                           "within each run.");
+    if (off_the_device)
         text_append(&text,
-                    " Of those that changed, %zu wait%s for the host or for PCIe. Such rows can "
-                    "move by %g%% between two runs "
-                    "of the same code, and by more on a shared host.",
-                    drifting, drifting == 1 ? "s" : "", 100 * STORED_HOST_NOISE);
+                    " Of those that changed, %zu wait%s for the host or for PCIe. A shared host "
+                    "can slow such a row for a whole run, so repeat the runs to be sure.",
+                    off_the_device, off_the_device == 1 ? "s" : "");
     return text;
 }
 
@@ -126,34 +114,40 @@ struct label changes_ratio(struct estimate ratio)
 /* What there is to say of the row, or null. */
 typedef char *remark(const struct match *match);
 
-static char *of_time(const struct match *match, enum overlay_change change)
+static char *of_time(const struct match *match, enum time_change change)
 {
-    if (overlay_change(match->after) != change)
+    if (!match->found || match->found->change != change)
         return NULL;
-    const struct estimate ratio = overlay_ratio(match->after);
-    const bool is_small = size_of_change(match) < log1p(STORED_HOST_NOISE);
-    return text_format(
-        "%s, from %s to %s: %s.%s", ratio.median > 1 ? "slower" : "faster",
-        units_time(row_median(match->before, match->c->rank_by)).text,
-        units_time(row_median(match->after, match->c->rank_by)).text, changes_ratio(ratio).text,
-        is_small && waits_for_machine(match) ? " That is within what two runs can differ by." : "");
+    return text_format("%s, from %s to %s: %s.", time_change_names[change],
+                       units_time(row_median(match->before, match->c->rank_by)).text,
+                       units_time(row_median(match->after, match->c->rank_by)).text,
+                       changes_ratio(overlay_ratio(match->after)).text);
 }
 
 static char *of_slowdown(const struct match *match)
 {
-    return of_time(match, OVERLAY_SLOWER);
+    return of_time(match, TIME_SLOWER);
 }
 
 static char *of_speedup(const struct match *match)
 {
-    return of_time(match, OVERLAY_FASTER);
+    return of_time(match, TIME_FASTER);
+}
+
+/* A row that is within its noise is only counted. */
+static char *of_doubt(const struct match *match)
+{
+    char *text = match->found && match->found->doubt ? of_time(match, TIME_UNDECIDED) : NULL;
+    if (text)
+        text_append(&text, " %s.", match->found->doubt);
+    return text;
 }
 
 static char *of_memory(const struct match *match)
 {
     const double before = row_counter(match->before, COUNTER_RESERVED);
     const double after = row_counter(match->after, COUNTER_RESERVED);
-    if (!(fabs(after - before) > fmax(OVERLAY_THRESHOLD * before, MEMORY_GRANULE_BYTES)))
+    if (!(fabs(after - before) > fmax(TWO_RUNS_THRESHOLD * before, MEMORY_GRANULE_BYTES)))
         return NULL;
     return text_format("reserves %s instead of %s.", units_bytes(after).text,
                        units_bytes(before).text);
@@ -227,14 +221,15 @@ static void say_kind(struct sentences *sentences, struct matches matches, remark
 }
 
 void changes_say(struct sentences *sentences, const struct overlay *overlay, size_t label,
-                 size_t limit)
+                 const struct two_runs *changes, size_t limit)
 {
-    const struct matches matches = matches_of(overlay, label);
+    const struct matches matches = matches_of(overlay, label, changes);
     if (!matches.items)
         return;
     qsort(matches.items, matches.count, sizeof *matches.items, largest_first);
     say_kind(sentences, matches, of_slowdown, "slower rows", limit);
     say_kind(sentences, matches, of_speedup, "faster rows", limit);
+    say_kind(sentences, matches, of_doubt, "undecided rows that moved beyond their noise", limit);
     say_kind(sentences, matches, of_memory, "changes in memory", limit);
     say_kind(sentences, matches, of_winner, "new winners", limit);
     say_kind(sentences, matches, of_status, "rows that only one of the two ran", limit);

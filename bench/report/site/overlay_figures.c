@@ -88,6 +88,11 @@ static void draw_all(struct report *report, const struct overlay_run *runs, size
 
 void report_overlay(struct report *report, struct names labels)
 {
+    /* Rows that are not shown still tell whether the machine slowed down. */
+    for (size_t i = 1; i < report->run_count; i++)
+        report->runs[i].changes = two_runs_judge(&report->runs->result, &report->runs[i].result);
+    report_keep_strategies(report);
+
     struct overlay_run *runs = memory_new(report->run_count, sizeof *runs);
     for (size_t i = 0; i < report->run_count; i++)
         runs[i] = (struct overlay_run){labels.items[i], &report->runs[i].result};

@@ -44,8 +44,8 @@ void report_write_changes(const struct report *report, struct page page)
         struct sentences changes = {0};
         char *title =
             text_format("From %s to %s", overlay->labels.items[0], overlay->labels.items[i]);
-        char *summary = changes_summary(overlay, i);
-        changes_say(&changes, overlay, i, CHANGES_OF_A_KIND);
+        char *summary = changes_summary(overlay, i, &report->runs[i].changes);
+        changes_say(&changes, overlay, i, &report->runs[i].changes, CHANGES_OF_A_KIND);
         page_heading(page, 2, NULL, title);
         page_paragraph(page, TONE_PLAIN, summary);
         write_difference(page, report->runs, &report->runs[i]);
@@ -65,10 +65,20 @@ void report_write_changes(const struct report *report, struct page page)
     free(unmatched);
 }
 
-static void write_table(struct page page, const struct sweep *sweep)
+static void add_ratio(struct table *table, const struct row *row, const struct row_change *found)
 {
-    static const enum tone tones[OVERLAY_CHANGES] = {
-        [OVERLAY_UNSURE] = TONE_FAINT, [OVERLAY_SLOWER] = TONE_BAD, [OVERLAY_FASTER] = TONE_GOOD};
+    static const enum tone tones[TIME_CHANGES] = {
+        [TIME_UNDECIDED] = TONE_FAINT, [TIME_SLOWER] = TONE_BAD, [TIME_FASTER] = TONE_GOOD};
+    const struct label ratio = changes_ratio(overlay_ratio(row));
+    if (found && found->change != TIME_SAME && *ratio.text)
+        table_cell(table, tones[found->change], "%s, %s", ratio.text,
+                   time_change_names[found->change]);
+    else
+        table_cell(table, TONE_PLAIN, "%s", ratio.text);
+}
+
+static void write_table(struct page page, const struct report *report, const struct sweep *sweep)
+{
     struct table table = {0};
     table_column(&table, "row", ALIGN_LEFT, 0);
     FOR_EACH (label, sweep->strategies.items, sweep->strategies.count) {
@@ -81,8 +91,8 @@ static void write_table(struct page page, const struct sweep *sweep)
         table_cell(&table, TONE_PLAIN, "%s", c->id);
         FOR_EACH (row, c->rows, c->row_count) {
             cells_figure(&table, TONE_PLAIN, units_time, row_median(row, c->rank_by));
-            table_cell(&table, tones[overlay_change(row)], "%s",
-                       changes_ratio(overlay_ratio(row)).text);
+            const struct run *run = &report->runs[row - c->rows];
+            add_ratio(&table, row, two_runs_row(&run->changes, c->id));
         }
     }
     page_fold(page, sweep->count > MOST_LISTED_ROWS ? "The first rows" : "Every row");
@@ -124,7 +134,7 @@ void report_write_overlay(const struct report *report, struct page page)
     FOR_EACH (chapter, report->overlay_chapters, report->overlay.count) {
         page_heading(page, 2, chapter->anchor, chapter->title);
         writer_first_figures(&writer, chapter->figures, MOST_OPEN_FIGURES);
-        write_table(page, &chapter->sweep);
+        write_table(page, report, &chapter->sweep);
     }
     write_runs(page, report);
     document_end(page);

@@ -39,13 +39,17 @@ static void keep_cases(struct result *result, struct selection *strategies)
     }
 }
 
+void report_keep_strategies(struct report *report)
+{
+    for (size_t i = 0; report->strategies.count && i < report->run_count; i++)
+        keep_cases(&report->runs[i].result, &report->strategies);
+}
+
 bool report_read(struct report *report, const char *path, struct error *error)
 {
     struct run run = {.file = basename(file_name(path)), .shown = true};
     if (!result_read(&run.result, path, error))
         return false;
-    if (report->strategies.count)
-        keep_cases(&run.result, &report->strategies);
     report->runs = memory_extend(report->runs, report->run_count, sizeof run);
     report->runs[report->run_count++] = run;
     return true;
@@ -172,6 +176,7 @@ static void survey_models(struct report *report)
 
 void report_prepare(struct report *report, bool all)
 {
+    report_keep_strategies(report);
     if (!all)
         hide_repeats(report);
     for (size_t index = 0; index < report->run_count; index++) {
@@ -198,6 +203,7 @@ void report_free(struct report *report)
             sweep_free(&run->chapters[j].sweep);
         free(run->chapters);
         advice_free(&run->advice);
+        two_runs_free(&run->changes);
         result_free(&run->result);
     }
     for (size_t i = 0; i < report->model_count; i++)

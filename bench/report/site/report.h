@@ -3,6 +3,7 @@
 
 #include "compare/fleet.h"
 #include "compare/overlay.h"
+#include "compare/two_runs.h"
 #include "report/figures/gallery.h"
 #include "report/prose/advice.h"
 
@@ -24,9 +25,10 @@ struct run {
     struct chapter *chapters; /* one a benchmark */
     size_t chapter_count;
     struct advice advice;
-    struct shelf savings; /* the figure of that, if it names changes */
-    bool shown;           /* or else a newer run of the same cases on the same GPU model is */
-    size_t repeats;       /* the runs that this one stands for, besides itself */
+    struct shelf savings;    /* the figure of that, if it names changes */
+    bool shown;              /* or else a newer run of the same cases on the same GPU model is */
+    size_t repeats;          /* the runs that this one stands for, besides itself */
+    struct two_runs changes; /* in an overlay: from the first run to this one */
 };
 
 struct model {
@@ -43,7 +45,7 @@ struct report {
     struct model *models;             /* those with enough machines to compare */
     size_t model_count;
     struct gallery gallery;
-    struct selection strategies; /* to be set before any run is read */
+    struct selection strategies;
 };
 
 /* Where the figures lie, below the pages. */
@@ -51,7 +53,10 @@ struct report {
 
 bool report_read(struct report *report, const char *path, struct error *error);
 
-/* Once all are read: fails if the user has named a strategy that no run has. */
+/* Leaves only the rows of the selected strategies. report_prepare and report_overlay do that. */
+void report_keep_strategies(struct report *report);
+
+/* After either: fails if the user has named a strategy that no run has. */
 bool report_check_names(const struct report *report, struct error *error);
 
 /* Analyses the runs, and lays out the figures. With `all`, repeated runs are shown. */
