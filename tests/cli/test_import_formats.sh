@@ -86,6 +86,10 @@ has_every_figure
 [[ $(cksum ./*) == "$before" ]] || fail "the export or its folder was changed"
 chmod u+w nsys.sqlite
 gzip -c nsys.sqlite | imports "{$copies, $buffer}" -
+# Its unpacked copy has no name that an interruption could leave behind.
+mkdir unpacked
+(cat nsys.sqlite && head -c 1M /dev/zero && ls -A unpacked >names) | TMPDIR=unpacked imports "{$copies, $buffer}" -
+[[ -e names && ! -s names ]] || fail "the copy has a name while it is written"
 cp nsys.sqlite "file:a?b"
 imports "{$copies, $buffer}" "file:a?b"
 imports "{$copies}" nvprof.sqlite
@@ -93,6 +97,7 @@ imports "{$copies}" nvprof.sqlite
 mkdir logged
 mv "$(changed "PRAGMA journal_mode = WAL")" logged/%41.sqlite
 imports "{$copies, $buffer}" logged/%41.sqlite
+gzip -c logged/%41.sqlite | imports "{$copies, $buffer}" -
 gzip -c logged/%41.sqlite | TMPDIR=logged imports "{$copies, $buffer}" -
 [[ $(ls logged) == %41.sqlite ]] || fail "files were left beside the export"
 memcpy=CUPTI_ACTIVITY_KIND_MEMCPY

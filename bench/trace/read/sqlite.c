@@ -13,6 +13,11 @@
  * another can make a small file seem endless. */
 enum { INSTRUCTIONS_A_STEP = 1000, INSTRUCTIONS_A_BYTE = 8 };
 
+enum { READ_ONLY = SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX };
+
+/* Two bytes of the header, which are 1 unless the database keeps a write-ahead log. */
+enum { LOG_MARK_OFFSET = 18 };
+
 static int take_step(void *context)
 {
     struct database *database = context;
@@ -48,26 +53,19 @@ static bool open_untouched(const char *path, sqlite3 **handle)
     for (const char *byte = path; *byte; byte++)
         text_append(&uri, "%%%02X", (unsigned char)*byte);
     text_append(&uri, "?immutable=%d", access(log, F_OK) != 0);
-    const int status = sqlite3_open_v2(
-        uri, handle, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI, NULL);
+    const int status = sqlite3_open_v2(uri, handle, READ_ONLY | SQLITE_OPEN_URI, NULL);
     free(uri);
     free(log);
     return status == SQLITE_OK;
 }
 
-static bool open_file(struct database *database, const char *path, size_t promised,
-                      struct error *error)
+/* For a database that has been opened, but not yet read. */
+static bool start_reading(struct database *database, size_t bytes, size_t promised,
+                          struct error *error)
 {
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return error_set(error, "cannot read: %s", strerror(errno));
-    const size_t bytes = (size_t)status.st_size;
     if (bytes < promised)
         return error_set(error, "the database is cut short: it has %s of its %s bytes",
                          units_count((double)bytes).text, units_count((double)promised).text);
-    if (!open_untouched(path, &database->handle))
-        return reject(database, error);
-
     sqlite3 *handle = database->handle;
     sqlite3_db_config(handle, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     sqlite3_db_config(handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
@@ -81,24 +79,32 @@ static bool open_file(struct database *database, const char *path, size_t promis
            reject(database, error);
 }
 
-/* SQLite reads only files. This one has no name left once it is open. */
+/* SQLite reads only files. This one loses its name while it is still empty, so that nothing is left
+ * however the program ends. So it cannot have a log beside it either. */
 static bool open_copy(struct database *database, struct source *source, size_t promised,
                       struct error *error)
 {
     const char *folder = getenv("TMPDIR");
     char *path = text_format("%s/gpubench-XXXXXX", folder && *folder ? folder : P_tmpdir);
     const int descriptor = mkstemp(path);
-    FILE *stream = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
-    bool written = stream != NULL;
-    for (; written && source_peek(source) != EOF; source->at = source->end)
-        written = fwrite(source->at, (size_t)(source->end - source->at), 1, stream) == 1;
-    const bool opened = stream && fclose(stream) == 0 && written
-                            ? open_file(database, path, promised, error)
-                            : error_set(error, "cannot unpack it to %s: %s", path, strerror(errno));
+    const bool opened =
+        descriptor >= 0 && sqlite3_open_v2(path, &database->handle, READ_ONLY, NULL) == SQLITE_OK;
     if (descriptor >= 0)
         unlink(path);
+    FILE *stream = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
+    bool written = stream != NULL;
+    size_t bytes = 0;
+    for (; written && source_peek(source) != EOF; source->at = source->end) {
+        written = fwrite(source->at, (size_t)(source->end - source->at), 1, stream) == 1;
+        bytes += (size_t)(source->end - source->at);
+    }
+    written =
+        written && fseek(stream, LOG_MARK_OFFSET, SEEK_SET) == 0 && fputs("\1\1", stream) >= 0;
+    written = (stream && fclose(stream) == 0 && written) ||
+              error_set(error, "cannot unpack it to %s: %s", path, strerror(errno));
     free(path);
-    return opened;
+    return written &&
+           (opened ? start_reading(database, bytes, promised, error) : reject(database, error));
 }
 
 bool database_open(struct database *database, struct source *source, struct error *error)
@@ -110,8 +116,10 @@ bool database_open(struct database *database, struct source *source, struct erro
     struct stat status;
     const bool in_place =
         path && gzdirect(source->file) && stat(path, &status) == 0 && S_ISREG(status.st_mode);
-    const bool opened = in_place ? open_file(database, path, promised, error)
-                                 : open_copy(database, source, promised, error);
+    const bool opened = !in_place ? open_copy(database, source, promised, error)
+                        : open_untouched(path, &database->handle)
+                            ? start_reading(database, (size_t)status.st_size, promised, error)
+                            : reject(database, error);
     free(path);
     return opened;
 }
