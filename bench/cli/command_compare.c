@@ -69,10 +69,28 @@ static int print(struct finding finding, const struct request *request)
     return finding.gate == GATE_REGRESSION ? EXIT_REGRESSION : code;
 }
 
-static bool read_runs(struct run_set *run_set, const struct arguments *arguments,
-                      struct error *error)
+static bool add_piped_run(struct run_set *run_set, struct source *pipe, struct error *error)
 {
-    if (!run_set_read(run_set, arguments->operands, arguments->operand_count, error))
+    size_t length;
+    char *text = source_take_all(pipe, RESULT_MOST_BYTES, &length, error);
+    if (!text)
+        return error_locate(error, "%s", file_name(pipe->path));
+    struct result result;
+    if (!result_parse(&result, text, length, pipe->path, error))
+        return false;
+    run_set_add(run_set, &result, file_name(pipe->path));
+    result_free(&result);
+    return true;
+}
+
+/* Here and below, `pipe` is the first operand if that has been opened already, and else null. */
+static bool read_runs(struct run_set *run_set, const struct arguments *arguments,
+                      struct source *pipe, struct error *error)
+{
+    const size_t first = pipe != NULL;
+    if ((pipe && !add_piped_run(run_set, pipe, error)) ||
+        !run_set_read(run_set, arguments->operands + first, arguments->operand_count - first,
+                      error))
         return false;
     return run_set->run_count > 1 || paired_has_pairs(run_set) ||
            error_set(
@@ -81,12 +99,13 @@ static bool read_runs(struct run_set *run_set, const struct arguments *arguments
                run_set->runs->name);
 }
 
-static int compare_results(const struct arguments *arguments, const struct request *request)
+static int compare_results(const struct arguments *arguments, struct source *pipe,
+                           const struct request *request)
 {
     struct run_set run_set = {0};
     struct error error;
     int code;
-    if (read_runs(&run_set, arguments, &error)) {
+    if (read_runs(&run_set, arguments, pipe, &error)) {
         struct comparison comparison = compare_runs(&run_set, &request->options);
         code = print((struct finding){&comparison, NULL, comparison.gate, comparison.obstacle},
                      request);
@@ -118,12 +137,14 @@ static int compare_counts(const struct trace traces[2], const char *const *paths
     return code;
 }
 
-static int compare_traces(const struct arguments *arguments, const struct request *request)
+static int compare_traces(const struct arguments *arguments, struct source *pipe,
+                          const struct request *request)
 {
     struct trace traces[2] = {0};
     struct error error;
     const char *const *paths = arguments->operands;
-    const bool read = trace_read(&traces[0], paths[0], &error) &&
+    const bool read = (pipe ? trace_read_source(&traces[0], pipe, &error)
+                            : trace_read(&traces[0], paths[0], &error)) &&
                       (arguments->operand_count == 2 ||
                        error_set(&error, "traces are compared two at a time: BASE NEW")) &&
                       trace_read(&traces[1], paths[1], &error);
@@ -142,17 +163,37 @@ static const char *operand_of_kind(const struct arguments *arguments, enum file_
     return *path;
 }
 
+/* The first one tells what they are. */
+static int compare_pipes(const struct arguments *arguments, const struct request *request)
+{
+    struct source pipe;
+    struct error error;
+    int code;
+    if (!source_open(&pipe, arguments->operands[0], &error)) {
+        error_locate(&error, "%s", file_name(pipe.path));
+        code = command_refuse(&error);
+    } else if (file_kind_of_source(&pipe) == FILE_TRACE) {
+        code = compare_traces(arguments, &pipe, request);
+    } else {
+        code = compare_results(arguments, &pipe, request);
+    }
+    source_close(&pipe);
+    return code;
+}
+
 static int compare_files(const struct arguments *arguments, const struct request *request)
 {
     const char *trace_path = operand_of_kind(arguments, FILE_TRACE);
     const char *result_path = operand_of_kind(arguments, FILE_RESULT);
+    if (!trace_path && !result_path && file_is_read_once(arguments->operands[0]))
+        return compare_pipes(arguments, request);
     if (trace_path && !result_path)
-        return compare_traces(arguments, request);
+        return compare_traces(arguments, NULL, request);
 
     struct trace trace;
     struct error error;
     if (!trace_path || !trace_read(&trace, trace_path, &error))
-        return compare_results(arguments, request);
+        return compare_results(arguments, NULL, request);
     trace_free(&trace);
     error_set(&error, "%s is a trace and %s is a result; compare two traces, or results alone",
               trace_path, result_path);

@@ -1,33 +1,46 @@
 #include "profile/file_kind.h"
 
+#include "base/memory.h"
+#include "base/text.h"
 #include "result/result.h"
-#include "trace/read/source.h"
 
 #include <string.h>
 #include <sys/stat.h>
 
-static bool holds(const struct source *source, const char *text)
+/* Before its events, the trace of a large job lists the ranks of every process group. */
+enum file_kind file_kind_of_source(struct source *source)
 {
-    return memmem(source->at, (size_t)(source->end - source->at), text, strlen(text));
+    enum { LONGEST_MARK = 32 };
+    if (source_peek(source) == EOF)
+        return FILE_UNKNOWN;
+    if (source->at[strspn(source->at, "\xEF\xBB\xBF \t\r\n")] != '{')
+        return FILE_TRACE;
+    size_t searched = 0;
+    do {
+        const char *text = source->at + searched - size_min(searched, LONGEST_MARK);
+        if (strstr(text, "\"" RESULT_FORMAT "\""))
+            return FILE_RESULT;
+        if (strstr(text, "\"traceEvents\""))
+            return FILE_TRACE;
+        searched = (size_t)(source->end - source->at);
+    } while (source_look_further(source));
+    return FILE_UNKNOWN;
+}
+
+bool file_is_read_once(const char *path)
+{
+    struct stat status;
+    return text_equal(path, "-") ||
+           (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
 enum file_kind file_kind_of(const char *path)
 {
-    struct stat status;
-    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+    if (file_is_read_once(path))
         return FILE_UNKNOWN;
     struct source source;
-    struct error unused;
-    enum file_kind kind = FILE_UNKNOWN;
-    if (source_open(&source, path, &unused) && source_peek(&source) != EOF) {
-        const bool is_object = source.at[strspn(source.at, "\xEF\xBB\xBF \t\r\n")] == '{';
-        /* Before its events, the trace of a large job lists the ranks of every process group. */
-        do {
-            kind = !is_object || holds(&source, "\"traceEvents\"") ? FILE_TRACE : FILE_UNKNOWN;
-            kind = holds(&source, "\"" RESULT_FORMAT "\"") ? FILE_RESULT : kind;
-            source.at = source.end;
-        } while (kind == FILE_UNKNOWN && source_peek(&source) != EOF);
-    }
+    const bool opened = source_open(&source, path, &(struct error){0});
+    const enum file_kind kind = opened ? file_kind_of_source(&source) : FILE_UNKNOWN;
     source_close(&source);
     return kind;
 }

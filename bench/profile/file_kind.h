@@ -1,8 +1,15 @@
 /* Tells a result from a trace, reading no more of the file than that takes. */
 #pragma once
 
+#include "trace/read/source.h"
+
 enum file_kind { FILE_UNKNOWN, FILE_RESULT, FILE_TRACE };
 
-/* Whatever is no JSON object can only be a trace. A pipe is unknown, since it can be read only
- * once. */
+/* Whatever is no JSON object can only be a trace. No byte is taken from the source. */
+enum file_kind file_kind_of_source(struct source *source);
+
+/* Whether it is a pipe, or the like. */
+bool file_is_read_once(const char *path);
+
+/* Unknown for such a file, which is left unopened. */
 enum file_kind file_kind_of(const char *path);

@@ -130,9 +130,19 @@ bool case_from_text(struct result_case *c, char *text, struct error *error)
 bool result_read(struct result *result, const char *path, struct error *error)
 {
     *result = (struct result){0};
-    cJSON *json = json_read(path, 2 * GIB, error);
+    size_t length;
+    char *text = file_read(path, RESULT_MOST_BYTES, &length, error);
+    return text && result_parse(result, text, length, path, error);
+}
+
+bool result_parse(struct result *result, char *text, size_t length, const char *path,
+                  struct error *error)
+{
+    *result = (struct result){0};
+    cJSON *json = json_parse(text, length, error);
+    free(text);
     if (!json)
-        return false;
+        return error_locate(error, "%s", file_name(path));
     const bool read = read_parts(result, json, error);
     cJSON_Delete(json);
     if (!read)

@@ -170,6 +170,11 @@ void result_free(struct result *result);
  * names only rows that ran. Any other series may be absent, `rank_by` too, and a time may be 0. */
 bool result_read(struct result *result, const char *path, struct error *error);
 
+/* The same for the bytes of that file, with a NUL after them. It frees them. */
+#define RESULT_MOST_BYTES ((size_t)2 << 30)
+bool result_parse(struct result *result, char *text, size_t length, const char *path,
+                  struct error *error);
+
 /* Replaces the file whole or not at all. */
 bool result_write(const struct result *result, const char *path, struct error *error);
 

@@ -211,6 +211,10 @@ struct trace {
  * place; on failure nothing is left to free. */
 bool trace_read(struct trace *trace, const char *path, struct error *error);
 
+/* The same for a file that is open, and of which nothing has been taken. */
+struct source;
+bool trace_read_source(struct trace *trace, struct source *source, struct error *error);
+
 /* Works out what only the whole of a trace can tell, once all its events have been added. */
 void trace_settle(struct trace *trace);
 

@@ -136,3 +136,12 @@ exits 2 gpubench compare base.json.gz missing.json.gz
 says "missing.json.gz"
 exits 2 gpubench compare "$checkout/results/recorded/quick.json" base.json.gz
 says "base.json.gz is a trace and"
+
+# Pipes, of which each can be read only once.
+exits 1 gpubench compare <(gzip <busy.json) <(cat busy-wait.json)
+prints "cudaDeviceSynchronize at app.cu:3"
+exits 0 gpubench compare - <(cat large-job.json) <large-job.json
+exits 0 gpubench compare <(cat "$checkout"/results/recorded/gate/machine-1-run-1.json) \
+    <(cat "$checkout"/results/recorded/gate/machine-1-run-2.json)
+exits 2 gpubench compare - <(cat busy.json) <<<'{"cut": '
+says "standard input: line"

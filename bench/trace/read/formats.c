@@ -59,17 +59,25 @@ static bool read_by_content(struct trace *trace, struct source *source, struct e
     return (starts_as_json(source->at) ? pytorch_read : table_read)(trace, source, error);
 }
 
+bool trace_read_source(struct trace *trace, struct source *source, struct error *error)
+{
+    *trace = (struct trace){0};
+    const bool read = read_by_content(trace, source, error);
+    if (!source_check(source, error) || !read) {
+        trace_free(trace);
+        return error_locate(error, "%s", file_name(source->path));
+    }
+    trace_settle(trace);
+    return true;
+}
+
 bool trace_read(struct trace *trace, const char *path, struct error *error)
 {
     *trace = (struct trace){0};
     struct source source;
-    bool read = source_open(&source, path, error) && read_by_content(trace, &source, error);
-    read = source_check(&source, error) && read;
+    const bool read = source_open(&source, path, error)
+                          ? trace_read_source(trace, &source, error)
+                          : error_locate(error, "%s", file_name(path));
     source_close(&source);
-    if (!read) {
-        trace_free(trace);
-        return error_locate(error, "%s", file_name(path));
-    }
-    trace_settle(trace);
-    return true;
+    return read;
 }

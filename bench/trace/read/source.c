@@ -24,12 +24,13 @@ static void end_text_at_nul(struct source *source)
     source->end = nul;
 }
 
-bool source_refill(struct source *source)
+/* Reads to that place in the buffer. */
+static bool read_to(struct source *source, size_t offset)
 {
     if (*source->fault.text)
         return false;
-    const int length = gzread(source->file, source->buffer, BUFFER_BYTES);
-    char *end = source->buffer + (length > 0 ? length : 0);
+    const int length = gzread(source->file, source->buffer + offset, BUFFER_BYTES);
+    char *end = source->buffer + offset + (length > 0 ? length : 0);
     *end = '\0';
     source->at = source->buffer;
     source->end = end;
@@ -43,7 +44,38 @@ bool source_refill(struct source *source)
                   code == Z_BUF_ERROR ? "cut short" : "damaged");
     if (source->line)
         end_text_at_nul(source);
-    return source->at < source->end;
+    return source->at + offset < source->end;
+}
+
+bool source_refill(struct source *source)
+{
+    return read_to(source, 0);
+}
+
+bool source_look_further(struct source *source)
+{
+    const size_t held = (size_t)(source->end - source->buffer);
+    source->at = source->buffer = memory_require(realloc(source->buffer, held + BUFFER_BYTES + 1));
+    source->end = source->at + held;
+    return read_to(source, held);
+}
+
+char *source_take_all(struct source *source, size_t limit_bytes, size_t *length,
+                      struct error *error)
+{
+    do
+        *length = (size_t)(source->end - source->at);
+    while (*length <= limit_bytes && source_look_further(source));
+    if (*length > limit_bytes)
+        error_set(&source->fault, "larger than the limit of %s",
+                  units_bytes((double)limit_bytes).text);
+    if (*source->fault.text) {
+        *error = source->fault;
+        return NULL;
+    }
+    char *bytes = source->buffer;
+    source->buffer = NULL;
+    return bytes;
 }
 
 bool source_open(struct source *source, const char *path, struct error *error)

@@ -37,6 +37,14 @@ bool source_take(struct source *source, void *bytes, size_t count);
 /* False once there are no more bytes. */
 bool source_refill(struct source *source);
 
+/* Before any byte is taken: adds more to those from `at` to `end`. False if there are none. */
+bool source_look_further(struct source *source);
+
+/* Likewise: all of them and a NUL, for the caller to free, or null. The source can then only be
+ * closed. */
+char *source_take_all(struct source *source, size_t limit_bytes, size_t *length,
+                      struct error *error);
+
 static inline int source_peek(struct source *source)
 {
     return source->at < source->end || source_refill(source) ? (unsigned char)*source->at : EOF;
