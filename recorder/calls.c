@@ -1,6 +1,7 @@
 #include "recorder/calls.h"
 
 #include "recorder/functions.h"
+#include "recorder/gpus.h"
 #include "recorder/log.h"
 #include "recorder/stack.h"
 #include "recorder/work.h"
@@ -106,6 +107,7 @@ static void log_call(struct thread *thread, const struct function *function,
     if (is_on_nothing || is_captured(function, &arguments))
         return;
 
+    gpus_log();
     const uint64_t stack = function->needs_stack ? stack_log() : 0;
     const struct known_stream *known =
         look_up_stream(thread, call->context, arguments.stream, function->per_thread);
@@ -222,7 +224,9 @@ static void follow_domain(enum cupti_domain domain)
 void calls_start(void)
 {
     void *driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
-    *(void **)&stream_is_capturing = dlsym(driver ? driver : RTLD_DEFAULT, "cuStreamIsCapturing");
+    driver = driver ? driver : RTLD_DEFAULT;
+    *(void **)&stream_is_capturing = dlsym(driver, "cuStreamIsCapturing");
+    gpus_start(driver);
     follow_domain(DOMAIN_DRIVER);
     follow_domain(DOMAIN_RUNTIME);
     cupti.EnableCallback(1, cupti.subscriber, DOMAIN_RESOURCE, CONTEXT_CREATED);

@@ -69,6 +69,10 @@ struct text_record {
     char text[];
 };
 
+/* From this id on, the texts are the UUIDs of the process's devices in order: "GPU-..." or
+ * "MIG-...". */
+enum { RECORDED_FIRST_GPU = 1 << 16, RECORDED_UUID_BYTES = 41 };
+
 struct module_record {
     struct record_head head;
     uint64_t id;

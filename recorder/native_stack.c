@@ -81,10 +81,11 @@ static _Unwind_Reason_Code visit(struct _Unwind_Context *frame, void *walking)
                                                                                 : _URC_NO_REASON;
 }
 
-__attribute__((noinline)) size_t native_stack(uintptr_t addresses[NATIVE_MOST_FRAMES])
+__attribute__((noinline)) size_t native_stack(uintptr_t addresses[NATIVE_MOST_FRAMES],
+                                              uint64_t unloads)
 {
     const uintptr_t *base = __builtin_frame_address(0);
-    const uint64_t first_key = hash_add(0, (uintptr_t)base);
+    const uint64_t first_key = hash_add(hash_add(0, unloads), (uintptr_t)base);
     uint64_t key = first_key;
     for (size_t count = 0, distance; (distance = recall(key)) != UNKNOWN; count++) {
         if (distance == LAST)

@@ -12,10 +12,27 @@
 #include <sys/stat.h>
 
 struct placing {
+    uint64_t unloads;
     const uintptr_t *addresses;
     size_t count;
     struct recorded_frame *frames;
 };
+
+static int read_unloads(struct dl_phdr_info *module, size_t size, void *unloads)
+{
+    (void)size;
+    *(uint64_t *)unloads = module->dlpi_subs;
+    return 1;
+}
+
+/* Once a library is unloaded, its addresses may become another's. So this count goes into every id
+ * that is made of addresses. */
+static uint64_t count_unloads(void)
+{
+    uint64_t unloads = 0;
+    dl_iterate_phdr(read_unloads, &unloads);
+    return unloads;
+}
 
 /* The path of the file that is mapped at the address, for the caller to free, or null. */
 static char *mapped_path(uintptr_t address)
@@ -37,18 +54,21 @@ static char *mapped_path(uintptr_t address)
 }
 
 /* The program itself has no name among the modules. A library's may be relative to a working folder
- * that the program has since left. */
-static uint64_t log_module(const struct dl_phdr_info *module, uintptr_t address)
+ * that the program has since left, or be another file's by now. The mapping knows both. */
+static uint64_t log_module(const struct dl_phdr_info *module, uintptr_t address, uint64_t unloads)
 {
     const char *name = *module->dlpi_name ? module->dlpi_name : "/proc/self/exe";
-    const uint64_t id = hash_text(module->dlpi_addr, name);
+    const uint64_t id = hash_text(hash_add(hash_add(0, unloads), module->dlpi_addr), name);
     if (!log_is_new(id))
         return id;
 
-    char *resolved = *name == '/' ? realpath(name, NULL) : mapped_path(address);
+    char *resolved = mapped_path(address);
+    resolved = resolved ? resolved : realpath(name, NULL);
     const char *path = resolved ? resolved : name;
     struct stat status = {0};
-    stat(path, &status);
+    char *gone = stat(path, &status) != 0 && resolved ? strstr(resolved, " (deleted)") : NULL;
+    if (gone)
+        *gone = '\0';
     const size_t bytes = sizeof(struct module_record) + strlen(path) + 1;
     struct module_record *record = log_reserve(bytes);
     if (record) {
@@ -75,7 +95,8 @@ static int place_in_module(struct dl_phdr_info *module, size_t size, void *data)
             const uintptr_t place = placing->addresses[i] - module->dlpi_addr;
             if (place - segment->p_vaddr > segment->p_memsz)
                 continue;
-            id = id ? id : log_module(module, module->dlpi_addr + segment->p_vaddr);
+            id = id ? id
+                    : log_module(module, module->dlpi_addr + segment->p_vaddr, placing->unloads);
             placing->frames[i] = (struct recorded_frame){id, place};
         }
     }
@@ -83,10 +104,11 @@ static int place_in_module(struct dl_phdr_info *module, size_t size, void *data)
 }
 
 /* Not inlined, so that a known stack needs no room for the frames. */
-static __attribute__((noinline)) void define(uint64_t id, const uintptr_t *addresses, size_t count)
+static __attribute__((noinline)) void define(uint64_t id, uint64_t unloads,
+                                             const uintptr_t *addresses, size_t count)
 {
     struct recorded_frame frames[NATIVE_MOST_FRAMES + PYTHON_MOST_FRAMES] = {0};
-    dl_iterate_phdr(place_in_module, &(struct placing){addresses, count, frames});
+    dl_iterate_phdr(place_in_module, &(struct placing){unloads, addresses, count, frames});
     count += python_stack(frames + count);
 
     const size_t bytes = sizeof(struct stack_record) + count * sizeof *frames;
@@ -102,12 +124,13 @@ static __attribute__((noinline)) void define(uint64_t id, const uintptr_t *addre
 uint64_t stack_log(void)
 {
     uintptr_t addresses[NATIVE_MOST_FRAMES];
-    const size_t count = native_stack(addresses);
-    uint64_t id = hash_add(0, count);
+    const uint64_t unloads = count_unloads();
+    const size_t count = native_stack(addresses, unloads);
+    uint64_t id = hash_add(hash_add(0, unloads), count);
     for (size_t i = 0; i < count; i++)
         id = hash_add(id, addresses[i]);
     id = python_stack_hash(id);
     if (log_is_new(id))
-        define(id, addresses, count);
+        define(id, unloads, addresses, count);
     return id;
 }

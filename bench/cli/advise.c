@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/destination.h"
+#include "measure/interrupt.h"
 #include "profile/temporary.h"
 #include "report/prose/advice.h"
 
@@ -63,11 +64,11 @@ static void write_advice(const char *path, bool is_kept)
 }
 
 /* Where results/ cannot be written, the result lasts only as long as the advice takes. */
-static void measure_and_advise(const struct import *import, const char *folder, const char *name)
+static void measure_and_advise(const struct import *import, const char *folder, const char *name,
+                               size_t device)
 {
     char *config = text_format("%s/%s.json", folder, name);
     char *spare = text_format("%s/%s.result.json", folder, name);
-    const size_t device = import->sites.scope.device;
     struct destination kept;
     struct error error;
     const bool is_kept = destination_open(&kept, NULL, config, (int)device, &error);
@@ -97,12 +98,16 @@ bool advise_import(struct import *import, const struct trace *trace, const char 
     return false;
 }
 
-void advise(const struct import *import, const char *name)
+void advise(const struct import *import, const char *name, const char *uuid)
 {
+    const size_t device = import->sites.scope.device;
+    if (*uuid)
+        setenv("CUDA_VISIBLE_DEVICES", uuid, 1);
+    interrupt_listen(); /* so that no request to stop leaves the folder behind */
     char *folder = temporary_make();
     if (folder) {
-        command_say("measuring the alternatives on GPU %zu", import->sites.scope.device);
-        measure_and_advise(import, folder, name);
+        command_say("measuring the alternatives on GPU %zu%s%s", device, *uuid ? ", " : "", uuid);
+        measure_and_advise(import, folder, name, *uuid ? 0 : device);
     } else {
         command_say("no advice: %s: cannot write: %s", temporary_root(), strerror(errno));
     }

@@ -35,6 +35,7 @@ struct profile {
     struct program_end end;
     struct recording recording;
     struct trace trace;
+    struct gpus gpus;
     struct saver saver;
 };
 
@@ -140,7 +141,7 @@ static void convert_and_save(struct profile *profile, const struct processes *pr
     if (!profile->path)
         profile->path = default_path(profile->name);
     profile->saver = saver_start(processes, profile->trace.incomplete, profile->path, say_unsaved);
-    char *note = processes_fill_trace(processes, &profile->trace);
+    char *note = processes_fill_trace(processes, &profile->trace, &profile->gpus);
     if (note)
         command_say("%s", note);
     free(note);
@@ -191,7 +192,7 @@ static void show(struct profile *profile, bool advises)
     if (saver_finish(&profile->saver))
         command_say("the trace is %s; `gpubench sites` and Perfetto open it", profile->path);
     if (imported) {
-        advise(&import, profile->name);
+        advise(&import, profile->name, profile->gpus.uuids[import.sites.scope.device]);
         import_free(&import);
     }
 }

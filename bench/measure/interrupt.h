@@ -1,4 +1,4 @@
-/* SIGINT and SIGTERM ask the run to stop, so that it can save what it has. */
+/* SIGINT, SIGTERM and SIGHUP ask the run to stop, so that it can save what it has. */
 #pragma once
 
 /* Another signal, over a second after the first, ends the program at once. */

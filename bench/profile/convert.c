@@ -26,6 +26,7 @@ struct conversion {
     struct trace *trace;
     struct chrome_writer *writer; /* if not null, it takes the events, and the trace only names */
     struct frames frames;
+    struct gpus *gpus;
     uint64_t origin_ns;
     struct trace_piece *pieces;
     uint32_t *owed_ns; /* by thread: what the recorder took after its last call */
@@ -33,6 +34,7 @@ struct conversion {
     /* Of the process at hand. */
     const struct records *records;
     uint64_t id_offset; /* keeps its streams and correlation ids apart from the others' */
+    uint16_t devices[TRACE_MAX_DEVICES]; /* the trace's number for each of its own */
     struct blocks blocks;
     uint32_t *stacks;    /* by definition */
     char **kernel_names; /* likewise */
@@ -92,6 +94,11 @@ static uint32_t thread_of(struct conversion *c, uint32_t id)
     if (thread > count)
         c->owed_ns = memory_extend(c->owed_ns, thread, sizeof *c->owed_ns);
     return thread;
+}
+
+static uint32_t device_of(const struct conversion *c, uint32_t own)
+{
+    return own < TRACE_MAX_DEVICES ? c->devices[own] : own;
 }
 
 static uint32_t stack_of(struct conversion *c, const struct call_record *call)
@@ -166,7 +173,7 @@ static void convert_call(struct conversion *c, const struct recorded_call *call)
         .stack = stack_of(c, record),
         .bytes = record->piece.bytes,
         .has_device = true,
-        .device = record->device,
+        .device = device_of(c, record->device),
     };
     uint32_t *owed_ns = &c->owed_ns[report.thread];
     report.overhead_us = ((double)*owed_ns + CALLBACKS_NS + (work ? GPU_RECORD_NS : 0)) / 1e3;
@@ -210,10 +217,10 @@ static void convert_work(struct conversion *c, const struct work_record *work)
 {
     const struct timing timing = timing_of(c, work->start_ns, work->end_ns);
     const uint64_t correlation = c->id_offset + work->correlation;
-    const struct track_key track = {c->records->process, work->device, work->stream};
+    const struct track_key track = {c->records->process, device_of(c, work->device), work->stream};
     if (work->kind != RECORDED_COPY) {
         if (!c->writer)
-            trace_add_kernel(c->trace, timing, work->device, correlation);
+            trace_add_kernel(c->trace, timing, track.device, correlation);
         else
             chrome_write_kernel(
                 c->writer, work->kind == RECORDED_FILL ? NULL : kernel_name(c, work->bytes_or_name),
@@ -222,7 +229,7 @@ static void convert_work(struct conversion *c, const struct work_record *work)
     }
     const struct copy_report report = {timing,
                                        (double)work->bytes_or_name,
-                                       work->device,
+                                       track.device,
                                        direction_of(work),
                                        memory_names[work->from_memory],
                                        memory_names[work->to_memory],
@@ -247,6 +254,7 @@ static void convert_range(struct conversion *c, const struct recorded_range *ran
 static void convert_process(struct conversion *c, const struct records *records)
 {
     c->records = records;
+    gpus_add(c->gpus, records, c->devices);
     c->stacks = memory_new(records->definition_count, sizeof *c->stacks);
     c->kernel_names = memory_new(records->definition_count, sizeof *c->kernel_names);
     FOR_EACH (call, records->calls, records->call_count)
@@ -275,12 +283,13 @@ static uint64_t first_moment_ns(const struct processes *processes)
     return first_ns;
 }
 
-static char *convert(const struct processes *processes, struct trace *trace,
+static char *convert(const struct processes *processes, struct trace *trace, struct gpus *gpus,
                      struct chrome_writer *writer)
 {
     struct conversion c = {trace,
                            writer,
                            {.stacks = &trace->stacks},
+                           gpus,
                            first_moment_ns(processes),
                            memory_new(MOST_PIECES, sizeof *c.pieces),
                            memory_extend(NULL, 0, sizeof *c.owed_ns)};
@@ -296,18 +305,19 @@ static char *convert(const struct processes *processes, struct trace *trace,
     return note;
 }
 
-char *processes_fill_trace(const struct processes *processes, struct trace *trace)
+char *processes_fill_trace(const struct processes *processes, struct trace *trace,
+                           struct gpus *gpus)
 {
     trace->source = SOURCE_PROFILE;
     trace->format = "gpubench trace";
-    return convert(processes, trace, NULL);
+    return convert(processes, trace, gpus, NULL);
 }
 
 void processes_write_json(const struct processes *processes, const char *incomplete, FILE *stream)
 {
     struct trace names = {0};
     struct chrome_writer writer = chrome_start(stream, &names, incomplete);
-    free(convert(processes, &names, &writer));
+    free(convert(processes, &names, &(struct gpus){0}, &writer));
     chrome_finish(&writer);
     trace_free(&names);
 }

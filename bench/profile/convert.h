@@ -1,8 +1,7 @@
 /* From the recorder's files to a trace in memory, and to the same trace as Chrome's JSON. */
 #pragma once
 
-#include "profile/records.h"
-#include "trace/trace.h"
+#include "profile/gpus.h"
 
 #include <stdio.h>
 
@@ -15,9 +14,10 @@ struct processes {
 bool processes_open(struct processes *processes, const char *folder, struct error *error);
 void processes_close(struct processes *processes);
 
-/* Adds their events to a trace, which is then still to be settled. Returns a note for the user and
- * for the caller to free, or null. */
-char *processes_fill_trace(const struct processes *processes, struct trace *trace);
+/* Adds their events to a trace, which is then still to be settled, and their GPUs to `gpus`.
+ * Returns a note for the user and for the caller to free, or null. */
+char *processes_fill_trace(const struct processes *processes, struct trace *trace,
+                           struct gpus *gpus);
 
 /* Writes the same events. `incomplete` is as in a trace. */
 void processes_write_json(const struct processes *processes, const char *incomplete, FILE *stream);

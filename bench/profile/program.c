@@ -1,6 +1,7 @@
 #include "profile/program.h"
 
 #include "base/memory.h"
+#include "profile/witness.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +15,8 @@
 
 enum { CANNOT_RUN = 126, NOT_FOUND = 127, BY_SIGNAL = 128 };
 
-/* The terminal sends SIGINT and SIGQUIT to the program too. The others are passed on. */
+/* The terminal sends SIGINT and SIGQUIT to the program too. The others are passed on, unless they
+ * were sent to the whole group. */
 static const int held_signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGCHLD};
 static sigset_t first_mask;
 
@@ -84,19 +86,34 @@ static void let_go_of_input_and_output(void)
         close(nothing);
 }
 
+/* Under nohup, a hangup asks for nothing. */
+static bool asks_to_stop(int number)
+{
+    struct sigaction action;
+    return (number == SIGTERM || number == SIGHUP) && sigaction(number, NULL, &action) == 0 &&
+           action.sa_handler != SIG_IGN;
+}
+
 static void wait_for(pid_t child, struct program_end *end)
 {
     const sigset_t held = held_set();
+    struct witness witness = witness_start();
     int status = 0;
     while (waitpid(child, &status, WNOHANG) == 0) {
         siginfo_t sent;
-        const int number = sigwaitinfo(&held, &sent);
+        int number = sigwaitinfo(&held, &sent);
         if (number < 0 || number == SIGCHLD || number == SIGINT || number == SIGQUIT)
             continue;
-        end->stopped |= number == SIGTERM || number == SIGHUP;
-        if (sent.si_pid != child)
+        end->stopped |= asks_to_stop(number);
+        if (witness_got_signal(&witness) && getpgid(child) == getpgrp()) {
+            /* What has come meanwhile is of the same sending, which the witness did not outlive. */
+            while ((number = sigtimedwait(&held, NULL, &(struct timespec){0})) > 0)
+                end->stopped |= asks_to_stop(number);
+        } else if (sent.si_pid != child) {
             kill(child, number);
+        }
     }
+    witness_end(&witness);
     /* What ended the program may have been sent to this process as well. */
     while (sigtimedwait(&held, NULL, &(struct timespec){0}) > 0)
         continue;

@@ -6,7 +6,7 @@
 struct program_end {
     int code;     /* as a shell gives it: 126 or 127 if it could not start, 128 plus a signal */
     int signal;   /* that killed it, or 0 */
-    bool stopped; /* gpubench was told to end, and passed that on */
+    bool stopped; /* gpubench was told to end, and so was the program */
 };
 
 /* `variables` are NAME=VALUE and end with null; only the program gets them. Fails if the program

@@ -1,5 +1,6 @@
 /* What the device says about itself and about errors. */
 #include "tests/emulator/blocks.h"
+#include "tests/emulator/visible.h"
 
 #include <cstdio>
 
@@ -136,6 +137,8 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp *prop, int device)
 {
     return device_call(device, [&] {
         *prop = {"Emulated device"};
+        if (physical_gpu(device) != device)
+            snprintf(prop->name, sizeof prop->name, "Emulated device %d", physical_gpu(device));
         prop->major = 9;
         prop->multiProcessorCount = multiprocessors;
         prop->totalGlobalMem = total_bytes;

@@ -190,6 +190,34 @@ static APART void through_library()
     dlclose(library);
 }
 
+/* Each takes the addresses of the one before. The third has the second's name, and the
+ * fourth's file is replaced while it is loaded. */
+static APART void through_libraries_in_turn()
+{
+    const app::Buffer<char> device(64);
+    const char *const names[] = {"./one.so", "./two.so", "./two.so", "./four.so"};
+    for (size_t i = 0; i < 4; i++) {
+        MUST(i == 2 && rename("three.so", "two.so"));
+        void *library = dlopen(names[i], RTLD_NOW);
+        MUST(!library || (i == 3 && rename("five.so", "four.so")));
+        ((void (*)(void (*)()))dlsym(library, "pass_on"))(driver);
+        dlclose(library);
+    }
+}
+
+/* Prints a line, and another for each SIGUSR1 before the first SIGUSR2. */
+static APART void count_signals()
+{
+    sigset_t both;
+    sigemptyset(&both);
+    sigaddset(&both, SIGUSR1);
+    sigaddset(&both, SIGUSR2);
+    sigprocmask(SIG_BLOCK, &both, nullptr);
+    do
+        (void)(puts("waiting"), fflush(stdout));
+    while (sigwaitinfo(&both, nullptr) != SIGUSR2);
+}
+
 static bool has(const char *change)
 {
     const char *asked = getenv("CHANGE");
@@ -240,6 +268,9 @@ int main(int argc, char **argv)
         {"threads", threads},
         {"forks", forks},
         {"library", through_library},
+        {"libraries", through_libraries_in_turn},
+        {"count-signals", count_signals},
+        {"choose-gpu", [] { setenv("CUDA_VISIBLE_DEVICES", "5,2", 1); }},
         {"steps", steps},
         {"killed", [] { raise(SIGKILL); }},
         {"quick-exit", [] { _exit(0); }},

@@ -28,6 +28,20 @@ exits 1 gpubench compare after.json.gz before.json.gz
 prints "cudaMalloc at $allocation"
 prints "cudaMemcpy at $upload"
 
+# They are measured on the program's GPU, even if the program chose it.
+for mig in "" GPUBENCH_EMULATOR_MIG=1; do
+    rm -r results
+    exits 0 env CUDA_VISIBLE_DEVICES=1 $mig "$build/gpubench-emulated" profile -- "$subject" choose-gpu "$before" 3
+    holds results/subject-*[0-9].json '.environment.gpu == "Emulated device 5"'
+done
+
+# A hangup while they are measured leaves nothing behind.
+"$build/gpubench-emulated" profile -o hangup.json -- "$before" 3 >/dev/null 2>hangup.txt &
+until compgen -G "$TMPDIR/*/example-before.json" >/dev/null; do kill -0 $! && sleep 0.01; done
+kill -HUP $!
+exits 0 wait $!
+[[ -z $(ls -A "$TMPDIR") ]] || fail "a hangup left temporary files"
+
 # What happens once, and quickly, is not worth a change.
 exits 0 gpubench profile -- "$subject" driver
 says "Change nothing"

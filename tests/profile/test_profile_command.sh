@@ -78,6 +78,28 @@ for how in "130 INT -" "143 TERM"; do
     has_site "$(at driver-copy)" cuMemcpyHtoD upload 1 1000
 done
 
+# A signal reaches the program once, whether it is sent to the job or to gpubench alone. While
+# gpubench is stopped the program takes its own, so a second would not merge with that.
+waits() { until (($(grep -c waiting signals) >= $1)); do sleep 0.02; done; }
+: >signals
+set -m
+(trap '' HUP && exec "$build/gpubench-emulated" profile --no-advice -o signals.json -- "$subject" count-signals driver) >signals 2>"$scratch/err" &
+set +m
+waits 1
+kill -USR1 $!
+waits 2
+kill -STOP $!
+kill -USR1 -- -$!
+waits 3
+kill -CONT $!
+sleep 0.5
+kill -HUP $!
+kill -USR2 $!
+until grep -q played signals; do sleep 0.02; done
+wait -f $!
+[[ $(grep -c waiting signals) == 3 ]] || fail "a signal came twice"
+exits 0 gpubench compare signals.json signals.json # under nohup, a hangup leaves the trace complete
+
 # The counts of a process that outlives the program are not whole.
 : >paused
 exits 0 record early.json sh -c "$subject driver pause >paused & echo \$! >pid

@@ -96,6 +96,20 @@ cc -g -shared -fPIC library.c -o library.so
 exits 0 record library.json "$subject" library
 holds library.json 'any(.traceEvents[].args; .function == "pass_on" and .line == 1)'
 
+for name in one two three four five; do
+    cp library.c $name.c
+    cc -g -shared -fPIC $name.c -o $name.so
+done
+exits 0 record libraries.json "$subject" libraries
+says "was changed or removed after it ran"
+holds libraries.json '[.traceEvents[].args | select(.function == "pass_on").file | sub(".*/"; "")] == ["one.c", "three.c"]'
+
+# A GPU has one number in a trace, whatever each process calls it.
+exits 0 record ranks.json sh -c "for gpu in 4 6 4; do CUDA_VISIBLE_DEVICES=\$gpu $subject driver; done"
+for category in cuda_driver gpu_memcpy; do
+    holds ranks.json "[.traceEvents[] | select(.cat == \"$category\" and (.name | test(\"HtoD\"))).args.device] == [0, 1, 0]"
+done
+
 cp "$subject" rebuilt
 exits 0 record rebuilt.json sh -c './rebuilt driver && echo >>rebuilt'
 says "rebuilt was changed or removed after it ran"

@@ -8,6 +8,7 @@ target_compile_options(emulated-tracing PRIVATE -O2 -g0)
 set_target_properties(emulated-tracing PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(emulated-tracing PUBLIC cupti-emulated PRIVATE settings)
 target_link_options(emulated-tracing INTERFACE LINKER:--export-dynamic-symbol=cuStreamIsCapturing
+  LINKER:--export-dynamic-symbol=cuDeviceGet*
   LINKER:--wrap=_ZN8emulator12queue_launchERKNS_6LaunchEP11CUstream_st
   LINKER:--wrap=cudaDeviceSynchronize)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS runtime.cpp)

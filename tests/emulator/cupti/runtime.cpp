@@ -5,6 +5,7 @@
 #include "tests/emulator/cupti/driver.h"
 #include "tests/emulator/kernel.h"
 #include "tests/emulator/streams.h"
+#include "tests/emulator/visible.h"
 
 #include <atomic>
 #include <numeric>
@@ -196,5 +197,18 @@ CUresult cuStreamIsCapturing(CUstream hStream, CUstreamCaptureStatus *captureSta
 {
     *captureStatus =
         is_capturing(hStream) ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice dev)
+{
+    memset(uuid->bytes, uuid_filler, sizeof uuid->bytes);
+    uuid->bytes[sizeof uuid->bytes - 1] = (char)physical_gpu(dev);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetName(char *name, int len, CUdevice)
+{
+    snprintf(name, (size_t)len, "Emulated device%s", is_mig() ? " MIG 1g.8gb" : "");
     return CUDA_SUCCESS;
 }
