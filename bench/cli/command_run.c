@@ -8,6 +8,7 @@
 #include "cli/run.h"
 #include "measure/environment.h"
 #include "plan/value.h"
+#include "plugin/survey.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -78,12 +79,12 @@ static bool make_plan(struct plan *plan, const char *const *configs,
     return plan_make(plan, &request, error);
 }
 
-static void list_rows(const struct plan *plan)
+static void list_rows(const struct plan *plan, const struct footprint *footprints)
 {
     size_t rows = 0;
     printf("%10s %10s  row\n", "device", "host");
     FOR_EACH (c, plan->cases, plan->case_count) {
-        const struct footprint footprint = c->benchmark->suite->footprint(c->values);
+        const struct footprint footprint = footprints[c - plan->cases];
         FOR_EACH (strategy, c->strategies.items, c->strategies.count) {
             printf("%10s %10s  ", units_bytes((double)footprint.device).text,
                    units_bytes((double)footprint.host).text);
@@ -94,6 +95,25 @@ static void list_rows(const struct plan *plan)
     }
     printf("%s in %s\n", units_count_of(rows, "row").text,
            units_count_of(plan->case_count, "case").text);
+}
+
+static double plugin_limit_us(double timeout_us)
+{
+    return timeout_us > 0 ? timeout_us : RUN_LEAST_TIMEOUT_US;
+}
+
+static int dry_run(const struct plan *plan, const struct plugins *plugins, double timeout_us)
+{
+    struct error error;
+    struct footprint *footprints = memory_new(plan->case_count, sizeof *footprints);
+    const bool sized =
+        survey_footprints(plugins, plan, plugin_limit_us(timeout_us), footprints, &error);
+    if (sized)
+        list_rows(plan, footprints);
+    else
+        command_say("%s", error.text);
+    free(footprints);
+    return sized ? EXIT_DONE : EXIT_STRATEGY_FAILED;
 }
 
 static bool add_labels(cJSON *labels, const char *const *given, struct error *error)
@@ -270,12 +290,10 @@ static int run_configs(const char *const *configs, const struct arguments *argum
     int code = EXIT_DONE;
     if (!check_plugins_run(plugins, &plan))
         code = EXIT_BAD_INPUT;
-    else if (!argument(arguments, DRY_RUN))
-        code = measure(&plan, configs, arguments, settings);
-    else if (plugins_bind(plugins, &error)) /* a kernel's arrays have the shapes that it gives */
-        list_rows(&plan);
+    else if (argument(arguments, DRY_RUN))
+        code = dry_run(&plan, plugins, timeout_us);
     else
-        code = command_refuse(&error);
+        code = measure(&plan, configs, arguments, settings);
     plan_free(&plan);
     cJSON_Delete(labels);
     return code;
@@ -319,7 +337,7 @@ static int run(const struct arguments *arguments)
     const bool ready = configs && read_thresholds(&thresholds, arguments, &error) &&
                        read_timeout(arguments, &timeout_us, &error) &&
                        plugins_load(&plugins, arguments->values[PLUGIN], arguments->values[AGAINST],
-                                    timeout_us > 0 ? timeout_us : RUN_LEAST_TIMEOUT_US, &error);
+                                    plugin_limit_us(timeout_us), &error);
     int code = ready ? run_configs((const char *const *)configs, arguments, &plugins, &thresholds,
                                    timeout_us)
                      : command_refuse(&error);

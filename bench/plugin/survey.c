@@ -61,6 +61,16 @@ static _Noreturn void send_rows(struct library *library, const struct child *chi
     _exit(EXIT_SUCCESS);
 }
 
+/* CHILD_SILENT only once the time is up. */
+static enum child_event await(struct child *child, double limit_us)
+{
+    enum child_event event = CHILD_SILENT;
+    for (const double until_us = clock_us() + limit_us;
+         event == CHILD_SILENT && clock_us() < until_us;)
+        event = child_wait(child);
+    return event;
+}
+
 bool survey_library(struct library *library, double limit_us, bool *crashed, struct error *error)
 {
     struct child child;
@@ -69,10 +79,7 @@ bool survey_library(struct library *library, double limit_us, bool *crashed, str
     if (child.pid == 0)
         send_rows(library, &child);
 
-    enum child_event event = CHILD_SILENT;
-    for (const double until_us = clock_us() + limit_us;
-         event == CHILD_SILENT && clock_us() < until_us;)
-        event = child_wait(&child);
+    const enum child_event event = await(&child, limit_us);
     if (event == CHILD_SENT)
         library->survey = json_parse(child.received, strlen(child.received), error);
     struct error how;
@@ -90,4 +97,53 @@ bool survey_library(struct library *library, double limit_us, bool *crashed, str
     cJSON_ArrayForEach (item, library->survey)
         read_row(library, item);
     return true;
+}
+
+/* For each case, its two sizes as a text; or else "!" and an error. */
+static _Noreturn void send_footprints(const struct plugins *plugins, const struct plan *plan,
+                                      const struct child *child)
+{
+    struct error error;
+    char text[sizeof error.text + 1];
+    if (!plugins_bind(plugins, &error)) {
+        snprintf(text, sizeof text, "!%s", error.text);
+        child_send(child, text);
+        _exit(EXIT_SUCCESS);
+    }
+    FOR_EACH (c, plan->cases, plan->case_count) {
+        const struct footprint footprint = c->benchmark->suite->footprint(c->values);
+        snprintf(text, sizeof text, "%zu %zu", footprint.device, footprint.host);
+        child_send(child, text);
+    }
+    _exit(EXIT_SUCCESS);
+}
+
+bool survey_footprints(const struct plugins *plugins, const struct plan *plan, double limit_us,
+                       struct footprint *footprints, struct error *error)
+{
+    struct child child;
+    if (!child_start(&child, error))
+        return false;
+    if (child.pid == 0)
+        send_footprints(plugins, plan, &child);
+
+    size_t count = 0;
+    enum child_event event = CHILD_SENT;
+    for (; count < plan->case_count && (event = await(&child, limit_us)) == CHILD_SENT; count++) {
+        if (*child.received == '!') {
+            error_set(error, "%s", child.received + 1);
+            break;
+        }
+        char *rest;
+        footprints[count].device = strtoull(child.received, &rest, 10);
+        footprints[count].host = strtoull(rest, NULL, 10);
+        child_resume(&child);
+    }
+    struct error how;
+    child_end(&child, &how);
+    if (event == CHILD_SILENT)
+        error_set(&how, "had not returned after %s", units_time(limit_us).text);
+    if (event != CHILD_SENT)
+        error_set(error, "%s: the kernel's `shape` %s", plan->cases[count].id, how.text);
+    return count == plan->case_count;
 }

@@ -3,8 +3,12 @@
  */
 #pragma once
 
-#include "plugin/library.h"
+#include "plugin/plugins.h"
 
 /* Gives the library its rows, without their functions. `*crashed` tells a file that ended or held
  * up the process that loaded it from one that was refused. */
 bool survey_library(struct library *library, double limit_us, bool *crashed, struct error *error);
+
+/* Gives the memory that each case of the plan needs, which a kernel's `shape` has a say in. */
+bool survey_footprints(const struct plugins *plugins, const struct plan *plan, double limit_us,
+                       struct footprint *footprints, struct error *error);

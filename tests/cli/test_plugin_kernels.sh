@@ -93,6 +93,12 @@ says "cudaErrorLaunchFailure ended the CUDA context"
 exits 3 run split --only layout --set width=666,5
 holds r.json '.complete and all(.cases[0].strategies[]; .reason | test("outside any trial")) and all(.cases[1].strategies[]; .verified)'
 
+# A dry run calls `shape` too, and survives it.
+exits 3 run split --only layout --set width=5,666 --dry-run
+says "layout/width=666/height=3/depth=2/kernel=split: the kernel's \`shape\` crashed (Aborted)"
+exits 3 run split --only layout --set width=667 --dry-run --timeout 1
+says "had not returned after 1.00 s"
+
 # Two builds take turns under each strategy, and the newer must give the older one's outputs.
 cp kernels.so same.so
 exits 0 run add,twice --against same.so --only '*/linear' --only '*/zero-copy'

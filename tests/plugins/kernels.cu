@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <gpubench/plugin.h>
 #include <launch.cuh>
+#include <unistd.h>
 
 enum mistake {
     NONE,
@@ -130,6 +131,8 @@ static void shape_split(gpubench_array *in, gpubench_array *out)
 {
     if (in->width == 666)
         abort();
+    while (in->width == 667)
+        pause();
     in[1].width = in[1].height = in[1].depth = 1;
     out[0].element_bytes = 1;
     out[1].element_bytes = sizeof(double);
