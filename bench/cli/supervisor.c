@@ -46,6 +46,17 @@ static const struct plan_case *next_case(const struct supervisor *s)
     return &s->plan->cases[s->finished];
 }
 
+static bool is_measuring(const struct supervisor *s)
+{
+    return s->started && s->finished < s->plan->case_count;
+}
+
+static void report_progress(const struct supervisor *s)
+{
+    if (is_measuring(s) && s->listener->on_progress)
+        s->listener->on_progress(s->listener->context, s->position->rounds);
+}
+
 static void forget_failures(struct supervisor *s)
 {
     for (size_t i = 0; s->failures && i <= next_case(s)->strategies.count; i++)
@@ -113,8 +124,7 @@ static bool follow(struct supervisor *s, struct child *child)
             s->position->since_us = clock_us();
             child_resume(child);
         }
-        if (s->started && s->finished < s->plan->case_count)
-            s->listener->on_progress(s->listener->context, s->position->rounds);
+        report_progress(s);
         if (interrupt_signal() && isinf(kill_at_us)) {
             kill(child->pid, interrupt_signal());
             kill_at_us = clock_us() + grace_us;
@@ -126,8 +136,7 @@ static bool follow(struct supervisor *s, struct child *child)
         looked_us = now_us;
 
         /* A short limit is meant for trials, not for starting CUDA or for shutting it down. */
-        const bool measuring = s->started && s->finished < s->plan->case_count;
-        const double limit_us = fmax(time_limit_us(s), measuring ? 0 : RUN_LEAST_TIMEOUT_US);
+        const double limit_us = fmax(time_limit_us(s), is_measuring(s) ? 0 : RUN_LEAST_TIMEOUT_US);
         if (now_us > fmin(kill_at_us, s->position->since_us + limit_us)) {
             error_set(&s->cause, "no end after %s; --timeout sets the limit",
                       units_time(limit_us).text);
@@ -237,8 +246,7 @@ static void send_directly(void *context, const char *message)
     char *copy = text_copy(message);
     take_message(s, copy);
     free(copy);
-    if (s->started && s->finished < s->plan->case_count)
-        s->listener->on_progress(s->listener->context, s->position->rounds);
+    report_progress(s);
 }
 
 static void work_alone(struct supervisor *s)

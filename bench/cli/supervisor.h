@@ -14,7 +14,7 @@ struct supervisor_listener {
     /* Takes the case over. It is `sound` unless something failed, in a row or around it. */
     void (*on_case)(void *context, struct result_case *c, bool sound);
 
-    void (*on_progress)(void *context, size_t finished_rounds);
+    void (*on_progress)(void *context, size_t finished_rounds); /* may be null */
     void *context;
 };
 
