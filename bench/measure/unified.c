@@ -13,6 +13,9 @@ static const size_t device_page = 2 * MIB;
 
 bool unified_begin(struct trial *t)
 {
+    /* Without concurrent access, the host crashes if it touches managed memory while any kernel
+     * runs, such as one that a plug-in's `open` has launched. */
+    CHECK(cudaDeviceSynchronize());
     size_t total_bytes;
     CHECK(cudaMemGetInfo(&t->unified_room_bytes, &total_bytes));
     return true;

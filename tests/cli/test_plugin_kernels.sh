@@ -34,6 +34,10 @@ holds r.json '.cases[1].strategies[2].reason | test("slice")'
 exits 0 run flat
 only skipped pitched repitch padded rows rows-single chunks explicit-overlap
 
+# Without concurrent access, the host must not touch managed memory while a kernel of `open` runs.
+GPUBENCH_EMULATOR_CONCURRENT_MANAGED_ACCESS=0 exits 0 run prepares --only '*/managed'
+only skipped
+
 # Slices cover arrays of several MiB, by rows and by elements.
 exits 0 run twice,split --only '*/explicit-overlap' --set width=5003 --set height=67 --set depth=2 --set exchanges=1 --set readback=90%
 only skipped

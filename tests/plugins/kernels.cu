@@ -95,6 +95,15 @@ static cudaError_t close_counter(void *calls)
     return cudaSuccess;
 }
 
+static __global__ void prepare_scratch()
+{
+}
+
+static cudaError_t open_with_kernel(void **, gpubench_case *job)
+{
+    return launch(prepare_scratch, 1, 1, job->stream);
+}
+
 static void reference_twice(const gpubench_array *in, const gpubench_array *out)
 {
     for (size_t i = 0; i < in->width * in->height * in->depth; i++)
@@ -151,6 +160,7 @@ static const gpubench_kernel kernels[] = {
     {FLOATS("flat", launch_twice<IGNORES_PITCH>), .layouts = GPUBENCH_FLAT},
     {FLOATS("interior", launch_twice<SKIPS_BORDER>), .writes_part = 1},
     {FLOATS("near", launch_twice<ROUNDS_OFF>), .reference = reference_twice, .tolerance = 1e-4},
+    {FLOATS("prepares", launch_twice<NONE>), .open = open_with_kernel},
     {.name = "split",
      .summary = "Pixels to planes",
      .element_bytes = 3,
