@@ -93,7 +93,7 @@ cudaError_t finish(void *opaque)
 cudaError_t start(void **opaque, gpubench_case *job)
 {
     if (job->from == GPUBENCH_PAGEABLE || job->to == GPUBENCH_PAGEABLE)
-        return gpubench_decline(job, "a kernel cannot reach pageable memory");
+        return gpubench_decline(job, "a kernel cannot access pageable memory");
 
     State *state = new State{
         {nullptr, job->count}, {nullptr, job->count}, nullptr, 0, job->bytes <= UINT32_MAX};
@@ -113,8 +113,8 @@ cudaError_t start(void **opaque, gpubench_case *job)
 }
 
 const gpubench_copy_strategy copies[] = {
-    {"cub", "CUB's DeviceMemcpy::Batched, with its lists built and sent in each use", start, copy,
-     finish}};
+    {"cub", "CUB's DeviceMemcpy::Batched, with its lists built and uploaded in every iteration",
+     start, copy, finish}};
 
 struct Cache {
     /* Bins of 2^8 bytes and up, all of them kept. The defaults keep nothing over 2 MiB. */
@@ -164,9 +164,9 @@ cudaError_t finish_cache(void *state)
     return cudaSuccess;
 }
 
-const gpubench_alloc_strategy allocs[] = {
-    {"cub-caching", "CUB's CachingDeviceAllocator, with bins of powers of two", start_cache,
-     allocate, release, finish_cache, 1}};
+const gpubench_alloc_strategy allocs[] = {{"cub-caching",
+                                           "CUB's CachingDeviceAllocator, with power-of-two bins",
+                                           start_cache, allocate, release, finish_cache, 1}};
 
 } // namespace
 

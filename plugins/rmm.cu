@@ -92,8 +92,8 @@ cudaError_t finish(void *state)
 const gpubench_alloc_strategy allocs[] = {
     {"rmm-pool", THIS_RMM "'s pool_memory_resource, which starts empty and grows", start_pool,
      allocate<Pool>, release<Pool>, finish<Pool>, 1},
-    {"rmm-arena", THIS_RMM "'s arena_memory_resource, given twice the memory that the buffers need",
-     start_arena, allocate<Arena>, release<Arena>, finish<Arena>}};
+    {"rmm-arena", THIS_RMM "'s arena_memory_resource, with twice the memory needed", start_arena,
+     allocate<Arena>, release<Arena>, finish<Arena>}};
 
 } // namespace
 

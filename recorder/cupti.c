@@ -50,8 +50,8 @@ static bool try_library(struct search *search, const char *path)
         return false;
     if (!find_functions(library)) {
         search->problem = PROBLEM_CUPTI_REFUSED;
-        snprintf(search->detail, sizeof search->detail, "%.200s is no CUPTI of CUDA 11.6 or later",
-                 path);
+        snprintf(search->detail, sizeof search->detail,
+                 "%.200s is not CUPTI from CUDA 11.6 or later", path);
         dlclose(library);
         return false;
     }

@@ -128,7 +128,7 @@ static bool scan_number(struct scanner *s)
 {
     char *end = s->at + (*s->at == '-');
     if (end[0] == '0' && isdigit((unsigned char)end[1]))
-        return reject(s, "a number starts with a zero; thousands take no comma");
+        return reject(s, "a number starts with a zero; use no thousands separator");
     bool valid = skip_digits(&end);
     if (valid && *end == '.') {
         end++;

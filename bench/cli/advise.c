@@ -12,7 +12,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#define CHANGE_NOTHING "Change nothing in its copies and allocations: "
+#define CHANGE_NOTHING "The program's copies and allocations need no change: "
 
 extern const struct command command_run;
 
@@ -55,12 +55,13 @@ static void write_advice(const char *path, bool is_kept)
         is_right &= text_after(item->text, "change nothing") != NULL;
     fputc('\n', stderr);
     if (is_right)
-        page_paragraph(page, TONE_GOOD, CHANGE_NOTHING "no alternative gains enough.");
+        page_paragraph(page, TONE_GOOD, CHANGE_NOTHING "no alternative saves enough time.");
     advice_free(&advice);
     result_free(&result);
     if (is_kept)
-        command_say("the measurements are %s; `gpubench show` and `gpubench report` open them",
-                    path);
+        command_say(
+            "saved the measurements in %s; open them with `gpubench show` or `gpubench report`",
+            path);
 }
 
 /* Where results/ cannot be written, the result lasts only as long as the advice takes. */
@@ -93,7 +94,7 @@ bool advise_import(struct import *import, const struct trace *trace, const char 
     if (import->count)
         return true;
     page_paragraph((struct page){stderr, MARKUP_TERMINAL}, TONE_GOOD,
-                   CHANGE_NOTHING "none repeats, or takes long enough to matter.");
+                   CHANGE_NOTHING "none of them repeats or takes long enough to matter.");
     import_free(import);
     return false;
 }

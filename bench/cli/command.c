@@ -3,6 +3,8 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "report/markup/glyph.h"
+#include "report/markup/markup.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -13,6 +15,8 @@
 
 /* What getopt_long returns for an option without a letter: this plus its row. */
 enum { FIRST_LONG_OPTION = 256 };
+
+enum { OPTION_COLUMNS = 25, COMMAND_COLUMNS = 10 };
 
 int command_flush(void)
 {
@@ -51,6 +55,20 @@ static size_t option_count(const struct command *command)
     return count;
 }
 
+/* One entry of a two-column list. A term that is too long for its column gets a line to itself. */
+static void print_entry(const char *term, int term_columns, const char *help)
+{
+    if ((int)strlen(term) + 2 > term_columns) {
+        printf("  %s\n", term);
+        term = "";
+    }
+    for (; *help; term = "") {
+        char *line = glyph_line(&help, (size_t)(TERMINAL_COLUMNS - 2 - term_columns));
+        printf("  %-*s%s\n", term_columns, term, line);
+        free(line);
+    }
+}
+
 static void print_help(const struct command *command)
 {
     const bool is_default = command == commands[0];
@@ -60,8 +78,8 @@ static void print_help(const struct command *command)
         const struct command_option *option = &command->options[i];
         char *form = option->letter ? text_format("-%c, ", option->letter) : text_copy("    ");
         text_append(&form, "--%s %s", option->name, option->value ? option->value : "");
-        printf("%s  %-24s%s%s\n", i ? "" : "\n", form,
-               strlen(form) < 24 ? "" : "\n                          ", option->help);
+        fputs(i ? "" : "\n", stdout);
+        print_entry(form, OPTION_COLUMNS, option->help);
         free(form);
     }
     printf("\nexample: %s\n", command->example);
@@ -69,7 +87,7 @@ static void print_help(const struct command *command)
         return;
     printf("\nOther commands, each with its own --help:\n");
     for (const struct command *const *other = commands + 1; *other; other++)
-        printf("  %-10s%s\n", (*other)->name, (*other)->help);
+        print_entry((*other)->name, COMMAND_COLUMNS, (*other)->help);
 }
 
 static int option_code(const struct command *command, size_t row)

@@ -8,16 +8,20 @@
 enum { THRESHOLD, THRESHOLDS, ABSOLUTE, FORCE, FORMAT, OUTPUT };
 
 static const struct command_option options[] = {
-    [THRESHOLD] = {"threshold", 0, "SHARE",
-                   "the least slowdown or rise that counts; 5% by default"},
+    [THRESHOLD] = {"threshold", 0, "PERCENT",
+                   "the smallest slowdown, or rise in a count, that fails (default 5%)"},
     [THRESHOLDS] = {"thresholds", 0, "FILE",
-                    "thresholds by row: {\"GLOB\": \"10%\" or \"ignore\"}"},
+                    "a JSON file of thresholds by row id, such as {\"alloc/*\": \"10%\", "
+                    "\"*/register\": \"ignore\"}"},
     [ABSOLUTE] = {"absolute", 0, NULL,
-                  "exit 1 for a slower row even where the machine may be to blame"},
+                  "exit 1 for a slower row even if similar rows slowed too, which usually means a "
+                  "busy machine"},
     [FORCE] = {"force", 0, NULL,
-               "accept other GPU models, any dates, and emulated, smoke or incomplete runs"},
-    [FORMAT] = {"format", 0, "text|markdown|json|junit", "what to write; text by default"},
-    [OUTPUT] = {"output", 'o', "FILE", "write that to a file, and text to standard output"},
+               "compare even if the GPU models differ, NEW is not the newest file, or a run is "
+               "emulated, incomplete or made with --smoke"},
+    [FORMAT] = {"format", 0, "text|markdown|json|junit", "the output format (default text)"},
+    [OUTPUT] = {"output", 'o', "FILE",
+                "write that format to FILE; text still goes to standard output"},
     {NULL},
 };
 
@@ -93,10 +97,10 @@ static bool read_runs(struct run_set *run_set, const struct arguments *arguments
                       error))
         return false;
     return run_set->run_count > 1 || paired_has_pairs(run_set) ||
-           error_set(
-               error,
-               "%s has no baseline: give earlier results before it, or make it with --against",
-               run_set->runs->name);
+           error_set(error,
+                     "%s has nothing to be compared with: list earlier results before it, or "
+                     "measure it with --against",
+                     run_set->runs->name);
 }
 
 static int compare_results(const struct arguments *arguments, struct source *pipe,
@@ -195,7 +199,7 @@ static int compare_files(const struct arguments *arguments, const struct request
     if (!trace_path || !trace_read(&trace, trace_path, &error))
         return compare_results(arguments, NULL, request);
     trace_free(&trace);
-    error_set(&error, "%s is a trace and %s is a result; compare two traces, or results alone",
+    error_set(&error, "%s is a trace and %s is a result; give either two traces or only results",
               trace_path, result_path);
     return command_refuse(&error);
 }
@@ -221,7 +225,8 @@ static int run(const struct arguments *arguments)
 const struct command command_compare = {
     .name = "compare",
     .usage = "[BASE...] NEW",
-    .help = "Exit 1 if a result is slower, or a trace allocates, copies or waits more; 5 if unsure",
+    .help =
+        "Check a result or a trace for regressions: exit 1 if there is one, 5 if that is unclear",
     .example = "gpubench compare baseline/*.json new.json --format junit -o gate.xml",
     .options = options,
     .least_operands = 1,

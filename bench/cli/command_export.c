@@ -9,8 +9,8 @@ enum { FORMAT, OUTPUT };
 
 static const struct command_option options[] = {
     [FORMAT] = {"format", 0, "csv|gbench|github|bencher|bencher-v1",
-                "what to write; csv by default"},
-    [OUTPUT] = {"output", 'o', "FILE", "where; standard output by default"},
+                "the output format (default csv)"},
+    [OUTPUT] = {"output", 'o', "FILE", "the file to write (default: standard output)"},
     {NULL},
 };
 
@@ -63,7 +63,7 @@ static int run(const struct arguments *arguments)
 const struct command command_export = {
     .name = "export",
     .usage = "RESULT... --format FORMAT",
-    .help = "Write results for a spreadsheet or another benchmark tool",
+    .help = "Convert results for a spreadsheet or another benchmark tool",
     .example = "gpubench export nightly/*.json --format csv -o nightly.csv",
     .options = options,
     .least_operands = 1,

@@ -8,12 +8,14 @@
 enum { THRESHOLD, THRESHOLDS, FORCE, FORMAT, OUTPUT };
 
 static const struct command_option options[] = {
-    [THRESHOLD] = {"threshold", 0, "SHARE", "the least step that counts; 5% by default"},
-    [THRESHOLDS] = {"thresholds", 0, "FILE", "thresholds by row, as for compare"},
-    [FORCE] = {"force", 0, NULL, "mix GPU models, and emulated or smoke runs with full ones"},
-    [FORMAT] = {"format", 0, "text|markdown|json", "what to print; text by default"},
+    [THRESHOLD] = {"threshold", 0, "PERCENT", "the smallest lasting change to report (default 5%)"},
+    [THRESHOLDS] = {"thresholds", 0, "FILE",
+                    "a JSON file of thresholds by row id, as for `compare`"},
+    [FORCE] = {"force", 0, NULL,
+               "accept a mix of GPU models, or of emulated, --smoke and full runs"},
+    [FORMAT] = {"format", 0, "text|markdown|json", "the output format (default text)"},
     [OUTPUT] = {"output", 'o', "DIR",
-                "also write a page with each row's trend: index.html and history.md"},
+                "also write index.html and history.md, with a plot of each row over time"},
     {NULL},
 };
 
@@ -48,7 +50,7 @@ static int print(struct run_set *run_set, const struct thresholds *thresholds, s
     char *mismatch = differences_in_kind(run_set);
     const bool refused = mismatch && !argument(arguments, FORCE);
     if (mismatch)
-        command_say("%s%s", mismatch, refused ? "; --force mixes them all the same" : "");
+        command_say("%s%s", mismatch, refused ? "; --force accepts the mix" : "");
     free(mismatch);
     if (refused)
         return EXIT_NOT_COMPARABLE;
@@ -84,7 +86,7 @@ static int run(const struct arguments *arguments)
 const struct command command_history = {
     .name = "history",
     .usage = "RESULT... [-o DIR]",
-    .help = "Find the runs at which rows became lastingly slower or faster",
+    .help = "Find lasting slowdowns and speed-ups in a series of results, such as nightly runs",
     .example = "gpubench history nightly/*.json -o trends",
     .options = options,
     .least_operands = 1,

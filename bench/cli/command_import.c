@@ -6,12 +6,15 @@
 enum { OUTPUT = TRACE_OPTIONS, BUDGET, HOST };
 
 static const struct command_option options[] = {
-    [TRACE_DEVICE_OPTION] = {"device", 0, "N",
-                             "the GPU whose work is taken; the busiest by default"},
+    [TRACE_DEVICE_OPTION] = {"device", 0, "N", "import this GPU's work (default: the busiest GPU)"},
     TRACE_WINDOW_OPTIONS,
-    [OUTPUT] = {"output", 'o', "CONFIG", "where the config goes; standard output by default"},
-    [BUDGET] = {"budget", 0, "SIZE", "the most a benchmark copies: 1GiB, or 8GiB within the GPU"},
-    [HOST] = {"host", 0, "pageable|pinned", "the host's memory, where the trace does not say"},
+    [OUTPUT] = {"output", 'o', "CONFIG", "the config file to write (default: standard output)"},
+    [BUDGET] = {"budget", 0, "SIZE",
+                "the most bytes that one benchmark may copy (default 1GiB over PCIe, 8GiB device "
+                "to device)"},
+    [HOST] =
+        {"host", 0, "pageable|pinned",
+         "the kind of host memory to assume where the trace does not record it (default pageable)"},
     {NULL},
 };
 
@@ -67,7 +70,7 @@ static int run(const struct arguments *arguments)
 const struct command command_import = {
     .name = "import",
     .usage = "TRACE [-o CONFIG]",
-    .help = "Turn the costly call sites of a trace into a config",
+    .help = "Turn the costliest copies and allocations of a profiler trace into a config",
     .example = "gpubench import trace.json.gz --from 2s --to 2.5s -o my.json",
     .options = options,
     .least_operands = 1,

@@ -12,8 +12,9 @@
 enum { PLUGIN, MARKDOWN };
 
 static const struct command_option options[] = {
-    [PLUGIN] = {"plugin", 0, "FILE", "with a plug-in's strategies, kernels and tasks", true},
-    [MARKDOWN] = {"markdown", 0, NULL, "write the reference page, docs/suites.md"},
+    [PLUGIN] = {"plugin", 0, "FILE", "also list this plug-in's strategies, kernels and tasks",
+                true},
+    [MARKDOWN] = {"markdown", 0, NULL, "print the reference page, docs/suites.md"},
     {NULL},
 };
 
@@ -115,7 +116,7 @@ static void write_suite(const struct suite *suite, bool markdown)
         add_row(&table, row->name, row->help, row->on_device ? " (CUDA events)" : " (host clock)");
     write_and_free(&table, markdown);
 
-    table = table_of((const char *[]){"Series", "What it times", NULL});
+    table = table_of((const char *[]){"Metric", "What it times", NULL});
     for (const struct extra_series *row = suite->series; row && row->name; row++)
         add_row(&table, row->name, row->help, "");
     write_and_free(&table, markdown);
@@ -135,11 +136,12 @@ static int list(const struct arguments *arguments, const struct suite *const *su
         return command_refuse(&error);
 
     if (markdown)
-        puts(
-            "# Suites\n\n"
-            "What a [config](configs.md) can ask of each suite. An opt-in strategy runs only where "
-            "`strategies`\nnames it, and any phase or series can be a benchmark's `rank_by`. "
-            "`gpubench list --markdown` writes this page\nfrom the tables in the source.\n");
+        puts("# Suites\n\n"
+             "Each suite is one kind of job. A [config](configs.md) sets its parameters and picks "
+             "the strategies to compare.\n"
+             "An opt-in strategy runs only if `strategies` names it. `rank_by` can name any phase "
+             "or metric.\n"
+             "`gpubench list --markdown` generates this page.\n");
     for (const struct suite *const *suite = *chosen ? chosen : suites; *suite; suite++) {
         write_suite(*suite, markdown);
         fputs(suite[1] ? "\n" : "", stdout);

@@ -19,10 +19,13 @@ enum { OUTPUT, NO_ADVICE, CUPTI };
 
 static const struct command_option options[] = {
     [OUTPUT] = {"output", 'o', "TRACE",
-                "gzipped if it ends in .gz; %h is the host (default: a new file under results/)"},
-    [NO_ADVICE] = {"no-advice", 0, NULL, "only record and list the sites; measure nothing"},
+                "the trace file to write, gzipped if it ends in .gz; %h becomes the host name "
+                "(default: a new file under results/)"},
+    [NO_ADVICE] =
+        {"no-advice", 0, NULL,
+         "only record the program and list its call sites; do not benchmark alternatives"},
     [CUPTI] = {"cupti", 0, "FILE",
-               "the libcupti.so to use, where none is found or it does not fit"},
+               "the libcupti.so to load, if none is found or it does not match the driver"},
     {NULL},
 };
 
@@ -80,7 +83,8 @@ static bool check_output(struct profile *profile, const char *pattern, const cha
     if (!pattern)
         return true;
     if (file_standard_stream(pattern))
-        return error_set(error, "-o %s: the program writes there; name a file", pattern);
+        return error_set(error, "-o %s: the profiled program's own output goes there; name a file",
+                         pattern);
     if (!destination_open(&destination, pattern, NULL, 0, error))
         return false;
     profile->path = text_copy(destination.path);
@@ -114,7 +118,7 @@ static char *say_survivors(const struct profile *profile, const struct processes
     FOR_EACH (records, processes->all, processes->count) {
         if (!recording_is_written_by(&profile->recording, records->process))
             continue;
-        command_say("process %u is still running, and its later calls are not recorded; have %s "
+        command_say("process %u is still running, and its later calls are not recorded; make %s "
                     "wait for it",
                     records->process, profile->program);
         return text_copy("a process was still running when the program ended");
@@ -124,9 +128,10 @@ static char *say_survivors(const struct profile *profile, const struct processes
 
 static char *describe_failure(const struct program_end *end)
 {
-    return end->signal    ? text_format("the program ended by a signal: %s", strsignal(end->signal))
+    return end->signal
+               ? text_format("the program was killed by a signal: %s", strsignal(end->signal))
            : end->code    ? text_format("the program exited with status %d", end->code)
-           : end->stopped ? text_copy("the program was told to stop")
+           : end->stopped ? text_copy("the program was interrupted")
                           : NULL;
 }
 
@@ -162,9 +167,10 @@ static bool collect(struct profile *profile)
     else if (!read)
         command_say("%s", error.text);
     else if (!gap)
-        command_say("%s made no CUDA call that allocates, copies, launches or waits, or made them "
-                    "in a container or through sudo or ssh, where the recorder cannot follow",
-                    profile->program);
+        command_say(
+            "%s made no CUDA call that allocates, copies, launches or synchronizes. If it makes "
+            "them in a container, or through sudo or ssh, run `gpubench profile` there",
+            profile->program);
     processes_close(&processes);
     return has_calls;
 }
@@ -190,7 +196,8 @@ static void show(struct profile *profile, bool advises)
     struct import import;
     const bool imported = advises && advise_import(&import, &profile->trace, profile->program);
     if (saver_finish(&profile->saver))
-        command_say("the trace is %s; `gpubench sites` and Perfetto open it", profile->path);
+        command_say("saved the trace in %s; open it with `gpubench sites` or Perfetto",
+                    profile->path);
     if (imported) {
         advise(&import, profile->name, profile->gpus.uuids[import.sites.scope.device]);
         import_free(&import);
@@ -236,7 +243,8 @@ static int run(const struct arguments *arguments)
 const struct command command_profile = {
     .name = "profile",
     .usage = "[-o TRACE] [--no-advice] -- PROGRAM [ARGUMENT...]",
-    .help = "Run a CUDA program, name the lines that cost it time, and say what to change",
+    .help =
+        "Run a CUDA program, find its costly allocations and copies, and name the lines to change",
     .example = "gpubench profile -- python train.py --epochs 1",
     .options = options,
     .least_operands = 1,

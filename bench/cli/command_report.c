@@ -16,17 +16,22 @@ enum { MOST_OVERLAID = 6 };
 static const struct command_option options[] = {
     [OUTPUT] = {"output", 'o', "DIR", "the folder to write; " DEFAULT_FOLDER " by default"},
     [OVERLAY] = {"overlay", 0, "LABELS",
-                 "set the runs against the first, under a label each: before,after"},
+                 "compare the runs with the first one in the same figures; give a label for each "
+                 "run, such as before,after"},
     [FORMAT] = {"format", 0, "svg|png|pdf", "draw the figures in this format as well as SVG", true},
     [WIDTH] = {"width", 0, "LENGTH", "the figures' width in mm, cm, in or pt, such as 85mm"},
     [GREY] = {"grey", 0, NULL, "use dashes, markers and patterns in place of colours"},
-    [FIGURE] = {"figure", 0, "NAMES",
-                "draw only these: kinds, benchmarks or files' names, or globs", true},
-    [STRATEGY] = {"strategy", 0, "NAMES", "show and rank only these strategies, or globs", true},
-    [RENAME] = {"rename", 0, "OLD=NEW", "call a strategy by another name in the figures", true},
+    [FIGURE] =
+        {"figure", 0, "NAMES",
+         "draw only these figures, chosen by kind, benchmark or file name; globs are allowed",
+         true},
+    [STRATEGY] = {"strategy", 0, "NAMES", "show and rank only these strategies; globs are allowed",
+                  true},
+    [RENAME] = {"rename", 0, "OLD=NEW", "show a strategy under another name in the figures", true},
     [NO_TITLE] = {"no-title", 0, NULL,
-                  "leave the headings out of the figures; the captions say the same"},
-    [ALL] = {"all", 0, NULL, "show every run of the same cases, not only the newest"},
+                  "leave the titles out of the figures, for a paper that has captions"},
+    [ALL] = {"all", 0, NULL,
+             "if several results have the same cases, show them all and not only the newest"},
     {NULL},
 };
 
@@ -146,7 +151,7 @@ static int run(const struct arguments *arguments)
 const struct command command_report = {
     .name = "report",
     .usage = "RESULT... [-o DIR]",
-    .help = "Write figures, index.html and report.md",
+    .help = "Write a report of results: figures, index.html and report.md",
     .example = "gpubench report results/*.json -o paper --format pdf --width 85mm --grey",
     .options = options,
     .least_operands = 1,

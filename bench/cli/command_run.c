@@ -36,30 +36,51 @@ enum {
 };
 
 static const struct command_option options[] = {
-    [CONFIG] = {"config", 'c', "CONFIG", "a config file, or a shipped one by name: alloc", true},
+    [CONFIG] = {"config", 'c', "CONFIG",
+                "a config file, or the name of a shipped config, such as quick", true},
     [OUTPUT] = {"output", 'o', "RESULT",
-                "%h is the host, %d the device (default: a new file under results/)"},
-    [PLUGIN] = {"plugin", 0, "FILE", "add a shared object's strategies, kernels and tasks; or cub",
+                "the result file to write; %h becomes the host name and %d the device number "
+                "(default: a new file under results/)"},
+    [PLUGIN] = {"plugin", 0, "FILE",
+                "load your own strategies, kernels and tasks from a shared library, or a shipped "
+                "plug-in: cub, rmm or torch",
                 true},
-    [AGAINST] = {"against", 0, "FILE", "an older build of a plug-in, to take turns with it", true},
-    [THRESHOLD] = {"threshold", 0, "SHARE",
-                   "the slowdown that --against must be able to tell; 5% by default"},
-    [THRESHOLDS] = {"thresholds", 0, "FILE", "the same by row, as for compare"},
-    [SET] = {"set", 0, "KEY=VALUE", "override a parameter wherever it exists; commas make a sweep",
-             true},
-    [ONLY] = {"only", 0, "GLOB", "run only the rows whose id matches", true},
+    [AGAINST] = {"against", 0, "FILE",
+                 "an older build of a --plugin; both builds are timed in turn, and `compare` then "
+                 "says if the new one is slower",
+                 true},
+    [THRESHOLD] = {"threshold", 0, "PERCENT",
+                   "with --against, the smallest slowdown to detect (default 5%)"},
+    [THRESHOLDS] = {"thresholds", 0, "FILE",
+                    "with --against, a JSON file of thresholds by row id, as for `compare`"},
+    [SET] =
+        {"set", 0, "KEY=VALUE",
+         "set a parameter in every benchmark that has it; several values with commas make a sweep",
+         true},
+    [ONLY] = {"only", 0, "GLOB",
+              "run only the rows whose id matches; a row is one strategy with one set of "
+              "parameters, and --dry-run lists the ids",
+              true},
     [SKIP] = {"skip", 0, "GLOB", "leave out the rows whose id matches", true},
     [DEVICE] = {"device", 0, "N", "the GPU to measure (default 0)"},
-    [SEED] = {"seed", 0, "N", "for the data, the layouts and the order within rounds (default 1)"},
-    [TIMEOUT] = {"timeout", 0, "TIME", "fail a row if one trial of it takes longer (default 120s)"},
-    [LABEL] = {"label", 0, "KEY=VALUE", "keep a label in the result: commit, branch, host", true},
+    [SEED] =
+        {"seed", 0, "N",
+         "the random seed for the data, the layouts and the order of the strategies (default 1)"},
+    [TIMEOUT] = {"timeout", 0, "TIME",
+                 "fail a strategy if one trial of it, from set-up to teardown, takes longer "
+                 "(default 120s)"},
+    [LABEL] = {"label", 0, "KEY=VALUE", "store a label in the result, such as commit=1a2b3c", true},
     [QUIET] = {"quiet", 'q', NULL, "print only errors"},
     [DRY_RUN] = {"dry-run", 0, NULL, "list the row ids and the memory they need; needs no GPU"},
-    [SMOKE] = {"smoke", 0, NULL, "one small case of each benchmark, one round; not comparable"},
+    [SMOKE] = {"smoke", 0, NULL,
+               "only check that everything runs: one small case of each benchmark, measured once"},
     [NO_MANAGED] = {"no-managed", 0, NULL,
-                    "skip managed and system memory, as GPUBENCH_NO_MANAGED=1 does"},
-    [NO_BIND] = {"no-bind", 0, NULL, "do not bind to the GPU's NUMA node"},
-    [NO_WORKER] = {"no-worker", 0, NULL, "measure in this process, for a debugger or a profiler"},
+                    "skip the strategies that use cudaMallocManaged or give malloc memory to a "
+                    "kernel, as GPUBENCH_NO_MANAGED=1 does"},
+    [NO_BIND] = {"no-bind", 0, NULL, "do not bind the process to the CPUs of the GPU's NUMA node"},
+    [NO_WORKER] =
+        {"no-worker", 0, NULL,
+         "measure in this process and not in a child, so that a debugger or a profiler can follow"},
     {NULL},
 };
 
@@ -201,7 +222,7 @@ static void suggest_gate(const char *path, const struct arguments *arguments)
             add_shell_word(&line, argument(arguments, option));
         }
     }
-    command_say("nothing is gated yet; this judges each pair: %s", line);
+    command_say("both builds are measured; to check for a regression, run: %s", line);
     free(line);
 }
 
@@ -242,8 +263,8 @@ static bool check_plugins_run(const struct plugins *plugins, const struct plan *
         if (plugins_planned(library, plan))
             continue;
         if (first->kind == PLUGGED_KERNEL)
-            command_say("%s has no row in this run; add --set kernel=%s to a config of the suite "
-                        "layout or managed",
+            command_say("%s has no row in this run; add --set kernel=%s, with a config of the "
+                        "layout or managed suite",
                         library->given, first->name);
         else
             command_say("%s has no row in this run, which selects no \"%s\" in the suite %s",
@@ -304,8 +325,8 @@ static bool read_thresholds(struct thresholds *thresholds, const struct argument
 {
     const char *share = argument(arguments, THRESHOLD), *path = argument(arguments, THRESHOLDS);
     if ((share || path) && !argument(arguments, AGAINST))
-        return error_set(error,
-                         "a run takes thresholds only with --against; `compare` takes them too");
+        return error_set(error, "--threshold and --thresholds need --against; to check stored "
+                                "results, give them to `compare`");
     return thresholds_read(thresholds, share, path, error);
 }
 
@@ -352,7 +373,8 @@ static int run(const struct arguments *arguments)
 const struct command command_run = {
     .name = "run",
     .usage = "-c CONFIG [-c CONFIG...] [-o RESULT] [OPTION...]",
-    .help = "Do each job of a config in every way, check the results, and say which way wins.",
+    .help = "Time each CUDA memory strategy on the jobs in a config, verify its output, and say "
+            "which is fastest.",
     .example = "gpubench -c copy --set size=4KiB --only 'up/*' -o uploads.json",
     .options = options,
     .run = run,

@@ -19,7 +19,7 @@ static int run(const struct arguments *arguments)
 const struct command command_schema = {
     .name = "schema",
     .usage = "",
-    .help = "Print the JSON Schema of a config, which gives editors completion",
+    .help = "Print the JSON Schema of a config, for completion and checks in an editor",
     .example = "gpubench schema > config.schema.json",
     .run = run,
 };

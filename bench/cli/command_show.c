@@ -5,7 +5,9 @@
 enum { FULL };
 
 static const struct command_option options[] = {
-    [FULL] = {"full", 'f', NULL, "rank every case of a sweep, with phases and counters"},
+    [FULL] =
+        {"full", 'f', NULL,
+         "print a full table for every case of a sweep, with set-up times, phases and counters"},
     {NULL},
 };
 

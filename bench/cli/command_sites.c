@@ -8,9 +8,9 @@ enum { FORMAT_TEXT, FORMAT_MARKDOWN, FORMAT_JSON };
 enum { MOST_ROWS = 20 };
 
 static const struct command_option options[] = {
-    [TRACE_DEVICE_OPTION] = {"device", 0, "N", "only this GPU's calls; all by default"},
+    [TRACE_DEVICE_OPTION] = {"device", 0, "N", "list only this GPU's calls (default: all GPUs)"},
     TRACE_WINDOW_OPTIONS,
-    [FORMAT] = {"format", 0, "text|markdown|json", "what to write; text by default"},
+    [FORMAT] = {"format", 0, "text|markdown|json", "the output format (default text)"},
     {NULL},
 };
 
@@ -49,7 +49,7 @@ static int run(const struct arguments *arguments)
 const struct command command_sites = {
     .name = "sites",
     .usage = "TRACE",
-    .help = "List the lines that allocate, copy and wait in a trace, the costliest first",
+    .help = "List the source lines that allocate, copy and synchronize in a trace, costliest first",
     .example = "gpubench sites trace.json.gz --format markdown",
     .options = options,
     .least_operands = 1,

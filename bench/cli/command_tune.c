@@ -17,7 +17,7 @@ enum { DEVICE, SMOKE };
 static const struct command_option options[] = {
     [DEVICE] = {"device", 0, "N", "the GPU to measure (default 0)"},
     [SMOKE] = {"smoke", 0, NULL,
-               "small cases and one round: it works, but the numbers mean nothing"},
+               "only check that tuning runs, on small cases; the numbers mean nothing"},
     {NULL},
 };
 
@@ -163,7 +163,7 @@ static int run(const struct arguments *arguments)
 const struct command command_tune = {
     .name = "tune",
     .usage = "[OPTION...]",
-    .help = "Measure gpucopy's thresholds on this machine, and print them as its tuning text",
+    .help = "Measure gpucopy's thresholds on this machine, and print them for GPUCOPY_TUNING",
     .example = "export GPUCOPY_TUNING=\"$(gpubench tune)\"",
     .options = options,
     .run = run,

@@ -25,8 +25,10 @@ static bool expand(char **path, const char *pattern, int device, struct error *e
         else if (*at == 'd')
             text_append(path, "%d", device);
         else
-            return error_set(error, "-o %s: after %% comes h (host), d (device) or another %%",
-                             pattern);
+            return error_set(
+                error,
+                "-o %s: %% must be followed by h (host name), d (device number) or another %%",
+                pattern);
     }
     return true;
 }

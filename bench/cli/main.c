@@ -24,7 +24,8 @@ static int dispatch(int argc, char **argv)
     nearest_offer(&nearest, "--version");
     struct error error;
     if (strpbrk(argv[1], "./"))
-        error_set(&error, "\"%s\" is no command; a config runs with -c, and `show` opens a result",
+        error_set(&error,
+                  "\"%s\" is not a command; run a config with -c, or print a result with `show`",
                   argv[1]);
     else
         nearest_reject(&nearest, "command", &error);

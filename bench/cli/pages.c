@@ -27,7 +27,7 @@ bool pages_save(const struct pages *pages, struct gallery *gallery, struct error
         return false;
     const bool drawable = !gallery->count || gnuplot_available(error);
     if (!drawable)
-        command_say("the pages have tables only: %s", error->text);
+        command_say("the report has no figures: %s", error->text);
     char *figures = text_format("%s/%s", pages->folder, pages->figures);
     const bool saved = gallery_save(gallery, figures, drawable ? pages->formats : NULL, error);
     free(figures);

@@ -138,7 +138,7 @@ static bool follow(struct supervisor *s, struct child *child)
         /* A short limit is meant for trials, not for starting CUDA or for shutting it down. */
         const double limit_us = fmax(time_limit_us(s), is_measuring(s) ? 0 : RUN_LEAST_TIMEOUT_US);
         if (now_us > fmin(kill_at_us, s->position->since_us + limit_us)) {
-            error_set(&s->cause, "no end after %s; --timeout sets the limit",
+            error_set(&s->cause, "timed out after %s; --timeout sets the limit",
                       units_time(limit_us).text);
             break;
         }

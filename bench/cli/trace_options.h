@@ -8,9 +8,11 @@
 enum { TRACE_DEVICE_OPTION, TRACE_FROM_OPTION, TRACE_TO_OPTION, TRACE_OPTIONS };
 
 #define TRACE_WINDOW_OPTIONS                                                                       \
-    [TRACE_FROM_OPTION] = {"from", 0, "TIME",                                                      \
-                           "start this long after the first copy or allocation: 1.5s"},            \
-    [TRACE_TO_OPTION] = {"to", 0, "TIME", "end this long after it"}
+    [TRACE_FROM_OPTION] =                                                                          \
+        {"from", 0, "TIME",                                                                        \
+         "read the trace from this long after its first copy or allocation, such as 1.5s"},        \
+    [TRACE_TO_OPTION] = {"to", 0, "TIME",                                                          \
+                         "read the trace up to this long after its first copy or allocation"}
 
 bool trace_options_read(const struct command_option *options, const struct arguments *arguments,
                         struct scope_request *request, struct error *error);

@@ -58,7 +58,7 @@ static void after_trial(void *context, const char *reason)
 {
     const struct worker *worker = context;
     if (worker->device.lost && !worker->job->settings->no_worker) {
-        char *text = text_format("%s; %s ended the CUDA context", reason,
+        char *text = text_format("%s; %s destroyed the CUDA context", reason,
                                  cudaGetErrorName(worker->device.loss));
         send_text(worker, WORKER_LOST_IN_TRIAL, text);
         free(text);

@@ -47,7 +47,8 @@ static char *find_unlike_runs(const struct run_set *run_set)
 {
     const struct stored_run *last = &run_set->runs[run_set->run_count - 1];
     const char *unreal = result_unreal_kind(&last->result);
-    return unreal ? text_format("%s is %s, whose times are no measure of a GPU", last->name, unreal)
+    return unreal ? text_format("%s is %s, so its times are not valid GPU measurements", last->name,
+                                unreal)
                   : differences_in_kind(run_set);
 }
 
@@ -63,9 +64,9 @@ static char *find_incomplete_run(const struct run_set *run_set)
 static bool obstruct(struct comparison *comparison, char *cause, bool force)
 {
     if (cause && force)
-        notes_add(comparison, text_format("Compared by force: %s.", cause));
+        notes_add(comparison, text_format("Compared only because of --force: %s.", cause));
     if (cause && !force && !comparison->obstacle) {
-        comparison->obstacle = text_format("%s; --force compares all the same", cause);
+        comparison->obstacle = text_format("%s; --force compares them anyway", cause);
         worsen(comparison, GATE_NOT_COMPARABLE);
     }
     const bool stands = cause && !force;
@@ -224,8 +225,8 @@ static char *find_misorder(const struct run_set *run_set, const struct compare_o
     FOR_EACH (row, by_date.rows, by_date.row_count)
         failing += row->gate != GATE_PASSED;
     comparison_free(&by_date);
-    return failing ? text_format("%s is the newest run but is not given last, and judged as the "
-                                 "new run it fails on %s",
+    return failing ? text_format("%s is the newest run but is not the last argument; as the new "
+                                 "run it would fail on %s",
                                  newest->name, units_count_of(failing, "row").text)
                    : NULL;
 }

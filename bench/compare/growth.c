@@ -23,7 +23,7 @@ static void add_note(struct compared_row *row, const char *direction)
 static void judge_uncounted(struct compared_row *row)
 {
     char *note =
-        text_format("%s%sits memory could not be counted%s", row->note ? row->note : "",
+        text_format("%s%sits memory use could not be measured%s", row->note ? row->note : "",
                     row->note ? "; " : "", isnan(row->growth.new_bytes) ? "" : " in the base");
     if (row->growth.is_ranked) {
         row_doubt(row, DOUBT_UNCOUNTED, note);

@@ -15,16 +15,21 @@ void notes_add(struct comparison *comparison, char *note)
 static void note_doubts(struct comparison *comparison)
 {
     static const char *const causes[DOUBT_COUNT] = {
-        [DOUBT_DOUBLED] = "took twice as long as before, or more, which never passes. To accept a "
-                          "slowdown, remove the baselines from before it, or raise the threshold.",
-        [DOUBT_MACHINE] = "slowed along with others that wait for the host or the link, so the "
-                          "machine may be to blame. Run it again; --absolute blames the rows.",
-        [DOUBT_ROUNDS] = "slowed by more than the threshold, with too few rounds to tell that from "
-                         "noise. Set \"rounds\" in the config, to 14 say, for the baselines too.",
-        [DOUBT_PAIR] = "could not be told from the threshold. Give the run the same --threshold, "
-                       "and its config a larger max_time, or more rounds if it fixes them.",
-        [DOUBT_UNCOUNTED] = "could not be judged on memory. Another process on the GPU spoils the "
-                            "count, and so does a strategy that keeps memory after its teardown."};
+        [DOUBT_DOUBLED] =
+            "took at least twice as long as before, which never passes, however noisy the row. To "
+            "accept the slowdown, remove the older baselines or raise the threshold.",
+        [DOUBT_MACHINE] =
+            "slowed together with other rows that are limited by the CPU or PCIe, so the machine "
+            "may have been busy. Run it again, or pass --absolute to count this as a regression.",
+        [DOUBT_ROUNDS] =
+            "slowed by more than the threshold, but there are too few rounds to rule out noise. "
+            "Set \"rounds\" in the config (14, for example) and measure the baselines again too.",
+        [DOUBT_PAIR] =
+            "ended too close to the threshold to decide. Measure again with the same --threshold "
+            "as here, and raise max_time in the config (or rounds, if it is set).",
+        [DOUBT_UNCOUNTED] =
+            "could not be checked for memory growth. Memory use cannot be measured if another "
+            "process allocates on the GPU, or if a strategy keeps memory after its teardown."};
     size_t counts[DOUBT_COUNT] = {0};
     FOR_EACH (row, comparison->rows, comparison->row_count)
         counts[row->doubt]++;
@@ -39,8 +44,9 @@ static void note_doubts(struct comparison *comparison)
 static void note_pairs(struct comparison *comparison)
 {
     if (comparison->paired && comparison->run_set->run_count > 1)
-        notes_add(comparison, text_copy("A row with an older build is judged on that build and on "
-                                        "the baselines, and the worse outcome is shown."));
+        notes_add(comparison,
+                  text_copy("A row that was measured with --against is compared with its older "
+                            "build and with the baselines, and the worse outcome is shown."));
 }
 
 static void note_offsets(struct comparison *comparison)

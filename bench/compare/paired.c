@@ -47,7 +47,8 @@ static void judge_times(struct compared_row *row, const struct row_summary *now,
     row->least_seen = pair_is_decided(ratio, row->threshold) ? row->threshold : ratio.high - 1;
 
     if (!pair_is_decided(ratio, row->threshold))
-        row_doubt(row, DOUBT_PAIR, text_copy(isnan(ratio.low) ? "too few rounds" : "not clear"));
+        row_doubt(row, DOUBT_PAIR,
+                  text_copy(isnan(ratio.low) ? "too few rounds" : "too close to the threshold"));
     else if (ratio.low > 1 + row->threshold)
         row_conclude(row, CHANGE_SLOWER);
     else
@@ -73,7 +74,7 @@ bool paired_judge(struct compared_row *row, const struct run_set *run_set)
         growth_note(row, base->reserved_bytes, now);
     if (base && base->status == ROW_FAILED && now->status != ROW_FAILED) {
         row_conclude(row, CHANGE_FAILED);
-        row->note = text_format("its base failed: %s", base->reason);
+        row->note = text_format("its older build failed: %s", base->reason);
         return true;
     }
     if (now->status != ROW_OK) {

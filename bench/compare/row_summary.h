@@ -27,7 +27,8 @@ struct row_summary {
 
 /* For whoever shows the ratio of a row with an offset beside its times. */
 #define ROW_SUMMARY_OFFSET_NOTE                                                                    \
-    "A stall may be 0, so its ratios are taken with a plain copy's time added to both sides."
+    "A stall can be 0, so the time of a plain copy is added to both stalls before their ratio is " \
+    "taken."
 
 /* `reason` is the caller's to free. */
 struct row_summary row_summary_of(const struct result_case *c, const struct row *row);

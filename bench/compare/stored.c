@@ -242,8 +242,8 @@ static void allow_for(struct compared_row *row, double peers)
     if (row->change != CHANGE_SLOWER || row->ratio.median > limit)
         return;
     row->followed_ceiling = ceiling > 1 + row->threshold && row->ratio.median <= ceiling * noise;
-    char *note = row->followed_ceiling ? text_format("its ceiling slowed too, %.2fx", ceiling)
-                                       : text_format("its peers slowed too, %.2fx", peers);
+    char *note = row->followed_ceiling ? text_format("a plain copy slowed too, %.2fx", ceiling)
+                                       : text_format("similar rows slowed too, %.2fx", peers);
     if (is_usual) {
         row_conclude(row, CHANGE_UNDECIDED);
         row->note = note;

@@ -45,7 +45,7 @@ static bool check_rules(const cJSON *rules, struct error *error)
     const cJSON *rule;
     cJSON_ArrayForEach (rule, rules)
         if (isnan(parse_rule(rule)))
-            return error_set(error, "\"%s\": must be a share such as \"10%%\", or \"ignore\"",
+            return error_set(error, "\"%s\": must be a percentage such as \"10%%\", or \"ignore\"",
                              rule->string);
     return true;
 }
@@ -55,7 +55,7 @@ bool thresholds_read(struct thresholds *thresholds, const char *share, const cha
 {
     *thresholds = (struct thresholds){parse_share(share ? share : "5%"), .is_given = share != NULL};
     if (isnan(thresholds->fallback))
-        return error_set(error, "--threshold: \"%s\" is not a share such as 5%%", share);
+        return error_set(error, "--threshold: \"%s\" is not a percentage such as 5%%", share);
     if (!path)
         return true;
     thresholds->by_glob = json_read(path, MIB, error);

@@ -56,7 +56,7 @@ bool audit_streams(struct trial *t, struct audit *audit, double use_us)
     return audit->overruns < TELLING_OVERRUNS ||
            audit->overruns * TELLING_ONE_IN < audit->watched || !audit->overran ||
            trial_fail(t,
-                      "it leaves %s of work on another stream; make the stream that it is given "
-                      "wait for that one",
+                      "it leaves %s of work on another stream; make the given stream wait for that "
+                      "work with cudaStreamWaitEvent",
                       units_time(overrun_us).text);
 }

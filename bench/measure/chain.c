@@ -159,6 +159,6 @@ bool chain_check(struct trial *t, const struct chain *chain)
     CHECK(cudaStreamSynchronize(chain->stream));
     for (size_t i = 0; i < chain->threads; i++)
         if (chain->seen[i] != chain->steps * chain->shares[i])
-            return trial_fail(t, "wrong data: the neighbour's output is wrong");
+            return trial_fail(t, "wrong data: the output of the concurrent kernels is wrong");
     return true;
 }

@@ -49,7 +49,8 @@ void contest_run_trial(struct contest *contest, const struct timed_row *timed, e
     if (t.status == ROW_OK && kind != TRIAL_CENSUS) {
         keep_round(&t, row);
         if (!row_series(row, contest->c->rank_by))
-            trial_skip(&t, "has no %s phase of its own to be ranked by", contest->c->rank_by);
+            trial_skip(&t, "it has no separate %s phase, which is what the benchmark ranks by",
+                       contest->c->rank_by);
     }
     if (t.status != ROW_OK) {
         row_reject(row, t.status, t.reason.text);

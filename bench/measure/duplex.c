@@ -64,7 +64,7 @@ static void *follow(void *argument)
     struct trial *t = &duplex->trial;
     if (!ACCEPT("cudaSetDevice", cudaSetDevice(trial_device(t)->index)) || !t->strategy->run(t) ||
         duplex->state != DISMISSED)
-        trial_fail(t, "the strategy returned before its last use");
+        trial_fail(t, "the strategy returned before its last iteration");
     if (duplex->state != DISMISSED)
         rest(duplex);
     trial_release(t, 0);
@@ -129,8 +129,9 @@ void duplex_go(const struct trial *t)
 static bool share_outcome(struct trial *t, const struct trial *second)
 {
     if (second->status == ROW_SKIPPED)
-        return trial_skip(t, "the other way: %s", second->reason.text);
-    return second->status == ROW_OK || trial_fail(t, "the other way: %s", second->reason.text);
+        return trial_skip(t, "the opposite direction: %s", second->reason.text);
+    return second->status == ROW_OK ||
+           trial_fail(t, "the opposite direction: %s", second->reason.text);
 }
 
 bool duplex_join(struct trial *t, double *submitted_us)
@@ -155,7 +156,7 @@ void duplex_end(struct trial *t)
     struct trial *second = &duplex->trial;
     spin_while(duplex, WORKING);
     if (t->status != ROW_OK) /* so that it waits for what it has queued */
-        trial_skip(second, "the first job has stopped");
+        trial_skip(second, "the copy in the first direction has stopped");
     if (atomic_exchange(&duplex->state, DISMISSED) == RESTING)
         sem_post(&duplex->wake);
     pthread_join(duplex->thread, NULL);

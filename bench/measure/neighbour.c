@@ -156,8 +156,8 @@ bool neighbour_stop(struct trial *t, double *stall_us)
     learn(t, n->forecast);
     if (n->forecast->misses >= TELLING_MISSES && beside_us > telling_us)
         return trial_skip(t,
-                          "a use outlasts even a neighbour of %s: it waits for the whole device, "
-                          "or for each of the neighbour's kernels",
+                          "an iteration outlasts even %s of concurrent kernels: it synchronizes "
+                          "the whole device, or waits for each of those kernels",
                           units_time(beside_us).text);
 
     if (n->weighed && !t->outlasted && isnan(n->alone_us) && !run_alone(t, n))

@@ -73,7 +73,7 @@ static double single_use_us(const struct harness *harness, struct arena *arena,
 static void skip_as_too_slow(struct row *row, double us)
 {
     struct error reason;
-    error_set(&reason, "a pilot run puts one use at about %s; a larger max_time lets it run",
+    error_set(&reason, "too slow: one iteration is estimated at about %s; raise max_time to run it",
               units_time(us).text);
     row_reject(row, ROW_SKIPPED, reason.text);
 }

@@ -142,10 +142,10 @@ static bool conclude(struct contest *contest)
 /* Of a case that the device did not survive, only the failures are worth keeping. */
 static void keep_only_failures(struct result_case *c, cudaError_t loss)
 {
-    case_add_note(c, "the context was ended by %s", cudaGetErrorName(loss));
+    case_add_note(c, "the CUDA context was destroyed by %s", cudaGetErrorName(loss));
     for (size_t i = 0; i < c->row_count; i++)
         if (c->rows[i].status == ROW_OK)
-            row_reject(&c->rows[i], ROW_SKIPPED, "a CUDA error ended the context");
+            row_reject(&c->rows[i], ROW_SKIPPED, "a CUDA error destroyed the context");
     free(c->verdict.baseline);
     winners_free(&c->verdict.repeated);
     winners_free(&c->verdict.once);

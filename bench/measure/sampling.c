@@ -246,7 +246,7 @@ static void run_once(struct trial *t, struct arena *arena, enum trial_kind kind,
         const size_t held_by_workload = t->deferred_count;
         t->use_began_us = clock_us();
         if (!strategy->run(t) || t->stage != STAGE_TEARDOWN)
-            trial_fail(t, "the strategy returned before its last use");
+            trial_fail(t, "the strategy returned before its last iteration");
         end_phase(t, 0);
         duplex_end(t);
         trial_release(t, held_by_workload);

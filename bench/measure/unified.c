@@ -29,12 +29,12 @@ static bool is_permitted(struct trial *t, enum unified_kind kind, size_t bytes)
     if (kind == UNIFIED_MANAGED && !device->has_managed)
         return trial_skip(t, "this device has no managed memory");
     if (kind == UNIFIED_SYSTEM && !device->reaches_pageable)
-        return trial_skip(t, "this device cannot reach the host's malloc memory");
+        return trial_skip(t, "this device cannot access malloc memory (needs HMM or ATS)");
 
     /* Pages take no room on the device until they go there, so the trial counts what is left. */
     bytes = size_round_up(bytes, device_page);
     if (bytes > t->unified_room_bytes)
-        return trial_skip(t, "would put another %s on the device, where %s is left",
+        return trial_skip(t, "needs another %s of device memory, and only %s is free",
                           units_bytes((double)bytes).text,
                           units_bytes((double)t->unified_room_bytes).text);
     t->unified_room_bytes -= bytes;

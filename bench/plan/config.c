@@ -65,12 +65,13 @@ static bool read_name(const struct reader *reader, const cJSON *item, struct ben
     size_t length;
     const char *name = keyword_trim(item ? item->valuestring : benchmark->suite->name, &length);
     if (length == 0 || length > PLAN_MAX_NAME_BYTES)
-        return reader_reject(reader, item, "a name has from 1 to %d bytes", PLAN_MAX_NAME_BYTES);
+        return reader_reject(reader, item, "a name must have 1 to %d bytes", PLAN_MAX_NAME_BYTES);
     for (size_t i = 0; i < length; i++) {
         if (name[i] == '/')
-            return reader_reject(reader, item, "a name cannot hold \"/\", which divides an id");
+            return reader_reject(
+                reader, item, "a name cannot contain \"/\", which separates the parts of a row id");
         if (iscntrl((unsigned char)name[i]))
-            return reader_reject(reader, item, "a name cannot hold a control character");
+            return reader_reject(reader, item, "a name cannot contain a control character");
     }
     benchmark->name = text_format("%.*s", (int)length, name);
     return true;
@@ -113,7 +114,7 @@ static bool read_rank_by(const struct reader *reader, const cJSON *item,
 {
     const struct rankings rankings = suite_rankings(benchmark->suite);
     size_t index = 0;
-    if (item && !reader_keyword(reader, item, KEYWORDS(rankings.names), "clock or phase", &index))
+    if (item && !reader_keyword(reader, item, KEYWORDS(rankings.names), "metric or phase", &index))
         return false;
     benchmark->rank_by = rankings.names[index];
     return true;
@@ -175,9 +176,12 @@ static bool read_root(const struct reader *reader, struct config *config,
                       const struct suite *const *suites, const char *file)
 {
     if (json_member(reader->root, "format") && json_member(reader->root, "cases"))
-        return error_set(reader->error, "a result, not a config; its \"config\" member is one");
+        return error_set(
+            reader->error,
+            "this is a result, not a config; its \"config\" member is the config that it ran");
     if (json_member(reader->root, "traceEvents"))
-        return error_set(reader->error, "a trace, not a config; `gpubench import` makes it one");
+        return error_set(reader->error,
+                         "this is a trace, not a config; `gpubench import` turns it into one");
 
     struct entry blank = {.file = file};
     for (size_t i = 0; i < MEASURE_KEYS; i++)

@@ -110,7 +110,7 @@ bool draft_deduplicate(struct plan *plan, struct error *error)
     }
     free(sorted);
     if (merged)
-        draft_note(plan, "left out %s that the command line made equal to another",
+        draft_note(plan, "left out %s that the command line turned into a duplicate",
                    units_count_of(merged, "case").text);
     draft_compact(storage);
     return distinct;

@@ -79,7 +79,7 @@ static void note_unused(struct plan *plan, const struct entry *entry, size_t fir
     const struct param *params = entry->benchmark.suite->params;
     for (size_t i = 0; params[i].name; i++)
         if (unused >> i & 1)
-            draft_note(plan, "%s: \"%s\" is left out where the kernel has no use for it",
+            draft_note(plan, "%s: \"%s\" is ignored for kernels that do not use it",
                        entry->benchmark.name, params[i].name);
 }
 

@@ -42,7 +42,7 @@ static bool note_value(struct survey *survey, const char *text, struct error *er
     } else {
         free(word);
     }
-    return plain || error_set(error, "a value has from 1 to %d bytes, and no control character",
+    return plain || error_set(error, "a value must have 1 to %d bytes, and no control character",
                               PLAN_MAX_NAME_BYTES);
 }
 
@@ -120,7 +120,7 @@ static bool add_name(struct param *params, const struct reader *reader, const cJ
     const char *start = keyword_trim(member->string, &length);
     params[index].name = text_format("%.*s", (int)length, start);
     return is_plain(params[index].name, "/=") ||
-           reader_reject(reader, member, "a name has from 1 to %d bytes, and no \"/\" or \"=\"",
+           reader_reject(reader, member, "a name must have 1 to %d bytes, and no \"/\" or \"=\"",
                          PLAN_MAX_NAME_BYTES);
 }
 

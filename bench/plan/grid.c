@@ -32,7 +32,8 @@ static bool check_replay(const struct axis *replay, size_t *place, struct error 
         if (entry > 0) {
             made++;
         } else if (entry == 0) {
-            error_set(error, "0 neither allocates nor frees");
+            error_set(error,
+                      "0 is not allowed: n allocates n bytes, and -k frees the k-th allocation");
             break;
         } else if (-entry > made || freed[-entry - 1]) {
             error_set(error, "frees allocation %" PRId64 ", which is %s", -entry,
@@ -90,7 +91,7 @@ static bool read_range(const struct reader *reader, const cJSON *object, const s
     const cJSON *times = members[RANGE_TIMES], *step = members[RANGE_STEP];
     if (!members[RANGE_FROM] || !members[RANGE_TO] || !times == !step)
         return reader_reject(reader, object,
-                             "a range has \"from\", \"to\", and either \"times\" or \"step\"");
+                             "a range needs \"from\", \"to\", and either \"times\" or \"step\"");
 
     const struct param bound = {.kind = param->kind, .min = param->min, .max = param->max};
     const struct param distance = {.kind = param->kind, .min = 1, .max = param->max};
@@ -132,7 +133,8 @@ static bool read_axis(struct axis *axis, const struct param *param, const struct
         return reader_reject(reader, items, "the list is empty");
     for (const cJSON *item = reader_first(items); item; item = reader_next(items, item)) {
         if (param_is_list(param) && cJSON_IsArray(item))
-            return reader_reject(reader, item, "\"%s\" is one list, never a sweep", param->name);
+            return reader_reject(reader, item, "\"%s\" takes one list, and cannot be swept",
+                                 param->name);
         const bool is_range =
             cJSON_IsObject(item) && param->kind != PARAM_WORD && !param_is_list(param);
         struct range range = {0};
@@ -164,7 +166,7 @@ static bool gives(const struct grid *grid, const char *name)
 static bool has_room_for(const struct grid *grid, const struct param *param, struct error *error)
 {
     if (param->needs && !gives(grid, param->needs))
-        return error_set(error, "\"%s\" means nothing without \"%s\"", param->name, param->needs);
+        return error_set(error, "\"%s\" has no effect without \"%s\"", param->name, param->needs);
     if (param->yields_to && gives(grid, param->yields_to))
         return error_set(error, "\"%s\" replaces \"%s\"", param->yields_to, param->name);
     return true;
@@ -206,7 +208,7 @@ bool grid_override(struct grid *grid, size_t param, const struct axis *axis, str
 {
     const struct param *own = &grid->params[param];
     if (param_yields_to_list(own) && grid_list(grid) < grid->axis_count)
-        return error_set(reason, "a list of sizes or a replay stands in its place");
+        return error_set(reason, "\"sizes\" or \"replay\" replaces it");
     if (!has_room_for(grid, own, reason))
         return false;
     for (size_t i = 0; i < grid->axis_count; i++) {

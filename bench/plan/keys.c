@@ -5,44 +5,53 @@
 #include "result/result.h"
 
 const struct key top_keys[] = {
-    [TOP_SCHEMA] = {"$schema", "Where an editor finds the schema"},
+    [TOP_SCHEMA] = {"$schema", "The path or URL of this schema, for editors"},
     [TOP_TITLE] = {"title", "The heading of tables and reports"},
     [TOP_DESCRIPTION] = {"description", "Free text: what this config is for"},
-    [TOP_MEASURE] = {"measure", "When the rounds of a case end"},
-    [TOP_BENCHMARKS] = {"benchmarks", "What to measure"},
+    [TOP_MEASURE] = {"measure", "How long each case is measured"},
+    [TOP_BENCHMARKS] = {"benchmarks", "The benchmarks to run"},
 };
 
 const struct key benchmark_keys[] = {
-    [BENCHMARK_NAME] = {"name", "The start of every id; the suite's name by default"},
+    [BENCHMARK_NAME] = {"name", "The first part of its row ids; the suite's name by default"},
     [BENCHMARK_TITLE] = {"title", "The heading of its tables and figures; its name by default"},
     [BENCHMARK_DESCRIPTION] = {"description", "Free text: what this benchmark is for"},
-    [BENCHMARK_SUITE] = {"suite", "The job to be done"},
+    [BENCHMARK_SUITE] = {"suite",
+                         "The suite, which decides the job, its parameters and its strategies"},
     [BENCHMARK_STRATEGIES] = {"strategies",
-                              "The ways to do it; by default all that are not opt-in"},
-    [BENCHMARK_BASELINE] = {"baseline", "What speed-ups are over; by default the first that ran"},
-    [BENCHMARK_RANK_BY] = {"rank_by",
-                           "The time that is ranked, plotted and gated on, or reserved_bytes"},
-    [BENCHMARK_MEASURE] = {"measure", "Overrides the config's own for this benchmark"},
-    [BENCHMARK_PARAMS] = {"params", "The values to sweep, or a list of such sweeps"},
-    [BENCHMARK_SITE] = {"site", "Where in a traced program the job comes from"},
-    [BENCHMARK_TRACED] = {"traced", "What the job cost in a trace; a run then ends with advice"},
+                              "The strategies to compare; by default all that are not opt-in"},
+    [BENCHMARK_BASELINE] =
+        {"baseline", "The strategy that speed-ups are relative to; by default the first that ran"},
+    [BENCHMARK_RANK_BY] =
+        {"rank_by",
+         "The metric or phase that is ranked, plotted and compared in CI, or reserved_bytes"},
+    [BENCHMARK_MEASURE] = {"measure", "Overrides the top-level measure for this benchmark"},
+    [BENCHMARK_PARAMS] =
+        {"params",
+         "Parameter values; a list or a range is swept. Or a list of several such objects"},
+    [BENCHMARK_SITE] = {"site", "The call site that this benchmark was imported from"},
+    [BENCHMARK_TRACED] =
+        {"traced",
+         "What the call site cost in the trace, as written by import; used to estimate savings"},
 };
 
 const struct key range_keys[] = {
     [RANGE_FROM] = {"from", "The first value"},
-    [RANGE_TO] = {"to", "No value is larger"},
+    [RANGE_TO] = {"to", "The upper limit, inclusive"},
     [RANGE_TIMES] = {"times", "The factor from one value to the next"},
-    [RANGE_STEP] = {"step", "The distance from one value to the next"},
+    [RANGE_STEP] = {"step", "The increment from one value to the next"},
 };
 
 const struct param measure_params[] = {
-    [MEASURE_PRECISION] = {"precision", PARAM_SHARE, "2%",
-                           "Rounds end when the interval's half-width is this share of the median",
-                           0, SHARE_WHOLE},
+    [MEASURE_PRECISION] =
+        {"precision", PARAM_SHARE, "2%",
+         "Stop when the 95% confidence interval is within this percentage of the median", 0,
+         SHARE_WHOLE},
     [MEASURE_MAX_TIME] = {"max_time", PARAM_TIME, "2s",
-                          "Rounds end when a case has taken this long", 0, 86400000000000},
-    [MEASURE_ROUNDS] = {"rounds", PARAM_COUNT, NULL, "Run exactly this many rounds instead", 1,
-                        100000},
+                          "Stop when a case has been measured for this long", 0, 86400000000000},
+    [MEASURE_ROUNDS] = {"rounds", PARAM_COUNT, NULL,
+                        "Run exactly this many rounds instead; a round measures each strategy once",
+                        1, 100000},
 };
 
 struct rankings suite_rankings(const struct suite *suite)

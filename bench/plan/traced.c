@@ -20,50 +20,61 @@ static const char *const answers[] = {"no", "yes", NULL};
     }
 
 const struct param traced_params[] = {
-    [TRACED_LANGUAGE] = {"language", PARAM_WORD, NULL, "What the site is written in",
+    [TRACED_LANGUAGE] = {"language", PARAM_WORD, NULL, "The language of the call site",
                          .words = languages},
-    [TRACED_PATTERN] = {"pattern", PARAM_WORD, NULL, "What the site does", .words = patterns},
-    [TRACED_HOST_ASSUMED] = {"host_assumed", PARAM_WORD, NULL,
-                             "Whether the trace leaves open if the host's memory is pinned",
-                             .words = answers},
+    [TRACED_PATTERN] = {"pattern", PARAM_WORD, NULL, "What the call site does", .words = patterns},
+    [TRACED_HOST_ASSUMED] =
+        {"host_assumed", PARAM_WORD, NULL,
+         "Whether the kind of host memory was assumed, because the trace does not record it",
+         .words = answers},
     [TRACED_LENGTH] = FIGURE("length", PARAM_TIME, "The length of the trace"),
-    [TRACED_CALLS] = FIGURE("calls", PARAM_COUNT, "The site's copies or allocations"),
-    [TRACED_BURSTS] = FIGURE("bursts", PARAM_COUNT, "The bursts that they form"),
-    [TRACED_BYTES] = FIGURE("bytes", PARAM_BYTES, "Their bytes, in all the bursts"),
+    [TRACED_CALLS] =
+        FIGURE("calls", PARAM_COUNT, "The number of copies or allocations at the call site"),
+    [TRACED_BURSTS] =
+        FIGURE("bursts", PARAM_COUNT,
+               "The number of bursts: runs of consecutive calls that could be made as one"),
+    [TRACED_BYTES] = FIGURE("bytes", PARAM_BYTES, "The total bytes of those calls"),
     [TRACED_EARLIER_BYTES] =
         FIGURE("earlier_bytes", PARAM_BYTES,
-               "What was allocated before the recording, and is not in a replay"),
+               "Memory allocated before the recording began, which a replay leaves out"),
     [TRACED_HOST] =
-        FIGURE("host", PARAM_TIME, "The time in the calls, and in their waits and frees"),
+        FIGURE("host", PARAM_TIME, "Host time in the calls, with their synchronizations and frees"),
     [TRACED_TIME] = FIGURE("time", PARAM_TIME, "How long the copies ran on the GPU"),
-    [TRACED_EXPOSED] = FIGURE("exposed", PARAM_TIME, "The part of that time that no kernel hid"),
-    [TRACED_IDLE] = FIGURE("idle", PARAM_TIME, "How long the GPU had no work because of the calls"),
+    [TRACED_EXPOSED] =
+        FIGURE("exposed", PARAM_TIME, "The part of that time that no kernel overlapped"),
+    [TRACED_IDLE] = FIGURE("idle", PARAM_TIME, "How long the GPU was idle because of the calls"),
     [TRACED_BACK_CALLS] = FIGURE("back_calls", PARAM_COUNT, "Migrations to the host"),
-    [TRACED_BACK_BYTES] = FIGURE("back_bytes", PARAM_BYTES, "Their bytes"),
-    [TRACED_BACK_TIME] = FIGURE("back_time", PARAM_TIME, "Their time"),
+    [TRACED_BACK_BYTES] = FIGURE("back_bytes", PARAM_BYTES, "The bytes migrated to the host"),
+    [TRACED_BACK_TIME] = FIGURE("back_time", PARAM_TIME, "The time of the migrations to the host"),
     [TRACED_STEPS] = FIGURE("steps", PARAM_COUNT, "How many steps the trace marks"),
-    [TRACED_STEP_TIME] = FIGURE("step_time", PARAM_TIME, "The time in the mean step"),
-    [TRACED_STEP_EXPOSED] = FIGURE("step_exposed", PARAM_TIME, "The exposed time in the mean step"),
-    [TRACED_STEP_IDLE] = FIGURE("step_idle", PARAM_TIME, "The idle time in the mean step"),
+    [TRACED_STEP_TIME] = FIGURE("step_time", PARAM_TIME, "The copy time in an average step"),
+    [TRACED_STEP_EXPOSED] = FIGURE("step_exposed", PARAM_TIME,
+                                   "The copy time that no kernel overlapped, in an average step"),
+    [TRACED_STEP_IDLE] = FIGURE("step_idle", PARAM_TIME, "The GPU idle time in an average step"),
     [TRACED_PLAIN_LENGTH] =
-        FIGURE("plain_length", PARAM_TIME, "The length without the profiler or the start of CUDA"),
+        FIGURE("plain_length", PARAM_TIME,
+               "The length of the trace without profiler overhead and CUDA initialization"),
     [TRACED_OWN] = FIGURE("own", PARAM_TIME,
-                          "What the calls and their copies take, but for waiting on other work"),
-    [TRACED_GAIN] = FIGURE("gain", PARAM_TIME, "What the program gains if that took no time"),
+                          "The time of the calls and their copies, without waiting for other work"),
+    [TRACED_GAIN] =
+        FIGURE("gain", PARAM_TIME, "The time saved if the calls and their copies took no time"),
     [TRACED_GAIN_AS_ONE] =
-        FIGURE("gain_as_one", PARAM_TIME, "The same, with one call for each burst"),
+        FIGURE("gain_as_one", PARAM_TIME, "The same, if each burst were also made as one call"),
     [TRACED_GAIN_ASYNC] =
-        FIGURE("gain_async", PARAM_TIME, "What it gains if the host did not wait in the calls"),
+        FIGURE("gain_async", PARAM_TIME, "The time saved if the calls did not block the host"),
     [TRACED_GAIN_ASYNC_MOST] =
-        FIGURE("gain_async_most", PARAM_TIME, "The same, if they took no time either"),
-    [TRACED_WITH_OTHERS] = {"with_others", PARAM_WORD, NULL,
-                            "Whether these gains need the other sites changed too",
-                            .words = answers},
+        FIGURE("gain_async_most", PARAM_TIME, "The same, if the calls also took no time"),
+    [TRACED_WITH_OTHERS] =
+        {"with_others", PARAM_WORD, NULL,
+         "Whether these savings appear only if the other call sites are changed too",
+         .words = answers},
     [TRACED_DOUBT] = {"doubt", PARAM_SHARE, NULL,
-                      "How far the gains depend on what the trace does not say", 0, SHARE_WHOLE},
-    [TRACED_TOGETHER] = {"together", PARAM_SHARE, NULL,
-                         "The gain from changing all the sites, over the sum of their gains", 0,
-                         10 * (int64_t)SHARE_WHOLE},
+                      "The uncertainty of the savings, from what the trace does not record", 0,
+                      SHARE_WHOLE},
+    [TRACED_TOGETHER] =
+        {"together", PARAM_SHARE, NULL,
+         "The saving from changing all call sites, divided by the sum of their separate savings", 0,
+         10 * (int64_t)SHARE_WHOLE},
 };
 
 bool traced_read(const struct reader *reader, const cJSON *object, struct traced *traced)

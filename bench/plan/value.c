@@ -46,7 +46,7 @@ static const struct kind {
     [PARAM_COUNT] = {no_units, "a whole number such as 1000", ""},
     [PARAM_BYTES] = {byte_units, "a size such as 4096 or \"4 KiB\"", " of bytes"},
     [PARAM_TIME] = {time_units, "a time with its unit, such as \"250us\"", " of nanoseconds"},
-    [PARAM_SHARE] = {share_units, "a share with its sign, such as \"50%\"", " of millionths"},
+    [PARAM_SHARE] = {share_units, "a percentage such as \"50%\"", " of millionths"},
     [PARAM_WORD] = {no_units, "a word", ""},
     [PARAM_SIZES] = {byte_units, "a size such as 4096 or \"4 KiB\"", " of bytes"},
     [PARAM_REPLAY] = {byte_units, "a size, or -k to free the k-th allocation", " of bytes"},
@@ -164,12 +164,11 @@ static bool parse_quantity(const struct param *param, const char *text, int64_t 
     if (whole_digits == 0 || strspn(text, "0123456789.eE+-") < (size_t)(end - text))
         return error_set(error, "is not %s", kinds[param->kind].expected);
     if (strchr(end, ','))
-        return error_set(error,
-                         "has a comma; write fractions with a point and thousands with nothing");
+        return error_set(error, "has a comma; use a decimal point, and no thousands separator");
     if (*first == '0' && whole_digits > 1)
-        return error_set(error, "starts with a zero; thousands take no comma");
+        return error_set(error, "starts with a zero; use no thousands separator");
     if (amount == 0 && strcspn(first, "123456789") < strspn(first, "0123456789."))
-        return error_set(error, "is too small to hold");
+        return error_set(error, "is too small to represent");
     size_t length;
     return take_quantity(param, amount, keyword_trim(end, &length), number, error);
 }
@@ -214,7 +213,7 @@ static bool find_free_word(const struct param *param, const char *text, int64_t 
         ++*number;
     free(word);
     return param->words[*number] ||
-           error_set(error, "a value has from 1 to %d bytes, and no control character",
+           error_set(error, "a value must have 1 to %d bytes, and no control character",
                      PLAN_MAX_NAME_BYTES);
 }
 
@@ -246,11 +245,9 @@ bool value_read(const struct param *param, const cJSON *item, int64_t *number, s
         return value_parse(param, param->words[cJSON_IsTrue(item)], number, error);
     if (param->is_free && param->kind == PARAM_WORD) {
         char *text = value_item_text(item);
-        const bool read =
-            text ? value_parse(param, text, number, error)
-                 : error_set(
-                       error,
-                       "a range needs every value to be a whole number, a size, a time or a share");
+        const bool read = text ? value_parse(param, text, number, error)
+                               : error_set(error, "a range needs every value to be a whole number, "
+                                                  "a size, a time or a percentage");
         free(text);
         return read;
     }

@@ -17,7 +17,7 @@ static enum gpubench_memory memory_of(enum memory_kind kind)
     (offsetof(struct piece, member) == offsetof(struct gpubench_piece, member))
 _Static_assert(sizeof(struct piece) == sizeof(struct gpubench_piece) && SAME_PLACE(to) &&
                    SAME_PLACE(from) && SAME_PLACE(bytes),
-               "a plug-in is handed the job's own list, which may change before each use");
+               "a plug-in is handed the job's own list, which may change before each iteration");
 
 struct list_guard {
     struct trial *t;

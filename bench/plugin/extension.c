@@ -190,8 +190,8 @@ static bool add_library(struct extension *extension, const struct library *libra
     }
     return paired || !library->is_base ||
            error_set(error,
-                     "--against %s: no --plugin has a %s of the same name as one of its own, such "
-                     "as \"%s\"",
+                     "--against %s: no --plugin has a %s with the same name as one in this build, "
+                     "such as \"%s\"",
                      library->given, plugged_noun(library->rows), library->rows->name);
 }
 

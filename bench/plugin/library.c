@@ -134,7 +134,7 @@ static bool check_task(const struct gpubench_task *task, struct error *error)
         if (taken[keyword_index(KEYWORDS(taken), task->phases[i])])
             return error_set(
                 error,
-                "\"%s\" cannot be a phase's name: gpubench has a figure of its own by that name",
+                "\"%s\" cannot be a phase's name: gpubench already has a metric with that name",
                 task->phases[i]);
     }
     return true;
@@ -202,8 +202,8 @@ static bool read_tables(struct library *library, const struct gpubench_plugin *e
         }
     }
     return library->row_count > 0 ||
-           error_set(error, "%s: GPUBENCH_PLUGIN names no table, such as %s", library->given,
-                     tables->members);
+           error_set(error, "%s: GPUBENCH_PLUGIN is empty; give it at least one list, such as %s",
+                     library->given, tables->members);
 }
 
 bool library_load(struct library *library, struct error *error)
@@ -219,7 +219,7 @@ bool library_load(struct library *library, struct error *error)
     const struct gpubench_plugin *exported = dlsym(handle, "gpubench_plugin_v1");
     if (!exported)
         return error_set(error,
-                         "%s: no plug-in: it lacks the symbol gpubench_plugin_v1, which "
+                         "%s: not a plug-in: it lacks the symbol gpubench_plugin_v1, which "
                          "GPUBENCH_PLUGIN(...) defines",
                          library->given);
 

@@ -150,8 +150,10 @@ static bool check_parts(const struct build *a, const struct part *x, const struc
 static bool check_builds(const struct build *a, const struct build *b, char **shared,
                          struct error *error)
 {
-    bool apart = !text_equal(a->library->path, b->library->path) ||
-                 error_set(error, "they are one file; to try a build against itself, copy it");
+    bool apart =
+        !text_equal(a->library->path, b->library->path) ||
+        error_set(error,
+                  "they are the same file; to compare a build with itself, make a copy of it");
     FOR_EACH (x, a->parts, a->part_count)
         FOR_EACH (y, b->parts, b->part_count)
             apart = apart && check_parts(a, x, b, y, shared, error);

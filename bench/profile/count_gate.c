@@ -244,9 +244,9 @@ static char *find_obstacle(const struct count_comparison *comparison,
     if (obstacle || (!force && (obstacle = obstacle_of(new))))
         return obstacle;
     if (base->counts.sites->count && !new->counts.sites->count)
-        return text_format("%s has no allocation, copy or wait at all", new->name);
+        return text_format("%s has no allocation, copy or synchronization at all", new->name);
     if (comparison->changes[COUNT_UNKNOWN] == comparison->row_count)
-        return text_copy("the traces record no count that both have");
+        return text_copy("the two traces have no kind of count in common");
     return NULL;
 }
 

@@ -34,7 +34,7 @@ static char *describe_causes(const struct count_row *row)
     }
     if (row->cause_count > CAUSES_SHOWN)
         text_append(&text, "; and %s more",
-                    units_count_of(row->cause_count - CAUSES_SHOWN, "site").text);
+                    units_count_of(row->cause_count - CAUSES_SHOWN, "call site").text);
     return text;
 }
 

@@ -79,19 +79,19 @@ static char *describe(enum problem_kind kind, const char *detail)
             "libcupti.so with --cupti",
             *detail ? ": " : "", detail);
     case PROBLEM_CUPTI_TAKEN:
-        return text_copy("another profiler holds CUPTI, which serves one at a time; run without "
-                         "torch.profiler, nsys or ncu");
+        return text_copy("another profiler is using CUPTI, which allows only one at a time; run "
+                         "without torch.profiler, nsys or ncu");
     case PROBLEM_CUPTI_REFUSED:
-        return text_format("CUPTI does not start: %s. Name a libcupti.so that fits the driver and "
-                           "the GPU with --cupti",
+        return text_format("CUPTI does not start: %s. Use --cupti to name a libcupti.so that "
+                           "supports this driver and GPU",
                            detail);
     case PROBLEM_NO_GPU_RECORDS:
         return text_format("CUPTI gives no records of the GPU's work (%s), so idle time is not "
-                           "known. Name a libcupti.so that fits the GPU with --cupti",
+                           "known. Use --cupti to name a libcupti.so that supports this GPU",
                            detail);
     case PROBLEM_GPU_RECORDS_DROPPED:
-        return text_copy("CUPTI dropped some records of the GPU's work, so idle time is too high; "
-                         "the calls are all there");
+        return text_copy("CUPTI dropped some records of the GPU's work, so GPU idle time is "
+                         "overstated; the host's calls are complete");
     case PROBLEM_CANNOT_WRITE:
         return text_format("recording stopped early: %s: cannot write: %s; set TMPDIR to a folder "
                            "with room",

@@ -49,7 +49,8 @@ bool saver_finish(struct saver *saver)
         saver->saved = waitpid(saver->process, &status, 0) > 0 && status == 0;
     if (WIFSIGNALED(status)) {
         struct error error;
-        error_set(&error, "writing it ended by a signal: %s", strsignal(WTERMSIG(status)));
+        error_set(&error, "the process that writes it was killed by a signal: %s",
+                  strsignal(WTERMSIG(status)));
         saver->complain(&error);
     }
     saver->process = 0;

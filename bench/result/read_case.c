@@ -107,7 +107,7 @@ static bool read_row(void *owner, const cJSON *json, struct error *error)
         return false;
     const char *name = text_at(json, "name", "");
     if (!*name || strchr(name, '/'))
-        return error_set(error, "a strategy's name must not be empty or hold a slash");
+        return error_set(error, "a strategy's name must not be empty or contain a slash");
     if (case_row(c, name))
         return error_set(error, "two strategies are named \"%s\"", name);
 

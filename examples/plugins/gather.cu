@@ -16,7 +16,7 @@ static __global__ void gather(const gpubench_piece *pieces)
 static cudaError_t open_list(void **list, gpubench_case *job)
 {
     if (job->from == GPUBENCH_PAGEABLE || job->to == GPUBENCH_PAGEABLE)
-        return gpubench_decline(job, "a kernel cannot reach pageable memory");
+        return gpubench_decline(job, "a kernel cannot access pageable memory");
     return cudaMallocHost(list, job->count * sizeof(gpubench_piece));
 }
 

@@ -1,4 +1,4 @@
-/* The smallest plug-in: one cudaMemcpyAsync for each piece. */
+/* The smallest plug-in: one cudaMemcpyAsync per piece. */
 #include <gpubench/plugin.h>
 
 static cudaError_t copy(void *state, const struct gpubench_piece *pieces, size_t count,
@@ -13,6 +13,6 @@ static cudaError_t copy(void *state, const struct gpubench_piece *pieces, size_t
 }
 
 static const struct gpubench_copy_strategy copies[] = {
-    {.name = "loop", .summary = "One cudaMemcpyAsync for each piece", .copy = copy}};
+    {.name = "loop", .summary = "One cudaMemcpyAsync per piece", .copy = copy}};
 
 GPUBENCH_PLUGIN(.copies = copies, .copy_count = 1);

@@ -29,12 +29,12 @@ advises() {
 
 # One call leaves 4 of the 44 ms. Pinned copies leave 10 of the 40, on the GPU.
 advises
-prints "train.py:8 (load): saves about 4.00 ms a step (2.96 ms to 5.40 ms), 20% of the run. Move them in one call: \`gpucopy.to"
-grep -qE 'Or, in its place: Pin the tensors.*Event.*synchronize\(\).*saves about 3.00 ms' "$scratch/out" ||
+prints "train.py:8 (load): saves about 4.00 ms per step (2.96 ms to 5.40 ms), 20% of the run. Move them in one call: \`gpucopy.to"
+grep -qE 'Alternatively: Pin the tensors.*Event.*synchronize\(\).*saves about 3.00 ms' "$scratch/out" ||
     fail "no second choice with its wait"
 omits graph
 omits cudaMemcpy
-omits "No strategy explains"
+omits "does not explain that"
 advises 'traced.language = "c"'
 grep -qE 'gpucopy_pieces.*cudaStreamSynchronize.*cudaMallocHost.*cudaEventSynchronize' "$scratch/out" || fail "not C"
 omits torch
@@ -43,7 +43,7 @@ advises 'row("auto") |= {name, status: "skipped"} | .cases[0].verdict.winners = 
 prints pin_memory
 omits gpucopy
 advises 'traced += {gain: "10ms", gain_as_one: "10ms", gain_async: 0, gain_async_most: "10ms", doubt: "15%"}'
-prints "saves about 900 us a step (600 us to 1.35 ms)"
+prints "saves about 900 us per step (600 us to 1.35 ms)"
 advises 'traced += {own: "20ms", gain: "20ms", gain_as_one: "20ms", gain_async_most: 0}' # it is faster than the benchmark
 prints "saves about 1.60 ms"
 # Not waiting gains time where the copy itself is no faster, but only the driver's small copies can.
@@ -56,21 +56,21 @@ omits "needs no wait"
 advises "$unwaited | traced += {calls: 10000, pattern: \"implicit\"}"
 prints "This operator uploads"
 advises 'traced.pattern = "implicit"'
-prints "no ready change"
+prints "knows no change"
 advises "$unwaited"
-prints "no advice, since none of the changes on offer ran."
+prints "no advice, since none of the alternatives ran."
 advises 'traced.pattern = "scalars" | rows({"split-sync": 4000, merged: 40, auto: 30})
          | .cases[0].params = {from: "device", to: "pinned"}'
 prints "torch.stack(values).tolist()"
 omits gpucopy
 
 advises 'traced.plain_length = "5s"'
-prints "change nothing. The most to gain is 40.0 ms, under 1% of the run."
+prints "change nothing. The best alternative saves 40.0 ms, under 1% of the run."
 advises 'rows({"split-sync": 240, auto: 239}) | traced += {time: "12ms", exposed: "12ms"}'
-prints "change nothing. No change on offer gains"
-prints "ran at 8.33 GB/s in the trace; here the same calls reach 41.7 GB/s, and one plain copy 50.0. No strategy explains that"
+prints "change nothing. No alternative beats"
+prints "ran at 8.33 GB/s in the trace; here the same calls reach 41.7 GB/s, and one plain copy 50.0. The way of copying does not explain that"
 advises '.cases[0].bytes = 4096 | rows({"split-sync": 20, auto: 10})'
-prints "no advice, since it holds only 4 KiB of the trace's 95.4 MiB"
+prints "no advice, since the benchmark holds only 4 KiB of the trace's 95.4 MiB"
 omits saves
 
 # Where a trace has no calls, or a config is of release 1.1, the range is wide.
@@ -85,12 +85,12 @@ second='.cases[1] += {params: {memory: "device"}, verdict: {baseline: "separate"
         traced: {pattern: "reallocations", length: "260ms", plain_length: "200ms", calls: 200, bursts: 200,
                  own: "52ms", gain: "52ms", gain_async: "10ms", gain_async_most: "60ms", together: "90%"}}]'
 advises "$second"
-grep -qE 'cu:3 .x.: saves about 59.[78] ms.*once, before the loop.*cudaStreamSynchronize.*cudaMallocAsync.*train.py:8.*All of it together: saves about 89.8 ms' \
+grep -qE 'cu:3 .x.: saves about 59.[78] ms.*once, before the loop.*cudaStreamSynchronize.*cudaMallocAsync.*train.py:8.*All changes together: saves about 89.8 ms' \
     "$scratch/out" || fail "not two sites and their total"
 exits 0 gpubench report "$result" -o "$scratch/site"
-tr -d '\n' <"$scratch/site/index.html" | grep -qE 'The sites in the trace.*&lt;b&gt;.*What to change.*<code>gpucopy.to\(tensors, device\)</code>.*time now, and after.*Findings' ||
+tr -d '\n' <"$scratch/site/index.html" | grep -qE 'Call sites in the trace.*&lt;b&gt;.*What to change.*<code>gpucopy.to\(tensors, device\)</code>.*time now, and after.*Findings' ||
     fail "the report does not open with the sites, the advice and its figure"
-grep -qF "all of it together" "$scratch"/site/figures/savings.svg || fail "no total in the figure"
+grep -qF "all changes together" "$scratch"/site/figures/savings.svg || fail "no total in the figure"
 
 # Migrations are set against explicit copies, also where managed memory may not run.
 advises '.cases[0] += {suite: "managed", params: {width: 250000}, verdict: {baseline: "explicit-pinned", winners: ["explicit-pinned"]},
@@ -112,9 +112,13 @@ for without in 'del(traced)' 'traced = "damaged"'; do
 done
 # A config that is written by hand ends with the same words, and no saving.
 advises '.config.benchmarks[0] |= {name}'
-prints "rows: List the pieces, copy them with one call of \`gpucopy_pieces\`"
+prints "rows: Put the copies in a list, pass it to \`gpucopy_pieces\`"
 omits saves
 # They are the winner's, though a loser has words of its own.
 advises '.config.benchmarks[0] |= {name} | .cases[0].verdict.winners = ["graph"]'
-prints "capture the split copies once"
+prints "a CUDA graph with one copy per piece"
 omits gpucopy
+# Over a sweep they are for the strategy that wins or ties most often, wherever it stands in a tie.
+advises '.config.benchmarks[0] |= {name}
+    | .cases = [(.cases[0] | .id += "/a" | .verdict.winners = ["graph", "auto"]), .cases[0]]'
+prints "the strategy \`auto\`, which wins or ties in 2 of 2 cases."

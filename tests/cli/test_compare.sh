@@ -13,11 +13,11 @@ gate() {
 
 slow='row("pool") |= scale(1.3)'
 gate 0 .
-prints 'Passed in part: 4 unchanged; 4 rows could not see a slowdown as small as their threshold.'
+prints 'Passed in part: 4 unchanged; in 4 rows, noise could hide a slowdown as large as the threshold.'
 exits 0 gpubench compare base.json new.json --threshold ' 15 %'
 prints 'No regression: 4 unchanged.'
 exits 2 gpubench compare base.json
-says 'has no baseline'
+says 'has nothing to be compared with'
 gate 0 'row("pool") |= scale(0.5)'
 prints '1 faster'
 gate 1 "$slow | .environment.driver = \"580.2\""
@@ -59,13 +59,13 @@ for unlike in '.environment.gpu = "Other"' .environment.{emulated,smoke}' = true
     says --force
     exits 5 gpubench compare new.json newer.json
     gate 0 "$unlike" --force
-    prints 'Compared by force'
+    prints 'Compared only because of --force'
 done
 gate 5 "$slow | .environment.gpu = \"Other\""
 
 link='(row("kernel"), .cases[0].ceiling) |= scale(1.3)'
 gate 5 "$link"
-prints 'its ceiling slowed too'
+prints 'a plain copy slowed too'
 gate 1 "$link" --absolute
 
 gate 0 "$slow" --threshold 35%
@@ -75,11 +75,11 @@ prints '1 ignored'
 prints '"typo/*" matches no row'
 for bad in 5 -5% nan% 1e1% % ''; do
     gate 2 . --threshold "$bad"
-    says 'is not a share'
+    says 'is not a percentage'
 done
 echo '{"a": 0.05}' >limits.json
 gate 2 . --thresholds limits.json
-says 'limits.json: "a": must be a share'
+says 'limits.json: "a": must be a percentage'
 gate 2 . --format xml
 says 'text|markdown|json|junit'
 gate 2 . -o base.json

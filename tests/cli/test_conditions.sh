@@ -13,18 +13,18 @@ while IFS='|' read -r members reason; do
     GPUBENCH_EMULATOR_DRIVER_VERSION=0 exits 2 gpubench -c "$config"
     says "$reason"
 done <<'END'
-"rank_by": "stall"|a case needs a neighbour
+"rank_by": "stall"|needs concurrent kernels
 "params": {"from": "file", "to": "pinned"}|host to host
 "params": {"from": "device", "to": "file"}|"file"
-"params": {"from": "file", "duplex": "yes"}|cannot be duplex
-"params": {"from": "file", "from_layout": "separate"}|cannot be separate
-"params": {"from": "device", "to": "pinned", "to_pages": "fresh"}|only a pageable destination
-"params": {"pieces": "changing", "from_layout": "strided"}|whose layout is shuffled
-"params": {"width": 8}|"width" means nothing without "faces"
+"params": {"from": "file", "duplex": "yes"}|cannot be combined with duplex=yes
+"params": {"from": "file", "from_layout": "separate"}|cannot be combined with from_layout=separate
+"params": {"from": "device", "to": "pinned", "to_pages": "fresh"}|to_pages=fresh needs to=pageable
+"params": {"pieces": "changing", "from_layout": "strided"}|pieces=changing needs from_layout=shuffled
+"params": {"width": 8}|"width" has no effect without "faces"
 "params": {"faces": "x", "count": 8}|"faces" replaces "count"
 "params": {"faces": "x", "sizes": [8]}|"faces" replaces "sizes"
 "params": {"faces": "x", "to_layout": "shuffled"}|"faces" replaces "to_layout"
-"params": {"faces": "x", "pieces": "changing"}|cannot be changing
+"params": {"faces": "x", "pieces": "changing"}|cannot be combined with pieces=changing
 "params": {"faces": "x", "size": 0}|a size of 0
 "params": {"faces": "all", "depth": 2, "halo": 3}|thicker than the grid
 END

@@ -26,7 +26,7 @@ pool='rows("small-buffers") | select(.name == "pool")'
 
 gate 0 .
 gate 5 'rows("small-buffers") |= scale(2) | .environment.cpu_loop_us *= 1.05'
-prints "the machine may be to blame"
+prints "are limited by the CPU or PCIe, so the machine may"
 exits 1 gpubench compare "${bases[@]}" new.json --absolute
 gate 5 '(rows("bulk-up"), ceiling("bulk-up")) |= scale(10)'
 gate 1 '(rows("on-device"), ceiling("on-device")) |= scale(3) | .environment.driver = "590"'
@@ -35,7 +35,7 @@ gate 1 '(rows("on-device"), ceiling("on-device")) |= scale(3) | .environment.dri
 drift='rows("small-buffers") |= scale(1.18)'
 bases=(machine-1-run-4.json)
 gate 0 "$drift"
-prints "its peers slowed too, 1.18x"
+prints "similar rows slowed too, 1.18x"
 gate 1 "$drift" --absolute
 gate 5 'rows("small-buffers") |= scale(1.3)'
 gate 1 "$drift | ($pool) |= scale(1.25)"
@@ -98,12 +98,12 @@ for fault in 'every_row |= scale(10)' 'rows("small-buffers") |= scale(1.5)' 'row
     "del($pool)" "($pool) |= {name, status: \"failed\", reason: \"wrong data\"}"; do
     edit machine-1-run-7.json r/machine-1-run-10.json "$fault"
     exits 5 gpubench compare r/machine-1-run-{10,1}.json
-    says "machine-1-run-10.json is the newest run but is not given last"
+    says "machine-1-run-10.json is the newest run but is not the last argument"
     exits 5 gpubench compare r/*.json --format junit
     prints '<error message="r/machine-1-run-10.json is the newest run'
 done
 exits 0 gpubench compare r/*.json --force
-prints "Compared by force"
+prints "Compared only because of --force"
 
 # Baselines may be the newer runs, and the run that is given last is still judged.
 exits 0 gpubench compare machine-1-run-{5,6,7,1}.json
@@ -125,7 +125,7 @@ prints "Regression: 31 slower, 9 undecided"
 edit machine-1-run-7.json milder.json "($pool) |= scale(1.5)"
 exits 1 gpubench compare machine-1-run-1.json slow-2.json milder.json
 exits 5 gpubench compare machine-1-run-1.json slow-{2,3,4,5,7}.json --format json -o gate.json
-prints "40 rows took twice as long as before"
+prints "40 rows took at least twice as long as before"
 holds gate.json 'all(.rows[]; .change == "undecided" and (.note | endswith("x that of machine-1-run-1.json")))'
 exits 0 gpubench compare machine-1-run-1.json slow-{2,3,4,5,7}.json --threshold 2000%
 exits 0 gpubench compare machine-1-run-1.json slow-{2,3,4,5,6,7}.json
@@ -153,7 +153,7 @@ gate 0 "($pool) |= scale_rounds(6; 10)"
 # Too few rounds on either side leave a row that passed its threshold unjudged.
 bases=(machine-1-run-{1,2,3}.json)
 gate 5 'every_row |= (scale(1.9) | keep_rounds(3))'
-prints "40 rows slowed by more than the threshold, with too few rounds"
+prints "40 rows slowed by more than the threshold, but there are too few rounds"
 gate 5 'rows("on-device") |= (scale(1.06) | keep_rounds(3))'
 gate 1 'rows("on-device") |= (scale(1.9) | keep_rounds(4))'
 gate 0 'rows("on-device") |= keep_rounds(3)'

@@ -19,7 +19,7 @@ exits 0 gpubench history "$scratch"/run-*.json -o trends
 prints 'Between commits c14 and c15'
 prints 'First seen in run-25.json'
 prints 'driver 570.1 -> 580.2'
-prints 'Lasting steps in 2 of 4 rows.'
+prints 'Lasting changes in 2 of 4 rows.'
 for label in '1.20x at c15' c10 c21 '140 µs'; do
     grep -qF ">$label<" trends/buffers-pool.svg || fail "the figure lacks: $label"
 done
@@ -33,14 +33,14 @@ grep -qx '5 156 155.688 156.312 156' trends/buffers-pool.dat || fail "a run has 
 
 exits 0 env PATH=/nowhere "$build/gpubench-emulated" history run-*.json -o bare
 says gnuplot-nox
-grep -q 'Lasting steps' bare/history.md || fail "without gnuplot there is no page"
+grep -q 'Lasting changes' bare/history.md || fail "without gnuplot there is no page"
 ! grep -q '\.svg' bare/history.md || fail "history.md shows figures that were not drawn"
 
 exits 0 gpubench history run-*.json --format json
 holds out '[.steps[] | [.id, .first_run.commit, .run_before.commit, .ratio, .followed_ceiling]]
     == [["buffers/pool", "c15", "c14", 1.2, false], ["rows/count=1000/kernel", "c17", "c16", 1.3, true]]'
 exits 0 gpubench history run-*.json --threshold 80%
-prints 'No lasting step. A new slowdown of 80% would have been seen.'
+prints 'No lasting change. A new slowdown of 80% would have been detected.'
 
 # Copies of a run, as overlapping globs give, do not make its spike a lasting step.
 cp run-27.json latest.json
@@ -63,7 +63,7 @@ prints 'Between commits a3db5c13 and 9c6b057a'
 grep -qE 'kernel +slower +1.08x +549 us +595 us' out || fail "the step in time is not found"
 grep -qE 'pool +more memory +8.00x +80 MiB +640 MiB' out || fail "the step in memory is not found"
 grep -qE 'separate +more memory +0 B +2 MiB' out || fail "the step from no memory is not found"
-prints 'Lasting steps in 3 of 4 rows.'
+prints 'Lasting changes in 3 of 4 rows.'
 grep -qF '>512 MiB<' eight/buffers-pool-memory.svg || fail "memory has no figure"
 (cd eight && for script in *.gp; do gnuplot -e 'format = "pdf"' "$script"; done)
 faults_of_text eight >out
@@ -76,7 +76,7 @@ holds out '.rows[0].least_seen == 0.05 and .rows[1].least_seen > 0.1'
 # A run halfway between two levels could belong to either.
 jq '(.cases[1].strategies[1].us | .. | numbers) *= 1.095' run-26.json >halfway.json
 exits 0 gpubench history run-{19..25}.json halfway.json run-{27..30}.json
-prints 'or elsewhere between commits c13 and c15'
+prints 'may be anywhere between commits c13 and c15'
 
 # Without commits the files are named.
 for run in run-*.json; do jq '.environment.labels = {}' "$run" >"plain-$run"; done
@@ -115,7 +115,7 @@ made_up one.json '.environment.emulated = true | .cases[0].id = "`touch ran`\"\n
 exits 0 gpubench history one.json -o one
 prints 'an emulated run'
 prints 'fewer than the 6 runs'
-prints 'too few runs to have seen one'
+prints 'too few runs to detect one'
 [[ ! -e one/ran && ! -e ran ]] || fail "a row's id was run as a command"
 exits 2 gpubench history one.json absent.json
 says absent.json
@@ -134,8 +134,8 @@ exits 0 gpubench history stall-*.json --format json
 holds out '[.steps[] | [.id, .before_us, .after_us, .ratio]] == [["rows/count=1000/kernel", -20, 470, 1.5]]'
 exits 0 gpubench history stall-*.json -o stalls
 grep -qE 'slower +1.50x +-20.0 us +470 us' out || fail "not the stalls themselves"
-prints "with a plain copy's time added"
+prints "the time of a plain copy is added"
 grep -qx '0 -20 .* -20' stalls/*-split.dat || fail "the figure does not show the stall"
 [[ $(grep -c '\.svg)' stalls/history.md) == 2 ]] || fail "a stall has no figure"
 exits 1 gpubench compare stall-17.json stall-18.json
-prints "with a plain copy's time added"
+prints "the time of a plain copy is added"

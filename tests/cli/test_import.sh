@@ -13,7 +13,7 @@ imports "$whole" $pytorch
 holds "$config" '.benchmarks[] | select(.name == "device-to-pageable").params | .from == "device" and .to == "pageable"'
 prints "2,560  alive at the peak; 2 not freed"
 for omission in "1 event on other devices" "1 peer copy" "1 copy with no size" "unknown memory" \
-    "1 copy from host to host" "not in CUDA device memory" "1 free with no allocation" "no stacks"; do
+    "1 copy from host to host" "not in CUDA device memory" "1 free with no allocation" "no call stacks"; do
     prints "$omission"
 done
 
@@ -27,7 +27,7 @@ imports "$whole" "$(edited $pytorch -e '1s/^/\xEF\xBB\xBF/' -e 's/$/\r/')"
 imports "$whole" "$(edited $pytorch -e '1s/.*/[/' -e "\$s/.*/,]/")"
 exits 0 gpubench import $pytorch
 holds "$scratch/out" '.title == "Imported from pytorch.json"'
-says "In the config"
+says "Benchmarks in the config"
 
 imports '{"device-to-device": [64]}' $pytorch --device 1
 imports '{"pinned-to-device": [1000, 3000], "device-to-pageable": [7]}' $pytorch --from 100us --to 0.4ms

@@ -62,7 +62,7 @@ traced pageable-to-device '{length: 1005, time: 102, steps: 1}'
 
 imports "{$with_reads}" pytorch-2021.json
 has_every_figure
-prints "8 allocations and frees with no address"
+prints "8 allocations and frees without addresses"
 for field in Bytes "Device Type"; do
     imports "{$with_reads}" "$(edited pytorch.json "s/\"$field\"/\"Other\"/g")"
     prints 'allocations and frees with no "Bytes" or no "Device Type"'
@@ -71,7 +71,7 @@ imports "{$with_reads, $heap}" "$(edited pytorch.json 's/blend/\\q/')"
 prints "2 events other than a copy"
 
 imports "{${with_reads/pinned-to-device/pageable-to-device-2}, $heap}" pytorch-rocm.json
-prints "the host's memory is pageable in 8 copies"
+prints "host memory is pageable in 8 copies"
 prints "--host pinned"
 exits 0 gpubench import pytorch-rocm.json --host pinned -o "$config"
 holds "$config" '[.benchmarks[].name | select(test("pinned"))] | length == 3'
@@ -119,7 +119,7 @@ imports '{"allocations": [1048576]}' "$(changed "DROP TABLE $memcpy; DROP TABLE 
 prints "the size is assumed"
 prints "--cuda-memory-usage"
 refuses "it has no copy or allocation" "$(changed "DROP TABLE $memcpy; DROP TABLE CUPTI_ACTIVITY_KIND_RUNTIME")"
-refuses "no export of Nsight Systems" "$(changed "DROP TABLE $memcpy; DROP TABLE StringIds")"
+refuses "not an Nsight Systems export" "$(changed "DROP TABLE $memcpy; DROP TABLE StringIds")"
 refuses "$memcpy has no column \"bytes\"" "$(changed "ALTER TABLE $memcpy DROP bytes")"
 refuses "$memcpy: row 1: -1 cannot be a copy's size" "$(changed "UPDATE $memcpy SET bytes = -1")"
 head -c -1 nsys.sqlite >"$input"
@@ -168,7 +168,7 @@ for opcode in c R b i o '\x81' '\x92' '\x82' '\x83' '\x84' P Q; do
     printf '\x80\x02%b.' "$opcode" >"$input"
     refuses "would import or call code" "$input"
 done
-refuses "no memory snapshot" "$(pickled '{"weights": {"device_traces": []}}')"
+refuses "not a PyTorch memory snapshot" "$(pickled '{"weights": {"device_traces": []}}')"
 refuses "_record_memory_history" "$(pickled '{"segments": [], "device_traces": [[]]}')"
 refuses 'an event has no "size"' "$(pickled '{"device_traces": [[{"action": "alloc", "addr": 1}]]}')"
 head -c -1 snapshot.pickle >"$input"

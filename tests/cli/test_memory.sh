@@ -20,7 +20,7 @@ shows() {
 }
 shows .
 reads 'On memory, `single` and `torch` tie, reserving 66 MiB against 80 MiB for `cached`.'
-reads '`cached` is only a yardstick'
+reads '`cached` only shows the lowest possible cost'
 reads '`torch` is the best, at 40.0 us. Allocate the buffers as PyTorch tensors, with `pin_memory=True` for pinned ones'
 exits 0 gpubench report r.json -o report
 grep -q '^1 [0-9] 130 .* 1.00663e+08 .*# pool' report/figures/*-tradeoff.dat || fail "no point for pool"
@@ -32,7 +32,7 @@ reads '`pool` is the best, at 130 us. Call `cudaMallocAsync'
 shows 'row("pool") |= (.name = "mine" | .summary = "My own" | scale(0.1))'
 reads '`mine` is the best'
 shows 'del(row("separate", "pool", "torch"))'
-reads 'No allocator ran that can be linked or set'
+reads 'No ready-made allocator ran'
 shows '.cases[0].verdict.winners = ["single"] | del(row("cached")) | .cases[0].strategies[] |= holds(66)'
 omits yardstick
 omits 'On memory'
@@ -40,10 +40,10 @@ omits 'On memory'
 shows '.cases[0].verdict.winners = ["rmm-arena"] | row("cached").name = "rmm-arena"'
 reads 'Keep one `rmm::mr::arena_memory_resource'
 reads 'An arena never grows'
-omits 'Measured as `pool`'
+omits 'This is the strategy `pool`'
 
 shows '.cases[0] += {rank_by: "reserved_bytes", verdict: {baseline: "separate", winners: ["single", "torch"]}}'
-reads 'reserving 66 MiB against 128 MiB for `separate`. On time, `cached` wins.'
+reads 'reserving 66 MiB against 128 MiB for `separate`. On speed, `cached` wins.'
 [[ $(awk '/ MiB/ && /x / {printf "%s ", $1}' out) == "single torch cached pool separate "* ]] || fail "not in order of memory"
 shows '.cases += [.cases[0] | .id = "larger" | .params.size = 8192 | .strategies[1] |= holds(100)]'
 reads 'On memory, `torch` reserves least in every case. The largest saving over `separate` is 62 MiB of 128 MiB, by `single` at size=4,096.'
@@ -85,7 +85,7 @@ gate 0 'row("pool") |= holds(66)'
 reads 'down from 96 MiB'
 gate 1 'row("pool") |= out_of_memory'
 gate 0 'row("pool").counters.reserved_bytes = null'
-reads 'its memory could not be counted'
+reads 'its memory use could not be measured'
 gate 5 'row("pool").counters.reserved_bytes = null | .cases[0].rank_by = "reserved_bytes"'
 
 # A run that failed the gate, and is then among the baselines, hides nothing.

@@ -57,7 +57,7 @@ pair 5 "$long | row(\"mine\").us.time.rounds[range(0; 72; 6)] *= 10"
 prints "its mean is 2.39x that of its older build"
 pair 5 'row("mine").us.time.rounds |= .[:7]'
 prints "too few rounds"
-prints "more rounds"
+prints "raise max_time in the config (or rounds"
 
 # Stalls may be zero or less, and are set against a plain copy's 1,000 us.
 stalls() { echo ".cases[0].rank_by = \"stall\" | row(\"mine@base\") |= (.us.stall = .us.time | .us.stall.rounds[] = -3)
@@ -70,9 +70,9 @@ holds out '[.rows[] | select(.change == "slower") | .base_us, .new_us] == [20, 3
 
 pair 3 'row("mine") += {status: "failed", reason: "wrong data"}'
 pair 3 'row("mine@base") += {status: "failed", reason: "wrong data"}'
-prints "its base failed"
+prints "its older build failed"
 pair 3 'row("mine@base") += {status: "failed", reason: "crashed"} | row("mine") += {status: "skipped", reason: "ended"}'
-prints "its base failed: crashed"
+prints "its older build failed: crashed"
 pair 0 '.environment.shared_by_plugins = "/opt/libwork.so"'
 prints "share code that is not compared: /opt/libwork.so"
 pair 5 'row("mine") += {status: "skipped", reason: "declined"}'

@@ -85,4 +85,4 @@ for night in 1 2; do
     done
 done
 grep -q "2 runs of" trends/index.html || fail "the page lacks a night"
-grep -q "No lasting step" "$GITHUB_STEP_SUMMARY" || fail "the summary lacks the history"
+grep -q "No lasting change" "$GITHUB_STEP_SUMMARY" || fail "the summary lacks the history"

@@ -30,7 +30,7 @@ for kernel in interior near; do
     exits 0 run $kernel
     only skipped explicit-overlap
 done
-holds r.json '.cases[1].strategies[2].reason | test("slice")'
+holds r.json '.cases[1].strategies[2].reason | test("`slicing`")'
 exits 0 run flat
 only skipped pitched repitch padded rows rows-single chunks explicit-overlap
 
@@ -52,7 +52,7 @@ exits 0 gpubench -c layout -c managed --plugin jacobi.so --set kernel=add,jacobi
 prints kernel/width=2047/height=2048/kernel=add/code=tuned/linear
 prints kernel/width=2047/height=2048/kernel=jacobi/linear
 omits kernel=jacobi/code
-says '"touch" is left out where the kernel has no use for it'
+says '"touch" is ignored for kernels that do not use it'
 exits 0 gpubench -c c.json --plugin jacobi.so --dry-run
 says "add --set kernel=jacobi"
 exits 2 gpubench -c c.json --set kernel=jacobi --dry-run
@@ -70,10 +70,10 @@ fails_everywhere() {
 fails_everywhere writes-nothing "writes nothing to out.0."
 fails_everywhere default-stream "writes nothing to out.0. on the stream that it is given"
 fails_everywhere skips-border "leaves 6 of the 54 elements of out.0. unwritten.*writes_part"
-fails_everywhere adds-to-output "another out.0. when it runs again"
+fails_everywhere adds-to-output "a different out.0. when it runs again"
 fails_everywhere adds-to-sum "wrong data"
 fails_everywhere far-interior "at element 1 of row 0"
-fails_everywhere changes-input "another out.0. when it runs again"
+fails_everywhere changes-input "a different out.0. when it runs again"
 fails_everywhere inexact "where the reference gives"
 fails_everywhere far "at element 0 of row 0 of out.0., [0-9.]+ where the reference gives [0-9.]+$"
 fails_everywhere idle "wrong data"
@@ -93,7 +93,7 @@ holds r.json 'all(.cases[].strategies[]; .reason == "not for rows of 13")'
 # A lost context costs its row, and a crash before any trial its case.
 exits 3 run loses-context --skip '*/rows*' --skip '*/explicit-overlap'
 only failed chunks
-says "cudaErrorLaunchFailure ended the CUDA context"
+says "cudaErrorLaunchFailure destroyed the CUDA context"
 exits 3 run split --only layout --set width=666,5
 holds r.json '.complete and all(.cases[0].strategies[]; .reason | test("outside any trial")) and all(.cases[1].strategies[]; .verified)'
 
@@ -117,4 +117,4 @@ exits 3 gpubench compare r.json --force
 exits 2 gpubench -c c.json --plugin kernels.so --against same.so
 says "same.so has no row"
 exits 2 gpubench -c c.json --plugin kernels.so --against jacobi.so
-says "no --plugin has a kernel of the same name"
+says "no --plugin has a kernel with the same name"

@@ -94,10 +94,10 @@ holds r.json '.cases[0].strategies | length == 101'
 exits 0 gpubench show r.json
 
 refuses "--against needs --plugin" --against routine.so
-refuses "no --plugin has a strategy of the same name" --plugin loop.so --against routine.so
-refuses "only with --against" --plugin loop.so --threshold 1%
+refuses "no --plugin has a strategy with the same name" --plugin loop.so --against routine.so
+refuses "need --against" --plugin loop.so --threshold 1%
 ln -s routine.so link.so
-refuses "would share their code: they are one file" --plugin routine.so --against link.so
+refuses "would share their code: they are the same file" --plugin routine.so --against link.so
 cp routine.so same.so
 loads --plugin routine.so --against same.so --only '*/mine'
 prints /mine@base

@@ -55,7 +55,7 @@ caught() {
     caught once '`check` of tasks.so failed: not filled'
     caught trusts '`check` passes before the first run'
     caught weak-reset '`check` passes right after `reset`'
-    caught no-phases 'it starts the phase "fill", which its `phases` do not name'
+    caught no-phases 'the task starts the phase "fill", which is not in its `phases`'
     caught bad-close '`close` of tasks.so failed: a buffer is still in use'
 }
 
@@ -68,7 +68,7 @@ says '"declared" must be a number, not "4 KiBB"'
 for name in decalred Declared declared_bytes; do
     custom '"fills"' "{\"$name\": 4096}"
     exits 3 run
-    says "it reads no parameter \"$name\"; did you mean \"declared\"?"
+    says "the task reads no parameter \"$name\"; did you mean \"declared\"?"
 done
 custom '"fills"' '[{"declared": 1, "declared2": 1}, {"repeat": 1}, {"declared": 1}]'
 exits 0 run
@@ -110,10 +110,10 @@ refuses '{"a/b": 1}' 'no "/" or "="'
 refuses '{"a": null}' 'params.a: expected a number, a text, true or false'
 refuses '{"a": [[1]]}' 'expected a number'
 refuses '{"a": []}' 'the list is empty'
-refuses '{"a": ""}' 'a value has from 1 to'
+refuses '{"a": ""}' 'a value must have 1 to'
 refuses '{"a": {"from": 0.5, "to": 2, "step": 1}}' 'a range needs'
 refuses '{"a": 1, "A": 2}' 'is repeated'
 refuses '[3]' 'expected an object'
 refuses "$(jq -nc '[range(33) | {"p\(.)": 1}] | add')" 'more than 32 parameters'
 refuses '{"count": 1}' 'did you mean "count"?' --set cuont=2
-refuses '{"a": "x"}' 'a value has from 1 to' --set a=
+refuses '{"a": "x"}' 'a value must have 1 to' --set a=

@@ -9,7 +9,7 @@ names='[.cases[0].strategies[].name]'
 uploads '"split"'
 exits 0 gpubench -c c.json --plugin loop.so --plugin "$scratch/routine.so" -o r.json
 holds r.json "$names"' == ["split", "loop", "mine"] and all(.cases[0].strategies[]; .verified)'
-holds r.json '.cases[0].strategies[1].summary == "One cudaMemcpyAsync for each piece"'
+holds r.json '.cases[0].strategies[1].summary == "One cudaMemcpyAsync per piece"'
 holds r.json '.environment.plugins[0] == {path: "loop.so", base: false, sha256: "'"$(sha256sum <loop.so | cut -c-64)"'"}'
 holds r.json '.environment.command | endswith("gpubench -c c.json --plugin loop.so --plugin routine.so")'
 exits 0 gpubench show r.json

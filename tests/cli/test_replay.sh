@@ -55,7 +55,7 @@ advises() {
 }
 advises .
 reads 'expandable segments reserve 180 MiB less. Run PyTorch with `PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True`.'
-reads '820 MiB for 800 MiB of tensors, against 1,000 MiB as `torch`'
+reads '820 MiB for 800 MiB of tensors, against 1,000 MiB for `torch`'
 omits cudaMallocAsync
 advises 'row("torch-expandable") |= holds(990)'
 reads 'little or no memory'

@@ -41,7 +41,7 @@ grep -o 'href="#[^"]*' one/index.html | cut -d'#' -f2 | while read -r anchor; do
     has one/index.html "id=\"$anchor\""
 done
 [[ $(grep -c 'rows-time.svg' one/report.md) == 1 ]] || fail "the page repeats its first figure"
-[[ $(grep -c 'One cudaMemcpyAsync for each' one/report.md) == 1 ]] || fail "the page repeats its glossary"
+[[ $(grep -c 'One cudaMemcpyAsync per piece' one/report.md) == 1 ]] || fail "the page repeats its glossary"
 has one/figures/rows-time.txt "Made-up GPU (driver 570.1); 6 rounds."
 both_have one "Error bars are 95% confidence intervals of the median."
 
@@ -54,7 +54,7 @@ has plugged/figures/rows-time.svg ">Rows going up<"
 has plugged/index.html '<a href="#rows">Rows going up</a>'
 grep -m 1 'My gather' plugged/index.html >first
 for meaning in '<code>My gather</code>: Mine, &lt;b&gt;.' '@base</code>: The older build of' \
-    '<code>split</code>: One cudaMemcpyAsync for each piece.'; do
+    '<code>split</code>: One cudaMemcpyAsync per piece.'; do
     has first "$meaning"
 done
 
@@ -162,7 +162,7 @@ for node in 1 2 3 4; do
         | row(\"split\", \"kernel\") |= scale($((node == 3 ? 2 : 1)))"
 done
 exits 0 gpubench report node?.json -o fleet
-both_have fleet "1 of 4 machines stands apart"
+both_have fleet "1 of 4 machines differs from the rest"
 has fleet/report.md "**node3, device 1**: Slower than the rest in 2 of 5 rows"
 both_have fleet "node4.json: the newest of 4 runs"
 [[ ! -e fleet/figures/node1-rows-time.gp ]] || fail "a repeated run was drawn"

@@ -77,7 +77,7 @@ refuses() {
 }
 refuses 'did you mean "report"?' reprot
 refuses 'did you mean "--help"?' help
-refuses "a config runs with -c" small.json
+refuses "run a config with -c" small.json
 refuses "unknown option --smoek; did you mean --smoke?" --smoek
 refuses "unknown option -z" --smoke -zq
 refuses "unknown option -?" -é
@@ -97,7 +97,7 @@ refuses "device" -c small.json --device one
 refuses "expected KEY=VALUE" -c small.json --label commit
 refuses "given twice" -c small.json --label a=1 --label a=2
 refuses "not valid UTF-8" -c small.json --label $'\xff=1'
-refuses "after % comes" -c small.json -o 'r%'
+refuses "% must be followed by" -c small.json -o 'r%'
 refuses "cannot write" -c small.json -o small.json/r.json
 refuses "would replace a config" -c small.json -o ./small.json
 # shellcheck disable=SC2094 # that is the mistake
@@ -140,4 +140,4 @@ done < <(find "$root/configs" -name '*.json')
 
 exits 0 gpubench -c "$root/tests/configs/awkward.json" -o r.json
 holds r.json '.complete and all(.cases[].strategies[]; .verified or (.reason |
-    test("^(only for|neither side is in|the pieces are not|needs CUDA 12.8)|cannot reach|one list|be pinned")))'
+    test("^(only for|neither side is in|needs pieces of|needs the faces|needs CUDA 12.8)|cannot access|a fixed list|be pinned")))'

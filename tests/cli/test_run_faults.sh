@@ -101,7 +101,7 @@ exits 3 with FAIL_CALL=100 gpubench -c small.json -o r.json
 says cudaErrorOperatingSystem
 holds r.json '.complete and any(.cases[].strategies[]; .verified)'
 exits 3 with FAIL_CALL=5000 with FAIL_STICKY=1 gpubench -c long.json --only quick --only '*=3/split' -o r.json
-says "cudaErrorLaunchFailure ended the CUDA context"
+says "cudaErrorLaunchFailure destroyed the CUDA context"
 holds r.json '.complete and [.cases[].strategies[].status] == ["ok", "ok", "failed"]'
 
 # Without a worker, it costs the rest of the run.

@@ -32,7 +32,7 @@ lists 'site("download") | has_all({site: "app.cu:2", function: "main", call: "cu
        bytes: 16, memory: "pinned", repeats: true}) and .host_us > 8000 and (.idle_us / 3000 | . > 1 and . < 1.02)'
 lists 'site("wait") | has_all({site: "app.cu:4", bytes: null, repeats: false})'
 exits 0 gpubench sites "$trace"
-grep -qzP '(?s)What repeats.*app.cu:2 \(main\).*What happens once.*app.cu:4' "$scratch/out" || fail "not apart"
+grep -qzP '(?s)Calls that repeat.*app.cu:2 \(main\).*Calls that do not repeat.*app.cu:4' "$scratch/out" || fail "not apart"
 
 # A long wait for a busy GPU costs nothing, and so ranks below a short allocation beside an idle one.
 runs 3 'malloc(4096)
@@ -63,7 +63,7 @@ prints "from app.cu:2"
 
 # The first call starts CUDA. Pinning that takes as long for its size is no such start.
 runs 3 'malloc(4096, us=200 if step else 250000); launch(5)'
-lists 'site("alloc").host_us == 600 and .length_us > 250000 and any(.notes[]; test("Starting CUDA took 250 ms"))'
+lists 'site("alloc").host_us == 600 and .length_us > 250000 and any(.notes[]; test("CUDA initialization took 250 ms"))'
 runs 3 'step or call("cuLibraryLoadData", 23000); malloc(4096, us=200 if step else 150000); launch(5)'
 lists 'site("alloc").host_us == 600'
 runs 1 'call("cudaHostAlloc", 60000, bytes=1 << 27); launch(5)'

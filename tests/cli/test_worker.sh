@@ -34,7 +34,7 @@ gone() {
 }
 hanging() { sed -n 's/^process \([0-9]*\) hangs$/\1/p' err; }
 
-costs_one_row hang "no end after 2.00 s" --timeout 2
+costs_one_row hang "timed out after 2.00 s" --timeout 2
 mapfile -t pids < <(hanging)
 ((${#pids[@]} == 2)) || fail "the plug-in has not forked"
 gone "${pids[@]}"

@@ -22,7 +22,7 @@ code=0
 ((code == 0)) || fail "the awkward cases exit $code"
 has '"complete":true'
 has '"name":"kernel","status":"ok","verified":true'
-known='only for|neither side is in|not equal rows|not the faces|one list|cannot be pinned|read-only file|needs CUDA|cannot reach|switched off|this (device|platform)'
+known='only for|neither side is in|needs pieces of|needs the faces|a fixed list|cannot be pinned|read-only file|needs CUDA|cannot access|switched off|this (device|platform)'
 ! grep '"status":"skipped"' "$result" | grep -vE "$known" || fail "those rows are skipped for no known reason"
 
 "$gpubench" -c - --quiet -o "$result" <<'END'

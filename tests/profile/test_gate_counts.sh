@@ -119,7 +119,7 @@ has_site app.cu:4 cudaFree free 1 5000
 # A run that failed may have counted too little.
 exits 137 record killed.json "$subject" steps killed
 exits 5 gpubench compare base.json.gz killed.json
-says "killed.json is incomplete: the program ended by a signal: Killed"
+says "killed.json is incomplete: the program was killed by a signal: Killed"
 exits 0 gpubench compare base.json.gz killed.json --force
 
 # Other formats, and what is no pair of traces.

@@ -44,12 +44,12 @@ exits 0 wait $!
 
 # What happens once, and quickly, is not worth a change.
 exits 0 gpubench profile -- "$subject" driver
-says "Change nothing"
+says "need no change"
 
 # Advice needs no room in the working folder.
 rm -r results
 touch results
 exits 0 gpubench profile -- "$before" 3
-says "the trace is $TMPDIR/gpubench-"
+says "saved the trace in $TMPDIR/gpubench-"
 says "What to change"
 exits 0 gzip --test "$TMPDIR"/*/example-before-*.trace.json.gz

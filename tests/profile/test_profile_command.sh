@@ -15,7 +15,7 @@ OMP_PROC_BIND=true exits 0 record none.json sh -c "$state"
 [[ $(<"$scratch/out") == "$(sh -c "$state")" ]] || fail "the program starts otherwise"
 
 exits 0 gpubench profile --no-advice -- "$subject" driver
-says "the trace is results/subject-"
+says "saved the trace in results/subject-"
 exits 0 gzip --test results/subject-*.trace.json.gz
 
 echo precious >old.json
@@ -41,9 +41,9 @@ runs_alone() {
 exits 0 gpubench profile -o old.json --cupti /no/libcupti.so -- "$subject" driver
 runs_alone "CUPTI, NVIDIA's profiling library, was not found"
 exits 0 gpubench profile -o old.json --cupti libm.so.6 -- "$subject" driver
-runs_alone "libm.so.6 is no CUPTI"
+runs_alone "libm.so.6 is not CUPTI"
 GPUBENCH_EMULATOR_CUPTI_TAKEN=1 exits 0 record old.json "$subject" driver
-runs_alone "another profiler holds CUPTI"
+runs_alone "another profiler is using CUPTI"
 CUDA_INJECTION64_PATH=/opt/other.so exits 0 record old.json "$subject" driver
 runs_alone "another profiler has set CUDA_INJECTION64_PATH"
 TMPDIR=$PWD/missing exits 0 record old.json "$subject" driver

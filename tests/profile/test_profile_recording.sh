@@ -57,7 +57,7 @@ fi
 
 # Threads that come and go. Most of these copies have no record from the GPU, and count all the same.
 exits 0 record threads.json.gz "$subject" threads
-says "only the first are timed on the GPU"
+says "only the first ones are timed on the GPU"
 list threads.json.gz
 has_site "$(at upload)" cudaMemcpy upload 24000 240000
 gzip -dc threads.json.gz >threads.json

@@ -113,7 +113,7 @@ TEST(a_use_that_outlasts_the_neighbour_is_made_again)
     /* The audits make one or two warm uses. */
     assert_in_range(count_uses(0, ROW_OK, NULL), 4, 5);
     assert_in_range(count_uses(0x1B, ROW_OK, NULL), 8, 9); /* two first uses, and two later ones */
-    count_uses(SIZE_MAX, ROW_SKIPPED, "it waits for the whole device");
+    count_uses(SIZE_MAX, ROW_SKIPPED, "it synchronizes the whole device");
 }
 
 static bool leaves_work_behind(struct trial *t)
@@ -165,7 +165,8 @@ TEST(each_neighbour_has_its_own_output_checked)
         spoils_a_sum = false;
         expect(runs_a_chain, "'params': {'count': 2}", ROW_OK, NULL);
         spoils_a_sum = true;
-        expect(runs_a_chain, "'params': {'count': 2}", ROW_FAILED, "the neighbour's output");
+        expect(runs_a_chain, "'params': {'count': 2}", ROW_FAILED,
+               "the output of the concurrent kernels");
     }
 }
 
@@ -214,10 +215,10 @@ static bool gives_up_on_uploads(struct trial *t)
 TEST(the_outcome_of_either_way_is_that_of_the_row)
 {
     use = only_uploads;
-    expect(run_uses, DUPLEX, ROW_FAILED, "the other way: wrong data");
-    expect(declines_downloads, DUPLEX, ROW_SKIPPED, "the other way: uploads only");
+    expect(run_uses, DUPLEX, ROW_FAILED, "the opposite direction: wrong data");
+    expect(declines_downloads, DUPLEX, ROW_SKIPPED, "the opposite direction: uploads only");
     use = gives_up_on_uploads;
-    expect(run_uses, DUPLEX, ROW_FAILED, "returned before its last use");
+    expect(run_uses, DUPLEX, ROW_FAILED, "returned before its last iteration");
 }
 
 /* It copies down only after a poisoning, which it sees at the start of the destination. */
@@ -240,7 +241,7 @@ TEST(the_other_way_is_audited_too)
 {
     struct rig rig;
     measure(&rig, idles_on_the_way_down, "'rounds': 20", DUPLEX);
-    rig_expect(&rig, "own", ROW_FAILED, "the other way: wrong data: a byte that changed");
+    rig_expect(&rig, "own", ROW_FAILED, "the opposite direction: wrong data: a byte that changed");
     rig_close(&rig);
 }
 

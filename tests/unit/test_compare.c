@@ -128,7 +128,7 @@ TEST(rows_that_slow_together_put_the_machine_in_doubt)
     assert_int_equal(against_usual(slow_host).gate, GATE_NOT_COMPARABLE);
     assert_int_equal(against_usual(slow_host).counts[CHANGE_UNDECIDED], 2 * CASES);
     assert_int_equal(against_usual(slow_link).gate, GATE_NOT_COMPARABLE);
-    assert_contains(against_usual(slow_link).note, "10 rows slowed along with others");
+    assert_contains(against_usual(slow_link).note, "10 rows slowed together with other rows");
     assert_int_equal(compare((struct occasion[]){usual, slow_link}, 2, true).counts[CHANGE_SLOWER],
                      CASES);
     assert_int_equal(against_usual((struct occasion){1, 1, 1.4}).counts[CHANGE_SLOWER], CASES);

@@ -37,23 +37,23 @@ TEST(every_strategy_is_right_or_says_why_it_cannot_serve)
     } jobs[] = {
         {"'count': 9, 'size': 300, 'spread': '50%', 'run': 2, 'pieces': 'changing', 'to_layout': "
          "['shuffled', 'contiguous', 'separate']",
-         "register", "graph", "each use brings another"},
+         "register", "graph", "change in every iteration"},
         {"'count': 2, 'size': 64, 'pieces': 'changing', 'from': 'device', 'to': 'pinned'", "kernel",
          "2d", "fixed stride"},
         {"'count': 5, 'size': 3000, 'from': 'file', 'cache': ['warm', 'cold'], 'pieces': ['fixed', "
          "'changing']",
-         "register", "kernel", "cannot reach"},
+         "register", "kernel", "cannot access"},
         {"'count': 5, 'size': 3000, 'from': 'device', 'to': 'pageable', 'to_pages': 'fresh', "
          "'to_layout': ['shuffled', 'separate']",
          "pipeline", "register", "cannot be pinned"},
         {"'count': 4, 'size': 500, 'duplex': 'yes', 'from': ['pageable', 'pinned', 'device']",
-         "graph", "3d", "not the faces"},
+         "graph", "3d", "needs the faces"},
         {"'faces': 'all', 'width': 5, 'height': 4, 'depth': 3, 'size': 3, 'halo': [1, 2], 'from': "
          "['pinned', 'device'], 'duplex': 'yes'",
          "3d", "2d", "fixed stride"},
         {"'faces': ['x', 'y', 'z'], 'width': 5, 'height': 4, 'depth': 3, 'size': 4, 'halo': [1, "
          "3], 'from': 'file'",
-         "2d", "kernel", "cannot reach"},
+         "2d", "kernel", "cannot access"},
     };
     FOR_EACH (job, jobs, COUNT_OF(jobs)) {
         struct rig rig;

@@ -71,7 +71,8 @@ TEST(figures_follow_from_the_shape_of_the_sweep)
         figure_named(&report, "one-time")->caption,
         "one: time, and speed-up over the baseline (count=1,000, size=1 KiB). Made-up GPU; 8 "
         "rounds. "
-        "Times are medians; less is better. Error bars are 95% confidence intervals of the median. "
+        "Times are medians; lower is better. Error bars are 95% confidence intervals of the "
+        "median. "
         "The ceiling is a plain copy of the same bytes, timed in the same rounds. Not measured: 2d "
         "(the pieces lie at no fixed stride).");
     report_free(&report);
@@ -136,7 +137,7 @@ TEST(a_stall_is_named_where_the_name_is_clearly_its_own)
 
 TEST(crowded_stalls_are_named_at_the_end_of_a_line)
 {
-    static const char *const names[] = {"kernel", "gentle", "batch", "split", "graph"};
+    static const char *const names[] = {"boxes", "gentle", "batch", "split", "graph"};
     struct result result = made_up_result();
     struct result_case *c = made_up_case(&result, "copy", "b", 1024);
     made_up_series(made_up_row(c, "auto", 1000), "stall", 900);

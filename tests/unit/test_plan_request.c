@@ -38,14 +38,14 @@ TEST(a_bad_set_is_refused)
         {"widht=1", "--set widht=1: unknown parameter \"widht\"; did you mean \"width\"?"},
         {"count=0", "in the move suite: \"0\" is out of range"},
         {"count=1,", "\"\" is not a whole number"},
-        {"count=1,000", "thousands take no comma"},
+        {"count=1,000", "use no thousands separator"},
         {"replay=4,-2", "not made yet"},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         assert_refused(both, ASK(.sets = WORDS(rows[i][0])), rows[i][1]);
     assert_refused(both, ASK(.sets = WORDS("count=1", "Count=2")), "set twice");
-    assert_refused(both, ASK(.sets = WORDS("sizes=1", "count=2")), "stands in its place");
-    assert_refused(both, ASK(.sets = WORDS("count=2", "sizes=1")), "stands in its place");
+    assert_refused(both, ASK(.sets = WORDS("sizes=1", "count=2")), "replaces it");
+    assert_refused(both, ASK(.sets = WORDS("count=2", "sizes=1")), "replaces it");
     assert_refused(both, ASK(.sets = WORDS("to=host", "chunks=20", "width=2")), "no case is left");
     assert_refused(WORDS(MOVE("'params': {'count': {'from': 1, 'to': 60000, 'step': 1}}")),
                    ASK(.sets = WORDS("size=1,2")), "limit of 100,000 cases");

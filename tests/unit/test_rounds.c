@@ -241,7 +241,7 @@ TEST(the_pilot_spares_the_whole_case_a_strategy_that_would_take_too_long)
 {
     measure((struct script){{1, 200, 40}}, "'rounds': 1",
             "'strategies': ['b', 'c'], 'params': {'count': 100000}");
-    rig_expect(&rig, "b", ROW_SKIPPED, "a pilot run puts one use at about 20");
+    rig_expect(&rig, "b", ROW_SKIPPED, "one iteration is estimated at about 20");
     assert_int_equal(most_pieces[1], 2048);
     assert_int_equal(rounds_of("c"), 1);
     assert_true(rig.sound);
@@ -259,7 +259,7 @@ TEST(a_strategy_that_ends_the_context_in_the_pilot_is_named)
     measure((struct script){{1, 1, 1}, .fatal_pieces = 256}, "'rounds': 1",
             "'params': {'count': 100000}");
     rig_expect(&rig, "b", ROW_FAILED, "cudaErrorLaunchFailure");
-    rig_expect(&rig, "c", ROW_SKIPPED, "ended the context");
+    rig_expect(&rig, "c", ROW_SKIPPED, "destroyed the context");
     assert_false(rig.sound);
 }
 
@@ -268,7 +268,7 @@ TEST(a_context_lost_in_the_clean_up_leaves_no_winner)
 {
     measure((struct script){{1000, 500, 1000}, .loses_context_at_the_end = true}, "'rounds': 6",
             one_piece);
-    rig_expect(&rig, "b", ROW_SKIPPED, "ended the context");
+    rig_expect(&rig, "b", ROW_SKIPPED, "destroyed the context");
     assert_int_equal(rig.c.verdict.repeated.count + rig.c.verdict.once.count, 0);
     assert_null(rig.c.verdict.baseline);
     assert_contains(rig.c.verdict.note, "the clean-up failed");
@@ -277,7 +277,7 @@ TEST(a_context_lost_in_the_clean_up_leaves_no_winner)
 TEST(a_strategy_without_the_ranked_phase_is_skipped)
 {
     measure((struct script){{1000, 100, 500}}, "'rounds': 6", "'rank_by': 'work'");
-    rig_expect(&rig, "b", ROW_SKIPPED, "has no work phase");
+    rig_expect(&rig, "b", ROW_SKIPPED, "has no separate work phase");
     assert_string_equal(rig.c.verdict.repeated.names[0], "c");
     assert_near(row_median(case_row(&rig.c, "c"), "work"), 500, 0.1);
 }

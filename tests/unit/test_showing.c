@@ -39,18 +39,23 @@ TEST(every_shape_is_shown_with_its_findings)
 {
     static const char *const parts[] = {
         "one copy: count=1,000, size=1 KiB",
-        "strategy time 95% event vs split GB/s ceiling single use kernel",
+        "strategy time 95% CI event time vs split GB/s of ceiling one-shot kernel",
         "kernel 39.3 us ±0.4% 39.3 us 77.1x 26.1 71% 939 us register",
-        "`kernel` and `register` tie, 77.1x as fast as `split` (77.1 to 77.1), at 71% of the",
-        "For a single use `novel` wins; `kernel` repays its set-up after 3 uses.",
+        "`kernel` and `register` tie, 77.1x as fast as `split` (95% CI 77.1 to 77.1), at 71% of "
+        "the",
+        "If the job runs only once, `novel` wins; `kernel` wins back its set-up time after 3 "
+        "iterations.",
         "16 pack 12.6 us ±0.4% 4.31x 1.30 66% kernel 1.14x batch",
         "`kernel` takes the lead from `pack` between 16 and 64 pieces.",
         "`pipeline` and `novel` overtake `split` between 4 and 16 pieces.",
-        "`pack` loses a single use in 2 of 9 cases, and repays its set-up after 18 to 46 uses.",
+        "If the job runs only once, `pack` loses in 2 of 9 cases; it wins back its set-up time "
+        "after 18 to 46 iterations.",
         "Skipped: `2d` (the pieces lie at no fixed stride).",
-        "size winner time 95% vs separate ahead of least memory 256 KiB pool",
-        "`separate` reserves 2.00x the memory asked for at size=1 MiB + 1: 512 MiB for 256 MiB.",
+        "size winner time 95% CI vs separate ahead of least memory 256 KiB pool",
+        "`separate` reserves 2.00x the memory requested at size=1 MiB + 1: 512 MiB for 256 MiB.",
         "1,023 65,536 pitched 298 us ±0.4% 1.04x 2,703",
+        "What the columns mean time: median wall-clock time of one iteration",
+        "ahead of: the runner-up",
         "No strategy ran, so there is nothing to compare. Skipped: `managed` and `system` (managed",
     };
     char *text = shown(showcase_result(), false);
@@ -103,7 +108,7 @@ TEST(doubts_and_failures_are_said)
 
     static const char *const parts[] = {
         "slow 100 us * ",
-        "* far behind, so stopped early",
+        "* clearly slower than the best, so measured only briefly",
         "`quick` wins, 10.0x as fast as the runner-up `slow`.",
         "Note: mind the gap.",
         "`broken` failed: byte 7 is wrong.",
@@ -111,7 +116,7 @@ TEST(doubts_and_failures_are_said)
         "1 row failed.",
         "throttled during the run: power cap, heat.",
         "2 other processes",
-        "not reached in 1 of 1 cases (b). The verdicts stand",
+        "not reached in 1 of 1 cases (b). The verdicts are still valid",
     };
     char *text = shown(result, false);
     for (size_t i = 0; i < COUNT_OF(parts); i++)
@@ -138,7 +143,7 @@ TEST(only_a_tie_is_left_open_by_scatter)
     made_up_decide(&result);
     result.cases[0].verdict.precise = result.cases[1].verdict.precise = false;
     char *text = shown(result, false);
-    assert_contains(text, "in 2 of 2 cases. Every win stands");
+    assert_contains(text, "in 2 of 2 cases. The winners that are named are still valid");
     assert_contains(text, "may find a winner in 1 of them (tied).");
     free(text);
 }
@@ -159,8 +164,8 @@ TEST(a_row_that_rested_is_compared_over_the_rounds_it_ran)
     assert_float_equal(ranking_share_of_ceiling(c, &c->rows[0]), 0.25, 1e-6);
     char *text = shown(result, false);
     assert_contains(text, "quick 60.0 us ±67% 20.0 us 2.00x† 0.0171 50%");
-    assert_contains(text, "† Taken round by round, in the rounds that both ran");
-    assert_contains(text, "at 25% of the ceiling in the rounds that both ran");
+    assert_contains(text, "† Compared round by round while both ran");
+    assert_contains(text, "at 25% of the ceiling (compared round by round)");
     free(text);
 }
 
@@ -197,7 +202,7 @@ TEST(a_case_in_which_one_is_beaten_is_no_tie)
 {
     assert_shows(tied(10), "Every case is a tie.");
     assert_shows(tied(11), "No case has a sole winner. `a` and `b` are never beaten. The largest "
-                           "gain over `c` is 1.10x");
+                           "speed-up over `c` is 1.10x");
 }
 
 TEST(a_tie_with_the_baseline_claims_no_margin)
@@ -223,7 +228,7 @@ TEST(a_strategy_without_a_rival_wins_nothing)
     assert_shows(showcase_rivalled_from(1, 4), "1 1 B only a 20.0 us ±0.4% 0.0500 1 2 B b 10.0 us");
     assert_shows(showcase_rivalled_from(1, 4), "Only `a` ran at count=1, size=1 B.");
     assert_shows(showcase_rivalled_from(3, 4),
-                 "`b` wins 1 of 4 cases. The largest gain over `a` is 2.00x, "
+                 "`b` wins 1 of 4 cases. The largest speed-up over `a` is 2.00x, "
                  "by `b` at count=2, size=2 B. Only `a` ran in 3 of 4 cases.");
 }
 
@@ -249,8 +254,9 @@ static struct result ranked_on_upload(size_t uploaders, int cases)
 TEST(a_row_that_lacks_the_ranked_phase_has_not_lost)
 {
     for (int cases = 1; cases <= 2; cases++) {
-        assert_shows(ranked_on_upload(0, cases), "No verdict: no strategy has any upload time.");
-        assert_shows(ranked_on_upload(1, cases), "Only `a` has any upload time.");
+        assert_shows(ranked_on_upload(0, cases),
+                     "No verdict: no strategy has a measured upload time.");
+        assert_shows(ranked_on_upload(1, cases), "Only `a` has a measured upload time.");
     }
     assert_shows(ranked_on_upload(2, 2), "vs a 1 a = b 5.00 us ±0.4% 1.00x 2 a = b");
 }
@@ -275,16 +281,16 @@ TEST(a_first_block_does_not_hide_other_waste)
     assert_shows(
         pooled((double[]){4 * KIB, MIB, 64 * MIB}, (double[]){32 * MIB, 32 * MIB, 128 * MIB}),
         "`pool` reserves at least 32 MiB, even for 4 KiB. "
-        "`pool` reserves 2.00x the memory asked for at count=3");
+        "`pool` reserves 2.00x the memory requested at count=3");
 }
 
 TEST(waste_that_cases_share_is_not_laid_on_one)
 {
     const double requested[] = {MIB, MIB, MIB};
     assert_shows(pooled(requested, (double[]){32 * MIB, 32 * MIB, 32 * MIB}),
-                 "32.0x the memory asked for: 32 MiB for 1 MiB.");
+                 "32.0x the memory requested: 32 MiB for 1 MiB.");
     assert_shows(pooled(requested, (double[]){MIB, 32 * MIB, 32 * MIB}),
-                 "32.0x the memory asked for in 2 of 3 cases: 32 MiB for 1 MiB.");
+                 "32.0x the memory requested in 2 of 3 cases: 32 MiB for 1 MiB.");
 }
 
 /* The lead changes at every step and every skip has a reason of its own. */

@@ -97,8 +97,9 @@ TEST(the_gentlest_stalls_least_however_slow_it_is)
     assert_string_equal(c->verdict.gentle.names[0], "split");
 
     char *text = text_of(&result, NULL);
-    assert_contains(text, "for `pipeline`, but it takes 3.33x as long. `batch` stalls by 400 us, "
-                          "and takes 1.27x as long.");
+    assert_contains(text, "for `pipeline`, but it takes 3.33x as long. As a compromise, `batch` "
+                          "stalls them by 400 us "
+                          "and takes 1.27x as long as the winner.");
     free(text);
     result_free(&result);
 }
@@ -137,13 +138,14 @@ TEST(tables_and_sentences_tell_of_stalls_and_cores)
 {
     expect_text("time", 1, NULL,
                 PARTS("stall cores", "5.00 ms 15.0", "-30.0 us",
-                      "The least stall comes from `batch`: 0 ns, against 5.00 ms for `pipeline`,",
-                      "but it takes 1.27x as long.", "`pipeline` keeps 15 cores busy."));
-    expect_text(
-        "time", 2, NULL,
-        PARTS("gentlest", "batch 0 ns",
-              "comes from `batch` in every case (up to 0 ns, in up to 1.27x the winner's time).",
-              "`pipeline` keeps up to 15 cores busy where it wins."));
+                      "Concurrent kernels are stalled least by `batch`: 0 ns, against 5.00 ms for "
+                      "`pipeline`,",
+                      "but it takes 1.27x as long.", "`pipeline` keeps 15 CPU cores busy."));
+    expect_text("time", 2, NULL,
+                PARTS("least stall", "batch 0 ns",
+                      "stalled least by `batch` in every case (up to 0 ns, taking up to 1.27x the "
+                      "winner's time).",
+                      "`pipeline` keeps up to 15 CPU cores busy where it wins."));
     expect_text("stall", 1, NULL,
                 PARTS("split -30.0 us ±120 ns 20.0 ms", "`split` and `batch` tie."));
     expect_text("cpu", 1, NULL, PARTS("On cpu time, `kernel` wins"));

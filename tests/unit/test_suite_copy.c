@@ -66,7 +66,7 @@ TEST(the_library_is_called_on_rows_and_boxes_as_such)
             if (runs[i][k])
                 assert_near(row_counter(rig_expect(&rig, name, ROW_OK, NULL), "copies"), 1, 0);
             else
-                rig_expect(&rig, name, ROW_SKIPPED, "the pieces are not equal rows");
+                rig_expect(&rig, name, ROW_SKIPPED, "needs pieces of one size");
         }
     }
     rig_close(&rig);

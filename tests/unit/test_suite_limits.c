@@ -17,8 +17,8 @@ TEST(a_missing_ability_skips_only_the_strategies_that_need_it)
         {&alloc_suite, "'count': 2", "vmm", "no virtual memory"},
         {&alloc_suite, "'count': 2, 'memory': 'pinned'", "register-huge", "cannot register"},
         {&copy_suite, "'count': 2", "register", "cannot register"},
-        {&copy_suite, "'count': 2, 'from_layout': 'strided'", "2d", "largest pitch"},
-        {&layout_suite, "'width': 300, 'height': 2", "pitched", "largest pitch"},
+        {&copy_suite, "'count': 2, 'from_layout': 'strided'", "2d", "maximum pitch"},
+        {&layout_suite, "'width': 300, 'height': 2", "pitched", "maximum pitch"},
         {&managed_suite, "'width': 300", "managed", "no managed memory"},
     };
     for (size_t i = 0; i < COUNT_OF(needs); i++) {

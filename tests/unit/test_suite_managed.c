@@ -46,7 +46,7 @@ TEST(the_kernels_of_the_layout_suite_run_here_too)
         assert_true(rig.sound);
         rig_expect(&rig, "zero-copy", ROW_OK, NULL);
         rig_expect(&rig, "managed-prefetch", ROW_OK, NULL);
-        rig_expect(&rig, "explicit-overlap", ROW_SKIPPED, "slice");
+        rig_expect(&rig, "explicit-overlap", ROW_SKIPPED, "`slicing`");
     }
     rig_close(&rig);
 }
@@ -118,7 +118,8 @@ TEST(migrating_memory_never_exceeds_what_is_free)
     struct rig rig;
     rig_open(&rig, &suite, "'strategies': ['managed', 'system'], 'params': {'width': 1048576}");
     rig_measure(&rig, 0);
-    rig_expect(&rig, "managed", ROW_SKIPPED, "another 4 MiB on the device, where 1 MiB is left");
+    rig_expect(&rig, "managed", ROW_SKIPPED,
+               "another 4 MiB of device memory, and only 1 MiB is free");
     rig_expect(&rig, "system", ROW_SKIPPED, "another 4 MiB");
     assert_int_equal(emulator_counters().managed_allocations, 1);
     rig_close(&rig);
@@ -134,7 +135,7 @@ TEST(a_platform_without_concurrent_access_runs_what_it_can)
     rig_expect(&rig, "managed", ROW_OK, NULL);
     rig_expect(&rig, "managed-prefetch", ROW_SKIPPED, "no prefetch or advice");
     rig_expect(&rig, "managed-advise", ROW_SKIPPED, "no prefetch or advice");
-    rig_expect(&rig, "system", ROW_SKIPPED, "cannot reach");
+    rig_expect(&rig, "system", ROW_SKIPPED, "cannot access");
     rig_close(&rig);
 }
 

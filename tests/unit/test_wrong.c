@@ -162,7 +162,7 @@ static const struct subject {
       {WORKS_ONCE, "at offset 0 of piece 0"},
       {OMITS_WAIT, "of piece 0"},
       {OMITS_JOIN, "at offset 0 of piece 0"},
-      {RETURNS_EARLY, "returned before its last use"}}},
+      {RETURNS_EARLY, "returned before its last iteration"}}},
     {&layout_suite,
      layout_by_rows,
      "{'width': 5, 'height': 3, 'type': ['f32', 'u8']}",
@@ -188,7 +188,7 @@ static const struct subject {
       {GIVES_NULL, "buffer 3 is null"},
       {MISALIGNS, "buffer 3 is not aligned"},
       {WORKS_ONCE, "buffer 3 is null"},
-      {RETURNS_EARLY, "returned before its last use"}}},
+      {RETURNS_EARLY, "returned before its last iteration"}}},
 };
 
 static void expect(const struct subject *subject, const char *reason)

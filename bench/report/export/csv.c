@@ -203,6 +203,6 @@ bool export_csv(FILE *stream, const struct export_file *files, size_t count, str
     free(sheet.counters.items);
     free(sheet.labels.items);
     return fits(&sheet) ||
-           error_set(error, "more than %d different parameters, series, counters and labels",
+           error_set(error, "more than %d different parameters, metrics, counters and labels",
                      MOST_COLUMNS);
 }

@@ -282,7 +282,7 @@ void figure_time_bars(const struct subject *subject, struct panels panels)
     const bool is_signed = series_is_signed(sweep->cases->rank_by);
     const bool compared = sweep->judged && sweep->strategies.count > 1 && !is_signed;
     char *clock = phrase_clock(sweep->cases),
-         *key = text_copy("Times are medians; less is better.");
+         *key = text_copy("Times are medians; lower is better.");
     char *what = text_format("%s%s", clock, compared ? ", and speed-up over the baseline" : "");
     caption_error_bars(&key, sweep, panels);
     if (bars.has_ceiling)
@@ -317,7 +317,7 @@ void figure_run_bars(const struct subject *subject, struct panels panels)
     begin(&bars, subject, panels, run_bar);
     add_runs(&bars, 0);
     char *clock = phrase_clock(sweep->cases),
-         *key = text_copy("Times are medians; less is better.");
+         *key = text_copy("Times are medians; lower is better.");
     char *what = text_format("%s, and its ratio to %s", clock, sweep->strategies.items[0]);
     const bool is_signed = series_is_signed(sweep->cases->rank_by);
     caption_error_bars(&key, sweep, panels);
@@ -376,9 +376,9 @@ void figure_phase_bars(const struct subject *subject, struct panels panels)
 {
     struct bars bars;
     begin(&bars, subject, panels, phase_bar);
-    end(&bars, QUANTITY_US, INFINITY, "where the time goes", "time",
+    end(&bars, QUANTITY_US, INFINITY, "time by phase", "time",
         text_copy("Bars stack the medians of the phases, without error bars. The phases are timed "
-                  "apart from the whole, so their sum may differ from it."));
+                  "in separate iterations, so their sum may differ from the total time."));
 }
 
 static char *memory_bar(struct bars *bars, const struct result_case *c, const struct row *row)
@@ -392,7 +392,7 @@ static char *memory_bar(struct bars *bars, const struct result_case *c, const st
     add_part(bars, row, frame_legend_fill(frame, "requested", palette_requested, 1), 0,
              fmin(requested, reserved));
     if (reserved > requested)
-        add_part(bars, row, frame_legend_fill(frame, "reserved beyond that", palette_wasted, 0),
+        add_part(bars, row, frame_legend_fill(frame, "reserved in addition", palette_wasted, 0),
                  requested, reserved);
     return text_format("%s, %s", units_bytes(reserved).text,
                        phrase_factor(ranking_overhead(row)).text);
@@ -431,10 +431,10 @@ void figure_saving_bars(const struct subject *subject, const struct advice *advi
     FOR_EACH (item, advice->items, advice->change_count)
         add_saving(&bars, item->site, advice->length_us, item->saving);
     if (advice->change_count > 1)
-        add_saving(&bars, "all of it together", advice->length_us, advice->total);
+        add_saving(&bars, "all changes together", advice->length_us, advice->total);
     end(&bars, QUANTITY_US, INFINITY, "time now and after each change",
-        "time of the traced run, without its profiler",
-        text_copy(
-            "The traced run's time now, and after the change at each site. These are estimates "
-            "from the trace and from benchmarks of its calls. Error bars are their ranges."));
+        "run time, without profiler overhead",
+        text_copy("The traced run's time now, and after the change at each call site. These are "
+                  "estimates from the trace and from benchmarks of its calls. Error bars show the "
+                  "range of each estimate."));
 }

@@ -85,7 +85,7 @@ void caption_error_bars(char **key, const struct sweep *sweep, struct panels pan
         text_append(key, " Error bars are 95%% confidence intervals of the median%s.",
                     survey.unbounded ? "; a strategy with under six rounds has none" : "");
     else
-        text_append(key, " There are no error bars, which take six rounds.");
+        text_append(key, " There are no error bars, because they need at least six rounds.");
     survey_free(&survey);
 }
 

@@ -35,7 +35,7 @@ static bool fail_with_last_line(FILE *messages, struct error *error)
 {
     size_t length;
     char *said = contents(messages, &length);
-    const char *cause = "it gave no cause";
+    const char *cause = "it printed no error message";
     for (char *rest = said, *line; (line = strsep(&rest, "\n"));)
         cause = *line ? line : cause;
     error_set(error, "gnuplot failed: %s", cause);

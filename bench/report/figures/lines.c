@@ -149,7 +149,7 @@ static void find_bands(struct lines *lines)
             lines->bands[lines->band_count++] = band;
     }
     if (lines->band_count) {
-        frame_legend(frame, "the lead changes", palette_band);
+        frame_legend(frame, "the winner changes", palette_band);
         frame->margins.top += LINE_PITCH - 4;
     }
     free(panel_of);
@@ -197,7 +197,8 @@ static char *key_of(const struct lines *lines, const struct ruler *values)
     if (lines->measure->timed && lines->has_reference)
         text_append(&key, " " FIGURE_CEILING_KEY);
     if (lines->band_count)
-        text_append(&key, " Within each grey band the lead passes to the strategy named above it.");
+        text_append(&key,
+                    " Within each grey band, the strategy named above it becomes the winner.");
     if (stagger_of(lines) > 0)
         text_append(&key, " The lines are moved a little sideways, so that none hides another.");
     if (values->logarithmic)

@@ -176,12 +176,11 @@ static void lay_out(struct map *map)
 
 static char *key_of(const struct map *map)
 {
-    char *key =
-        text_copy("Each cell names the winner of a case by the median; there are no error "
-                  "bars. Strategies tie, and share the cell's strip, unless one is ahead by "
-                  "2% with 95% confidence.");
+    char *key = text_copy("Each cell names the winner of a case by the median; there are no error "
+                          "bars. A winner must be at least 2% ahead with 95% confidence; "
+                          "strategies that tie share the cell's colour strip.");
     if (map->any_unopposed)
-        text_append(&key, " A strategy marked \"alone\" had no rival in that case.");
+        text_append(&key, " A strategy marked \"alone\" was the only one that ran in that case.");
     if (map->xs.shown < map->xs.swept || map->ys.shown < map->ys.swept)
         text_append(&key, " Only %zu by %zu of the values swept are drawn.", map->xs.shown,
                     map->ys.shown);

@@ -11,14 +11,13 @@ static struct estimate stall_of(const struct row *row)
 
 void figure_stalls(const struct subject *subject, struct panels panels)
 {
-    scatter_draw(
-        subject, panels,
-        &(struct scatter_kind){
-            .what = "time against the neighbour's stall",
-            .axis = "stall of the neighbour",
-            .quantity = QUANTITY_US,
-            .cost = stall_of,
-            .key = "The stall is how much later the work beside the copy ends. Points are medians; "
-                   "lower and further left is better.",
-        });
+    scatter_draw(subject, panels,
+                 &(struct scatter_kind){
+                     .what = "copy time against stall of concurrent kernels",
+                     .axis = "stall of concurrent kernels",
+                     .quantity = QUANTITY_US,
+                     .cost = stall_of,
+                     .key = "The stall is how much one copy delays the kernels that run at the "
+                            "same time. Points are medians; lower and further left is better.",
+                 });
 }

@@ -23,8 +23,8 @@ void figure_tradeoff(const struct subject *subject, struct panels panels)
         .quantity = QUANTITY_BYTES,
         .cost = reserved_by,
         .cost_line = needed_bytes,
-        .line_label = "memory asked for",
-        .key = "Memory is the most that a strategy holds at once, and times are medians; lower and "
+        .line_label = "memory requested",
+        .key = "Memory is the peak that a strategy reserves, and times are medians; lower and "
                "further left is better.",
         .line_key = "No strategy can go below the dotted line.",
     };

@@ -15,6 +15,11 @@ void table_column(struct table *table, const char *heading, enum align align, un
     table->columns[table->column_count++] = (struct column){text_copy(heading), align, spare};
 }
 
+void table_explain(struct table *table, const char *meaning)
+{
+    table->columns[table->column_count - 1].meaning = meaning;
+}
+
 void table_cell(struct table *table, enum tone tone, const char *format, ...)
 {
     va_list arguments;
@@ -84,6 +89,23 @@ static bool narrow(const struct layout *layout)
     else
         widths[sparest] = 0;
     return true;
+}
+
+/* `widths` is the caller's to free. */
+static struct layout lay_out(const struct table *table, FILE *stream, enum markup markup)
+{
+    const struct layout layout = {table, stream, measure(table)};
+    while (markup == MARKUP_TERMINAL && narrow(&layout))
+        continue;
+    return layout;
+}
+
+bool table_shows(const struct table *table, size_t column, enum markup markup)
+{
+    const struct layout layout = lay_out(table, NULL, markup);
+    const bool shown = layout.widths[column] > 0;
+    free(layout.widths);
+    return shown;
 }
 
 /* Writes what fits of each of `rests`, and returns whether any has more. */
@@ -175,9 +197,7 @@ void table_write(const struct table *table, FILE *stream, enum markup markup)
 {
     if (!table->cell_count)
         return;
-    const struct layout layout = {table, stream, measure(table)};
-    while (markup == MARKUP_TERMINAL && narrow(&layout))
-        continue;
+    const struct layout layout = lay_out(table, stream, markup);
 
     struct cell *headings = memory_new(table->column_count, sizeof *headings);
     for (size_t i = 0; i < table->column_count; i++)

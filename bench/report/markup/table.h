@@ -11,6 +11,7 @@ struct column {
     char *heading;
     enum align align;
     unsigned spare;
+    const char *meaning; /* or null */
 };
 
 struct cell {
@@ -29,10 +30,16 @@ struct table {
  * with 0 never. After that the widest cells are wrapped. */
 void table_column(struct table *table, const char *heading, enum align align, unsigned spare);
 
+/* Says what the column that was added last means, for a key. `meaning` is not copied. */
+void table_explain(struct table *table, const char *meaning);
+
 PRINTF_LIKE(3) void table_cell(struct table *table, enum tone tone, const char *format, ...);
 
 /* Adds empty cells. */
 void table_skip(struct table *table, size_t count);
+
+/* False for a column that is empty, or left out of a terminal for lack of room. */
+bool table_shows(const struct table *table, size_t column, enum markup markup);
 
 /* Writes nothing for a table without rows. */
 void table_write(const struct table *table, FILE *stream, enum markup markup);

@@ -125,7 +125,7 @@ void advice_write(struct page page, const char *heading, const struct advice *ad
     if (advice->change_count > 1) {
         char *text = advice_say_saving(advice->total, total_step_share(advice), advice->length_us);
         text_append(&text, ".");
-        sentences_add(&list, TONE_STRONG, text)->subject = text_copy("All of it together");
+        sentences_add(&list, TONE_STRONG, text)->subject = text_copy("All changes together");
     }
     if (list.count)
         page_heading(page, 2, NULL, heading);
@@ -137,9 +137,10 @@ void advice_write_sites(struct page page, const struct advice *advice)
     static const struct {
         const char *heading;
         size_t key;
-    } times[] = {{"in calls", TRACED_HOST}, {"GPU idle", TRACED_IDLE}, {"copying", TRACED_EXPOSED}};
+    } times[] = {
+        {"host time", TRACED_HOST}, {"GPU idle", TRACED_IDLE}, {"copying", TRACED_EXPOSED}};
     struct table table = {0};
-    table_column(&table, "site", ALIGN_LEFT, 0);
+    table_column(&table, "call site", ALIGN_LEFT, 0);
     table_column(&table, "benchmark", ALIGN_LEFT, 0);
     table_column(&table, "calls", ALIGN_RIGHT, 0);
     table_column(&table, "bytes", ALIGN_RIGHT, 0);
@@ -160,6 +161,6 @@ void advice_write_sites(struct page page, const struct advice *advice)
                                           : "");
     }
     if (table.cell_count)
-        page_heading(page, 2, NULL, "The sites in the trace");
+        page_heading(page, 2, NULL, "Call sites in the trace");
     page_table(page, &table);
 }

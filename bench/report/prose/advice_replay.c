@@ -65,14 +65,14 @@ static char *say_reserved(const struct result_case *c, const struct row *plain,
 {
     const double without = memory_reserved(plain), with = memory_reserved(expandable);
     if (isnan(without + with))
-        return text_copy("no advice, since the memory could not be counted.");
+        return text_copy("no advice, since memory use could not be measured.");
     char *text = memory_grew(with, without, least_share)
                      ? text_format("expandable segments reserve %s less. %s.",
                                    units_bytes(without - with).text, setting())
                      : text_copy("expandable segments would save little or no memory.");
     text_append(&text,
-                " Measured as `%s`: %s for %s of tensors, against %s as `%s`. The calls take %s "
-                "against %s at first, and %s against %s once the cache is filled.",
+                " Measured: `%s` reserves %s for %s of tensors, against %s for `%s`. The calls "
+                "take %s against %s the first time, and %s against %s once the cache is filled.",
                 expandable_name, units_bytes(with).text, units_bytes(c->bytes).text,
                 units_bytes(without).text, plain_name,
                 units_time(row_median(expandable, "first")).text,

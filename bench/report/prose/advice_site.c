@@ -91,7 +91,7 @@ char *advice_say_saving(struct estimate us, double step_share, double length_us)
 {
     const double part = step_share > 0 ? step_share : 1;
     char *text = text_format("saves about %s%s (%s to %s)", units_time(part * us.median).text,
-                             step_share > 0 ? " a step" : "", units_time(part * us.low).text,
+                             step_share > 0 ? " per step" : "", units_time(part * us.low).text,
                              units_time(part * us.high).text);
     if (length_us > 0)
         text_append(&text, ", %s of the run", phrase_share(us.median / length_us).text);
@@ -131,17 +131,21 @@ static char *say_saving(const struct subject *s, struct estimate us)
 {
     char *text = advice_say_saving(us, advice_step_share(s->traced), advice_length_us(s->traced));
     if (s->traced->figures[TRACED_WITH_OTHERS])
-        text_append(&text, ", but only once the other sites are changed too, as they hide it");
+        text_append(
+            &text,
+            ", but only if the other call sites are changed too, because they hide this cost");
     return text;
 }
 
 static void say_measured(char **text, const struct subject *s, const struct choice *choice)
 {
     if (!choice->row)
-        text_append(text, "Measured here, a burst of these calls takes %s.",
+        text_append(text, "On this GPU, a typical burst of these calls takes %s.",
                     units_time(ranking_time(s->c, s->baseline).median).text);
     else
-        text_append(text, "Measured as `%s`: a burst takes %s, against %s as `%s`.",
+        text_append(text,
+                    "Measured with `%s`: a typical burst of these calls takes %s, against %s with "
+                    "`%s`, which is what the program does now.",
                     choice->row->name, units_time(ranking_time(s->c, choice->row).median).text,
                     units_time(ranking_time(s->c, s->baseline).median).text, s->baseline->name);
 }
@@ -149,14 +153,14 @@ static void say_measured(char **text, const struct subject *s, const struct choi
 static char *say_no_change(const struct subject *s, size_t offered, size_t measured, double most_us)
 {
     if (offered == 0)
-        return text_copy("no advice, since no ready change applies to it.");
+        return text_copy("no advice, since gpubench knows no change for this kind of call.");
     if (measured == 0)
-        return text_copy("no advice, since none of the changes on offer ran.");
+        return text_copy("no advice, since none of the alternatives ran.");
     if (most_us > 0)
-        return text_format("change nothing. The most to gain is %s, under %g%% of the run.",
+        return text_format("change nothing. The best alternative saves %s, under %g%% of the run.",
                            units_time(most_us).text, 100 * least_share);
     return text_format(
-        "change nothing. No change on offer gains over `%s`, which is what it does now.",
+        "change nothing. No alternative beats `%s`, which is what the program does now.",
         s->baseline->name);
 }
 
@@ -192,7 +196,7 @@ static void choose(struct advice_item *item, const struct subject *s)
         text_equal(s->c->suite, "copy") && second.saving.median < 1.02 * best.saving.median;
     if (second.saving.median > fmax(least_us, best.saving.median / 2) && !adds_nothing) {
         char *saving = say_saving(s, second.saving);
-        text_append(&item->text, " Or, in its place: %s. That %s.", second.remedy.text, saving);
+        text_append(&item->text, " Alternatively: %s. That %s.", second.remedy.text, saving);
         free(saving);
     }
 }
@@ -210,9 +214,8 @@ static void say_unexplained(struct advice_item *item, const struct subject *s)
     if (time_us(s, s->c->ceiling) > 0)
         text_append(&item->text, ", and one plain copy %s",
                     units_number(bytes / time_us(s, s->c->ceiling) / 1e3).text);
-    text_append(&item->text,
-                ". No strategy explains that: look for a slower GPU or link, other traffic "
-                "on it, or host memory on the far socket.");
+    text_append(&item->text, ". The way of copying does not explain that: look for a slower GPU or "
+                             "PCIe link, other PCIe traffic, or host memory on another NUMA node.");
 }
 
 /* Adds one direction's migrations to the text, and returns what explicit copies would take. */
@@ -263,12 +266,13 @@ static void advise_managed(struct advice_item *item, const struct result_case *c
         text_append(&item->text, ". %s.", remedy->text);
     } else {
         item->text =
-            text_format("explicit copies would gain under %g%% of the run on the transfers.",
+            text_format("explicit copies would save under %g%% of the run in transfer time.",
                         100 * least_share);
     }
     item->tone = TONE_PLAIN;
     text_append(&item->text,
-                "%s The time to handle the page faults is not in the trace, and comes on top.",
+                "%s The trace does not record the time spent handling page faults, so the real "
+                "saving may be larger.",
                 facts);
     free(facts);
     free(remedy);
@@ -279,10 +283,10 @@ static const char *obstacle(const struct result *result, const struct result_cas
     if (!result_is_judged(result))
         return "an emulated or smoke run has no verdicts";
     if (count > 1)
-        return "it has several cases, and the trace's figures are those of one";
+        return "the benchmark is a sweep, and the trace describes only one case";
     if (!text_equal(c->rank_by, "time"))
-        return "it is not ranked by `time`";
-    return c->verdict.repeated.count ? NULL : "it has no verdict";
+        return "the benchmark is not ranked by `time`";
+    return c->verdict.repeated.count ? NULL : "the benchmark has no verdict";
 }
 
 /* A budget keeps the first copies. If those are small and the bulk follows, they scale up to far
@@ -300,7 +304,7 @@ void advise_site(struct advice_item *item, const struct result *result, const st
     const bool migrates = item->traced.figures[TRACED_PATTERN] == PATTERN_MIGRATIONS;
     const char *why = obstacle(result, c, count);
     if (!why && !migrates && !(ranking_time(c, baseline).median > 0))
-        why = "its baseline, the program's own way, did not run";
+        why = "the baseline, which stands for what the program does now, did not run";
     item->tone = TONE_FAINT;
     if (why) {
         item->text = text_format("no advice, since %s.", why);
@@ -311,8 +315,8 @@ void advise_site(struct advice_item *item, const struct result *result, const st
         if (is_poor_sample(&s)) {
             item->tone = TONE_WARNING;
             item->text = text_format(
-                "no advice, since it holds only %s of the trace's %s, in copies far slower "
-                "than the rest. Import with a larger `--budget`, or a later `--from`.",
+                "no advice, since the benchmark holds only %s of the trace's %s, in copies far "
+                "slower than the rest. Import with a larger `--budget`, or a later `--from`.",
                 units_bytes(c->bytes).text, units_bytes(figure(&s, TRACED_BYTES)).text);
             return;
         }

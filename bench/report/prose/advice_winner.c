@@ -35,15 +35,18 @@ static char *say_strategy(const struct strategy *strategy)
             "reads or reuses the buffers",
             strategy->call);
     const char *help = strategy->help;
-    return text_format("Do as `%s` does: %c%s", strategy->name,
-                       isupper(help[1]) ? *help : tolower(*help), help + 1);
+    return text_format("Use this approach: %c%s", isupper(help[1]) ? *help : tolower(*help),
+                       help + 1);
 }
 
-static char *say_case(const struct result_case *c)
+/* Adds the advice for every winner of the case, since the one that wins most cases of a sweep need
+ * not be the first in a tie. False if there is none. */
+static bool add_case(struct group_by *texts, size_t index, const struct result_case *c)
 {
     const struct winners winners = c->verdict.repeated;
     if (!c->verdict.baseline || winners_include(winners, c->verdict.baseline))
-        return NULL;
+        return false;
+    bool advised = false;
     FOR_EACH (name, winners.names, winners.count) {
         const struct strategy *strategy = glossary_strategy(c->suite, *name);
         /* A yardstick's verdict has named the best allocator. */
@@ -51,28 +54,24 @@ static char *say_case(const struct result_case *c)
             continue;
         char *text = say_remedy(c, *name);
         text = text ? text : say_strategy(strategy);
-        text_append(&text, ". Measured as `%s`, which wins", *name);
-        return text;
+        group_by_add(texts, index, "%s. This is the strategy `%s`, which wins", text, *name);
+        free(text);
+        advised = true;
     }
-    return NULL;
+    return advised;
 }
 
 char *advise_winner(const struct result_case *cases, size_t count)
 {
     struct group_by texts = {0};
     size_t advised = 0;
-    for (size_t i = 0; i < count; i++) {
-        char *text = say_case(&cases[i]);
-        advised += text != NULL;
-        if (text)
-            group_by_add(&texts, i, "%s", text);
-        free(text);
-    }
+    for (size_t i = 0; i < count; i++)
+        advised += add_case(&texts, i, &cases[i]);
     group_by_close(&texts);
     group_by_rank(&texts);
     char *text = texts.count && 2 * advised >= count ? text_copy(texts.groups->key) : NULL;
     if (text && count > 1)
-        text_append(&text, " in %s of %s", units_count((double)texts.groups->count).text,
+        text_append(&text, " or ties in %s of %s", units_count((double)texts.groups->count).text,
                     units_count_of(count, "case").text);
     if (text)
         text_append(&text, ".");

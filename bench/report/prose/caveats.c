@@ -121,10 +121,10 @@ void say_omissions(struct sentences *sentences, const struct sweep *sweep, size_
 const char *say_disclaimer(const struct result *result)
 {
     if (result_flag(result, "emulated"))
-        return "Emulated run: it checks the strategies' code, and its times say nothing of any "
-               "GPU.";
+        return "Emulated run: it only checks that the strategies work. Its times say nothing about "
+               "a real GPU.";
     if (result_flag(result, "smoke"))
-        return "Smoke run: small cases and one round, so its times cannot be compared.";
+        return "Smoke run: it only checks that the strategies work. Its times cannot be compared.";
     return NULL;
 }
 
@@ -170,18 +170,18 @@ static void say_precision(struct sentences *sentences, const struct result *resu
     }
     if (!imprecise.count)
         return;
-    char *text = text_format("The precision asked for was not reached in %s of %s cases",
+    char *text = text_format("The requested `precision` was not reached in %s of %s cases",
                              units_count((double)imprecise.count).text,
                              units_count((double)result->case_count).text);
     if (open.count) {
         text_append(&text,
-                    ". Every win stands, but more `max_time` or `rounds` may find a winner in %s "
-                    "of them",
+                    ". The winners that are named are still valid, but a larger `max_time` or more "
+                    "`rounds` may find a winner in %s of them",
                     units_count((double)open.count).text);
         append_example(&text, open);
     } else {
         append_example(&text, imprecise);
-        text_append(&text, " The verdicts stand: only the times are less sure.");
+        text_append(&text, " The verdicts are still valid; only the times are less precise.");
     }
     sentences_add(sentences, TONE_WARNING, text);
 }

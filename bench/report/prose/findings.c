@@ -97,11 +97,12 @@ void say_break_even(struct sentences *sentences, const struct sweep *sweep)
             most = fmax(most, uses);
         }
         char *where = say_where(sweep, debtor, " in every case");
-        char *text = text_format("`%s` loses a single use%s, and repays its set-up after %s",
-                                 debtor->key, where, units_count(least).text);
+        char *text = text_format(
+            "If the job runs only once, `%s` loses%s; it wins back its set-up time after ",
+            debtor->key, where);
         if (most > least)
-            text_append(&text, " to %s", units_count(most).text);
-        text_append(&text, " uses.");
+            text_append(&text, "%s to ", units_count(least).text);
+        text_append(&text, "%s.", phrase_iterations(most).text);
         sentences_add(sentences, TONE_PLAIN, text);
         free(where);
     }

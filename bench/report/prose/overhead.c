@@ -83,7 +83,7 @@ static void add_waste(struct group_by *clauses, const struct sweep *sweep, size_
     if (!c)
         return;
     char *where = where_alike(sweep, c, strategy);
-    group_by_add(clauses, place, "%s the memory asked for%s: %s for %s",
+    group_by_add(clauses, place, "%s the memory requested%s: %s for %s",
                  phrase_factor(ranking_overhead(case_row(c, strategy))).text, where,
                  units_bytes(reserved_by(c, strategy)).text,
                  units_bytes(requested_of(c, strategy)).text);

@@ -141,16 +141,21 @@ char *phrase_bracket(const struct sweep *sweep, const struct crossover *crossove
     return text;
 }
 
+char *phrase_metric(const char *metric)
+{
+    return text_equal(metric, "time") ? text_copy("time") : text_format("%s time", metric);
+}
+
 char *phrase_clock(const struct result_case *c)
 {
-    return text_equal(c->rank_by, "time") ? text_copy("time") : text_format("%s time", c->rank_by);
+    return phrase_metric(c->rank_by);
 }
 
 char *phrase_ratio(const struct result_case *c, const char *label)
 {
     char *text = phrase_clock(c);
     text_append(&text, "%s relative to %s",
-                series_is_signed(c->rank_by) ? " plus a plain copy's," : "", label);
+                series_is_signed(c->rank_by) ? " (plus a plain copy's time)" : "", label);
     return text;
 }
 
@@ -220,6 +225,14 @@ char *phrase_group(struct names names, const struct group *group)
     char *text = phrase_names(chosen, group->count);
     free(chosen);
     return text;
+}
+
+struct label phrase_iterations(double count)
+{
+    struct label label;
+    snprintf(label.text, sizeof label.text, "%.30s iteration%s", units_count(count).text,
+             count == 1 ? "" : "s");
+    return label;
 }
 
 struct label phrase_factor(double factor)

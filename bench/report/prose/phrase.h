@@ -28,6 +28,7 @@ char *phrase_bracket(const struct sweep *sweep, const struct crossover *crossove
 
 /* What the case is ranked on: "time", "kernel time". */
 char *phrase_clock(const struct result_case *c);
+char *phrase_metric(const char *metric);
 
 /* The same set against another run: "time relative to before". */
 char *phrase_ratio(const struct result_case *c, const char *label);
@@ -57,6 +58,9 @@ char *phrase_winners(struct winners winners);
 
 /* "91.0x", "73%" for a share of 0.73, and "±1.7%" for an interval. Empty where unknown. */
 struct label phrase_factor(double factor);
+
+/* "1 iteration" or "1,200 iterations". */
+struct label phrase_iterations(double count);
 struct label phrase_share(double share);
 struct label phrase_spread(struct estimate estimate);
 
@@ -67,7 +71,7 @@ bool phrase_needs_pairing(const struct result_case *c, const struct row *row,
 #define PHRASE_PAIRED_MARK "†"
 #define PHRASE_PAIRED_NOTE                                                                         \
     PHRASE_PAIRED_MARK                                                                             \
-    " Taken round by round, in the rounds that both ran, so not the ratio of the two medians."
+    " Compared round by round while both ran, so it differs from the ratio of the medians."
 
 /* How `row` does against `other`: "91.0x" or "77.5x slower". */
 struct label phrase_speedup(const struct result_case *c, const struct row *row,

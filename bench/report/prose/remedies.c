@@ -51,7 +51,7 @@ static const struct row_of_remedies {
     {"copy", "merged", EFFECT_ONE_CALL, SCALARS, 0,
      .c = "Unless the host needs each value at once, have the kernels write them into one device "
           "array, and read that with one `cudaMemcpy` after the loop",
-     .pytorch = "Unless the loop acts on each value, append `value.detach()` to a list in place of "
+     .pytorch = "Unless the loop acts on each value, append `value.detach()` to a list instead of "
                 "reading it (a `clone()`, if it changes later), and read them all after the loop "
                 "with `torch.stack(values).tolist()`",
      .python = "Unless the loop acts on each value, write them into one array on the GPU, and read "
@@ -76,7 +76,7 @@ static const struct row_of_remedies {
      .c = "Call `cudaMemcpyAsync` for each piece, and `cudaStreamSynchronize` once, " BEFORE_REUSE,
      .pytorch = "Pass `non_blocking=True` to each copy, " WAIT_BEFORE_READ},
     {"copy", "merged", EFFECT_ONE_CALL, TOUCHING | SEVERAL | LOOP | PLAIN, 0,
-     .c = "The pieces lie end to end on both sides: copy them all with one call"},
+     .c = "The pieces are contiguous in both source and destination: copy them all with one call"},
 
     {"copy", "register-split", EFFECT_ASYNC, UP | PAGEABLE | LOOP, 0,
      .c = "Allocate the host's buffers once, with `cudaMallocHost`, and use " ASYNC_FORM
@@ -100,8 +100,8 @@ static const struct row_of_remedies {
          "pieces a call, and at most 3 MiB of pieces under 24 KiB. Call "
          "`cudaStreamSynchronize` " BEFORE_REUSE ", or another stream does" NO_OVERLAP},
     {"copy", "auto", EFFECT_ONE_CALL, PLAIN | BLOCKING, 0,
-     .c = "List the pieces, copy them with one call of `gpucopy_pieces` from the gpucopy library, "
-          "and call `cudaStreamSynchronize` " BEFORE_REUSE NO_OVERLAP,
+     .c = "Put the copies in a list, pass it to `gpucopy_pieces` from the gpucopy library, and "
+          "call `cudaStreamSynchronize` " BEFORE_REUSE NO_OVERLAP,
      .pytorch =
          "Move them in one call: `gpucopy.to(tensors, device)` in place of `.to` or `.cpu`, or "
          "`gpucopy.copy(destinations, sources)` in place of `copy_`. Both have finished when they "
@@ -109,8 +109,8 @@ static const struct row_of_remedies {
      .python = "Copy them in one call, `gpucopy.copy(destinations, sources)`, which has finished "
                "when it returns"},
     {"copy", "auto", EFFECT_ONE_CALL, PLAIN, BLOCKING,
-     .c = "List the pieces, and copy them with one call of `gpucopy_pieces` from the gpucopy "
-          "library, on the same stream. Call `cudaStreamSynchronize` " BEFORE_REUSE NO_OVERLAP,
+     .c = "Put the copies in a list and pass it to `gpucopy_pieces` from the gpucopy library, on "
+          "the same stream. Call `cudaStreamSynchronize` " BEFORE_REUSE NO_OVERLAP,
      .pytorch = "Move them in one call: `gpucopy.copy(destinations, sources, non_blocking=True)` "
                 "in place of "
                 "`copy_`, or `gpucopy.to(tensors, device, non_blocking=True)` in place of `.to`. "
@@ -127,8 +127,8 @@ static const struct row_of_remedies {
          "Do not empty the memory pool here (`free_all_blocks` in CuPy), or allocate the arrays "
          "once and reuse them"},
     {"alloc", "pool", EFFECT_ASYNC, AGAIN, PINNED,
-     .c = "Call `cudaMallocAsync` and `cudaFreeAsync` on the stream that uses the buffer, and once "
-          "before them set `cudaMemPoolAttrReleaseThreshold` of the default pool to "
+     .c = "Call `cudaMallocAsync` and `cudaFreeAsync` on the stream that uses the buffer. At "
+          "start-up, set `cudaMemPoolAttrReleaseThreshold` of the default pool to "
           "`UINT64_MAX`. " FREE_WAITED},
     {"alloc", "single", EFFECT_FASTER, SEVERAL, 0,
      .c = "Make one allocation for them all, place the buffers in it at multiples of 256 bytes, "

@@ -78,7 +78,7 @@ static void append_gentle_case(char **text, const struct sweep *sweep, const str
         return;
     const struct row *winner = sweep_winner(sweep, c, USE_REPEATED);
     const bool has_cost = verdict_beats(c, gentle.row, winner, USE_GENTLE);
-    text_append(text, " The least stall comes from %s: %s", gentle.names,
+    text_append(text, " Concurrent kernels are stalled least by %s: %s", gentle.names,
                 units_time(stall_us(gentle.row)).text);
     if (has_cost)
         text_append(text, ", against %s for `%s`", units_time(stall_us(winner)).text, winner->name);
@@ -87,8 +87,9 @@ static void append_gentle_case(char **text, const struct sweep *sweep, const str
                     phrase_factor(slowdown(sweep, c, gentle.row)).text);
     text_append(text, ".");
     if (faster.names)
-        text_append(text, " %s stalls by %s, and takes %s as long.", faster.names,
-                    units_time(stall_us(faster.row)).text,
+        text_append(text,
+                    " As a compromise, %s stalls them by %s and takes %s as long as the winner.",
+                    faster.names, units_time(stall_us(faster.row)).text,
                     phrase_factor(slowdown(sweep, c, faster.row)).text);
     free(gentle.names);
     free(faster.names);
@@ -119,10 +120,10 @@ static void append_choices(char **text, const struct sweep *sweep, chooser *choo
         }
         char *where = say_where(sweep, clause, " in every case");
         const char *bound = clause->count > 1 ? "up to " : "";
-        text_append(text, "%s from %s%s (%s%s", i ? "" : opening, clause->key, where, bound,
+        text_append(text, "%s by %s%s (%s%s", i ? "" : opening, clause->key, where, bound,
                     units_time(most_us).text);
         if (most_slowdown >= least_told_slowdown)
-            text_append(text, ", in %s%s the winner's time", bound,
+            text_append(text, ", taking %s%s the winner's time", bound,
                         phrase_factor(most_slowdown).text);
         text_append(text, ")%s", i + 1 < shown ? ";" : ".");
         free(where);
@@ -133,8 +134,8 @@ static void append_choices(char **text, const struct sweep *sweep, chooser *choo
 
 static void append_gentle_sweep(char **text, const struct sweep *sweep)
 {
-    append_choices(text, sweep, gentlest, " The least stall comes");
-    append_choices(text, sweep, compromise, " A low stall in less time comes");
+    append_choices(text, sweep, gentlest, " Concurrent kernels are stalled least");
+    append_choices(text, sweep, compromise, " A compromise between stall and speed is offered");
 }
 
 static void append_cores(char **text, const struct sweep *sweep, const struct result_case *cases,
@@ -147,8 +148,8 @@ static void append_cores(char **text, const struct sweep *sweep, const struct re
                 winners_include(c->verdict.gentle, *name))
                 most = fmax(most, ranking_many_cores(case_row(c, *name)));
         if (most > 0)
-            text_append(text, " `%s` keeps %s%.0f cores busy%s.", *name, count > 1 ? "up to " : "",
-                        most, count > 1 ? " where it wins" : "");
+            text_append(text, " `%s` keeps %s%.0f CPU cores busy%s.", *name,
+                        count > 1 ? "up to " : "", most, count > 1 ? " where it wins" : "");
     }
 }
 

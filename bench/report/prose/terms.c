@@ -49,7 +49,8 @@ char *say_terms(const struct sweep *sweep, const char *text, struct names *expla
         }
     }
     if (has_ceiling && (!text || strstr(text, "the ceiling")))
-        explain(&terms, explained, "The ceiling", "A plain copy of the same bytes");
+        explain(&terms, explained, "The ceiling",
+                "A plain contiguous copy of the same bytes, which shows what the hardware can do");
     free(seen.items);
     return terms;
 }

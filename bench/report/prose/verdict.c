@@ -25,7 +25,7 @@ static char *opening(const struct result_case *c)
 static const char *pairing(const struct result_case *c, const struct row *row,
                            const struct row *other)
 {
-    return phrase_needs_pairing(c, row, other) ? " in the rounds that both ran" : "";
+    return phrase_needs_pairing(c, row, other) ? " (compared round by round)" : "";
 }
 
 static void append_margin(char **text, const struct result_case *c, const struct row *winner,
@@ -38,7 +38,7 @@ static void append_margin(char **text, const struct result_case *c, const struct
     text_append(text, ", %s as fast as %s`%s`%s", phrase_factor(speedup.median).text,
                 baseline ? "" : "the runner-up ", other->name, pairing(c, winner, other));
     if (!isnan(speedup.low))
-        text_append(text, " (%s to %s)", units_number(speedup.low).text,
+        text_append(text, " (95%% CI %s to %s)", units_number(speedup.low).text,
                     units_number(speedup.high).text);
 }
 
@@ -59,12 +59,12 @@ static void append_single_use(char **text, const struct sweep *sweep, const stru
     const struct row *once = findings_single_use(sweep, c);
     if (!once)
         return;
-    text_append(text, " For a single use ");
+    text_append(text, " If the job runs only once, ");
     append_winners(text, c->verdict.once);
     const double uses = findings_break_even(c, winner, once);
     if (!isnan(uses))
-        text_append(text, "; `%s` repays its set-up after %s uses", winner->name,
-                    units_count(uses).text);
+        text_append(text, "; `%s` wins back its set-up time after %s", winner->name,
+                    phrase_iterations(uses).text);
     text_append(text, ".");
 }
 
@@ -75,11 +75,12 @@ static char *why_no_verdict(const struct sweep *sweep, size_t ran, size_t ranked
     if (!sweep->judged)
         return text_copy("No verdict: this run only checks that the strategies work.");
     if (sweep->cases->by_memory)
-        return text_copy("No verdict: the memory could not be counted, as when another process "
-                         "allocates on the GPU.");
+        return text_copy("No verdict: memory use could not be measured. Another process may be "
+                         "allocating on this GPU.");
     if (!ranked)
-        return text_format("No verdict: no strategy has any %s time.", sweep->cases->rank_by);
-    return text_copy("No verdict: that takes six rounds or more.");
+        return text_format("No verdict: no strategy has a measured %s time.",
+                           sweep->cases->rank_by);
+    return text_copy("No verdict: it takes at least six rounds to name a winner.");
 }
 
 static size_t count_ran(const struct result_case *c)
@@ -93,8 +94,9 @@ static size_t count_ran(const struct result_case *c)
 /* Others may have run, and lack the phase that the case is ranked on. */
 static char *only(const struct result_case *c, const struct row *alone)
 {
-    return count_ran(c) > 1 ? text_format("Only `%s` has any %s time", alone->name, c->rank_by)
-                            : text_format("Only `%s` ran", alone->name);
+    return count_ran(c) > 1
+               ? text_format("Only `%s` has a measured %s time", alone->name, c->rank_by)
+               : text_format("Only `%s` ran", alone->name);
 }
 
 static char *contest(const struct sweep *sweep, const struct result_case *c,
@@ -137,7 +139,7 @@ static char *verdict_on_memory(const struct sweep *sweep, const struct result_ca
         return why_no_verdict(sweep, count_ran(c), case_ranked_count(c));
     struct winners fastest = verdict_fastest(c);
     if (fastest.count && case_ranked_count(c) > 1) {
-        text_append(&text, " On time, ");
+        text_append(&text, " On speed, ");
         append_winners(&text, fastest);
         text_append(&text, ".");
     }
@@ -172,7 +174,7 @@ static void append_largest_gain(char **text, const struct sweep *sweep)
         return;
     char *place = phrase_place(sweep, best, NO_AXIS, NO_AXIS);
     const char *winner = best->verdict.repeated.names[0], *baseline = best->verdict.baseline;
-    text_append(text, " The largest gain over `%s` is %s%s, by `%s` at %s.", baseline,
+    text_append(text, " The largest speed-up over `%s` is %s%s, by `%s` at %s.", baseline,
                 phrase_factor(best->verdict.speedup.median).text,
                 pairing(best, case_row(best, winner), case_row(best, baseline)), winner, place);
     free(place);

@@ -34,8 +34,7 @@ static void append_best(char **text, const struct sweep *sweep, const struct gro
 {
     const struct result_case *c = &sweep->cases[cases->items[0]];
     const struct strategy *strategy = glossary_strategy(c->suite, cases->key);
-    text_append(text, " Of the allocators that ran and can be linked or set, `%s` is the best",
-                cases->key);
+    text_append(text, " Of the ready-made allocators that ran, `%s` is the best", cases->key);
     if (cases->count < of)
         text_append(text, " in %s of those %s cases", units_count((double)cases->count).text,
                     units_count((double)of).text);
@@ -65,11 +64,12 @@ void say_yardstick(char **text, const struct sweep *sweep, const struct result_c
     group_by_close(&best);
     group_by_rank(&best);
     if (yardstick)
-        text_append(text, " `%s` is only a yardstick: no library offers it.", yardstick->name);
+        text_append(text, " `%s` only shows the lowest possible cost: no library offers it.",
+                    yardstick->name);
     if (best.count)
         append_best(text, sweep, best.groups, won);
     else if (yardstick)
-        text_append(text, " No allocator ran that can be linked or set: add `pool` to the "
-                          "strategies, or `--plugin cub` to the command.");
+        text_append(text, " No ready-made allocator ran: add `pool` to the strategies, or "
+                          "`--plugin cub` to the command.");
     group_by_free(&best);
 }

@@ -71,7 +71,7 @@ static void write_rows(struct page page, const struct comparison *comparison, bo
     table_column(&table, "new", ALIGN_RIGHT, 1);
     table_column(&table, "ratio", ALIGN_RIGHT, 0);
     table_column(&table, "interval", ALIGN_RIGHT, 0);
-    table_column(&table, "sees", ALIGN_RIGHT, 0);
+    table_column(&table, "detects", ALIGN_RIGHT, 0);
     table_column(&table, "note", ALIGN_LEFT, 0);
     for (size_t i = 0; i < comparison->row_count; i++) {
         const struct compared_row *row = &comparison->rows[i];
@@ -99,9 +99,8 @@ static void write_outcome(struct page page, const struct comparison *comparison)
                         change_names[change]);
     const bool blind = comparison->blind_count > 0;
     if (blind)
-        text_append(&counts, "; %s could not see a slowdown as small as %s threshold",
-                    units_count_of(comparison->blind_count, "row").text,
-                    comparison->blind_count == 1 ? "its" : "their");
+        text_append(&counts, "; in %s, noise could hide a slowdown as large as the threshold",
+                    units_count_of(comparison->blind_count, "row").text);
     const char *outcome =
         comparison->gate == GATE_PASSED && blind ? "Passed in part" : outcomes[comparison->gate];
     char *text = text_format("%s%s%s%s.", outcome, counts ? counts : "",

@@ -77,7 +77,7 @@ static void junit_row(FILE *stream, const struct compared_row *row)
     if (isfinite(row->ratio.high))
         fprintf(stream, "; interval %.2f-%.2f", row->ratio.low, row->ratio.high);
     if (isfinite(row->least_seen))
-        fprintf(stream, "; sees %.1f%%", 100 * row->least_seen);
+        fprintf(stream, "; detects %.1f%%", 100 * row->least_seen);
     if (row->note) {
         fputs("; ", stream);
         escape_xml(stream, row->note);

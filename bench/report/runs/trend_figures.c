@@ -105,7 +105,8 @@ static char *caption_of_trend(const struct subject *subject, const struct trend 
                                  ? "Each run has its median and 95% confidence interval."
                                  : "Memory is counted at the peak, so there are no error bars.");
     if (trend->level_count > 1)
-        text_append(&text, " A step lies between the runs at the two edges of its band.");
+        text_append(&text, " A grey band marks a lasting change, which happened between the runs "
+                           "at its two edges.");
     if (values->logarithmic || values->low > 0)
         text_append(&text, " The vertical scale %s.",
                     values->logarithmic ? "is logarithmic" : "does not start at zero");

@@ -105,10 +105,10 @@ static void add_step(struct table *table, const struct run_set *run_set, const s
     const struct level *level = step->level;
     struct label (*const form)(double) = step->trend->kind == TREND_TIME ? units_time : units_bytes;
     const enum tone tone = level->ratio > 1 ? TONE_BAD : TONE_GOOD;
-    char *note = text_copy(level->followed_ceiling ? "followed its ceiling" : "");
+    char *note = text_copy(level->followed_ceiling ? "a plain copy changed as much" : "");
     if (step->surely_before < step->run_before || step->surely_after > step->run) {
         char *range = between(run_set, step->surely_before, step->surely_after);
-        text_append(&note, "%sor elsewhere %s", *note ? "; " : "", range);
+        text_append(&note, "%smay be anywhere %s", *note ? "; " : "", range);
         free(range);
     }
     table_cell(table, TONE_PLAIN, "%s", step->trend->track->id);
@@ -153,7 +153,7 @@ static void write_steps(struct page page, const struct history *history)
     group_by_close(&runs);
     for (size_t i = 0; i < runs.count; i++) {
         if (i == MOST_OPEN_PLACES)
-            page_fold(page, "Earlier steps");
+            page_fold(page, "Earlier changes");
         write_steps_of(page, history,
                        &runs.groups[page.markup == MARKUP_TERMINAL ? i : runs.count - 1 - i]);
     }
@@ -169,7 +169,7 @@ static double last_level(const struct trend *trend)
 
 static void write_rows(struct page page, const struct history *history)
 {
-    static const char *const headings[] = {"sees", "noise", "time", "reserved", "runs"};
+    static const char *const headings[] = {"detects", "noise", "time", "reserved", "runs"};
     struct table table = {0};
     table_column(&table, "row", ALIGN_LEFT, 0);
     for (unsigned i = 0; i < COUNT_OF(headings); i++)
@@ -193,10 +193,8 @@ static void write_rows(struct page page, const struct history *history)
                                       : row_status_names[status]);
     }
     page_heading(page, 2, NULL, "Every row");
-    page_caption(
-        page,
-        "\"sees\" is the smallest new slowdown that would have been found in the last three runs. "
-        "\"noise\" is the standard deviation from run to run.");
+    page_caption(page, "\"detects\" is the smallest slowdown that would be found if it had begun "
+                       "three runs ago. \"noise\" is the standard deviation from run to run.");
     page_table(page, &table);
 }
 
@@ -208,7 +206,7 @@ static void write_caveats(struct page page, const struct history *history)
         const char *unreal = result_unreal_kind(&run_set->runs[i].result);
         if (unreal)
             sentences_add(&caveats, TONE_WARNING,
-                          text_format("%s is %s, whose times are no measure of a GPU.",
+                          text_format("%s is %s, so its times are not valid GPU measurements.",
                                       file_of(run_set, i), unreal));
     }
     size_t too_short = 0;
@@ -226,7 +224,7 @@ static void write_caveats(struct page page, const struct history *history)
     if (too_short)
         sentences_add(
             &caveats, TONE_WARNING,
-            text_format("Rows with fewer than the %d runs that it takes to show a step: %zu.",
+            text_format("Rows with fewer than the %d runs that it takes to detect a change: %zu.",
                         STEPS_LEAST_VALUES, too_short));
     bool any_stall = false;
     FOR_EACH (step, history->steps, history->step_count)
@@ -252,17 +250,18 @@ static void write_summary(struct page page, const struct history *history)
             most = fmax(most, trend->least_seen);
         }
     }
-    char *text = stepped ? text_format("Lasting steps in %zu of %s.", stepped,
+    char *text = stepped ? text_format("Lasting changes in %zu of %s.", stepped,
                                        units_count_of(history->row_count, "row").text)
-                         : text_copy("No lasting step.");
+                         : text_copy("No lasting change.");
     if (isnan(most))
-        text_append(&text, " There are too few runs to have seen one.");
+        text_append(&text, " There are too few runs to detect one.");
     else if (text_equal(phrase_share(least).text, phrase_share(most).text))
-        text_append(&text, " A new slowdown of %s would have been seen.", phrase_share(most).text);
+        text_append(&text, " A new slowdown of %s would have been detected.",
+                    phrase_share(most).text);
     else
         text_append(&text,
-                    " A new slowdown would have been seen from %s in the steadiest row, and from "
-                    "%s in the noisiest.",
+                    " The smallest new slowdown that would have been detected is %s in the "
+                    "steadiest row, and %s in the noisiest.",
                     phrase_share(least).text, phrase_share(most).text);
     page_paragraph(page, TONE_STRONG, text);
     free(text);
@@ -290,10 +289,10 @@ void trends_page(struct page page, const struct history *history, const struct g
     write_summary(page, history);
     write_caveats(page, history);
     write_steps(page, history);
-    write_figures(page, "Rows with a step", gallery->figures, stepped);
+    write_figures(page, "Rows that changed", gallery->figures, stepped);
     write_rows(page, history);
     if (gallery->count)
-        write_figures(page, "Rows without a step", gallery->figures + stepped,
+        write_figures(page, "Rows that did not change", gallery->figures + stepped,
                       gallery->count - stepped);
     document_end(page);
 }

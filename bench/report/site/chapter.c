@@ -22,7 +22,7 @@ static void tables(struct page page, const struct sweep *sweep)
         return;
     }
     if (sweep->count > MOST_OPEN_CASES)
-        page_fold(page, "A line for each case");
+        page_fold(page, "The winner of each case");
     section_table(page, sweep);
     if (sweep->count > MOST_OPEN_CASES)
         page_unfold(page);
@@ -47,7 +47,7 @@ static void details(const struct writer *writer, const struct chapter *chapter,
     const bool pictured = chapter == writer_pictured(writer);
     figures.first += pictured;
     if (pictured)
-        page_caption(writer->page, "Its first figure stands under the findings above.");
+        page_caption(writer->page, "Its first figure is shown above, under Findings.");
     else
         page_aside(writer->page, say_terms(&chapter->sweep, NULL, explained));
     writer_first_figures(writer, figures, !pictured);

@@ -14,7 +14,7 @@ static char *oddities(const struct machine *machine)
         text_append(&text, "Fails %s that most machines can run. ",
                     units_count_of(machine->failed, "row").text);
     if (!machine->extreme_row) {
-        text_append(&text, "No time is out of line.");
+        text_append(&text, "Its times are normal.");
         return text;
     }
     const bool slow = machine->slower >= machine->faster;
@@ -33,9 +33,9 @@ void machines_say(struct sentences *sentences, const char *gpu, const struct fle
     }
     char *text =
         !compared ? text_format("The %zu machines share too few rows to be compared.", fleet->count)
-        : apart   ? text_format("%zu of %zu machines stand%s apart.", apart, compared,
+        : apart   ? text_format("%zu of %zu machines differ%s from the rest.", apart, compared,
                               apart > 1 ? "" : "s")
-                  : text_format("None of the %zu machines stands apart.", compared);
+                  : text_format("None of the %zu machines differs from the rest.", compared);
     sentences_add(sentences, TONE_PLAIN, text)->subject = text_copy(gpu);
     for (size_t i = 0; i < size_min(apart, NAMED_MACHINES); i++)
         sentences_add(sentences, TONE_WARNING, oddities(&fleet->machines[i]))->subject =
@@ -44,8 +44,8 @@ void machines_say(struct sentences *sentences, const char *gpu, const struct fle
 
 void machines_table(struct page page, const struct fleet *fleet)
 {
-    static const char *const headings[] = {"runs",   "rows",         "slower",  "faster",
-                                           "failed", "typical time", "furthest"};
+    static const char *const headings[] = {"runs",   "rows",         "slower",      "faster",
+                                           "failed", "typical time", "most extreme"};
     struct table table = {0};
     table_column(&table, "machine", ALIGN_LEFT, 0);
     for (size_t i = 0; i < COUNT_OF(headings); i++)

@@ -68,7 +68,7 @@ static void add_alerts(struct opening *opening, bool warned)
     struct sentences *open = &opening->open;
     if (warned) {
         struct sentence *pointer =
-            sentences_add(open, TONE_WARNING, text_copy("see them before you quote a figure."));
+            sentences_add(open, TONE_WARNING, text_copy("read them before you quote a number."));
         pointer->subject = text_copy("Warnings");
         pointer->anchor = text_copy(ANCHOR_WARNINGS);
     }

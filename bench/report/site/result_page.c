@@ -7,6 +7,7 @@
 #include "report/prose/provenance.h"
 #include "report/prose/say.h"
 #include "report/site/machines.h"
+#include "report/tables/section.h"
 
 #include <stdlib.h>
 
@@ -18,7 +19,7 @@ struct walk {
     bool writing;
     struct link *links;
     size_t link_count;
-    struct sentences omissions, warnings;
+    struct sentences key, omissions, warnings;
 };
 
 static void add_link(struct walk *walk, int depth, const char *anchor, const char *text)
@@ -134,6 +135,8 @@ static void sections(struct walk *walk)
         if (run->shown)
             run_section(walk, run);
     across_runs(walk);
+    if (walk->key.count && section(walk, "_columns", "What the columns mean"))
+        page_list(walk->writer.page, &walk->key);
     list_section(walk, "_skipped", "Skipped and failed", &walk->omissions);
     list_section(walk, ANCHOR_WARNINGS, "Warnings", &walk->warnings);
     if (section(walk, "_environment", "Environment"))
@@ -174,6 +177,8 @@ void report_write(const struct report *report, struct page page)
         last = run->shown ? run : last;
     }
     FOR_EACH (run, report->runs, report->run_count) {
+        FOR_EACH (chapter, run->chapters, run->chapter_count)
+            section_key(&walk.key, &chapter->sweep, page.markup);
         add_omissions(writer, &walk.omissions, run);
         add_warnings(writer, &walk.warnings, run);
     }

@@ -46,16 +46,18 @@ static void ranking_row(struct table *table, const struct sweep *sweep, const st
                  row == c->ceiling ? NAN : verdict_cost(c, row, USE_ONCE).median);
 }
 
-void tables_ranking(struct page page, const struct sweep *sweep, const struct result_case *c)
+struct table tables_ranking(const struct sweep *sweep, const struct result_case *c)
 {
     struct table table = {0};
     table_column(&table, "strategy", ALIGN_LEFT, 0);
     cells_time_columns(&table, c);
-    table_column(&table, text_equal(c->rank_by, "time") ? "event" : "time", ALIGN_RIGHT, 1);
+    cells_metric_column(&table, text_equal(c->rank_by, "time") ? "event" : "time", 1);
     cells_side_effect_columns(&table);
     cells_merit_columns(&table, c->verdict.baseline);
-    table_column(&table, "reserved", ALIGN_RIGHT, c->by_memory ? 0 : 3);
-    table_column(&table, "single use", ALIGN_RIGHT, 5);
+    cells_reserved_column(&table, c->by_memory ? 0 : 3);
+    table_column(&table, "one-shot", ALIGN_RIGHT, 5);
+    table_explain(&table,
+                  "set-up, one iteration and teardown: the cost of doing the job only once");
 
     const struct ranking ranking = ranking_of(sweep, c);
     for (size_t i = 0; i < ranking.count; i++)
@@ -63,18 +65,24 @@ void tables_ranking(struct page page, const struct sweep *sweep, const struct re
     if (ranking.count && row_series(c->ceiling, c->rank_by))
         ranking_row(&table, sweep, c, c->ceiling);
     free(ranking.rows);
-    cells_write(page, &table);
+    return table;
 }
 
 static void costs(struct page page, const struct sweep *sweep, const struct result_case *c,
                   struct ranking ranking)
 {
-    static const char *const clocks[] = {"submit", "cpu", "setup", "first", "teardown"};
+    static const struct {
+        const char *metric, *heading;
+    } clocks[] = {{"submit", "submit time"},
+                  {"cpu", "CPU time"},
+                  {"setup", "set-up"},
+                  {"first", "1st iteration"},
+                  {"teardown", "teardown"}};
     struct table table = {0};
     table_column(&table, "strategy", ALIGN_LEFT, 0);
     for (size_t i = 0; i < COUNT_OF(clocks); i++)
-        table_column(&table, clocks[i], ALIGN_RIGHT, 0);
-    table_column(&table, "uses to repay set-up", ALIGN_RIGHT, 0);
+        table_column(&table, clocks[i].heading, ALIGN_RIGHT, 0);
+    table_column(&table, "break-even", ALIGN_RIGHT, 0);
     table_column(&table, "rounds", ALIGN_RIGHT, 0);
 
     const struct row *baseline = sweep->judged ? case_ranked_row(c, c->verdict.baseline) : NULL;
@@ -83,8 +91,8 @@ static void costs(struct page page, const struct sweep *sweep, const struct resu
         const struct series *time = row_series(row, "time");
         name_cell(&table, TONE_PLAIN, c, row);
         for (size_t j = 0; j < COUNT_OF(clocks); j++)
-            cells_figure(&table, TONE_PLAIN, units_time, row_median(row, clocks[j]));
-        cells_figure(&table, TONE_PLAIN, units_count, findings_break_even(c, row, baseline));
+            cells_figure(&table, TONE_PLAIN, units_time, row_median(row, clocks[j].metric));
+        cells_figure(&table, TONE_PLAIN, phrase_iterations, findings_break_even(c, row, baseline));
         table_cell(&table, TONE_PLAIN, "%zu", time ? time->round_count : 0);
     }
     page_table(page, &table);

@@ -11,12 +11,43 @@ void cells_figure(struct table *table, enum tone tone, struct label (*form)(doub
     table_cell(table, tone, "%s", isnan(figure) ? "" : form(figure).text);
 }
 
+static const char *meaning_of(const char *metric)
+{
+    static const struct {
+        const char *metric, *meaning;
+    } known[] = {
+        {"time",
+         "median wall-clock time of one iteration in a loop, including the wait for the GPU"},
+        {"event", "median time of one iteration between two CUDA events"},
+        {"submit", "median time until the calls of one iteration return, with no wait for the GPU"},
+        {"stall", "how much one iteration delays the concurrent kernels"},
+        {"cpu", "CPU time of all threads in one iteration"},
+    };
+    FOR_EACH (row, known, COUNT_OF(known))
+        if (text_equal(row->metric, metric))
+            return row->meaning;
+    return "median time of that part of the job; `gpubench list` describes each phase";
+}
+
+void cells_metric_column(struct table *table, const char *metric, unsigned spare)
+{
+    char *heading = phrase_metric(metric);
+    table_column(table, heading, ALIGN_RIGHT, spare);
+    table_explain(table, meaning_of(metric));
+    free(heading);
+}
+
+void cells_reserved_column(struct table *table, unsigned spare)
+{
+    table_column(table, "reserved", ALIGN_RIGHT, spare);
+    table_explain(table, "peak memory that the strategy takes from the driver");
+}
+
 void cells_time_columns(struct table *table, const struct result_case *c)
 {
-    char *clock = phrase_clock(c);
-    table_column(table, clock, ALIGN_RIGHT, 0);
-    table_column(table, "95%", ALIGN_RIGHT, 1);
-    free(clock);
+    cells_metric_column(table, c->rank_by, 0);
+    table_column(table, "95% CI", ALIGN_RIGHT, 1);
+    table_explain(table, "95% confidence interval of the median to its left");
 }
 
 void cells_time(struct table *table, enum tone tone, const struct result_case *c,
@@ -36,7 +67,9 @@ void cells_time(struct table *table, enum tone tone, const struct result_case *c
 void cells_side_effect_columns(struct table *table)
 {
     table_column(table, "stall", ALIGN_RIGHT, 0);
+    table_explain(table, meaning_of("stall"));
     table_column(table, "cores", ALIGN_RIGHT, 0);
+    table_explain(table, "CPU cores kept busy, shown for strategies that use several");
 }
 
 void cells_side_effects(struct table *table, enum tone stall_tone, const struct result_case *c,
@@ -51,8 +84,11 @@ void cells_merit_columns(struct table *table, const char *baseline)
 {
     char *heading = baseline ? text_format("vs %s", baseline) : text_copy("speed-up");
     table_column(table, heading, ALIGN_RIGHT, 0);
+    table_explain(table, "speed-up over the baseline strategy");
     table_column(table, "GB/s", ALIGN_RIGHT, 4);
-    table_column(table, "ceiling", ALIGN_RIGHT, 2);
+    table_column(table, "of ceiling", ALIGN_RIGHT, 2);
+    table_explain(
+        table, "speed relative to the ceiling, which is a plain contiguous copy of the same bytes");
     free(heading);
 }
 

@@ -8,6 +8,10 @@
 /* `form` is one of the functions in units.h or phrase.h. */
 void cells_figure(struct table *table, enum tone tone, struct label (*form)(double), double figure);
 
+/* A column for a metric or a phase, and one for reserved memory. `spare` is as for table_column. */
+void cells_metric_column(struct table *table, const char *metric, unsigned spare);
+void cells_reserved_column(struct table *table, unsigned spare);
+
 /* A column for what the case is ranked on, and one for its interval. */
 void cells_time_columns(struct table *table, const struct result_case *c);
 void cells_time(struct table *table, enum tone tone, const struct result_case *c,

@@ -9,8 +9,11 @@
 void section_heading(struct page page, int level, const char *anchor, const struct result *result,
                      const struct sweep *sweep, bool all);
 
-/* A single case's ranking, or a line a case. */
+/* A single case's ranking, or one line per case. */
 void section_table(struct page page, const struct sweep *sweep);
+
+/* Adds the meaning of each column that this table shows, unless the key has it already. */
+void section_key(struct sentences *key, const struct sweep *sweep, enum markup markup);
 
 /* The ranking, verdict, phases and counters of every case. */
 void section_cases(struct page page, const struct sweep *sweep);

@@ -130,22 +130,30 @@ bool tables_have_verdicts(const struct sweep *sweep)
     return false;
 }
 
-void tables_winners(struct page page, const struct sweep *sweep)
+struct table tables_winners(const struct sweep *sweep)
 {
     struct table table = {0};
     place_columns(&table, sweep);
     table_column(&table, "winner", ALIGN_LEFT, 0);
-    table_column(&table, "reserved", ALIGN_RIGHT, 0);
+    table_explain(&table, "the best strategy in a loop; = joins strategies that tie");
+    cells_reserved_column(&table, 0);
     cells_time_columns(&table, sweep->cases);
     cells_side_effect_columns(&table);
     cells_merit_columns(&table, common_baseline(sweep));
     table_column(&table, "ahead of", ALIGN_LEFT, 5);
-    table_column(&table, "single use", ALIGN_LEFT, 3);
-    table_column(&table, "gentlest", ALIGN_LEFT, 0);
+    table_explain(
+        &table,
+        "the runner-up, and the winner's speed-up over it (its memory, if memory is ranked)");
+    table_column(&table, "one-shot", ALIGN_LEFT, 3);
+    table_explain(&table, "the strategy that wins instead if the job runs only once");
+    table_column(&table, "least stall", ALIGN_LEFT, 0);
+    table_explain(&table, "the strategy that delays the concurrent kernels least, and by how much");
     table_column(&table, "least memory", ALIGN_LEFT, 3);
+    table_explain(&table,
+                  "the strategy that reserves the least memory, if the winner reserves more");
     for (size_t i = 0; i < sweep->count; i++)
         winners_row(&table, sweep, &sweep->cases[i]);
-    cells_write(page, &table);
+    return table;
 }
 
 static void time_cell(struct table *table, const struct sweep *sweep, const struct result_case *c,

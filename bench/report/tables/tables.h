@@ -5,15 +5,16 @@
 #include "analysis/sweep.h"
 #include "report/markup/page.h"
 
-/* A line a strategy, fastest first. */
-void tables_ranking(struct page page, const struct sweep *sweep, const struct result_case *c);
+/* One line per strategy, fastest first. Write it with cells_write. */
+struct table tables_ranking(const struct sweep *sweep, const struct result_case *c);
 
-/* A line a strategy: set-up and single use, then phases and counters. */
+/* One line per strategy: set-up and teardown times, then phases and counters. */
 void tables_details(struct page page, const struct sweep *sweep, const struct result_case *c);
 
-/* A line a case: the winner and its margin. It says nothing unless some case has a verdict. */
-void tables_winners(struct page page, const struct sweep *sweep);
+/* One line per case, with the winner and its margin. Of use only if some case has a verdict. Write
+ * it with cells_write. */
+struct table tables_winners(const struct sweep *sweep);
 bool tables_have_verdicts(const struct sweep *sweep);
 
-/* A line a case and a column a strategy. */
+/* One line per case and one column per strategy. */
 void tables_times(struct page page, const struct sweep *sweep);

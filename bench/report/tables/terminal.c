@@ -53,10 +53,25 @@ void terminal_benchmark_in_full(FILE *stream, const struct result *result, size_
     benchmark(stream, result, first, count, true);
 }
 
+static void write_key(struct page page, const struct result *result)
+{
+    struct sentences key = {0};
+    for (size_t first = 0, count; first < result->case_count; first += count) {
+        count = sweep_length(result, first);
+        struct sweep sweep = sweep_of(result, first, count);
+        section_key(&key, &sweep, page.markup);
+        sweep_free(&sweep);
+    }
+    if (key.count)
+        page_heading(page, 2, NULL, "What the columns mean");
+    page_list(page, &key);
+}
+
 void terminal_ending(FILE *stream, const struct result *result)
 {
     const struct page page = {stream, MARKUP_TERMINAL};
     struct sentences warnings = {0};
+    write_key(page, result);
     say_warnings(&warnings, result);
     if (warnings.count)
         page_heading(page, 2, NULL, "Warnings");

@@ -85,8 +85,8 @@ static bool waits_its_turn(struct trial *t, const struct buffer *buffer, size_t 
     const cudaError_t status = cudaEventQuery(job->event);
     if (status == cudaErrorNotReady)
         return trial_fail(t,
-                          "wrong data: it gave a block to stream %zu while stream %zu, which had "
-                          "freed it, was still using it",
+                          "wrong data: the allocator gave a block to stream %zu while stream %zu, "
+                          "which had freed it, was still using it",
                           buffer->stream, from);
     return ACCEPT("cudaEventQuery", status);
 }

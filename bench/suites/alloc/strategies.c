@@ -198,31 +198,32 @@ static bool await_plugin(struct trial *t)
 }
 
 const struct strategy alloc_strategies[] = {
-    {"separate", "One cudaMalloc or cudaMallocHost for each buffer", separate,
+    {"separate", "One cudaMalloc or cudaMallocHost per buffer", separate,
      .look = {HUE_BLUE, MARKER_CIRCLE}, .role = ROLE_ALLOCATOR},
-    {"single", "One allocation, with the buffers at aligned offsets planned at set-up", single,
+    {"single", "One allocation that holds all buffers at aligned offsets", single,
      .look = {HUE_VERMILION, MARKER_SQUARE},
      .change = {"Allocate the buffers once, as views of one block, and reuse them"}},
-    {"async", "cudaMallocAsync from the default pool, which empties at each wait", async,
+    {"async",
+     "cudaMallocAsync from the default pool, which releases memory at each synchronization", async,
      .look = {HUE_SKY, MARKER_OPEN_TRIANGLE}, .role = ROLE_ALLOCATOR,
      .change = {"Call `cudaMallocAsync(&p, bytes, stream)` and `cudaFreeAsync(p, stream)`, on the "
                 "stream that uses the buffer"}},
-    {"pool", "cudaMallocAsync from a pool whose release threshold keeps its memory", pool,
+    {"pool", "cudaMallocAsync from a pool with a high release threshold", pool,
      .look = {HUE_GREEN, MARKER_TRIANGLE}, .role = ROLE_ALLOCATOR,
      .change = {"Call `cudaMallocAsync(&p, bytes, stream)` and `cudaFreeAsync(p, stream)`, on the "
-                "stream that uses the buffer, and once before them `cudaMemPool_t pool; uint64_t "
-                "keep = UINT64_MAX; cudaDeviceGetDefaultMemPool(&pool, device); "
+                "stream that uses the buffer. At start-up, run `cudaMemPool_t pool; uint64_t keep "
+                "= UINT64_MAX; cudaDeviceGetDefaultMemPool(&pool, device); "
                 "cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep);`"}},
-    {"cached", "A yardstick: a bare free list for each size class and stream", cached,
+    {"cached", "A minimal free list, to show the lowest possible cost", cached,
      .look = {HUE_ORANGE, MARKER_WEDGE}, .role = ROLE_YARDSTICK},
-    {"vmm", "Aligned offsets in reserved addresses that are mapped on demand", vmm,
+    {"vmm", "One cuMemAddressReserve range, mapped on demand", vmm,
      .look = {HUE_INDIGO, MARKER_OPEN_PENTAGON}},
-    {"register", "Pinned memory by mmap, touching with all threads, and cudaHostRegister",
-     register_small, .look = {HUE_PINE, MARKER_OPEN_DIAMOND}},
-    {"register-huge", "Pinned memory by mmap on transparent huge pages, and cudaHostRegister",
-     register_huge, .look = {HUE_PURPLE, MARKER_DIAMOND}},
+    {"register", "mmap, touch the pages in parallel, then cudaHostRegister", register_small,
+     .look = {HUE_PINE, MARKER_OPEN_DIAMOND}},
+    {"register-huge", "mmap with transparent huge pages, then cudaHostRegister", register_huge,
+     .look = {HUE_PURPLE, MARKER_DIAMOND}},
 
-    {"cub-caching", "CUB's CachingDeviceAllocator, with bins of powers of two", await_plugin,
+    {"cub-caching", "CUB's CachingDeviceAllocator, with power-of-two bins", await_plugin,
      .opt_in = true, .look = {HUE_OLIVE, MARKER_OPEN_WEDGE}, .role = ROLE_ALLOCATOR,
      .needs_plugin = "cub",
      .change =
@@ -237,8 +238,8 @@ const struct strategy alloc_strategies[] = {
           "`cuda_memory_resource`, or a `pinned_host_memory_resource` for pinned buffers, and "
           "call `pool.allocate(stream, bytes, 256)` and `pool.deallocate(stream, p, bytes, 256)`, "
           "with the stream that uses the buffer"}},
-    {"rmm-arena", "RMM's arena_memory_resource, given twice the memory that the buffers need",
-     await_plugin, .opt_in = true, .look = {HUE_PINK, MARKER_OPEN_SQUARE}, .role = ROLE_ALLOCATOR,
+    {"rmm-arena", "RMM's arena_memory_resource, with twice the memory needed", await_plugin,
+     .opt_in = true, .look = {HUE_PINK, MARKER_OPEN_SQUARE}, .role = ROLE_ALLOCATOR,
      .needs_plugin = "rmm",
      .change = {"Keep one `rmm::mr::arena_memory_resource arena(upstream, arena_bytes);` over a "
                 "`cuda_memory_resource`, and call `arena.allocate(stream, bytes, 256)` and "

@@ -12,45 +12,42 @@ static const char *const works[] = {
     [ALLOC_NO_WORK] = "none", [ALLOC_ADD] = "add", [ALLOC_FILL] = "fill", NULL};
 
 static const struct param params[ALLOC_PARAMS + 1] = {
-    [ALLOC_COUNT] = {"count", PARAM_COUNT, "100", "Buffers", 1, LIMIT_PIECES, .smoke = 8,
+    [ALLOC_COUNT] = {"count", PARAM_COUNT, "100", "Number of buffers", 1, LIMIT_PIECES, .smoke = 8,
                      .counts_pieces = true, .label = "buffers"},
-    [ALLOC_SIZE] = {"size", PARAM_BYTES, "64KiB", "The size of each buffer", 1, LIMIT_BYTES,
+    [ALLOC_SIZE] = {"size", PARAM_BYTES, "64KiB", "Size of each buffer", 1, LIMIT_BYTES,
                     .smoke = 65536, .label = "buffer size"},
-    [ALLOC_SIZES] = {"sizes", PARAM_SIZES, NULL,
-                     "Each buffer's own size, in place of count and size", 1, LIMIT_BYTES,
-                     .smoke = 65536},
-    [ALLOC_MEMORY] = {"memory", PARAM_WORD, "device", "The kind of memory", .words = memories,
+    [ALLOC_SIZES] = {"sizes", PARAM_SIZES, NULL, "A list of buffer sizes; replaces count and size",
+                     1, LIMIT_BYTES, .smoke = 65536},
+    [ALLOC_MEMORY] = {"memory", PARAM_WORD, "device", "Kind of memory", .words = memories,
                       .label = "kind of memory"},
     [ALLOC_HEAP] = {"heap", PARAM_WORD, "empty",
-                    "Whether the process already holds a small allocation of that kind",
-                    .words = heaps, .label = "state of the heap"},
+                    "With warm, the process already holds one small allocation", .words = heaps,
+                    .label = "state of the heap"},
     [ALLOC_WORK] = {"work", PARAM_WORD, "none",
-                    "add uploads the buffers, adds them into the first and downloads that; fill "
-                    "sets each one's bytes, on its stream",
+                    "add uploads the buffers, sums them and downloads the sum; fill writes each "
+                    "buffer on its stream",
                     .words = works, .label = "work on the buffers"},
-    [ALLOC_BUSY] = {"busy", PARAM_TIME, "0",
-                    "The length of a kernel that is running when the buffers are freed; rank by "
-                    "submit",
-                    0, INT64_C(1000000000), .smoke = 100000,
-                    .label = "length of the running kernel"},
-    [ALLOC_THREADS] = {"threads", PARAM_COUNT, "1", "Host threads that share the buffers out", 1,
+    [ALLOC_BUSY] =
+        {"busy", PARAM_TIME, "0",
+         "Duration of a kernel that runs while the buffers are freed; use with rank_by submit", 0,
+         INT64_C(1000000000), .smoke = 100000, .label = "length of the running kernel"},
+    [ALLOC_THREADS] = {"threads", PARAM_COUNT, "1", "Host threads that allocate in parallel", 1,
                        LIMIT_THREADS, .label = "threads"},
     [ALLOC_STREAMS] = {"streams", PARAM_COUNT, "1",
-                       "Streams that take the buffers in turn; each is used and freed on its own",
-                       1, MOST_STREAMS, .label = "streams", .yields_to = "replay_streams"},
-    [ALLOC_ALIVE] =
-        {"alive", PARAM_COUNT, NULL,
-         "The most buffers held at once: the oldest is freed before another is allocated", 1,
-         LIMIT_PIECES, .smoke = 4, .label = "buffers held at once", .yields_to = "replay"},
+                       "Streams that the buffers are assigned to, round-robin", 1, MOST_STREAMS,
+                       .label = "streams", .yields_to = "replay_streams"},
+    [ALLOC_ALIVE] = {"alive", PARAM_COUNT, NULL,
+                     "Most buffers held at once; the oldest is freed first", 1, LIMIT_PIECES,
+                     .smoke = 4, .label = "buffers held at once", .yields_to = "replay"},
     [ALLOC_LIMIT] = {"limit", PARAM_BYTES, NULL,
-                     "The memory that a strategy may reserve, as on a smaller or fuller GPU",
-                     2 * MIB, LIMIT_BYTES, .label = "memory limit"},
+                     "Most memory that a strategy may reserve, to imitate a fuller GPU", 2 * MIB,
+                     LIMIT_BYTES, .label = "memory limit"},
     [ALLOC_REPLAY] = {"replay", PARAM_REPLAY, NULL,
-                      "Calls in order, in place of count and size: n allocates n bytes, and -k "
-                      "frees the k-th allocation",
+                      "A list of calls: n allocates n bytes, -k frees the k-th allocation. "
+                      "Replaces count and size",
                       1, LIMIT_BYTES, .smoke = 65536},
     [ALLOC_REPLAY_STREAMS] = {"replay_streams", PARAM_STREAMS, NULL,
-                              "The stream of each allocation of replay, counted from 0", 0,
+                              "The stream of each allocation in replay, from 0", 0,
                               MOST_STREAMS - 1, .needs = "replay"},
 };
 
@@ -61,39 +58,39 @@ static const char *excluded(const struct value *values)
                                    values[ALLOC_BUSY].number != 0 ||
                                    values[ALLOC_THREADS].number != 1;
     if (replay->list && needs_all_at_once)
-        return "a replay is one thread's calls and nothing else, so it takes no work=add, busy or "
-               "threads";
+        return "replay cannot be combined with work=add, busy or threads";
     if (values[ALLOC_ALIVE].given && needs_all_at_once)
-        return "work=add, busy and threads need every buffer at once, so they take no alive";
+        return "alive cannot be combined with work=add, busy or threads, which need every buffer "
+               "at once";
     if (streams->list && streams->length != value_count_allocations(replay))
         return "replay_streams needs one number for each allocation of replay, and none for a free";
     if (values[ALLOC_MEMORY].number == ALLOC_PINNED &&
         (values[ALLOC_STREAMS].number > 1 || streams->list ||
          values[ALLOC_WORK].number == ALLOC_FILL))
-        return "pinned memory belongs to no stream, so it takes no streams or work=fill";
+        return "memory=pinned cannot be combined with streams or work=fill, since pinned memory "
+               "belongs to no stream";
     return NULL;
 }
 
 const struct suite alloc_suite = {
     .name = "alloc",
-    .help = "Get buffers aligned to 256 bytes and give them back: one allocation or many",
+    .help = "Allocate and free 256-byte-aligned buffers: one allocation or many?",
     .params = params,
     .strategies = alloc_strategies,
     .phases =
         (const struct phase[]){
-            [ALLOC_PHASE_ALLOC] = {"alloc", "Getting the buffers", .hue = HUE_BLUE},
-            [ALLOC_PHASE_WORK] = {"work", "Any work on them, and starting the busy kernel",
+            [ALLOC_PHASE_ALLOC] = {"alloc", "Allocating the buffers", .hue = HUE_BLUE},
+            [ALLOC_PHASE_WORK] = {"work", "Using them, and launching the busy kernel",
                                   .hue = HUE_ORANGE},
-            [ALLOC_PHASE_FREE] = {"free", "Giving them back, and any wait that this needs",
-                                  .hue = HUE_SKY},
+            [ALLOC_PHASE_FREE] = {"free", "Freeing them, with any synchronization", .hue = HUE_SKY},
             {NULL},
         },
     .counters =
         (const struct counter[]){
-            [ALLOC_REQUESTED] = {"requested_bytes", "The most that the buffers need at one time"},
+            [ALLOC_REQUESTED] = {"requested_bytes", "Peak total size of the buffers"},
             [ALLOC_RESERVED] = {COUNTER_RESERVED,
-                                "The most that the strategy holds, on an empty heap"},
-            [ALLOC_RETAINED] = {"retained_bytes", "What it still holds between uses"},
+                                "Peak memory taken from the driver, starting from an empty heap"},
+            [ALLOC_RETAINED] = {"retained_bytes", "Memory still held between iterations"},
             {NULL},
         },
     .excluded = excluded,

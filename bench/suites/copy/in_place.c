@@ -20,7 +20,8 @@ static bool register_range(struct trial *t, const struct copy_side *side, char *
         return trial_skip(t, "the driver refuses to register a read-only file: %s (%s)",
                           cudaGetErrorString(status), cudaGetErrorName(status));
     if (status == cudaErrorHostMemoryAlreadyRegistered && side->duplex)
-        return trial_skip(t, "the two directions' blocks share a page, which only one can pin");
+        return trial_skip(t,
+                          "the H2D and D2H buffers share a page, which cannot be registered twice");
     if (!ACCEPT("cudaHostRegister", status))
         return false;
     trial_defer(t, cudaHostUnregister, first);
@@ -54,7 +55,7 @@ bool in_place_register(struct trial *t, struct in_place *in_place)
     if (!side || side->kind != MEMORY_PAGEABLE)
         return trial_skip(t, "neither side is in pageable memory");
     if (side->backing == SIDE_FRESH)
-        return trial_skip(t, "pages that are new for each use cannot be pinned beforehand");
+        return trial_skip(t, "pages that are new in every iteration cannot be pinned beforehand");
     if (!trial_device(t)->can_register)
         return trial_skip(t, "this device cannot register host memory");
     if (!register_blocks(t, side))

@@ -84,7 +84,7 @@ bool indexed_rows(struct trial *t)
     const struct copy_job *job = trial_job(t);
     struct pool to, from;
     if (job->box_count || !find_pool(t, &to, &job->to) || !find_pool(t, &from, &job->from))
-        return trial_skip(t, "the pieces are not equal rows of two pools");
+        return trial_skip(t, "needs pieces of one size that can be indexed as rows of two arrays");
 
     struct gpucopy_row_copy rows = {to.base,
                                     from.base,

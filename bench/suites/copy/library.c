@@ -17,7 +17,7 @@ bool library_open(struct trial *t, struct gpucopy **copier, enum gpucopy_method 
 
     const cudaError_t status = gpucopy_create(copier, &options);
     if (status == cudaErrorInvalidValue)
-        return trial_fail(t, "gpucopy refuses the text in GPUCOPY_TUNING");
+        return trial_fail(t, "GPUCOPY_TUNING is not valid; `gpubench tune` prints a valid value");
     if (!ACCEPT("gpucopy_create", status))
         return false;
     trial_defer(t, release_copier, *copier);
@@ -68,7 +68,7 @@ bool library_kernel(struct trial *t)
 {
     const struct copy_job *job = trial_job(t);
     if (job->from.kind == MEMORY_PAGEABLE || job->to.kind == MEMORY_PAGEABLE)
-        return trial_skip(t, "a kernel cannot reach pageable memory");
+        return trial_skip(t, "a kernel cannot access pageable memory");
     struct gpucopy *copier;
     return library_open(t, &copier, GPUCOPY_KERNEL) && copy_pieces(t, copier, NULL);
 }
@@ -134,7 +134,7 @@ bool library_boxes(struct trial *t)
     struct gpucopy_box boxes[COPY_MOST_BOXES];
     const size_t count = find_boxes(job, boxes);
     if (!count)
-        return trial_skip(t, "the pieces are not equal rows at a fixed stride");
+        return trial_skip(t, "needs pieces of one size at a fixed stride");
     struct gpucopy *copier;
     if (!library_open(t, &copier, GPUCOPY_AUTO))
         return false;

@@ -92,7 +92,7 @@ static bool make_job(struct trial *t, struct copy_job *job, const struct value *
                                  : !place_pieces(t, job, values, seed))
         return false;
     if (job->cold && copy_is_upload(job) && !cpu_can_evict())
-        return trial_skip(t, "this processor's cache cannot be flushed");
+        return trial_skip(t, "this CPU's cache cannot be flushed");
     if (job->cold && !copy_is_upload(job) && !l2_open(t, &job->l2))
         return false;
     return find_ceiling_buffer(t, &job->from, job->bytes) &&

@@ -62,5 +62,5 @@ bool spot_check(struct trial *t)
         return false;
     return arrived == spot->changed ||
            trial_fail(t, "%swrong data: a byte that changed in piece %zu was not copied again",
-                      spot->job == own ? "" : "the other way: ", spot->piece);
+                      spot->job == own ? "" : "the opposite direction: ", spot->piece);
 }

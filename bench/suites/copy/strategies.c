@@ -5,7 +5,7 @@
 #include "suites/copy/library.h"
 #include "suites/copy/pack.h"
 
-static const char *const too_wide = "the stride is beyond the device's largest pitch";
+static const char *const too_wide = "the stride exceeds the device's maximum pitch";
 
 static bool copy_each(struct trial *t, const cudaStream_t *streams, size_t stream_count)
 {
@@ -108,7 +108,8 @@ static bool graph(struct trial *t)
 {
     const struct copy_job *job = trial_job(t);
     if (job->changing)
-        return trial_skip(t, "a graph holds one list, and each use brings another");
+        return trial_skip(t,
+                          "a graph holds a fixed list, and the pieces change in every iteration");
     cudaStream_t stream = trial_stream(t);
     cudaGraph_t captured = NULL;
     CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));
@@ -133,7 +134,7 @@ static bool two_d(struct trial *t)
     size_t to_pitch, from_pitch;
     if (job->changing || copy_is_separate(job) || first->bytes == 0 ||
         !pieces_form_rows(first, job->count, &to_pitch, &from_pitch))
-        return trial_skip(t, "the pieces are not equal rows at a fixed stride");
+        return trial_skip(t, "needs pieces of one size at a fixed stride");
     if (size_max(to_pitch, from_pitch) > trial_device(t)->max_pitch)
         return trial_skip(t, "%s", too_wide);
     trial_count(t, COPY_COPIES, 1);
@@ -148,7 +149,7 @@ static bool three_d(struct trial *t)
 {
     const struct copy_job *job = trial_job(t);
     if (job->box_count == 0)
-        return trial_skip(t, "the pieces are not the faces of a grid");
+        return trial_skip(t, "needs the faces of a grid");
     FOR_EACH (box, job->boxes, job->box_count)
         if (size_max(box->to_pitch, box->from_pitch) > trial_device(t)->max_pitch)
             return trial_skip(t, "%s", too_wide);
@@ -172,63 +173,62 @@ static bool three_d(struct trial *t)
 const struct strategy copy_strategies[] = {
     {
         "split",
-        "One cudaMemcpyAsync for each piece",
+        "One cudaMemcpyAsync per piece",
         split,
         .look = {HUE_BLUE, MARKER_CIRCLE},
     },
-    {"split-sync", "One cudaMemcpy for each piece", split_sync,
-     .look = {HUE_SKY, MARKER_OPEN_CIRCLE}},
-    {"streams", "One cudaMemcpyAsync for each piece, dealt out over four streams", streams,
+    {"split-sync", "One cudaMemcpy per piece", split_sync, .look = {HUE_SKY, MARKER_OPEN_CIRCLE}},
+    {"streams", "One cudaMemcpyAsync per piece, spread over four streams", streams,
      .look = {HUE_INDIGO, MARKER_OPEN_PENTAGON}},
-    {"merged", "Join pieces that touch within one allocation on both sides, then copy", merged,
+    {"merged", "One cudaMemcpyAsync per run of adjacent pieces within an allocation", merged,
      .look = {HUE_PINK, MARKER_DIAMOND}},
-    {"pack", "One thread packs a pinned buffer, which crosses in one transfer", pack,
+    {"pack", "One thread packs the pieces into a pinned buffer; one copy moves it", pack,
      .look = {HUE_ORANGE, MARKER_WEDGE}},
-    {"pipeline", "Threads pack a pinned ring while its full parts cross the link", library_pipeline,
-     .call = "`gpucopy_pieces` with the method `GPUCOPY_STAGED`",
+    {"pipeline", "Threads fill a pinned staging buffer while its finished parts are copied",
+     library_pipeline, .call = "`gpucopy_pieces` with the method `GPUCOPY_STAGED`",
      .look = {HUE_GREEN, MARKER_TRIANGLE}},
     {"kernel", "A gather/scatter kernel over pinned or device memory", library_kernel,
      .call = "`gpucopy_pieces` with the method `GPUCOPY_KERNEL`",
      .look = {HUE_VERMILION, MARKER_SQUARE}},
-    {"auto", "gpucopy_pieces, which chooses the copy engine, the kernel or the ring", library_auto,
+    {"auto", "gpucopy_pieces, which chooses the copy engine, a kernel or staging", library_auto,
      .call = "`gpucopy_pieces`", .look = {HUE_BLACK, MARKER_STAR}},
-    {"gentle", "gpucopy_pieces, with the aim of sparing the kernels that run beside it",
-     library_gentle, .call = "`gpucopy_pieces` with the aim `GPUCOPY_GENTLE`",
+    {"gentle", "gpucopy_pieces, set to stall concurrent kernels least", library_gentle,
+     .call = "`gpucopy_pieces` with the aim `GPUCOPY_GENTLE`",
      .look = {HUE_LIME, MARKER_OPEN_TRIANGLE}},
     {"indexed",
-     "gpucopy_rows, for equal rows of two pools; a fixed list's indices stay on the device",
+     "gpucopy_rows, which copies equal-sized rows by index; fixed indices stay on the GPU",
      indexed_rows, .call = "`gpucopy_rows`, with index lists", .look = {HUE_PURPLE, MARKER_CROSS}},
-    {"boxes", "gpucopy_boxes, for a grid's faces or equal pieces at a fixed stride", library_boxes,
+    {"boxes", "gpucopy_boxes, for grid faces or equal pieces at a fixed stride", library_boxes,
      .call = "`gpucopy_boxes`, with pitches", .look = {HUE_TURQUOISE, MARKER_OPEN_CIRCLE}},
     {
         "batch",
-        "One cudaMemcpyBatchAsync for up to 1,024 pieces",
+        "One cudaMemcpyBatchAsync per 1,024 pieces",
         batch_plain,
         .look = {HUE_WINE, MARKER_PENTAGON},
     },
-    {"merged-batch", "Join pieces that touch, then one cudaMemcpyBatchAsync for up to 1,024",
-     batch_merged, .look = {HUE_BROWN, MARKER_OPEN_DIAMOND}},
-    {"batch-overlap", "cudaMemcpyBatchAsync, with its flag to prefer overlap with kernels",
+    {"merged-batch", "Merge adjacent pieces, then call cudaMemcpyBatchAsync", batch_merged,
+     .look = {HUE_BROWN, MARKER_OPEN_DIAMOND}},
+    {"batch-overlap", "cudaMemcpyBatchAsync with cudaMemcpyFlagPreferOverlapWithCompute",
      batch_overlapping, .look = {HUE_VIOLET, MARKER_OPEN_PENTAGON}},
-    {"graph", "Capture the split copies once, and launch that graph", graph,
+    {"graph", "A CUDA graph with one copy per piece, captured once", graph,
      .look = {HUE_GREY, MARKER_OPEN_TRIANGLE}},
     {"2d", "One cudaMemcpy2DAsync, for equal pieces at a fixed stride", two_d,
      .look = {HUE_OLIVE, MARKER_OPEN_WEDGE}},
-    {"3d", "One cudaMemcpy3DAsync for each face of a grid", three_d,
-     .look = {HUE_OCHRE, MARKER_PLUS}},
-    {"register", "Pin pageable memory where it lies, then use the kernel", library_register,
-     .call = "`gpucopy_pieces` on a pinned route, after `cudaHostRegister`",
+    {"3d", "One cudaMemcpy3DAsync per grid face", three_d, .look = {HUE_OCHRE, MARKER_PLUS}},
+    {"register", "cudaHostRegister the pageable memory, then use the gather/scatter kernel",
+     library_register,
+     .call = "`gpucopy_pieces` on memory that you have pinned with `cudaHostRegister`",
      .look = {HUE_PINE, MARKER_OPEN_DIAMOND}},
     {
         "register-split",
-        "Pin pageable memory where it lies, then one cudaMemcpyAsync for each piece",
+        "cudaHostRegister the pageable memory, then one cudaMemcpyAsync per piece",
         register_then_split,
         .look = {HUE_TEAL, MARKER_OPEN_SQUARE},
     },
-    {"engine", "gpucopy_pieces, held to the driver's own copies", library_engine, .opt_in = true,
-     .call = "`gpucopy_pieces` with the method `GPUCOPY_ENGINE`",
+    {"engine", "gpucopy_pieces, restricted to the copy engine (DMA)", library_engine,
+     .opt_in = true, .call = "`gpucopy_pieces` with the method `GPUCOPY_ENGINE`",
      .look = {HUE_ROSE, MARKER_OPEN_WEDGE}},
-    {"merged-blind", "Join pieces by address alone, even across allocations", merged_blind,
-     .opt_in = true, .look = {HUE_SAND, MARKER_DIAMOND}},
+    {"merged-blind", "Merge adjacent pieces even across allocations", merged_blind, .opt_in = true,
+     .look = {HUE_SAND, MARKER_DIAMOND}},
     {NULL},
 };

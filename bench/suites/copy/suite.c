@@ -28,64 +28,64 @@ static const char *const faces[] = {
     [COPY_FACE_X] = "x", [COPY_FACE_Y] = "y", [COPY_FACE_Z] = "z", [COPY_ALL_FACES] = "all", NULL};
 
 static const struct param params[COPY_PARAMS + 1] = {
-    [COPY_COUNT] = {"count", PARAM_COUNT, "1000", "Pieces", 1, LIMIT_PIECES, .smoke = 24,
-                    .counts_pieces = true, .label = "pieces", .yields_to = "faces"},
-    [COPY_SIZE] = {"size", PARAM_BYTES, "1KiB", "The size of each piece, or of a grid's elements",
-                   0, LIMIT_BYTES, .smoke = 20001, .label = "piece size"},
-    [COPY_SIZES] = {"sizes", PARAM_SIZES, NULL, "Each piece's own size, in place of count and size",
-                    0, LIMIT_BYTES, .smoke = 20001, .yields_to = "faces"},
+    [COPY_COUNT] = {"count", PARAM_COUNT, "1000",
+                    "Number of pieces; a piece is one source, destination and size", 1,
+                    LIMIT_PIECES, .smoke = 24, .counts_pieces = true, .label = "pieces",
+                    .yields_to = "faces"},
+    [COPY_SIZE] = {"size", PARAM_BYTES, "1KiB", "Size of each piece, or of a grid element", 0,
+                   LIMIT_BYTES, .smoke = 20001, .label = "piece size"},
+    [COPY_SIZES] = {"sizes", PARAM_SIZES, NULL, "A list of piece sizes; replaces count and size", 0,
+                    LIMIT_BYTES, .smoke = 20001, .yields_to = "faces"},
     [COPY_SPREAD] = {"spread", PARAM_SHARE, "0%",
-                     "Sizes vary at random by up to this share; their total stays the same", 0,
-                     SHARE_WHOLE, .label = "spread of the sizes", .yields_to = "faces"},
+                     "Random variation of the sizes; their total stays the same", 0, SHARE_WHOLE,
+                     .label = "spread of the sizes", .yields_to = "faces"},
     [COPY_FROM] = {"from", PARAM_WORD, "pageable",
-                   "The source's memory; a file is mapped, and in the page cache", .words = sources,
-                   .label = "source memory"},
-    [COPY_TO] = {"to", PARAM_WORD, "device", "The destination's memory", .words = kinds,
+                   "Source memory; a file is mapped and already in the page cache",
+                   .words = sources, .label = "source memory"},
+    [COPY_TO] = {"to", PARAM_WORD, "device", "Destination memory", .words = kinds,
                  .label = "destination memory"},
     [COPY_FROM_LAYOUT] = {"from_layout", PARAM_WORD, "shuffled",
-                          "The source: with gaps in random order, end to end, with gaps in order, "
-                          "or an allocation for each piece",
+                          "Source pieces lie in random order with gaps, back to back, in order "
+                          "with gaps, or in one allocation each",
                           .words = layouts, .label = "source layout", .yields_to = "faces"},
     [COPY_TO_LAYOUT] = {"to_layout", PARAM_WORD, "contiguous", "The same for the destination",
                         .words = layouts, .label = "destination layout", .yields_to = "faces"},
-    [COPY_RUN] = {"run", PARAM_COUNT, "1", "Pieces that touch before each gap", 1, LIMIT_PIECES,
+    [COPY_RUN] = {"run", PARAM_COUNT, "1", "Adjacent pieces between two gaps", 1, LIMIT_PIECES,
                   .label = "adjacent pieces", .yields_to = "faces"},
-    [COPY_GAP] = {"gap", PARAM_BYTES, "64", "The size of each gap", 0, LIMIT_BYTES, .smoke = 4096,
+    [COPY_GAP] = {"gap", PARAM_BYTES, "64", "Size of each gap", 0, LIMIT_BYTES, .smoke = 4096,
                   .label = "gap between pieces", .yields_to = "faces"},
-    [COPY_THREADS] =
-        {"threads", PARAM_COUNT, "all",
-         "Host threads that pack; all leaves the number to gpucopy, except for pipeline", 1,
-         LIMIT_THREADS, threads_words, .label = "threads"},
-    [COPY_CACHE] = {"cache", PARAM_WORD, "warm",
-                    "Whether the source stays in the CPU's cache or the GPU's L2 between uses",
-                    .words = caches, .label = "cache"},
+    [COPY_THREADS] = {"threads", PARAM_COUNT, "all",
+                      "Host threads that pack; all lets gpucopy choose, except in pipeline", 1,
+                      LIMIT_THREADS, threads_words, .label = "threads"},
+    [COPY_CACHE] =
+        {"cache", PARAM_WORD, "warm",
+         "With cold, the source is flushed from the CPU cache or L2 before each iteration",
+         .words = caches, .label = "cache"},
     [COPY_BESIDE] = {"beside", PARAM_WORD, "none",
-                     "Kernels that fill the GPU during each use: bound by memory like decoding, or "
-                     "by arithmetic like a matrix product",
+                     "Concurrent kernels that fill the GPU: memory-bound like LLM decoding, or "
+                     "compute-bound like GEMM",
                      .words = neighbours, .label = "neighbour"},
     [COPY_DUPLEX] = {"duplex", PARAM_WORD, "no",
-                     "Whether the same job runs the other way at the same time, on other buffers",
-                     .words = answers, .label = "both ways at once"},
+                     "Also copy in the opposite direction at the same time", .words = answers,
+                     .label = "both ways at once"},
     [COPY_PIECES] = {"pieces", PARAM_WORD, "fixed",
-                     "Whether each use brings a new list, with each shuffled side in another order",
+                     "With changing, the pieces are reshuffled before each iteration",
                      .words = lists, .label = "list of pieces"},
-    [COPY_TO_PAGES] =
-        {"to_pages", PARAM_WORD, "touched",
-         "Whether a pageable destination has been written before, or is new for each use",
-         .words = pages, .label = "destination pages"},
-    [COPY_WIDTH] = {"width", PARAM_COUNT, "64", "The grid's elements along x, which lie end to end",
-                    1, LIMIT_EXTENT, .smoke = 7, .label = "elements along x", .needs = "faces"},
-    [COPY_HEIGHT] = {"height", PARAM_COUNT, "64", "The grid's elements along y", 1, LIMIT_EXTENT,
+    [COPY_TO_PAGES] = {"to_pages", PARAM_WORD, "touched",
+                       "With fresh, a pageable destination is newly mapped for each iteration",
+                       .words = pages, .label = "destination pages"},
+    [COPY_WIDTH] = {"width", PARAM_COUNT, "64", "Grid elements along x, the contiguous axis", 1,
+                    LIMIT_EXTENT, .smoke = 7, .label = "elements along x", .needs = "faces"},
+    [COPY_HEIGHT] = {"height", PARAM_COUNT, "64", "Grid elements along y", 1, LIMIT_EXTENT,
                      .smoke = 5, .counts_pieces = true, .label = "elements along y",
                      .needs = "faces"},
-    [COPY_DEPTH] = {"depth", PARAM_COUNT, "64", "The grid's elements along z", 1, LIMIT_EXTENT,
+    [COPY_DEPTH] = {"depth", PARAM_COUNT, "64", "Grid elements along z", 1, LIMIT_EXTENT,
                     .smoke = 4, .counts_pieces = true, .label = "elements along z",
                     .needs = "faces"},
-    [COPY_HALO] = {"halo", PARAM_COUNT, "1", "A face's thickness", 1, LIMIT_EXTENT, .smoke = 2,
-                   .label = "layers", .needs = "faces"},
+    [COPY_HALO] = {"halo", PARAM_COUNT, "1", "Face thickness, in elements", 1, LIMIT_EXTENT,
+                   .smoke = 2, .label = "layers", .needs = "faces"},
     [COPY_FACES] = {"faces", PARAM_WORD, NULL,
-                    "In place of a list: one face of a 3D grid on the device, or all six. On the "
-                    "other side they lie end to end",
+                    "Copy one face of a 3D device grid, or all six, to or from a packed buffer",
                     .words = faces, .label = "faces"},
 };
 
@@ -99,7 +99,7 @@ static const char *excluded_grid(const struct value *values)
             values[COPY_HALO].number > values[COPY_WIDTH + axis].number)
             return "the halo is thicker than the grid";
     if (values[COPY_PIECES].number == COPY_CHANGING)
-        return "a grid's faces stay where they are, so their pieces cannot be changing";
+        return "faces cannot be combined with pieces=changing";
     return NULL;
 }
 
@@ -110,16 +110,17 @@ static const char *excluded(const struct value *values)
     if (from != MEMORY_DEVICE && to != MEMORY_DEVICE)
         return "a copy from host to host does not involve the GPU";
     if (from == COPY_FROM_FILE && values[COPY_DUPLEX].number)
-        return "a file is only read, so a copy from it cannot be duplex";
+        return "from=file cannot be combined with duplex=yes, since the file is read-only";
     if (from == COPY_FROM_FILE && from_layout == COPY_SEPARATE)
-        return "a file is one mapping, so its pieces cannot be separate";
+        return "from=file cannot be combined with from_layout=separate, since a file is one "
+               "mapping";
     if (values[COPY_TO_PAGES].number == COPY_FRESH && to != MEMORY_PAGEABLE)
-        return "only a pageable destination can have fresh pages";
+        return "to_pages=fresh needs to=pageable";
     if (values[COPY_FACES].given)
         return excluded_grid(values);
     if (values[COPY_PIECES].number == COPY_CHANGING && from_layout != COPY_SHUFFLED &&
         values[COPY_TO_LAYOUT].number != COPY_SHUFFLED)
-        return "changing pieces need a side whose layout is shuffled";
+        return "pieces=changing needs from_layout=shuffled or to_layout=shuffled";
     return NULL;
 }
 
@@ -127,25 +128,26 @@ static const char *lacks_neighbour(const struct value *values)
 {
     return values[COPY_BESIDE].number
                ? NULL
-               : "to be ranked by stall, a case needs a neighbour: set beside";
+               : "ranking by stall needs concurrent kernels: set beside to memory or compute";
 }
 
 const struct suite copy_suite = {
     .name = "copy",
-    .help = "Move many pieces: merged or split copies",
+    .help = "Copy many pieces H2D, D2H or D2D: merged or split copies?",
     .params = params,
     .strategies = copy_strategies,
     .phases = (const struct phase[]){{NULL}},
     .series =
         (const struct extra_series[]){
-            {"stall", "The time that one use adds to the neighbour; it may be negative",
+            {"stall",
+             "How much one iteration delays the concurrent kernels; noise can make it negative",
              lacks_neighbour},
-            {"cpu", "The processor time of all the process's threads in one use"},
+            {"cpu", "CPU time of all threads in one iteration"},
             {NULL},
         },
     .counters =
         (const struct counter[]){
-            [COPY_COPIES] = {"copies", "Transfers and kernel launches issued in one use"},
+            [COPY_COPIES] = {"copies", "Copies and kernel launches per iteration"},
             {NULL},
         },
     .excluded = excluded,

@@ -79,7 +79,7 @@ static bool settle(struct trial *t)
 
 static bool check_destination(struct trial *t, struct copy_job *job)
 {
-    const char *which = job == trial_job(t) ? "" : "the other way: ";
+    const char *which = job == trial_job(t) ? "" : "the opposite direction: ";
     uint64_t wrong;
     if (!pattern_apply(t, &job->to.pattern, SPAN_CHECK, job->seed, &wrong))
         return false;

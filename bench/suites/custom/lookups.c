@@ -71,7 +71,7 @@ bool lookups_check(struct trial *t, const struct lookups *lookups, uint32_t *unr
             if (!case_has(t, lookups->names[k]))
                 nearest_offer(&nearest, lookups->names[k]);
         if (nearest.word)
-            return trial_fail(t, "it reads no parameter \"%s\"; did you mean \"%s\"?",
+            return trial_fail(t, "the task reads no parameter \"%s\"; did you mean \"%s\"?",
                               nearest.typed, nearest.word);
     }
     return true;

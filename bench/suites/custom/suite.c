@@ -9,7 +9,7 @@ static struct footprint footprint(const struct value *values)
 
 const struct suite custom_suite = {
     .name = "custom",
-    .help = "Your own code, such as a stage of a pipeline: its strategies are a plug-in's tasks",
+    .help = "Time your own code, such as a pipeline stage, written as tasks in a plug-in",
     .caveat = "`params` may have any names and values, and the tasks name the phases: see\n"
               "[plug-ins](plugins.md#your-own-stage).",
     .params = (const struct param[]){{NULL}},
@@ -18,7 +18,7 @@ const struct suite custom_suite = {
     .phases = (const struct phase[]){{NULL}},
     .counters =
         (const struct counter[]){
-            [CUSTOM_BYTES] = {COUNTER_BYTES, "What the task says that one run moves, if it does"},
+            [CUSTOM_BYTES] = {COUNTER_BYTES, "Bytes moved per iteration, if the task reports them"},
             {NULL},
         },
     .footprint = footprint,

@@ -32,7 +32,8 @@ static void start_phase(struct gpubench_case *job, const char *name)
     for (size_t i = 0; !known && i < GPUBENCH_MOST_PHASES && declared[i]; i++)
         known = text_equal(declared[i], name);
     if (!known)
-        trial_fail(session->t, "it starts the phase \"%s\", which its `phases` do not name", name);
+        trial_fail(session->t, "the task starts the phase \"%s\", which is not in its `phases`",
+                   name);
     else
         trial_phase(session->t,
                     name ? keyword_index(KEYWORDS(trial_phases(session->t)), name) : PHASE_NONE);
@@ -85,10 +86,11 @@ static bool reset(struct trial *t, uint64_t seed)
         return false;
     CHECK(cudaDeviceSynchronize());
     if ((task->reset || !job->has_run) && passes(session))
-        return trial_fail(t, "`check` passes %s, so it cannot tell whether the work was done; %s",
+        return trial_fail(t, "`check` passes %s, so it does not prove that the work was done; %s",
                           job->has_run ? "right after `reset`" : "before the first run",
-                          task->reset ? "`reset` must spoil the results"
-                                      : "`open` must clear the results, and `check` look at them");
+                          task->reset
+                              ? "`reset` must overwrite the results"
+                              : "`open` must clear the results, and `check` must test them");
     CHECK(cudaDeviceSynchronize());
     return true;
 }
@@ -122,8 +124,8 @@ static void summarize(const void *data, struct result_case *c)
         if (job->unread >> i & 1)
             case_add_note(c, "no task asks for the parameter \"%s\"", job->params[i].name);
     if (job->passes_stale_results)
-        case_add_note(c, "a task without `reset` would pass on its first run's results if later "
-                         "runs did nothing");
+        case_add_note(c, "a task without `reset` is checked less strictly: if later runs did "
+                         "nothing, the first run's results would still pass");
 }
 
 const struct workload custom_workload = {

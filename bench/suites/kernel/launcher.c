@@ -28,10 +28,10 @@ bool launcher_takes(struct trial *t, const struct launcher *launcher,
     const struct gpubench_kernel *kernel = launcher->kernel;
     FOR_EACH (array, arrays, kernel->inputs + kernel->outputs) {
         if (array->has_table && kernel->layouts != GPUBENCH_ANY_LAYOUT)
-            return trial_skip(t, "the kernel takes no table of rows");
+            return trial_skip(t, "the kernel does not accept a table of row pointers");
         if (kernel->layouts == GPUBENCH_FLAT && array_rows(array) > 1 &&
             array->pitch != array_row_bytes(array))
-            return trial_skip(t, "the kernel takes only flat arrays");
+            return trial_skip(t, "the kernel accepts only flat arrays");
     }
     return true;
 }

@@ -71,8 +71,8 @@ bool outputs_are_written(struct trial *t, struct operands *operands, size_t inde
                           operands->authority->reference ? "" : " on the stream that it is given");
     return unwritten == 0 || operands->authority->writes_part ||
            trial_fail(t,
-                      "%s leaves %zu of the %zu elements of %s unwritten, from element %zu of "
-                      "row %zu; set `writes_part` if that is meant",
+                      "%s leaves %zu of the %zu elements of %s unwritten, from element %zu of row "
+                      "%zu; set `writes_part` if that is intended",
                       authority_name(operands), unwritten, count, name.text, first % array->width,
                       first / array->width);
 }
@@ -133,7 +133,7 @@ bool outputs_are_repeated(struct trial *t, const struct operands *operands, size
 {
     return first_wrong(operands, index, again) == array_bytes(&operands->arrays[index]) ||
            trial_fail(t,
-                      "%s gives another %s when it runs again; it must not read its outputs or "
+                      "%s gives a different %s when it runs again; it must not read its outputs or "
                       "change its inputs, and needs a `tolerance` if its rounding varies",
                       authority_name(operands), outputs_name(operands, index).text);
 }

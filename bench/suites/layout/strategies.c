@@ -51,7 +51,7 @@ static bool linear(struct trial *t)
 static bool fits_a_pitch(struct trial *t, const struct array *array)
 {
     return size_round_up(array->row_bytes, 512) <= trial_device(t)->max_pitch ||
-           trial_skip(t, "a row is longer than the device's largest pitch");
+           trial_skip(t, "a row is longer than the device's maximum pitch");
 }
 
 static struct cudaExtent extent_of(const struct array *array)
@@ -204,15 +204,15 @@ const struct strategy layout_strategies[] = {
     {"linear", "One cudaMalloc and one flat copy", linear, .look = {HUE_BLUE, MARKER_CIRCLE}},
     {"pitched", "cudaMallocPitch or cudaMalloc3D, with 2D or 3D copies", pitched,
      .look = {HUE_VERMILION, MARKER_SQUARE}},
-    {"repitch", "Pitched memory, reached by a flat copy and a kernel that pads the rows", repitch,
+    {"repitch", "Pitched memory, filled by a flat copy and a padding kernel", repitch,
      .look = {HUE_ORANGE, MARKER_OPEN_SQUARE}},
-    {"padded", "Rows rounded up to 128 bytes in a plain allocation, with 2D or 3D copies", padded,
+    {"padded", "cudaMalloc with rows padded to 128 bytes, and 2D or 3D copies", padded,
      .look = {HUE_GREEN, MARKER_TRIANGLE}},
-    {"rows", "An allocation and a copy for each row, behind a table of pointers", rows,
+    {"rows", "One allocation and copy per row, with a table of row pointers", rows,
      .look = {HUE_INDIGO, MARKER_OPEN_DIAMOND}},
-    {"rows-single", "A table of row pointers into one flat allocation", rows_single,
+    {"rows-single", "One flat allocation, with a table of row pointers", rows_single,
      .look = {HUE_PINK, MARKER_DIAMOND}},
-    {"chunks", "A few large allocations of whole rows, behind a table of pointers", chunks,
+    {"chunks", "A few large allocations, with a table of row pointers", chunks,
      .look = {HUE_SKY, MARKER_WEDGE}},
     {NULL},
 };

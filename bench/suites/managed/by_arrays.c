@@ -147,7 +147,8 @@ static bool send_slices(struct trial *t, const struct fan *fan)
 
     const struct managed_job *job = trial_job(t);
     if (job->operands.launcher.kernel->slicing == GPUBENCH_WHOLE)
-        return trial_skip(t, "the kernel does not say that it can run on a slice");
+        return trial_skip(
+            t, "the kernel does not set `slicing`, so it cannot run on a part of the array");
     size_t largest_bytes = 0;
     for (size_t i = 0; i < job->region_count; i++) {
         if (is_sliced(job, i))

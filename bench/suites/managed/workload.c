@@ -78,7 +78,7 @@ static bool check(struct trial *t)
     uint64_t checksum;
     return job->kernel->check(t, &checksum) &&
            (checksum == job->checksum ||
-            trial_fail(t, "wrong data: the host read the result before it was there"));
+            trial_fail(t, "wrong data: the host read the result before it was complete"));
 }
 
 static void summarize(const void *data, struct result_case *c)
@@ -89,7 +89,8 @@ static void summarize(const void *data, struct result_case *c)
     if (job->prefetch_note)
         case_add_note(c, "%s", job->prefetch_note);
     if (!job->migrating_strategy_ran)
-        case_add_note(c, "no managed strategy ran, so this says nothing of managed memory");
+        case_add_note(c,
+                      "no managed strategy ran, so this result says nothing about managed memory");
 }
 
 const struct workload managed_workload = {

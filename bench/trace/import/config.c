@@ -171,8 +171,9 @@ void import_write_config(const struct import *import, FILE *stream)
 {
     write_text(stream, "{\n  ", "title", text_format("Imported from %s", import->file));
     fprintf(stream,
-            ",\n  \"description\": \"Device %zu of the %s. A site's benchmark holds one typical "
-            "burst of its calls.\",\n"
+            ",\n"
+            "  \"description\": \"Device %zu of the %s. Each benchmark repeats one typical burst "
+            "of the calls at one call site.\",\n"
             "  \"measure\": {\"precision\": \"5%%\", \"max_time\": \"2s\"},\n"
             "  \"benchmarks\": [\n",
             import->sites.scope.device, import->sites.trace->format);

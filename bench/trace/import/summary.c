@@ -12,7 +12,7 @@ enum { MOST_SITES = 6 };
 static const struct {
     const char *one, *many, *why;
 } omissions[OMISSION_KINDS] = {
-    [OMIT_OUTSIDE_WINDOW] = {"event", "events", "outside the window of time"},
+    [OMIT_OUTSIDE_WINDOW] = {"event", "events", "outside --from and --to"},
     [OMIT_OTHER_DEVICE] = {"event", "events", "on other devices"},
     [OMIT_PEER] = {"peer copy", "peer copies", "from one GPU to another"},
     [OMIT_NO_SIZE] = {"copy", "copies", "with no size recorded"},
@@ -22,8 +22,9 @@ static const struct {
     [OMIT_NO_RECORD] = {"copy", "copies", "with no record from the GPU"},
     [OMIT_TOO_MANY] = {"event", "events", "after a replay's first 300,000; --from reaches them"},
     [OMIT_HOST_HEAP] = {"allocation or free", "allocations and frees", "not in CUDA device memory"},
-    [OMIT_NO_ADDRESS] = {"allocation or free", "allocations and frees",
-                         "with no address to pair them by, as from an old PyTorch"},
+    [OMIT_NO_ADDRESS] =
+        {"allocation or free", "allocations and frees",
+         "without addresses, so frees cannot be matched to allocations (old PyTorch)"},
     [OMIT_UNKNOWN_FIELDS] = {"allocation or free", "allocations and frees",
                              "with no \"Bytes\" or no \"Device Type\""},
     [OMIT_STRAY_FREE] = {"free", "frees", "with no allocation"},
@@ -69,7 +70,7 @@ static void write_benchmarks(struct page page, const struct import *import)
 {
     struct table table = {0};
     table_column(&table, "benchmark", ALIGN_LEFT, 0);
-    table_column(&table, "site", ALIGN_LEFT, 0);
+    table_column(&table, "call site", ALIGN_LEFT, 0);
     table_column(&table, "pieces", ALIGN_RIGHT, 0);
     table_column(&table, "bytes", ALIGN_RIGHT, 0);
     table_column(&table, "", ALIGN_LEFT, 0);
@@ -97,7 +98,7 @@ static void write_benchmarks(struct page page, const struct import *import)
     }
     add_replay(&table, &import->replay);
     add_replay(&table, &import->failure);
-    page_heading(page, 2, NULL, "In the config");
+    page_heading(page, 2, NULL, "Benchmarks in the config");
     page_table(page, &table);
 }
 
@@ -112,8 +113,9 @@ static void add_omissions(struct sentences *notes, const struct import *import)
     }
     const size_t cheap = import->jobs.left_out + import->jobs.count - import->count;
     if (cheap)
-        sentences_add(notes, TONE_PLAIN,
-                      text_format("Left out: %s.", units_count_of(cheap, "cheaper site").text));
+        sentences_add(
+            notes, TONE_PLAIN,
+            text_format("Left out: %s.", units_count_of(cheap, "cheaper call site").text));
 }
 
 static void add_assumptions(struct sentences *notes, const struct import *import)
@@ -127,13 +129,14 @@ static void add_assumptions(struct sentences *notes, const struct import *import
     if (trace->rounded_count)
         sentences_add(
             notes, TONE_PLAIN,
-            text_format("The file rounds %s to %s bytes. An export to SQLite has them exact.",
-                        units_count_of(trace->rounded_count, "size").text,
-                        units_count(trace->resolution_bytes).text));
+            text_format(
+                "The file rounds %s to %s bytes. `nsys export --type sqlite` gives exact sizes.",
+                units_count_of(trace->rounded_count, "size").text,
+                units_count(trace->resolution_bytes).text));
     if (count)
         sentences_add(notes, TONE_PLAIN,
-                      text_format("Assumed: the host's memory is %s in %s %s where the file does "
-                                  "not say. `--host %s` says otherwise.",
+                      text_format("Assumed: host memory is %s in %s %s for which the file does not "
+                                  "record it. If that is wrong, pass `--host %s`.",
                                   pinned ? "pinned" : "pageable", units_count((double)count).text,
                                   count == 1 ? "copy" : "copies", pinned ? "pageable" : "pinned"));
 }

@@ -153,5 +153,5 @@ bool chrome_read(struct source *source, chrome_visitor *visit, void *reader, str
     if (read && peek_token(&s) != EOF)
         return reject(&s, "text after the end");
     return read &&
-           (s.has_events || error_set(error, "JSON, but no trace: \"traceEvents\" is missing"));
+           (s.has_events || error_set(error, "JSON, but not a trace: \"traceEvents\" is missing"));
 }

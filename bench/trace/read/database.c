@@ -302,7 +302,7 @@ static bool recognise(struct reader *r, struct error *error)
     r->trace->format = r->nvprof ? "nvprof database" : "Nsight Systems export";
     return database_has(database, ACTIVITY("MEMCPY"), NULL) ||
            database_has(database, "StringIds", NULL) ||
-           error_set(error, "a SQLite database, but no export of Nsight Systems");
+           error_set(error, "a SQLite database, but not an Nsight Systems export");
 }
 
 bool database_read(struct trace *trace, struct source *source, struct error *error)

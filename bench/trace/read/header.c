@@ -108,7 +108,7 @@ bool header_read_units(struct header *header, const struct csv *csv, struct erro
         const char *unit = header_text(header, csv, field);
         if (header->has[field] && !set_unit(header, field, unit))
             return error_set(error,
-                             "expected nvprof's row of units, but \"%.100s\" is no unit of %s",
+                             "expected nvprof's row of units, but \"%.100s\" is not a unit of %s",
                              unit, field == FIELD_BYTES ? "size" : "time");
     }
     return true;

@@ -145,7 +145,7 @@ bool pickle_next(struct pickle *pickle, struct pickle_step *step, struct error *
                              "data is read",
                              opcode->name);
         if (opcode->effect == UNKNOWN)
-            return error_set(error, "the pickle is damaged: 0x%02X is no opcode of plain data",
+            return error_set(error, "the pickle is damaged: 0x%02X is not an opcode for plain data",
                              (unsigned)byte);
         *step = (struct pickle_step){opcode->verb, opcode->count, PICKLE_NEXT_INDEX};
         if (!take_operand(pickle, opcode, step))

@@ -107,7 +107,7 @@ struct reader {
 
 static bool damaged(struct error *error)
 {
-    return error_set(error, "the pickle is damaged: an opcode lacks what it works on");
+    return error_set(error, "the pickle is damaged: an opcode has no operand");
 }
 
 static bool has_room(size_t count, struct error *error)
@@ -237,7 +237,7 @@ static bool take_event(struct reader *r, const struct value *event, double devic
         return true;
 
     if (!(event->numbers[ADDR_KEY] >= 0 && size >= 0))
-        return error_set(error, "an event has no \"%s\" that can be true",
+        return error_set(error, "an event has no valid \"%s\"",
                          words[size >= 0 ? ADDR_KEY : SIZE_KEY]);
     struct heap_report report = {r->latest_us, event->numbers[ADDR_KEY], bytes, device,
                                  stack_member(event)};
@@ -453,7 +453,7 @@ bool snapshot_read(struct trace *trace, struct source *source, struct error *err
     if (!read)
         return error_locate(error, "byte %zu", offset);
     if (!r.is_snapshot)
-        return error_set(error, "a pickle, but no memory snapshot of PyTorch");
+        return error_set(error, "a pickle, but not a PyTorch memory snapshot");
     finish(&r);
     return trace->heap_count + trace->out_of_memory.count > 0 ||
            error_set(error, "the snapshot has no history; call "

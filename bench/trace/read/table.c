@@ -115,12 +115,12 @@ static bool read_cells(struct reader *r, struct error *error)
     if (strcasecmp(name, field_name(FIELD_NAME)) == 0 && header_lacks(&r->csv) == REQUIRED_FIELDS)
         return header_read(&r->header, &r->csv, r->header.separator, error);
     if (*text_of(r, FIELD_SOURCE) && *text_of(r, FIELD_DESTINATION) && !strcasestr(name, "memset"))
-        return error_set(error, "the row has a source and a destination, but \"%.100s\" is no copy",
-                         name);
+        return error_set(
+            error, "the row has a source and a destination, but \"%.100s\" is not a copy", name);
     if (*name == '[')
         return true;
     if (number_or_nan(r, FIELD_BYTES) > 0)
-        return error_set(error, "the row has a size, but \"%.100s\" is no copy", name);
+        return error_set(error, "the row has a size, but \"%.100s\" is not a copy", name);
     read_kernel(r);
     return true;
 }
@@ -174,7 +174,7 @@ static bool try_header(struct reader *r, char separator, struct error *error)
     }
     if (missing > FIELD_NAME && r->csv.cell_count > 1)
         error_set(&r->hint,
-                  "line %zu: the table has no \"%s\" column; it takes `nsys stats --report "
+                  "line %zu: the table has no \"%s\" column; create it with `nsys stats --report "
                   "cuda_gpu_trace` or `nvprof --print-gpu-trace --csv`",
                   r->csv.line, field_name(missing));
     return true;
@@ -229,8 +229,8 @@ bool table_read(struct trace *trace, struct source *source, struct error *error)
     trace->source = SOURCE_TABLE;
     struct reader r = {trace, csv_new(source),
                        .line_above = memory_new(SOURCE_MAX_RECORD_BYTES + 1, 1),
-                       .hint = {"neither a PyTorch profiler trace nor a memory snapshot, and no "
-                                "GPU trace of Nsight Systems or nvprof"}};
+                       .hint = {"neither a PyTorch profiler trace nor a memory snapshot, and not a "
+                                "GPU trace from Nsight Systems or nvprof"}};
     bool read = true;
     while (read && source_peek(source) != EOF)
         read = csv_read(&r.csv, r.header.separator, error) && read_line(&r, error);

@@ -16,31 +16,32 @@ static const struct lack_words {
     const char *pytorch, *snapshot, *database, *table, *profile;
 } words[LACKS] = {
     [LACKS_CALLS] =
-        {"The file has no CUDA calls, so it shows no `cudaMalloc`, no pinning and no waits.",
+        {"The file has no CUDA calls, so it shows no `cudaMalloc`, no pinning and no "
+         "synchronization.",
          .pytorch = ADD_CUDA ".",
          .snapshot = "It has no copies either. " USE_PROFILE " records them.",
          .database = "`nsys profile --trace cuda` records them.",
          .table = "Nor does it say whether a copy blocks the host. `nsys export --type sqlite` has "
                   "the calls."},
-    [LACKS_GPU_RECORDS] = {"The file has no records from the GPU, so it shows neither the copies' "
-                           "sizes nor whether the GPU was idle. Sites are ranked by their time.",
-                           .pytorch = ADD_CUDA ", and run no other profiler beside it.",
-                           .database =
-                               "Record with `nsys profile --trace cuda`, from an nsys that is as "
-                               "new as the driver, and let the program exit by itself."},
-    [LACKS_STACKS] = {"The file has no stacks, so it names no lines.",
+    [LACKS_GPU_RECORDS] =
+        {"The file has no records from the GPU, so it shows neither the copies' sizes nor whether "
+         "the GPU was idle. Call sites are sorted by host time.",
+         .pytorch = ADD_CUDA ", and run no other profiler beside it.",
+         .database = "Record with `nsys profile --trace cuda`, from an nsys that is as "
+                     "new as the driver, and let the program exit by itself."},
+    [LACKS_STACKS] = {"The file has no call stacks, so no source lines can be shown.",
                       .pytorch = "Pass `with_stack=True` to the profiler.",
                       .snapshot =
-                          "Leave `context` and `stacks` of `_record_memory_history` as they are.",
+                          "Call `_record_memory_history` with its default `context` and `stacks`.",
                       .database = USE_PROFILE
                       " records them, and `nsys profile --cudabacktrace all` their functions.",
                       .table = USE_PROFILE " records them."},
     [LACKS_LINES] =
-        {"Some sites are whole functions.",
+        {"Some call sites show only a function, not the exact line.",
          .pytorch = "PyTorch's profiler gives the line on which a function starts; " USE_PROFILE
                     " gives the line of the call.",
          .database = USE_PROFILE " gives their lines.",
-         .profile = "Build with `-g` for their lines."},
+         .profile = "Build with `-g` to get the lines."},
     [LACKS_SIZES] = {"The file gives no sizes for some allocations.",
                      .pytorch =
                          "Pass `profile_memory=True` to the profiler for those on the device.",
@@ -96,23 +97,24 @@ struct sentences sites_notes(const struct sites *sites)
     if (trace->source == SOURCE_PROFILE && sites->has_gpu_records && !trace->incomplete &&
         has_untimed_copies(sites))
         sentences_add(&notes, TONE_PLAIN,
-                      text_copy("In long runs of small copies only the first are timed on the GPU. "
-                                "The rest count as idle time, not as copying."));
+                      text_copy("In a long sequence of small copies, only the first ones are timed "
+                                "on the GPU. The rest count as GPU idle time, not as copying."));
     if (trace->source == SOURCE_PROFILE && has_managed)
         sentences_add(
             &notes, TONE_WARNING,
             text_copy("The program uses managed memory, whose migrations are not in this "
                       "trace. `nsys profile --export sqlite` records them for `import`."));
     if (sites->count == 0)
-        sentences_add(&notes, TONE_PLAIN, text_copy("No allocation, copy or wait was found."));
+        sentences_add(&notes, TONE_PLAIN,
+                      text_copy("No allocation, copy or synchronization was found."));
     if (trace->incomplete)
         sentences_add(&notes, TONE_WARNING,
                       text_format("The end of the trace is missing: %s.", trace->incomplete));
     if (trace->startup_us > 0)
-        sentences_add(
-            &notes, TONE_PLAIN,
-            text_format("Starting CUDA took %s of the first calls, and is no site's cost.",
-                        units_time(trace->startup_us).text));
+        sentences_add(&notes, TONE_PLAIN,
+                      text_format("CUDA initialization took %s in the first calls; that time is "
+                                  "not counted for any call site.",
+                                  units_time(trace->startup_us).text));
     return notes;
 }
 

@@ -135,7 +135,7 @@ static void write_rest(struct page page, size_t count, size_t most_rows)
 {
     if (count <= most_rows)
         return;
-    char *text = text_format("%s more; `gpubench sites --format json` has all.",
+    char *text = text_format("%s more; `gpubench sites --format json` lists them all.",
                              units_count((double)(count - most_rows)).text);
     page_paragraph(page, TONE_FAINT, text);
     free(text);
@@ -160,9 +160,9 @@ static void add_line(struct table *table, const struct sites *sites, const struc
 static bool write_calls(struct page page, const struct sites *sites, bool repeats, size_t most_rows)
 {
     struct table table = {0};
-    table_column(&table, "site", ALIGN_LEFT, 0);
+    table_column(&table, "call site", ALIGN_LEFT, 0);
     table_column(&table, "what", ALIGN_LEFT, 0);
-    static const char *const headings[] = {"calls", "bytes", "in calls", "GPU idle", "copying"};
+    static const char *const headings[] = {"calls", "bytes", "host time", "GPU idle", "copying"};
     FOR_EACH (heading, headings, COUNT_OF(headings))
         table_column(&table, *heading, ALIGN_RIGHT, 0);
     size_t count = 0;
@@ -176,7 +176,7 @@ static bool write_calls(struct page page, const struct sites *sites, bool repeat
     }
     free(shown);
     if (count)
-        page_heading(page, 2, NULL, repeats ? "What repeats" : "What happens once");
+        page_heading(page, 2, NULL, repeats ? "Calls that repeat" : "Calls that do not repeat");
     page_table(page, &table);
     write_rest(page, count, most_rows);
     return count > 0;
@@ -187,7 +187,7 @@ static void write_peak(struct page page, const struct sites *sites, size_t most_
     const struct peaks *peaks = &sites->peaks;
     if (isnan(peaks->allocator_bytes))
         return;
-    char *text = text_format("Alive at the peak of %s on GPU %zu",
+    char *text = text_format("Memory held at the peak of %s on GPU %zu",
                              units_bytes(peaks->allocator_bytes).text, peaks->allocator_device);
     if (peaks->earlier_bytes > 0)
         text_append(&text, ", with %s from before the trace",
@@ -196,8 +196,8 @@ static void write_peak(struct page page, const struct sites *sites, size_t most_
     free(text);
 
     struct table table = {0};
-    table_column(&table, "site", ALIGN_LEFT, 0);
-    static const char *const headings[] = {"at the peak", "allocations", "bytes in all"};
+    table_column(&table, "call site", ALIGN_LEFT, 0);
+    static const char *const headings[] = {"at the peak", "allocations", "total allocated"};
     FOR_EACH (heading, headings, COUNT_OF(headings))
         table_column(&table, *heading, ALIGN_RIGHT, 0);
     size_t count = 0;
@@ -218,7 +218,8 @@ void sites_write_tables(struct page page, const struct sites *sites, size_t most
     const bool repeated = write_calls(page, sites, true, most_rows);
     if ((write_calls(page, sites, false, most_rows) || repeated) && sites->has_gpu_records)
         page_paragraph(page, TONE_FAINT,
-                       "GPU idle: it had no work during the calls, or after a wait. Copying: the "
-                       "copies ran, and no kernel hid them. Sites are ranked by the sum.");
+                       "host time: spent inside the calls. GPU idle: the GPU had no work during "
+                       "the calls, or after a synchronization. copying: copies ran with no kernel "
+                       "overlapping them. Call sites are sorted by GPU idle plus copying.");
     write_peak(page, sites, most_rows);
 }

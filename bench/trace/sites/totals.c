@@ -79,8 +79,7 @@ void sites_write_totals(struct page page, const struct sites *sites)
         free(total->name);
     }
     if (names.count)
-        page_heading(page, 2, NULL,
-                     "Totals: copies by their time on the GPU, other calls by the host's");
+        page_heading(page, 2, NULL, "Totals (GPU time for copies, host time for other calls)");
     page_table(page, &table);
     numbering_free(&names);
     free(totals);
