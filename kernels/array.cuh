@@ -109,8 +109,8 @@ template <unsigned value>
 using constant = std::integral_constant<unsigned, value>;
 
 /* The same, with the elements in one of a thread's accesses, and the accesses that it keeps in
- * flight. Tuned code takes 16 bytes at once if the rows are aligned, and else makes up in number.
- */
+ * flight. Tuned code takes 16 bytes at once if the rows are aligned, and otherwise keeps more
+ * accesses in flight. */
 template <typename Use>
 cudaError_t with_variant(const array_call &call, Use use)
 {

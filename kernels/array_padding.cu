@@ -32,7 +32,7 @@ cudaError_t launch_repitch(array_view to, array_view from, size_t bytes, size_t 
     return repitch_as<unsigned char>(to, from, bytes, rows, stream);
 }
 
-/* A warp a row. */
+/* One warp per row. */
 static __global__ void check_padding(pitched<unsigned char> array, size_t bytes, size_t rows,
                                      unsigned char filler, int *disturbed)
 {

@@ -1,4 +1,4 @@
-/* Small kernels that set the scene for a measurement. */
+/* Small kernels that prepare the GPU for a measurement. */
 #pragma once
 
 #include "kernels/api.h"

@@ -2,7 +2,7 @@
 
 #include "kernels/grid.cuh"
 
-/* A block a page. */
+/* One block per page. */
 static __global__ void visit_pages(field_call call, size_t first_visit)
 {
     const field_shape shape = call.shape;

@@ -1,5 +1,4 @@
-/* Element-wise kernels that work a page at a time, so that a share of the pages can be left alone.
- */
+/* Element-wise kernels that work a page at a time, so that some of the pages can be left alone. */
 #pragma once
 
 #include "base/random.h"

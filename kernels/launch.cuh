@@ -13,7 +13,7 @@ cudaError_t launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, cudaStr
     return cudaGetLastError();
 }
 
-/* The same for a kernel whose threads meet, at a barrier or in a shuffle. */
+/* The same for a kernel whose threads synchronize, at a barrier or in a shuffle. */
 template <typename... Parameters, typename... Arguments>
 cudaError_t launch_together(void (*kernel)(Parameters...), dim3 grid, dim3 block,
                             cudaStream_t stream, Arguments... arguments)

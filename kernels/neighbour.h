@@ -1,5 +1,5 @@
-/* The steps of the work that runs beside a copy. In each, every thread adds a share to a sum of its
- * own, so that the sums tell whether every step was done, and done right. */
+/* The kernels that run concurrently with a copy. In each step, every thread adds a term to a sum of
+ * its own, so that the sums show whether every step was done, and done right. */
 #pragma once
 
 #include "base/random.h"
@@ -10,8 +10,8 @@ enum {
     READ_VECTORS = 16, /* of four words, for each thread */
     READ_BLOCK_BYTES = READ_THREADS * READ_VECTORS * 16,
 
-    /* So many threads with so many values take all of a multiprocessor's registers, as a matrix
-     * product does: no other block fits beside them. */
+    /* So many threads with so many values take all of an SM's registers, as a matrix product does:
+     * no other block fits beside them. */
     MULTIPLY_THREADS = 1024,
     MULTIPLY_VALUES = 54,
 };
@@ -43,10 +43,10 @@ HOST_AND_DEVICE static inline uint32_t neighbour_product(uint32_t lane, uint32_t
 /* Writes the weights that so many blocks read. */
 LAUNCHER launch_neighbour_weights(void *weights, unsigned blocks, cudaStream_t stream);
 
-/* A thread's share is the sum of its vectors' words. */
+/* A thread's term is the sum of its vectors' words. */
 LAUNCHER launch_neighbour_read(uint32_t *sums, const void *weights, unsigned blocks,
                                cudaStream_t stream);
 
-/* A thread's share is the product for its lane, one of 32. */
+/* A thread's term is the product for its lane, one of 32. */
 LAUNCHER launch_neighbour_multiply(uint32_t *sums, uint32_t passes, unsigned blocks,
                                    cudaStream_t stream);

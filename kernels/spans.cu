@@ -2,7 +2,7 @@
 
 #include "kernels/grid.cuh"
 
-/* A warp a span. */
+/* One warp per span. */
 static __global__ void visit_spans(const span *spans, size_t count, span_task task, uint64_t seed,
                                    unsigned long long *first_wrong)
 {

@@ -32,7 +32,7 @@ static bool ahead(const struct line *line, size_t point, const char *name, const
     if (!wins(line, point, name, other))
         return false;
     const struct result_case *c = case_at(line, point);
-    /* Against an outpaced row there is no interval, and no doubt. */
+    /* A row that was stopped early has too few rounds for an interval, but is clearly behind. */
     const double least =
         verdict_speedup(c, case_row(c, name), case_row(c, other), USE_REPEATED).low;
     return !(least < clear_gain) || wins(line, point + 1, name, other) ||

@@ -4,7 +4,7 @@
 #include "analysis/sweep.h"
 
 /* `loser` is ahead in the case `before` and `winner` in the case `after`. The two differ only along
- * the axis, and in any case between them neither is surely ahead. */
+ * the axis, and in any case between them neither is clearly ahead. */
 struct crossover {
     size_t axis, before, after;
     const char *winner, *loser;

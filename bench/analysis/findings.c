@@ -13,7 +13,7 @@ double findings_break_even(const struct result_case *c, const struct row *row,
 {
     if (!row || !other)
         return NAN;
-    /* Only whole uses repay set-up, whatever the case is ranked on. */
+    /* Break-even is computed from the whole iteration's time, whatever the case is ranked on. */
     struct result_case whole = *c;
     whole.rank_by = "time";
     const double saved = row_median(other, "time") - row_median(row, "time");
@@ -21,7 +21,8 @@ double findings_break_even(const struct result_case *c, const struct row *row,
         return NAN;
     const double owed =
         verdict_cost(c, row, USE_ONCE).median - verdict_cost(c, other, USE_ONCE).median;
-    /* An outpaced row's two rounds cannot prove a win, but they do give its cost. */
+    /* The two rounds of a row that was stopped early cannot prove a win, but they do give its
+     * cost. */
     const bool dearer = other->outpaced || verdict_beats(c, other, row, USE_ONCE);
     return owed > 0 && dearer ? 1 + ceil(owed / saved) : NAN;
 }

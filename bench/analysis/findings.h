@@ -1,16 +1,16 @@
-/* What a result shows beyond its verdicts: crossovers, and when set-up is repaid. */
+/* What a result shows beyond its verdicts: crossovers, and when set-up time is won back. */
 #pragma once
 
 #include "analysis/sweep.h"
 
-/* The number of uses from which `row` costs no more in all than `other`, where n uses cost setup +
- * first + (n - 1) x time + teardown. NaN unless `row` wins on time and loses a single use. Either
- * row may be null. */
+/* The number of iterations from which `row` costs no more in total than `other`, where n iterations
+ * cost setup + first + (n - 1) x time + teardown. NaN unless `row` wins in a loop and loses
+ * one-shot. Either row may be null. */
 double findings_break_even(const struct result_case *c, const struct row *row,
                            const struct row *other);
 
-/* The winner of a single use where set-up changes the answer: null if a winner of repeated use
- * wins or ties that too. */
+/* The one-shot winner, where set-up changes the answer. Null if a winner in a loop also wins or
+ * ties one-shot. */
 const struct row *findings_single_use(const struct sweep *sweep, const struct result_case *c);
 
 /* Crossovers and break-even points, for `result->findings`. */

@@ -4,13 +4,13 @@
 #include "base/memory.h"
 #include "result/result.h"
 
-/* The driver hands memory out in pages of this size, so a difference of one says nothing. */
+/* The driver hands memory out in pages of this size, so a difference of one page means nothing. */
 #define MEMORY_GRANULE_BYTES (2.0 * MIB)
 
-/* How the reason of a row starts that was skipped because it did. */
+/* The start of the skip reason of a row that ran out of memory. */
 #define MEMORY_RAN_OUT "out of memory"
 
-/* And that of a replay that did so only when it was repeated. */
+/* The same for a replay that ran out only when it was repeated. */
 #define MEMORY_FIT_ONCE "the calls fit once"
 
 /* Of a row's reason, which may be null. */

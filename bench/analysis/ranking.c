@@ -53,7 +53,7 @@ static double ratio(double a, double b)
 
 double ranking_share_of_ceiling(const struct result_case *c, const struct row *row)
 {
-    if (text_equal(c->rank_by, "cpu")) /* a plain copy sets no limit to that */
+    if (text_equal(c->rank_by, "cpu")) /* a plain copy is no upper limit for that */
         return NAN;
     const double share = verdict_speedup(c, row, c->ceiling, USE_REPEATED).median;
     return share > 0 ? share : NAN;

@@ -12,8 +12,7 @@ struct ranking {
 /* Best first where the sweep is judged, and otherwise in the suite's order. */
 struct ranking ranking_of(const struct sweep *sweep, const struct result_case *c);
 
-/* The first row that lost on repeated use, or null. One that lacks the ranked phase has not lost.
- */
+/* The first row that lost in a loop, or null. One that lacks the ranked phase has not lost. */
 const struct row *ranking_runner_up(const struct result_case *c, struct ranking ranking);
 
 /* What the case is ranked on, in microseconds. `row` may be null here and below. */
@@ -22,7 +21,8 @@ struct estimate ranking_time(const struct result_case *c, const struct row *row)
 /* The ceiling's time over the row's, from ratios within the rounds that both ran. */
 double ranking_share_of_ceiling(const struct result_case *c, const struct row *row);
 
-/* The cores that a use keeps busy, where that is more than waiting for it takes. */
+/* The CPU cores that an iteration keeps busy, if that is more than spinning in a synchronization
+ * explains. */
 double ranking_many_cores(const struct row *row);
 
 /* Memory reserved over memory requested. */

@@ -1,6 +1,7 @@
 #include "analysis/saving.h"
 
-/* Whatever the trace tells, a program differs from a benchmark in its caches and its neighbours. */
+/* However complete the trace, a program differs from a benchmark in its caches and in what else is
+ * running. */
 static const double least_doubt = 0.35;
 
 /* Calls that took this many times as long in the trace as here did something else as well. */

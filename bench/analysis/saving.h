@@ -12,7 +12,7 @@ struct site_cost {
     double as_one_us;     /* if the loop around them went too */
     double async_us;      /* if they took as long, but the host did not wait */
     double async_most_us; /* if it did not wait, and they took no time */
-    double doubt;         /* a share of any gain */
+    double doubt;         /* a fraction of any gain */
 };
 
 /* How a change works on the program. */

@@ -8,7 +8,8 @@
  * has two rows that ran, in any order, and a `size`. */
 size_t tuning_least_size(const struct result_case *cases, size_t count, const char *name);
 
-/* Whether the case's one row adds at most a tenth of the ceiling's time to its neighbour. */
+/* Whether the case's one row stalls the concurrent kernels by at most a tenth of the ceiling's
+ * time. */
 bool tuning_is_gentle(const struct result_case *c);
 
 /* Whether it reaches nine tenths of the ceiling's speed. */

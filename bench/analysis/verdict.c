@@ -200,7 +200,7 @@ bool verdict_precise(const struct result_case *c, double precision)
     size_t count;
     struct row_cost *unbeaten = unbeaten_rows(c, USE_REPEATED, &count);
     bool precise = true;
-    /* An outpaced row gets no more rounds, so waiting for it would never end. */
+    /* A row that was stopped early gets no more rounds, so waiting for it would never end. */
     for (size_t i = 0; precise && i < count; i++)
         precise = unbeaten[i].row->outpaced || is_precise(c, &unbeaten[i], precision);
     free(unbeaten);

@@ -201,7 +201,7 @@ bool output_commit(struct output *output, struct error *error)
         output->draft = NULL;
     } else {
         cannot_write(output, error);
-        clearerr(output->stream); /* or standard output's fault is told again at the exit */
+        clearerr(output->stream); /* or the error on standard output is reported again at exit */
     }
     output_abandon(output);
     return written;

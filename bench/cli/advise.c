@@ -26,7 +26,7 @@ static bool write_config(const struct import *import, const char *path, struct e
     return output_commit(&output, error);
 }
 
-/* The run says what goes wrong. Returns whether it left a result to advise from. */
+/* The run prints its own errors. Returns whether it left a result to advise from. */
 static bool measure(char *config, size_t device_number, const char *result)
 {
     char device[24], *pattern = text_copy("");

@@ -179,8 +179,8 @@ static bool parse(const struct command *command, int argc, char **argv, struct a
     return true;
 }
 
-/* A reader of standard output that leaves, as `head` does, must not cost the file of -o. A program
- * that the command runs would inherit that, and so is spared it. */
+/* SIGPIPE is ignored so that the file of -o is still written if standard output is closed early, as
+ * by `head`. Not so for a command that runs a program, which would inherit the setting. */
 static int run_command(const struct command *command, const struct arguments *arguments)
 {
     for (size_t i = 0; i < option_count(command) && !command->runs_program; i++) {

@@ -96,7 +96,8 @@ static bool check_output(struct profile *profile, const char *pattern, const cha
     return true;
 }
 
-/* Says each. Returns why calls may be missing from the trace, for the caller to free, or null. */
+/* Prints each problem. Returns why calls may be missing from the trace, for the caller to free, or
+ * null. */
 static char *say_problems(const struct profile *profile)
 {
     char *gap = NULL;

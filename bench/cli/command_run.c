@@ -254,7 +254,8 @@ static int measure(const struct plan *plan, const char *const *configs,
     return code;
 }
 
-/* Names those that do not. False if one is a base, since nothing would be gated on it. */
+/* Names the plug-ins that have no row in the plan. False if one is an older build, since nothing
+ * would be compared with it. */
 static bool check_plugins_run(const struct plugins *plugins, const struct plan *plan)
 {
     bool gated = true;

@@ -30,7 +30,7 @@ void progress_show(struct progress *progress, size_t finished, const char *id, s
         return;
     progress->shown_us = now_us;
 
-    /* The case in hand counts as half done. */
+    /* The current case counts as half done. */
     const double done = (double)finished + 0.5;
     const double left_s =
         (now_us - progress->began_us) / 1e6 * ((double)progress->case_count - done) / done;

@@ -167,7 +167,8 @@ int run_plan(const struct plan *plan, const struct run_settings *settings,
 {
     struct run run = {.plan = plan, .destination = destination, .began_us = clock_us()};
     interrupt_listen();
-    /* Neither a reader that leaves nor a limit on a file's size may cost the measurements. */
+    /* Neither a closed pipe nor a file size limit may kill the process and lose the
+     * measurements. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 

@@ -14,10 +14,11 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-/* An interrupted worker has this long to finish its use and release what it holds. */
+/* An interrupted worker has this long to finish its iteration and release what it holds. */
 static const double grace_us = 1e6;
 
-/* The default limit leaves room for a trial of the longest uses that a pilot run lets through. */
+/* The default limit leaves room for a trial of the longest iterations that a pilot run lets
+ * through. */
 static const double max_times_in_limit = 10;
 
 /* This process looks at the worker ten times a second. After a gap this long it was held up itself,

@@ -1,4 +1,4 @@
-/* The part of a run that loads plug-ins and uses the GPU. It measures cases, and tells of them in
+/* The part of a run that loads plug-ins and uses the GPU. It measures cases, and reports them in
  * messages; it writes no file and prints no table. */
 #pragma once
 

@@ -60,7 +60,7 @@ static char *find_incomplete_run(const struct run_set *run_set)
     return NULL;
 }
 
-/* Takes the cause, which may be null. Returns whether it stands. */
+/* Takes over the cause, which may be null. Returns whether it prevents the comparison. */
 static bool obstruct(struct comparison *comparison, char *cause, bool force)
 {
     if (cause && force)
@@ -195,7 +195,8 @@ static struct comparison judge_last_run(const struct run_set *run_set,
     obstruct(&comparison, misorder, options->force);
     obstruct(&comparison, find_incomplete_run(run_set), options->force);
 
-    /* Pairs need no baselines, so unlike ones do not keep them from being judged. */
+    /* Pairs need no baselines, so baselines from another kind of run do not keep them from being
+     * judged. */
     if (unlike && (!comparison.paired || result_unreal_kind(&run_set->runs[base_count].result)))
         return comparison;
     judge_rows(&comparison, options, base_count > 0 && !unlike);

@@ -49,7 +49,7 @@ struct compared_row {
     enum change change;
     enum doubt doubt;
     enum gate gate;          /* what it does to the whole */
-    enum bound bound, peers; /* what holds it back, and what holds those that it moves with */
+    enum bound bound, peers; /* what limits it, and what limits the rows that it is compared with */
     double threshold;
     double
         least_seen; /* the smallest slowdown that would have been caught; NaN if none was judged */
@@ -58,7 +58,7 @@ struct compared_row {
     struct doubling doubling;
     struct growth growth;
     double ceiling_ratio;
-    bool followed_ceiling; /* and is slower only if the link is not to blame */
+    bool followed_ceiling; /* and is slower only if PCIe is not to blame */
     char *note;            /* or null */
 };
 
@@ -69,7 +69,8 @@ struct comparison {
     struct compared_row *rows; /* worst first; only pairs if the runs are of different kinds */
     size_t row_count;
     size_t counts[CHANGE_COUNT];
-    size_t blind_count; /* of the rows that passed without being able to see their threshold */
+    size_t blind_count; /* of the rows that passed but are too noisy to detect a slowdown of their
+                           threshold */
     struct differences differences;
     char *obstacle; /* what is wrong with the runs as a whole, or null */
     char **notes;

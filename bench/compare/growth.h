@@ -1,4 +1,4 @@
-/* What both gates ask of a row's memory, whatever they made of its time. */
+/* The check on a row's memory that both gates make, whatever they decided about its time. */
 #pragma once
 
 #include "compare/gate.h"

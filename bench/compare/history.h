@@ -33,7 +33,8 @@ struct step {
     const struct trend *trend;
     const struct level *level;
 
-    /* It most likely lies between the first two runs, and surely between the last two. */
+    /* It most likely lies between the first two runs, and with 95% confidence between the last
+     * two. */
     size_t run_before, run;
     size_t surely_before, surely_after;
 };

@@ -43,7 +43,7 @@ static void judge_times(struct compared_row *row, const struct row_summary *now,
     row->bound = now->bound;
     doubling_add(&row->doubling, now, base, "its older build", now->offset_us);
 
-    /* A pair that is decided has seen its threshold, and any other has seen the interval's top. */
+    /* A decided pair detects a slowdown of its threshold; any other only one above its interval. */
     row->least_seen = pair_is_decided(ratio, row->threshold) ? row->threshold : ratio.high - 1;
 
     if (!pair_is_decided(ratio, row->threshold))

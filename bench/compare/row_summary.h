@@ -4,7 +4,7 @@
 
 #include "result/result.h"
 
-/* What holds a row back, and so what else moves when the machine does. */
+/* What limits a row's speed. Rows with the same limit slow down together on a busy machine. */
 enum bound { BOUND_DEVICE, BOUND_LINK, BOUND_HOST, BOUND_COUNT };
 extern const char *const bound_names[BOUND_COUNT];
 

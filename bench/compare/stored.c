@@ -222,14 +222,15 @@ static size_t peers_key(const struct compared_row *row)
     return row->peers;
 }
 
-/* The rows of a case take turns, so they meet the same moments of a busy host. */
+/* The rows of a case take turns, so a busy host affects them equally. */
 static size_t case_key(const struct compared_row *row)
 {
     return row->track->entries[row->track->entry_count - 1].case_index * BOUND_COUNT + row->peers;
 }
 
-/* The row has to stand out from whatever slowed by more than its threshold. If it does not, it
- * passes only where that is the usual drift. */
+/* If the ceiling or similar rows slowed by more than the threshold, the row is slower only if it
+ * slowed clearly more than they did. Otherwise it is undecided, and passes only if their slowdown
+ * is within the usual drift. */
 static void allow_for(struct compared_row *row, double peers)
 {
     const double ceiling = row->bound == BOUND_LINK ? row->ceiling_ratio : NAN;

@@ -11,6 +11,6 @@ bool stored_is_repeat(const struct run_set *run_set, size_t run);
  * of it: it never ran and does not fail now, or it is some strategy's older build. */
 bool stored_judge(struct compared_row *row, const struct run_set *run_set);
 
-/* Makes a slower row undecided where others that the host or the link holds back moved with it, and
- * adds their drift to what each such row could have seen. */
+/* Makes a slower row undecided if other rows that are limited by the CPU or PCIe slowed with it,
+ * and adds their slowdown to the smallest one that each such row could detect. */
 void stored_doubt_the_machine(struct compared_row *rows, size_t count);

@@ -21,7 +21,7 @@ static bool is_word(const char *text, const char *word)
     return strncasecmp(text, word, strlen(word)) == 0 && !*past_spaces(text + strlen(word));
 }
 
-/* NaN if the text is no share. */
+/* NaN if the text is not a percentage. */
 static double parse_share(const char *text)
 {
     char *end;

@@ -11,7 +11,7 @@ struct thresholds {
     cJSON *by_glob; /* may be null */
 };
 
-/* `share` is text such as "5%", and `path` a JSON object that gives row globs such a share or
+/* `share` is text such as "5%", and `path` a JSON object that gives row globs such a percentage or
  * "ignore". Either may be null. On failure nothing is left to free. */
 bool thresholds_read(struct thresholds *thresholds, const char *share, const char *path,
                      struct error *error);

@@ -8,7 +8,7 @@
 /* Less than this is lost in the cost of waiting. */
 static const double least_overrun_us = 8, least_overrun_share = 0.02;
 
-/* The host can stall in any wait, but not in this many, and in this share of all. */
+/* The host can be descheduled in any one wait, but not in this many and in this fraction of all. */
 enum { TELLING_OVERRUNS = 4, TELLING_ONE_IN = 2 };
 
 static double draw_share(struct random *random)

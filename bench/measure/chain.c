@@ -121,7 +121,7 @@ bool chain_start(struct trial *t, struct chain *chain, size_t steps)
         if (launches_of(steps, power) && !chain->graphs[power] && !make_graph(t, chain, power))
             return false;
 
-    /* One step in front of the clock lets the host get ahead. */
+    /* One untimed step comes first, so that the host gets ahead of the GPU. */
     CHECK(launch_step(chain));
     CHECK(cudaEventRecord(chain->began, chain->stream));
     for (size_t power = CHAIN_GRAPHS; power-- > 0;)

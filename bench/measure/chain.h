@@ -1,4 +1,4 @@
-/* The work of a neighbour: a chain of equal, short kernels that fill the GPU, on its own stream. */
+/* The concurrent kernels: a chain of equal, short kernels that fill the GPU, on its own stream. */
 #pragma once
 
 #include "measure/neighbour.h"

@@ -22,7 +22,7 @@ static clockid_t clock_of(long thread)
     return (clockid_t)(~thread * 8 + PER_THREAD + SCHEDULER);
 }
 
-/* To read a clock takes time, so a fine one differs at nearly every reading. */
+/* Reading a clock takes time, so a high-resolution clock changes at nearly every reading. */
 bool cpu_time_in_ticks(clockid_t clock)
 {
     enum { READINGS = 16 };

@@ -1,4 +1,4 @@
-/* The processor time of all the process's threads, over stretches as short as one use. */
+/* The CPU time of all the process's threads, over stretches as short as one iteration. */
 #pragma once
 
 #include <stdbool.h>
@@ -13,7 +13,7 @@ struct cpu_time {
     bool in_ticks;
 };
 
-/* Whether the clock moves only now and then, as a sandbox's processor clocks do. */
+/* Whether the clock moves only now and then, as a sandbox's CPU clocks do. */
 bool cpu_time_in_ticks(clockid_t clock);
 
 /* Finds the threads that there are now. One that starts later is counted too, but as of the
@@ -22,10 +22,12 @@ void cpu_time_find_threads(struct cpu_time *cpu);
 
 void cpu_time_start(struct cpu_time *cpu);
 
-/* Since the start. NaN where it is counted in ticks, as a use would read 0 or a whole tick. */
+/* Since the start. NaN where it is counted in ticks, as an iteration would read 0 or a whole
+ * tick. */
 double cpu_time_us(const struct cpu_time *cpu);
 
-/* OpenMP's threads spin for milliseconds after their work, and would be charged to the next use. */
+/* OpenMP's threads spin for milliseconds after their work, and would be charged to the next
+ * iteration. */
 void cpu_time_dismiss_openmp(void);
 
 void cpu_time_free(struct cpu_time *cpu);

@@ -54,7 +54,7 @@ static bool read_abilities(struct device *device, struct error *error)
 
 bool device_find(struct device *device, int index, struct error *error)
 {
-    /* Or a kernel's first launch would time its loading. */
+    /* Otherwise a kernel's first launch would include the time to load it. */
     setenv("CUDA_MODULE_LOADING", "EAGER", 1);
 
     *device = (struct device){.index = index};

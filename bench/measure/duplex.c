@@ -9,7 +9,7 @@
 #include <semaphore.h>
 #include <string.h>
 
-/* The second thread sleeps while it rests, and spins when it is ready. */
+/* The second thread sleeps between iterations, and spins just before one starts. */
 enum state { ABSENT, WORKING, RESTING, READY, DISMISSED };
 
 struct duplex {

@@ -1,4 +1,4 @@
-/* What a run gives the measuring of each case, and what it hears of the trials. */
+/* What a run gives the measuring of each case, and the callbacks that report the trials to it. */
 #pragma once
 
 #include "compare/thresholds.h"
@@ -17,7 +17,8 @@ struct harness {
     struct device *device;
     uint64_t seed;
     bool smoke;
-    const struct thresholds *thresholds;   /* that pairs must get clear of; null if there is none */
+    const struct thresholds
+        *thresholds; /* that a pair's interval must lie above or below; null if there is none */
     const struct trial_listener *listener; /* may be null */
 
     /* May be null. For each row by that number, why it has failed already and must not run; or

@@ -15,11 +15,11 @@ size_t host_resident_bytes(void);
 /* The threads that can run at once, given the affinity, a CPU quota and OMP_NUM_THREADS. */
 int host_threads(const char *root);
 
-/* The processor's name, for the caller to free, or null. */
+/* The CPU's name, for the caller to free, or null. */
 char *host_cpu_name(const char *root);
 
-/* Likewise: where memory comes from, such as "default" or "interleave:0-1", and the processors that
- * may be used, such as "0-15". numactl sets both. */
+/* Likewise: where memory comes from, such as "default" or "interleave:0-1", and the CPUs that may
+ * be used, such as "0-15". numactl sets both. */
 char *host_memory_policy(const char *root);
 char *host_allowed_cpus(const char *root);
 

@@ -115,7 +115,7 @@ void monitor_sample(struct monitor *monitor)
     monitor->memory_mhz = fmax(monitor->memory_mhz, ask_clock(monitor, NVML_CLOCK_MEMORY));
     monitor->processes = fmax(monitor->processes, ask_processes(monitor));
 
-    /* An idle link drops to a slower generation. */
+    /* An idle PCIe link drops to a slower generation. */
     monitor->generation =
         fmax(monitor->generation, ask_number(monitor, "nvmlDeviceGetCurrPcieLinkGeneration"));
     monitor->lanes = fmax(monitor->lanes, ask_number(monitor, "nvmlDeviceGetCurrPcieLinkWidth"));

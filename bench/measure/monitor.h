@@ -1,4 +1,5 @@
-/* Watches the GPU's clocks, link and other users through NVML, where that library is present. */
+/* Watches the GPU's clocks, PCIe link and other users through NVML, where that library is
+ * present. */
 #pragma once
 
 #include "measure/device.h"

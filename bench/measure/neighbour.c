@@ -8,15 +8,15 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The chain is this much longer than the use is expected to be. */
+/* The chain is this much longer than the iteration is expected to be. */
 static const double spare_factor = 1.25, spare_us = 300;
 
-/* Each miss doubles the chain. A use that still outlasts it after so many in a row, and after so
- * long, is taken to be waiting for it. */
+/* Each miss doubles the chain. An iteration that still outlasts it after so many in a row, and
+ * after so long, is taken to be waiting for it. */
 enum { TELLING_MISSES = 3 };
 static const double telling_us = 1e6;
 
-/* What is known of one strategy's uses. A first use can be far longer than the rest. */
+/* What is known of one strategy's iterations. A first iteration can be far longer than the rest. */
 struct forecast {
     const struct strategy *strategy;
     double first_us, later_us;
@@ -29,7 +29,7 @@ struct neighbour {
     size_t forecast_count;
     struct random random;
 
-    /* Of the use in hand. */
+    /* Of the current iteration. */
     size_t steps;
     bool weighed;
     double alone_us;
@@ -123,8 +123,8 @@ bool neighbour_start(struct trial *t, bool weighed)
     n->weighed = weighed;
     n->alone_us = NAN;
 
-    /* Alone before or after, by chance, so that what going first costs does not pass for a stall.
-     */
+    /* The chain runs alone either before or after, at random, so that the cost of going first is
+     * not mistaken for a stall. */
     if (weighed && random_below(&n->random, 2) && !run_alone(t, n))
         return false;
     return chain_start(t, &n->chain, n->steps);

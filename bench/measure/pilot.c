@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A use may take this long, or the case's max_time if that is longer. */
+/* An iteration may take this long, or the case's max_time if that is longer. */
 static const double least_limit_us = 5e6;
 
 /* A shorter pilot may be mostly fixed costs, which must not be scaled up: a larger one decides. */
@@ -43,7 +43,7 @@ static size_t shrink(const struct plan_case *planned, struct value *values, size
 }
 
 /* A replay starts with the allocations that fill a cache, and its other calls are served from
- * there. So its first use says nothing of a longer one. */
+ * there. So its first iteration says nothing of a longer one. */
 static bool is_replay(const struct arena *arena)
 {
     for (size_t i = 0; arena->suite->params[i].name; i++)

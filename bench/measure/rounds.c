@@ -16,8 +16,8 @@
 
 enum { ROUNDS_TO_FAR_SLOWER = 2 };
 
-/* Nine rounds are the fewest whose interval can spare an outlier at each end. A row that is surely
- * this far behind by then cannot come back, and its time is better spent on the contenders. */
+/* Nine rounds are the fewest whose interval can spare an outlier at each end. A row that is clearly
+ * this far behind by then cannot win, so it is no longer measured and the others get its time. */
 enum { ROUNDS_TO_CLEARLY_SLOWER = 9 };
 static const double clearly_slower_factor = 1.2;
 

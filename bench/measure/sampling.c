@@ -1,4 +1,4 @@
-/* A trial's uses, and the clocks and checks around each. */
+/* A trial's iterations, and the clocks and checks around each. */
 #include "analysis/stats.h"
 #include "base/clock.h"
 #include "base/memory.h"
@@ -62,7 +62,7 @@ void trial_phase(struct trial *t, size_t phase)
         nvtxRangePushA(t->arena->suite->phases[phase].name);
 }
 
-/* Keeps the phases of one kind, where the use had them. */
+/* Keeps the phases of one kind, where the iteration had them. */
 static void keep_phases(struct trial *t, const double *phase_us, bool device_phases)
 {
     for (size_t i = 0; t->arena->suite->phases[i].name; i++)
@@ -93,8 +93,9 @@ static bool gives_cpu(const struct trial *t)
     return t->arena->suite->workload->times_cpu && stage_gives_time(t);
 }
 
-/* Stray work can be too short for audit_streams to tell from the cost of waiting. A ranked use that
- * has the device to itself therefore waits for all of it, and gains nothing by such work. */
+/* Work left on another stream can be too short for audit_streams to distinguish from the cost of
+ * synchronizing. A ranked iteration that has the device to itself therefore waits for all of it,
+ * and gains nothing by such work. */
 static bool waits_for_device(const struct trial *t)
 {
     return t->audit.watches_streams && t->stage == STAGE_WARM && !t->audit.current &&
@@ -165,7 +166,7 @@ static bool begin_use(struct trial *t)
     return true;
 }
 
-/* What runs beside the use is under way before any of its clocks starts. */
+/* The concurrent kernels and the opposite copy are under way before any timer starts. */
 static bool start_use(struct trial *t)
 {
     if (gives_cpu(t) && t->samples[METRIC_CPU].count == 0)

@@ -12,12 +12,12 @@ struct stage_length {
 };
 static const struct stage_length ranked_stage = {5, 1000, 12000}, other_stage = {3, 300, 3000};
 
-/* The rest of a trial's room is for the uses that audits add. */
+/* The rest of a trial's room is for the iterations that audits add. */
 enum { STAGE_MOST_SAMPLES = 51 };
 _Static_assert(STAGE_MOST_SAMPLES + AUDIT_MOST_EXTRA_USES <= TRIAL_MAX_SAMPLES, "no room");
 
-/* New inputs leave the caches as no warm use finds them, so the last use counts only where a use is
- * too long for that to matter. */
+/* New inputs leave the caches as no warm iteration finds them, so the last iteration counts only
+ * where an iteration is too long for that to matter. */
 bool stage_gives_time(const struct trial *t)
 {
     return t->stage == STAGE_WARM || (t->stage == STAGE_LAST && t->samples[METRIC_TIME].count == 0);
@@ -77,7 +77,7 @@ static enum stage first_timed_stage(const struct trial *t)
 
 enum stage stage_next(const struct trial *t)
 {
-    /* Only another trial has another first use. */
+    /* Only another trial has another first iteration. */
     if (t->outlasted)
         return t->stage == STAGE_FIRST ? STAGE_TEARDOWN : t->stage;
     if ((t->stage == STAGE_EVENTS || t->stage == STAGE_WARM) && !stage_is_over(t))

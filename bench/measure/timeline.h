@@ -1,5 +1,5 @@
-/* CUDA events along one use: one at each end, and one wherever a phase on the device starts or
- * ends. The events are kept for the next use, so that making them is not timed again. */
+/* CUDA events along one iteration: one at each end, and one wherever a phase on the device starts
+ * or ends. The events are kept for the next iteration, so that making them is not timed again. */
 #pragma once
 
 #include "measure/trial.h"

@@ -4,7 +4,7 @@
  *     {
  *         ...set-up, with trial_defer for everything that it takes...
  *         while (trial_next(t))
- *             ...one use...
+ *             ...one iteration...
  *         return true;
  *     }
  *
@@ -26,7 +26,7 @@
 
 enum {
     PHASE_OFF_CLOCK = SUITE_MAX_PHASES, /* a stretch of an event sample that counts for nothing */
-    PHASE_NONE,                         /* counts towards the whole use only */
+    PHASE_NONE,                         /* counts towards the whole iteration only */
 };
 
 void *trial_job(const struct trial *t);
@@ -44,26 +44,27 @@ const struct value *trial_values(const struct trial *t);
 /* The suite's phases, with those that plug-ins have added. */
 const struct phase *trial_phases(const struct trial *t);
 
-/* Ends the set-up or a use, waits for the trial's stream, and says whether to make another use.
- * Work on other streams must have been joined to that one. */
+/* Ends the set-up or an iteration, waits for the trial's stream, and says whether to make another
+ * iteration. Work on other streams must have been joined to that one. */
 bool trial_next(struct trial *t);
 
-/* Declares that a use leaves nothing queued, so that no wait is added to its time. */
+/* Declares that an iteration leaves nothing queued, so that no wait is added to its time. */
 void trial_leaves_no_work(struct trial *t);
 
-/* Takes what has been done so far off the clock of the set-up. */
+/* Excludes what has been done so far from the set-up time. */
 void trial_restart_setup(struct trial *t);
 
-/* For code that may not keep that rule: the trial fails if its uses leave the device at work. */
+/* For code that may not keep that rule: the trial fails if its iterations leave work running on the
+ * device. */
 void trial_watch_streams(struct trial *t);
 
-/* Ends the current phase of a use, and starts the one at this row of the suite's table. */
+/* Ends the current phase of an iteration, and starts the one at this row of the suite's table. */
 void trial_phase(struct trial *t, size_t phase);
 
 /* Sets the counter at this row of the suite's table. NaN says that it could not be taken. */
 void trial_count(struct trial *t, size_t counter, double value);
 
-/* Deferred releases run last first, on the teardown's clock. */
+/* Deferred releases run in reverse order, and are timed as teardown. */
 void trial_defer(struct trial *t, cudaError_t (*release)(void *), void *resource);
 
 /* free(), in the form that trial_defer wants. */
@@ -86,7 +87,7 @@ bool trial_goes_on(struct trial *t);
 bool trial_accept(struct trial *t, cudaError_t status, const char *call, const char *file,
                   int line);
 
-/* For workloads: whether this is the untimed trial, and whether events time this use. */
+/* For workloads: whether this is the untimed trial, and whether events time this iteration. */
 bool trial_is_census(const struct trial *t);
 bool trial_uses_events(const struct trial *t);
 

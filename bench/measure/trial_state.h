@@ -26,18 +26,20 @@ enum metric {
 
 enum trial_kind {
     TRIAL_TIMED,
-    TRIAL_BRIEF,   /* a first use and the ranked ones, so that two builds can take turns often */
+    TRIAL_BRIEF,   /* a first iteration and the ranked ones, so that two builds can take turns often
+                    */
     TRIAL_CEILING, /* timed, and not checked */
-    TRIAL_CENSUS,  /* two checked uses, whose times are not kept */
-    TRIAL_PILOT,   /* a single use */
+    TRIAL_CENSUS,  /* two checked iterations, whose times are not kept */
+    TRIAL_PILOT,   /* a single iteration */
 };
 
-/* A trial's uses come in this order. The first and the last are checked, and some
- * between them are audited. */
+/* A trial's iterations come in this order. The first and the last are checked, and some between
+ * them are audited. */
 enum stage {
     STAGE_SETUP,
     STAGE_FIRST,
-    STAGE_WATCHED, /* untimed and without the neighbour, which would hide work on other streams */
+    STAGE_WATCHED, /* untimed and without the concurrent kernels, which would hide work on other
+                      streams */
     STAGE_EVENTS,
     STAGE_WARM,
     STAGE_LAST,
@@ -85,10 +87,10 @@ struct trial {
     enum stage stage;
     struct audit audit;
     bool leaves_no_work, repeats;
-    bool outlasted; /* the last use went on after the neighbour had ended, and does not count */
+    bool outlasted; /* the last iteration outlasted the concurrent kernels, and does not count */
     struct cpu_time cpu;
     double stage_began_us, use_began_us, last_use_us;
-    size_t phase; /* of the current use, on the host's clock */
+    size_t phase; /* of the current iteration, on the host's clock */
     double phase_began_us, phase_us[SUITE_MAX_PHASES];
 
     struct samples samples[METRIC_COUNT];

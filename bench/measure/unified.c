@@ -58,7 +58,7 @@ bool unified_allocate(struct trial *t, enum unified_kind kind, void **memory, si
     if (!is_permitted(t, kind, bytes))
         return false;
 
-    /* Migration and advice go by whole pages, so a neighbour must not share one. */
+    /* Migration and advice go by whole pages, so two buffers must not share one. */
     bytes = size_round_up(bytes, host_page_bytes());
     if (kind == UNIFIED_MANAGED) {
         CHECK(cudaMallocManaged(memory, bytes, cudaMemAttachGlobal));

@@ -5,7 +5,7 @@
 
 enum unified_kind { UNIFIED_MANAGED, UNIFIED_SYSTEM };
 
-/* Notes what the device has free, before the set-up so that asking is on no clock. A trial without
+/* Notes what the device has free, before the set-up so that the query is not timed. A trial without
  * it has no room. */
 bool unified_begin(struct trial *t);
 

@@ -1,6 +1,6 @@
-/* What a suite does around its strategies, all of it off the clock. Each function reports through
- * the trial that it is given, as a strategy does. Only `prepare`, `reset` and `check` are required.
- */
+/* What a suite does around its strategies, none of which is timed. Each function reports through
+ * the trial that it is given, as a strategy does. Only `prepare`, `reset` and `check` are
+ * required. */
 #pragma once
 
 #include "measure/trial.h"
@@ -9,24 +9,24 @@
 struct workload {
     size_t job_bytes; /* of the suite's own struct, which trial_job gives; it starts zeroed */
 
-    /* Once a case: fills in the job. What it defers is released when the case ends. */
+    /* Once per case: fills in the job. What it defers is released when the case ends. */
     bool (*prepare)(struct trial *t, const struct value *values, uint64_t seed);
 
     /* Before a strategy's set-up. What it defers is released after the teardown. */
     bool (*begin)(struct trial *t);
 
-    /* Before a use that will be checked: makes the inputs those of `seed`, and poisons the outputs.
-     */
+    /* Before an iteration that will be checked: makes the inputs those of `seed`, and poisons the
+     * outputs. */
     bool (*reset)(struct trial *t, uint64_t seed);
 
-    /* Before every use: puts caches and pages where a use must find them. */
+    /* Before every iteration: puts caches and pages where an iteration must find them. */
     bool (*settle)(struct trial *t);
 
-    /* After a use that followed `reset`. */
+    /* After an iteration that followed `reset`. */
     bool (*check)(struct trial *t);
 
     /* After `settle`: changes one byte of the inputs, which `chance` picks. The second, after the
-     * use, sees that the outputs followed, and puts it back. */
+     * iteration, sees that the outputs followed, and puts it back. */
     bool (*spot)(struct trial *t, uint64_t chance);
     bool (*check_spot)(struct trial *t);
 
@@ -41,7 +41,7 @@ struct workload {
      * checks. */
     bool wants_census;
 
-    /* Whether there is a series `cpu`. The hooks above must then leave no thread running. */
+    /* Whether the metric `cpu` is recorded. The hooks above must then leave no thread running. */
     bool times_cpu;
 
     /* Once a case has a verdict: adds the counters that follow from its times, and notes on what a

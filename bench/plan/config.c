@@ -186,8 +186,8 @@ static bool read_root(const struct reader *reader, struct config *config,
     struct entry blank = {.file = file};
     for (size_t i = 0; i < MEASURE_KEYS; i++)
         blank.measure[i] = value_default(&measure_params[i]);
-    /* A pair uses up its time only in a close call, and then fails the gate if that is too short.
-     */
+    /* Two builds need all of this time only if their ratio is close to the threshold. If it is too
+     * short, the result is undecided. */
     blank.measure[MEASURE_MAX_TIME] *= config->paired ? 2 : 1;
     const cJSON *members[TOP_KEYS] = {0};
     if (!reader_members(reader, reader->root, KEYWORDS(top_keys), members) ||

@@ -72,7 +72,7 @@ struct adoption {
 /* What a verdict may make of a strategy that wins. */
 enum role {
     ROLE_TECHNIQUE, /* something to write into one's own code */
-    ROLE_ALLOCATOR, /* an allocator that one can link or set, for any order of calls */
+    ROLE_ALLOCATOR, /* a ready-made allocator, for any order of calls */
     ROLE_YARDSTICK, /* only there to be measured against, and never to be recommended */
 };
 
@@ -126,7 +126,7 @@ struct counter {
 
 /* A case's sizes in bytes. They stop at SIZE_MAX. */
 struct footprint {
-    size_t payload;      /* what one use moves or allocates: the base of its GB/s */
+    size_t payload;      /* what one iteration moves or allocates: the base of its GB/s */
     size_t device, host; /* the memory that it needs */
 };
 

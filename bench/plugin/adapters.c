@@ -24,12 +24,13 @@ struct list_guard {
     struct piece *saved;
 };
 
-/* A strategy that sorted the list where it lies would do that once, and off the clock. */
+/* A strategy that sorted the list where it lies would do so only once, and later iterations would
+ * not be charged for it. */
 static cudaError_t check_list(void *resource)
 {
     const struct list_guard *guard = resource;
     const struct copy_job *job = trial_job(guard->t);
-    /* The shuffled sides of a changing list are laid out anew for each use. */
+    /* The shuffled sides of a changing list are laid out anew for each iteration. */
     for (size_t i = 0; job->changing && i < job->count; i++) {
         if (job->to.order)
             guard->saved[i].to = job->pieces[i].to;

@@ -5,8 +5,8 @@
 
 #include "plugin/plugins.h"
 
-/* Gives the library its rows, without their functions. `*crashed` tells a file that ended or held
- * up the process that loaded it from one that was refused. */
+/* Gives the library its rows, without their functions. `*crashed` is set if loading the file
+ * crashed or hung, and not if it was merely rejected. */
 bool survey_library(struct library *library, double limit_us, bool *crashed, struct error *error);
 
 /* Gives the memory that each case of the plan needs, which a kernel's `shape` has a say in. */

@@ -1,4 +1,4 @@
-/* Tells a result from a trace, reading no more of the file than that takes. */
+/* Finds out whether a file is a result or a trace, reading no more of the file than that takes. */
 #pragma once
 
 #include "trace/read/source.h"

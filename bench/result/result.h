@@ -39,7 +39,7 @@ struct count {
 /* The counter that a case can be ranked by, and that the gates judge beside time. */
 #define COUNTER_RESERVED "reserved_bytes"
 
-/* What one use of a row moves, where that may differ from its case's `bytes`. */
+/* What one iteration of a row moves, where that may differ from its case's `bytes`. */
 #define COUNTER_BYTES "bytes"
 
 enum row_status { ROW_OK, ROW_SKIPPED, ROW_FAILED };
@@ -82,7 +82,7 @@ struct verdict {
     struct estimate speedup; /* of the first of those over the baseline */
     struct winners once;     /* on setup + first + teardown */
     struct winners gentle;   /* on stall, of those that are nearly the fastest */
-    bool precise;            /* the contenders reached the precision asked for */
+    bool precise;            /* the rows that could still win reached the precision asked for */
     char *note;              /* what a reader of the verdict must know, or null */
 };
 
@@ -96,7 +96,7 @@ struct result_case {
 
     struct setting *params;
     size_t param_count;
-    double bytes;        /* what one use moves; for `alloc`, what it asks for */
+    double bytes;        /* what one iteration moves; for `alloc`, what it asks for */
     struct row *ceiling; /* or null */
     struct row *rows;
     size_t row_count;

@@ -207,7 +207,7 @@ struct trace {
     size_t omitted[OMISSION_KINDS];
 };
 
-/* Tells the formats apart by content, and settles the trace. The error names the file and the
+/* Detects the format from the content, and settles the trace. The error names the file and the
  * place; on failure nothing is left to free. */
 bool trace_read(struct trace *trace, const char *path, struct error *error);
 

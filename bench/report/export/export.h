@@ -13,8 +13,8 @@ struct export_file {
 typedef bool exporter(FILE *stream, const struct export_file *files, size_t count,
                       struct error *error);
 
-/* A line for every row of every file, with a column for each parameter, series, counter and label.
- */
+/* A line for every row of every file, with a column for each parameter, metric, counter and
+ * label. */
 exporter export_csv;
 
 /* Google Benchmark, github-action-benchmark and Bencher get rank_by of each row that ran. They know

@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-/* A saving below this share of the trace is not worth a change. */
+/* A saving below this fraction of the trace is not worth a change. */
 static const double least_share = 0.01;
 
 /* A change that is more work must save this much more to be named first. */

@@ -157,7 +157,8 @@ static void append_example(char **text, struct examples examples)
     text_append(text, " (%s%s).", examples.count > 1 ? "such as " : "", examples.first);
 }
 
-/* A win rests on ratios within rounds, so it stands however far the times themselves scatter. */
+/* A win is decided by ratios within rounds, so it is valid however far the times themselves
+ * scatter. */
 static void say_precision(struct sentences *sentences, const struct result *result)
 {
     struct examples imprecise = {0}, open = {0};

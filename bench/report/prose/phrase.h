@@ -56,7 +56,7 @@ char *phrase_group(struct names names, const struct group *group);
 /* "`a` wins" or "`a` and `b` tie". */
 char *phrase_winners(struct winners winners);
 
-/* "91.0x", "73%" for a share of 0.73, and "±1.7%" for an interval. Empty where unknown. */
+/* "91.0x", "73%" for a fraction of 0.73, and "±1.7%" for an interval. Empty where unknown. */
 struct label phrase_factor(double factor);
 
 /* "1 iteration" or "1,200 iterations". */

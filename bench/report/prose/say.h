@@ -4,21 +4,22 @@
 #include "analysis/sweep.h"
 #include "report/markup/page.h"
 
-/* The winner or the tie and, where set-up changes the answer, the winner of a single use. */
+/* The winner or the tie and, where set-up changes the answer, the one-shot winner. */
 char *say_verdict(const struct sweep *sweep, const struct result_case *c);
 
 /* The benchmark in brief: a single case's verdict, or who wins how much of a sweep. */
 char *say_summary(const struct sweep *sweep);
 
-/* Adds to either of those who stalls a neighbour least, and which winners keep many cores busy: in
- * one case, or in the whole sweep if `c` is null. */
+/* Adds to a verdict or a summary which strategy stalls concurrent kernels least, and which winners
+ * keep many cores busy: in one case, or in the whole sweep if `c` is null. */
 void say_side_effects(char **text, const struct sweep *sweep, const struct result_case *c);
 
 /* Adds the library's call for each winner that has one: in that case, or if it is null in all. */
 void say_calls(char **text, const struct sweep *sweep, const struct result_case *only);
 
-/* More for either, likewise: who reserves least memory, where that differs or is what is ranked;
- * who ran out of it; and what to use in place of a yardstick that wins. `*text` may be null. */
+/* These add to a verdict or a summary in the same way: who reserves least memory, where that
+ * differs or is what is ranked; who ran out of it; and what to use in place of a yardstick that
+ * wins. `*text` may be null. */
 void say_memory(char **text, const struct sweep *sweep, const struct result_case *only);
 void say_out_of_memory(char **text, const struct sweep *sweep, const struct result_case *only);
 void say_yardstick(char **text, const struct sweep *sweep, const struct result_case *only);
@@ -27,7 +28,7 @@ void say_yardstick(char **text, const struct sweep *sweep, const struct result_c
 void say_crossovers(struct sentences *sentences, const struct sweep *sweep, bool leads_only,
                     size_t limit);
 
-/* Over a sweep: which winners have set-up to repay, and after how many uses. */
+/* Over a sweep: which winners lose one-shot, and after how many iterations they break even. */
 void say_break_even(struct sentences *sentences, const struct sweep *sweep);
 
 /* The strategies that reserve far more memory than was asked for. */

@@ -22,7 +22,8 @@ static double time_us(const struct row *row)
     return row_median(row, "time");
 }
 
-/* Strategies that spare the neighbour. `names` is the caller's to free; it is null if none does. */
+/* Strategies that stall the concurrent kernels little. `names` is the caller's to free; it is null
+ * if none does. */
 struct choice {
     char *names;
     const struct row *row; /* the one whose figures are given */
@@ -50,8 +51,8 @@ static struct choice gentlest(const struct sweep *sweep, const struct result_cas
     return choice;
 }
 
-/* The least stall of the rows that are clearly faster than the gentlest, if it is under half of the
- * winner's. */
+/* The least stall of the rows that are clearly faster than the one that stalls least, if it is
+ * under half of the winner's. */
 static struct choice compromise(const struct sweep *sweep, const struct result_case *c)
 {
     const struct choice gentle = gentlest(sweep, c);

@@ -1,4 +1,5 @@
-/* What to use where the winner is something that no program can. */
+/* What to recommend when the winner is a yardstick: a strategy that only shows the lowest possible
+ * cost, and that no library offers. */
 #include "report/prose/say.h"
 
 #include "analysis/ranking.h"

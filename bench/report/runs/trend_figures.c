@@ -1,4 +1,5 @@
-/* A row's time or memory over many runs: a point a run, a line a level and a band at each step. */
+/* A row's time or memory over many runs: a point per run, a line per level and a band at each
+ * step. */
 #include "report/runs/trends.h"
 
 #include "base/memory.h"

@@ -234,7 +234,8 @@ static void write_caveats(struct page page, const struct history *history)
     page_list(page, &caveats);
 }
 
-/* "No step" is worth only as much as the rows could have seen, so the two go together. */
+/* "No change" means little without the smallest change that could be detected, so both are
+ * printed. */
 static void write_summary(struct page page, const struct history *history)
 {
     const struct track *counted = NULL;

@@ -58,7 +58,8 @@ void cells_time(struct table *table, enum tone tone, const struct result_case *c
     const double spread_us = fmax(us.high - us.median, us.median - us.low);
     if (row && row->outpaced)
         table_cell(table, TONE_FAINT, "*");
-    else if (series_is_signed(c->rank_by) && !isnan(spread_us)) /* no share of 0 means anything */
+    else if (series_is_signed(c->rank_by) &&
+             !isnan(spread_us)) /* it may be 0, so a percentage means nothing */
         table_cell(table, TONE_FAINT, "±%s", units_time(spread_us).text);
     else
         table_cell(table, TONE_FAINT, "%s", phrase_spread(us).text);

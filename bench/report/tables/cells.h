@@ -22,8 +22,8 @@ void cells_side_effect_columns(struct table *table);
 void cells_side_effects(struct table *table, enum tone stall_tone, const struct result_case *c,
                         const struct row *row);
 
-/* Three columns: the speed-up over the baseline, which may be null if it has no one name, GB/s,
- * and the share of the ceiling. */
+/* Three columns: the speed-up over the baseline, which may be null if it has no one name, GB/s, and
+ * the percentage of the ceiling. */
 void cells_merit_columns(struct table *table, const char *baseline);
 void cells_merit(struct table *table, const struct result_case *c, const struct row *row);
 

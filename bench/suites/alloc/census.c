@@ -99,7 +99,7 @@ bool census_end(struct trial *t)
         census->peak - census->before < needed ? census->before_all : census->before;
 
     /* Figures that do not add up were disturbed: by another process on the device, or by what CUDA
-     * or a library sets up on first use. */
+     * or a library sets up on first iteration. */
     const bool sound = fabs(now - census->before) <= (job->pinned ? host_slack_bytes : 0) &&
                        census->peak - start >= needed;
     if (census_checks_streams(t) || (!sound && census->trials + 1 < MOST_TRIALS)) {

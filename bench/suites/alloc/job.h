@@ -1,4 +1,4 @@
-/* The alloc suite's job: buffers to get and to give back. */
+/* The alloc suite's job: buffers to allocate and to free. */
 #pragma once
 
 #include "measure/workload.h"

@@ -1,4 +1,4 @@
-/* The loop that every alloc strategy runs: get the buffers, do any work, give them back. */
+/* The loop that every alloc strategy runs: allocate the buffers, do any work, free them. */
 #pragma once
 
 #include "suites/alloc/job.h"
@@ -6,8 +6,8 @@
 struct allocator {
     void *state;
 
-    /* Around each use. Either may be null. `close` must cope with an `open` that failed or never
-     * ran. */
+    /* Around each iteration. Either may be null. `close` must cope with an `open` that failed or
+     * never ran. */
     bool (*open)(struct trial *t, void *state);
     bool (*close)(struct trial *t, void *state);
 
@@ -16,7 +16,7 @@ struct allocator {
     bool (*take)(struct trial *t, void *state, size_t index, struct buffer *buffer);
     bool (*give)(struct trial *t, void *state, size_t index, const struct buffer *buffer);
 
-    bool stream_ordered; /* its calls queue work, so a use ends with a wait */
+    bool stream_ordered; /* its calls queue work, so an iteration ends with a wait */
 };
 
 /* However it ends, no buffer is held afterwards. */

@@ -10,7 +10,8 @@ bool room_sufficed(struct trial *t, cudaError_t status, size_t index)
     const struct alloc_job *job = trial_job(t);
     if (status != cudaErrorMemoryAllocation)
         return true;
-    /* The program that was recorded never met the cache that its own calls leave behind. */
+    /* The recorded program made these calls once, so it never ran with the cache that they leave
+     * behind. */
     if (job->replays && job->uses > 0)
         return trial_skip(t, MEMORY_FIT_ONCE ", in %s, but not when they are repeated for timing",
                           units_bytes(job->census.peak - job->census.before).text);

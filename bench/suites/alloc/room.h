@@ -1,4 +1,5 @@
-/* Running out of memory. That is an answer and no fault, so the row is skipped with the reason. */
+/* Running out of memory. That is a result and not an error, so the row is skipped with the
+ * reason. */
 #pragma once
 
 #include "suites/alloc/job.h"

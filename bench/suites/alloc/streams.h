@@ -3,7 +3,7 @@
 
 #include "suites/alloc/job.h"
 
-/* Once a case. */
+/* Once per case. */
 bool streams_prepare(struct trial *t);
 
 cudaStream_t streams_at(const struct trial *t, size_t stream);

@@ -1,4 +1,4 @@
-/* Dropping host memory from the processor's caches, where the processor can. */
+/* Dropping host memory from the CPU's caches, where the CPU can. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-/* A few streams that work side by side within a use. */
+/* A few streams that work side by side within an iteration. */
 #pragma once
 
 #include "measure/trial.h"

@@ -15,5 +15,5 @@ struct l2_flusher {
 bool l2_open(struct trial *t, struct l2_flusher *flusher);
 bool l2_flush(struct trial *t, const struct l2_flusher *flusher);
 
-/* Starts a kernel's phase. Where events time it, L2 is flushed first, off their clock. */
+/* Starts a kernel's phase. Where events time it, L2 is flushed first, outside the timed range. */
 bool l2_start_phase(struct trial *t, const struct l2_flusher *flusher, size_t phase);

@@ -19,7 +19,7 @@ static inline struct session *session_of(struct gpubench_case *job)
 }
 
 /* `job` has what its suite knows. Null if the plug-in declines or fails. What was done before this
- * call is taken off the clock of the set-up. */
+ * call is excluded from the set-up time. */
 struct session *session_open(struct trial *t, const struct plugged *plugged,
                              struct gpubench_case job,
                              cudaError_t (*open)(void **, struct gpubench_case *),

@@ -20,7 +20,7 @@ static inline int threads_for(size_t bytes, int threads)
 }
 
 /* What several threads have touched must be evicted afterwards: the GPU reads lines that are
- * scattered over other cores' caches at as little as half the link's speed. */
+ * scattered over other cores' caches at as little as half the speed of PCIe. */
 void threads_evict(const void *memory, size_t bytes, int threads);
 
 /* memset, and the offset of the first byte of `found` that is wrong or else `bytes`. Both evict. */

@@ -12,5 +12,5 @@ struct in_place {
 /* Skips the trial where it cannot be done. The trial undoes it. */
 bool in_place_register(struct trial *t, struct in_place *in_place);
 
-/* The pieces of this use, with the addresses that a kernel must use. */
+/* The pieces of this iteration, with the addresses that a kernel must use. */
 const struct piece *in_place_pieces(const struct in_place *in_place);

@@ -41,7 +41,7 @@ enum copy_counter { COPY_COPIES };
 enum { COPY_MOST_BOXES = 6 };
 
 struct copy_job {
-    struct piece *pieces; /* if `changing`, trial_next rewrites them before each use */
+    struct piece *pieces; /* if `changing`, trial_next rewrites them before each iteration */
     size_t count, bytes;
     bool changing;
     struct box boxes[COPY_MOST_BOXES]; /* the same bytes again, if they are a grid's faces */
@@ -49,12 +49,13 @@ struct copy_job {
     struct copy_side from, to;
     int threads;
 
-    /* The rest is the workload's own: a strategy that used it would get work done off the clock. */
+    /* The rest is the workload's own: a strategy that used it would get work done without being
+     * timed. */
     struct copy_job *reverse; /* under `duplex` */
     size_t run, gap;
     size_t *offsets;
     struct random dealer;
-    bool dealt; /* the coming use has its list */
+    bool dealt; /* the coming iteration has its list */
     bool cold;
     struct l2_flusher l2;
     struct spot spot;

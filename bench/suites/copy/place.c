@@ -61,7 +61,7 @@ static char *put_gap(struct copy_side *side, char *at, size_t bytes, bool checke
     return checked ? side_guards(side, at, bytes) : at + bytes;
 }
 
-/* Without guards, so that neighbours can touch as they do in a real program. */
+/* Without guards, so that allocations can be adjacent, as they do in a real program. */
 static bool place_separately(struct trial *t, struct copy_job *job, struct copy_side *side)
 {
     side_open(t, side, job->count);

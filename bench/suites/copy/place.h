@@ -10,5 +10,5 @@ void place_measure(struct copy_job *job, const struct value *values, struct foot
 bool place_pieces(struct trial *t, struct copy_job *job, const struct value *values, uint64_t seed);
 
 /* A new list: each shuffled side gets another order. What the sides must hold stays as it was,
- * unless the use will be `checked`. */
+ * unless the iteration will be `checked`. */
 void place_again(struct copy_job *job, bool checked);

@@ -5,5 +5,5 @@
 
 struct footprint copy_footprint(const struct value *values);
 
-/* Makes the trial's job, the reverse of it under `duplex`, and any neighbour. */
+/* Makes the trial's job, the reverse of it under `duplex`, and any concurrent kernels. */
 bool copy_prepare(struct trial *t, const struct value *values, uint64_t seed);

@@ -7,7 +7,8 @@
 
 enum copy_layout { COPY_SHUFFLED, COPY_CONTIGUOUS, COPY_STRIDED, COPY_SEPARATE };
 
-/* Pageable memory comes from the heap, from a file, or from pages that are new for every use. */
+/* Pageable memory comes from the heap, from a file, or from pages that are new for every
+ * iteration. */
 enum side_backing { SIDE_HEAP, SIDE_FILE, SIDE_FRESH };
 
 /* Before the first piece and after the last, where a side is one allocation. */
@@ -49,8 +50,8 @@ bool side_remap(struct trial *t, const struct copy_side *side);
 /* Where the workload can write the byte that strategies see at `at`. */
 char *side_writable(const struct copy_side *side, char *at);
 
-/* What the side must hold is told stretch by stretch: the seeded bytes from `position` on, or
- * guards that no copy may touch. Both return the stretch's end. */
+/* The expected contents of the side are declared range by range: the seeded bytes from `position`
+ * on, or guards that no copy may touch. Both return the range's end. */
 void side_forget(struct copy_side *side);
 char *side_holds(struct copy_side *side, char *at, uint64_t position, size_t bytes);
 char *side_guards(struct copy_side *side, char *at, size_t bytes);
@@ -58,6 +59,6 @@ char *side_guards(struct copy_side *side, char *at, size_t bytes);
 /* Drops a side in host memory from the CPU's caches, by the next cpu_fence. */
 void side_evict(const struct copy_side *side);
 
-/* Adds a side of so many bytes, told in so many stretches, to a footprint. */
+/* Adds a side of so many bytes, declared in so many ranges, to a footprint. */
 void side_footprint(struct footprint *footprint, const struct copy_side *side, size_t bytes,
                     size_t stretches, size_t payload);

@@ -4,8 +4,8 @@
 
 #include "suites/kernel/launcher.h"
 
-/* What outputs hold before a checked use. It reads as a large number in every floating-point type,
- * so that a kernel that adds to its output cannot get the right sum. */
+/* What outputs hold before a checked iteration. It reads as a large number in every floating-point
+ * type, so that a kernel that adds to its output cannot get the right sum. */
 enum { OPERANDS_POISON = 0xE5 };
 
 struct operands {
@@ -41,10 +41,10 @@ size_t operands_largest_bytes(const struct operands *operands);
 /* What the rest of this takes, beyond the inputs. */
 struct footprint operands_footprint(const struct operands *operands);
 
-/* Once a case. */
+/* Once per case. */
 bool operands_prepare(struct trial *t, struct operands *operands);
 
-/* Once a trial: opens `launcher`, with the older build for a strategy NAME@base. */
+/* Once per trial: opens `launcher`, with the older build for a strategy NAME@base. */
 bool operands_begin(struct trial *t, struct operands *operands);
 
 /* Makes the inputs those of `seed`, and the right outputs for them. */

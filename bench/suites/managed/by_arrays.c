@@ -109,7 +109,7 @@ static bool is_sliced(const struct managed_job *job, size_t index)
     return units_of(job, index) == units_of(job, job->operands.inputs);
 }
 
-/* Units `first` to `end`: up, through every pass, and down. */
+/* Units `first` to `end`: upload, every pass, and download. */
 static bool send_slice(struct trial *t, size_t first, size_t end, cudaStream_t stream)
 {
     struct managed_job *job = trial_job(t);

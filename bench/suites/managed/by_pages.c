@@ -1,4 +1,4 @@
-/* The kernels `convert`, `add` and `table`, which can leave a share of the pages alone. */
+/* The kernels `convert`, `add` and `table`, which can leave some of the pages alone. */
 #include "suites/common/driver.h"
 #include "suites/common/threads.h"
 #include "suites/managed/host_side.h"
@@ -110,7 +110,7 @@ static bool launch(struct trial *t)
     return true;
 }
 
-/* Pages `first` to `end` of one part: up, through every pass, and down. */
+/* Pages `first` to `end` of one part: upload, every pass, and download. */
 static bool send_slice(struct trial *t, size_t part, size_t first, size_t end, cudaStream_t stream)
 {
     const struct managed_job *job = trial_job(t);

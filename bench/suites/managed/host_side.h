@@ -3,8 +3,8 @@
 
 #include "suites/managed/job.h"
 
-/* The threads that write or read this many bytes on the clock, and the floats that each takes at a
- * time. */
+/* The threads that write or read this many bytes in a timed iteration, and the floats that each
+ * takes at a time. */
 int host_team(const struct managed_job *job, size_t bytes);
 size_t host_share(const struct managed_job *job, size_t bytes);
 

@@ -44,7 +44,7 @@ struct region {
 /* Where a strategy's regions lie. */
 enum residence {
     RESIDES_TWICE,     /* a copy on each side */
-    RESIDES_ON_HOST,   /* the kernel reaches across the link */
+    RESIDES_ON_HOST,   /* the kernel accesses host memory over PCIe */
     RESIDES_MIGRATING, /* pages move to whoever wants them */
     RESIDES_IN_SYSTEM, /* the same, in malloc's memory */
 };
@@ -60,7 +60,7 @@ struct managed_kernel {
     /* Gives the job its regions. */
     bool (*prepare)(struct trial *t, const struct value *values);
 
-    /* Before a trial, and before a checked use. May be null. */
+    /* Before a trial, and before a checked iteration. May be null. */
     bool (*begin)(struct trial *t);
     bool (*reset)(struct trial *t);
 

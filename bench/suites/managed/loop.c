@@ -25,7 +25,8 @@ static bool run_phase(struct trial *t, enum managed_phase phase, bool (*step)(st
 }
 
 /* Without concurrent access, any launch takes all managed memory to the GPU, and the one that
- * flushes L2 would do so off the clock. No strategy gets the flush there, so that they compare. */
+ * flushes L2 would do so without being timed. No strategy gets the flush there, so that they
+ * compare. */
 static bool start_kernel_phase(struct trial *t, const struct managed_job *job)
 {
     if (trial_device(t)->concurrent_managed)

@@ -52,8 +52,8 @@ static bool reset(struct trial *t, uint64_t seed)
     return true;
 }
 
-/* A use finds the pages where the last one left them, as in a program's loop, and so pays for their
- * way back. Only what the checks have moved is put right. */
+/* An iteration finds the pages where the last one left them, as in a program's loop, and so pays
+ * for their way back. Only what the checks have moved is put right. */
 static bool settle(struct trial *t)
 {
     struct managed_job *job = trial_job(t);

@@ -9,7 +9,7 @@
  */
 static const double other_overheads[] = {0.7, 1.4};
 
-/* A gain under this share of the run is none to speak of. */
+/* A gain under this fraction of the run is ignored. */
 static const double least_share = 0.01;
 
 struct study {
@@ -119,8 +119,8 @@ static struct best add_gains(struct traced *traced, const struct study *study, s
 }
 
 /* Of two waits in a row, neither gains alone, as the host then waits in the other. Such a job gets
- * the gains that it has once the others are changed. Returns the share of their sum that all gain.
- */
+ * the gains that it has once the others are changed. Returns what changing them all gains, as a
+ * fraction of the sum of their gains. */
 static double add_joint_gains(struct traced *all, const struct study *study, struct best *bests,
                               double plain_us)
 {

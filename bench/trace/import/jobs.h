@@ -4,7 +4,7 @@
 
 #include "trace/sites/sites.h"
 
-/* A job below this share of the trace gets a benchmark only as the costliest of its route. */
+/* A job below this fraction of the trace gets a benchmark only as the costliest of its route. */
 #define JOB_LEAST_SHARE 0.005
 
 struct burst {

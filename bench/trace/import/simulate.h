@@ -11,7 +11,7 @@
 /* What becomes of one job's calls. */
 struct alteration {
     bool applies;
-    double left;      /* the share of their own time that remains */
+    double left;      /* the fraction of their own time that remains */
     bool drops_loop;  /* they become one call for each burst */
     bool drops_waits; /* the host no longer waits in them */
     bool keeps_last;  /* except in the last of each burst, which stays as it is */

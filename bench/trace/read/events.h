@@ -35,7 +35,7 @@ bool trace_add_heap_event(struct trace *trace, const struct heap_report *report,
 uint32_t trace_add_thread(struct trace *trace, uint64_t process, uint64_t id);
 uint32_t trace_add_stream(struct trace *trace, uint64_t id);
 
-/* The rest leave out, and count, an event that cannot be true. */
+/* The rest leave out, and count, an event that is not valid. */
 
 /* Also for a memset, or a whole graph. */
 void trace_add_kernel(struct trace *trace, struct timing timing, double device,

@@ -106,8 +106,8 @@ static void drop_nested_steps(struct trace *trace)
     trace->step_count = kept;
 }
 
-/* ROCm numbers a GPU's work among all the machine's processors, and PyTorch its memory among the
- * visible GPUs. Where both see as many, they are the same ones in the same order. */
+/* ROCm numbers a GPU's work among all the machine's CPUs, and PyTorch its memory among the visible
+ * GPUs. Where both see as many, they are the same ones in the same order. */
 static void match_rocm_devices(struct trace *trace)
 {
     bool works[TRACE_MAX_DEVICES] = {0}, allocates[TRACE_MAX_DEVICES] = {0};
