@@ -22,7 +22,7 @@ need_packages() {
         libutf8proc-dev zlib1g-dev "$@")
     local package missing=() as_root=()
     if ! have apt-get; then
-        say "this is not Debian or Ubuntu; what it needs is called there: ${wanted[*]}"
+        say "this is not Debian or Ubuntu; install your system's equivalents of: ${wanted[*]}"
         return
     fi
     for package in "${wanted[@]}"; do

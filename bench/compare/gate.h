@@ -69,8 +69,7 @@ struct comparison {
     struct compared_row *rows; /* worst first; only pairs if the runs are of different kinds */
     size_t row_count;
     size_t counts[CHANGE_COUNT];
-    size_t blind_count; /* of the rows that passed but are too noisy to detect a slowdown of their
-                           threshold */
+    size_t blind_count; /* of the rows that passed, but whose noise exceeds their threshold */
     struct differences differences;
     char *obstacle; /* what is wrong with the runs as a whole, or null */
     char **notes;

@@ -26,8 +26,7 @@ enum metric {
 
 enum trial_kind {
     TRIAL_TIMED,
-    TRIAL_BRIEF,   /* a first iteration and the ranked ones, so that two builds can take turns often
-                    */
+    TRIAL_BRIEF,   /* only the first and ranked iterations, so two builds alternate often */
     TRIAL_CEILING, /* timed, and not checked */
     TRIAL_CENSUS,  /* two checked iterations, whose times are not kept */
     TRIAL_PILOT,   /* a single iteration */
@@ -38,8 +37,7 @@ enum trial_kind {
 enum stage {
     STAGE_SETUP,
     STAGE_FIRST,
-    STAGE_WATCHED, /* untimed and without the concurrent kernels, which would hide work on other
-                      streams */
+    STAGE_WATCHED, /* untimed, and with no concurrent kernels to hide stray work */
     STAGE_EVENTS,
     STAGE_WARM,
     STAGE_LAST,

@@ -51,7 +51,7 @@ int main()
     CHECK(cudaMemsetAsync(grid, 0, grid_bytes, stream));
     CHECK(cudaMallocHost((void **)&faces, 6 * face_floats * sizeof(float)));
 
-    /* The graph owns what it needs, so the handle may go before it runs. */
+    /* The graph owns what it needs, so the handle can be destroyed before it runs. */
     gpucopy *copier;
     cudaGraph_t graph;
     cudaGraphExec_t step;

@@ -22,7 +22,7 @@ int main(void)
     CHECK(gpucopy_create(&copier, NULL));
     CHECK(cudaMalloc((void **)&values, starts[ROWS] * sizeof(int)));
 
-    /* In place of a loop over cudaMemcpyAsync. */
+    /* Instead of a loop over cudaMemcpyAsync. */
     static struct gpucopy_piece pieces[ROWS];
     for (size_t row = 0; row < ROWS; row++)
         pieces[row] =

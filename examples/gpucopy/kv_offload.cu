@@ -4,7 +4,7 @@
 constexpr size_t block_floats = 8192, cache_blocks = 64, pool_blocks = 128;
 constexpr unsigned threads = 256;
 
-/* Stands for a step of the model, which works on the blocks of other requests. */
+/* Stands in for a step of the model, which works on the blocks of other requests. */
 static __global__ void decode(float *blocks)
 {
     blocks[blockIdx.x * blockDim.x + threadIdx.x] += 1;

@@ -2,7 +2,7 @@
  *     gpubench -c layout --plugin gemv.so --set kernel=gemv */
 #include <gpubench/plugin.h>
 
-/* A warp a row. */
+/* One warp per row. */
 static __global__ void gemv(gpubench_array matrix, gpubench_array vector, gpubench_array result)
 {
     const float *row = (float *)gpubench_row(&matrix, blockIdx.x, 0);

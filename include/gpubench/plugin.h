@@ -9,19 +9,22 @@
  *         {.name = "mine", .summary = "What it does", .copy = copy}};
  *     GPUBENCH_PLUGIN(.copies = copies, .copy_count = 1);
  *
- * A plug-in has any of four tables:
+ * A plug-in can provide any of these four lists:
  *
- *     copies    ways to copy a list of pieces, for the suite `copy`
- *     allocs    allocators, for `alloc`
+ *     copies    ways to copy a list of pieces, for the `copy` suite
+ *     allocs    allocators, for the `alloc` suite
  *     kernels   kernels, which run under every strategy of `layout` and `managed`
- *     tasks     anything else, such as a stage of a pipeline, for `custom`
+ *     tasks     anything else, such as a stage of a pipeline, for the `custom` suite
  *
  * Build it as a shared object, from C, C++ or CUDA, and run `gpubench -c CONFIG --plugin FILE`.
  *
- * In each round a strategy is opened, used several times and closed. The case's device is current,
- * and a use has ended on it before the next begins. Any status but cudaSuccess fails the row.
+ * gpubench measures each case (one set of parameters) in many rounds. In each round it calls your
+ * `open`, runs several iterations, and calls `close`. The GPU under test is the current device, and
+ * each iteration has finished on it before the next begins. If a function returns anything but
+ * cudaSuccess, your strategy fails in that case, and the run goes on.
  *
- * The structs only ever grow at their ends, so a plug-in keeps working with later releases. */
+ * Members are only ever added at the ends of the structs, so a plug-in that is built once keeps
+ * working with later releases. */
 #ifndef GPUBENCH_PLUGIN_H
 #define GPUBENCH_PLUGIN_H
 
@@ -36,10 +39,10 @@
 extern "C" {
 #endif
 
-/* A mapped file is pageable. */
+/* A memory-mapped file counts as pageable. */
 enum gpubench_memory { GPUBENCH_PAGEABLE, GPUBENCH_PINNED, GPUBENCH_DEVICE };
 
-/* A parameter as a row's id spells it: {"size", "4096"}, {"from", "pinned"}, {"spread", "80%"}. */
+/* A parameter of the case, as text: {"size", "4096"}, {"from", "pinned"}, {"spread", "80%"}. */
 struct gpubench_param {
     const char *name, *value;
 };
@@ -59,8 +62,8 @@ struct gpubench_array {
 #define GPUBENCH_HOST_DEVICE
 #endif
 
-/* Row y of slice z, in any layout. Call it where the array lies: in a kernel for the arrays that
- * `launch` is given, and on the host for those of `fill` and `reference`. */
+/* Returns a pointer to row y of slice z, in any layout. Call it in your kernel for the arrays that
+ * `launch` gets, and on the host for those that `fill` and `reference` get. */
 GPUBENCH_HOST_DEVICE static inline void *gpubench_row(const struct gpubench_array *array, size_t y,
                                                       size_t z)
 {
@@ -76,14 +79,14 @@ GPUBENCH_HOST_DEVICE static inline void *gpubench_row(const struct gpubench_arra
     return start;
 }
 
-/* What `open` is told. It lasts until `close` has returned. */
+/* The case that is being measured, as passed to `open`. It stays valid until `close` returns. */
 struct gpubench_case {
     size_t size; /* of this struct */
     int device;
-    cudaStream_t stream;           /* the one that every use is given; the first of `streams` */
-    enum gpubench_memory from, to; /* in `alloc`, both are the kind that is asked for */
-    size_t count;                  /* pieces or buffers in one use */
-    size_t bytes;                  /* of all the pieces, or the most that is allocated at once */
+    cudaStream_t stream;           /* passed to every iteration; the first of `streams` */
+    enum gpubench_memory from, to; /* in `alloc`, both are the kind to allocate */
+    size_t count;                  /* pieces or buffers per iteration */
+    size_t bytes;                  /* total of the pieces, or the peak that is allocated */
     const struct gpubench_param *params;
     size_t param_count;
     const char *declined; /* see gpubench_decline */
@@ -95,8 +98,8 @@ struct gpubench_case {
     void *lookups;
 };
 
-/* The value of a parameter of the case, or null if it has none of that name. gpubench notes what a
- * task asks for, and so finds a mistyped name in a config. */
+/* The value of a parameter of the case, or null if it has none of that name. gpubench records which
+ * names a task asks for, so that it can report a mistyped name in a config. */
 static inline const char *gpubench_param(const struct gpubench_case *job, const char *name)
 {
     if (job->size > offsetof(struct gpubench_case, lookups) && job->note_lookup)
@@ -107,14 +110,15 @@ static inline const char *gpubench_param(const struct gpubench_case *job, const 
     return NULL;
 }
 
-/* For `open` to return: the row is then skipped, not failed. `reason` must outlast the call. */
+/* Return this from `open` for a case that you do not support: it is then skipped, not failed.
+ * `reason` must stay valid after the call, as a string literal does. */
 static inline cudaError_t gpubench_decline(struct gpubench_case *job, const char *reason)
 {
     job->declined = reason;
     return cudaErrorNotSupported;
 }
 
-/* For any function to return: the row fails with `reason`, which must outlast the call. */
+/* Return this from any function to fail with a message. `reason` must stay valid after the call. */
 static inline cudaError_t gpubench_fail(struct gpubench_case *job, const char *reason)
 {
     if (job->size > offsetof(struct gpubench_case, failure))
@@ -123,7 +127,7 @@ static inline cudaError_t gpubench_fail(struct gpubench_case *job, const char *r
 }
 
 /* A parameter as a number, such as 4096 for "4KiB" or 0.5, or `fallback` if the case has none of
- * that name. Any other value fails the row. */
+ * that name. A value that is not a number fails the case. */
 static inline double gpubench_number(struct gpubench_case *job, const char *name, double fallback)
 {
     const char *text = gpubench_param(job, name);
@@ -137,8 +141,8 @@ static inline double gpubench_number(struct gpubench_case *job, const char *name
     return fallback;
 }
 
-/* In a task's `run`, on its thread: ends the current phase, and starts the one of this name, or
- * none if that is null. Elsewhere it does nothing. */
+/* Splits a task's `run` into separately timed phases: ends the current phase and starts the named
+ * one, or none if `name` is null. It has no effect outside `run` or on another thread. */
 static inline void gpubench_phase(struct gpubench_case *job, const char *name)
 {
     if (job->size > offsetof(struct gpubench_case, start_phase) && job->start_phase)
@@ -155,18 +159,19 @@ struct gpubench_copy_strategy {
     const char *name; /* without "/" or "@" */
     const char *summary;
 
-    /* Optional, and timed as set-up. What it stores in `*state` is passed to the others. */
+    /* Optional, and timed as set-up. What it stores in `*state` is passed to the other
+     * functions. */
     cudaError_t (*open)(void **state, struct gpubench_case *job);
 
-    /* One use. The bytes must have arrived once `stream` is idle, so work on any other stream must
-     * be joined to it. The list may differ from use to use. Two pieces can touch and yet lie in two
-     * allocations, which one copy cannot span. Faces of a grid overlap, and bring the same bytes
-     * where they do. Under `duplex`, a second state is opened for the other way, and two threads
-     * make their uses at once. */
+    /* One iteration: copy every piece. The copies must be complete once `stream` is idle, so make
+     * `stream` wait for any work that you put on other streams. The list may change between
+     * iterations. Two adjacent pieces may be in different allocations, which one copy cannot span.
+     * The faces of a grid overlap, with the same bytes where they do. With `duplex`, a second state
+     * is opened for the opposite direction, and two threads call this at the same time. */
     cudaError_t (*copy)(void *state, const struct gpubench_piece *pieces, size_t count,
                         cudaStream_t stream);
 
-    /* Optional, and timed as teardown. It follows every `open` that succeeded. */
+    /* Optional, and timed as teardown. It is called after every `open` that succeeded. */
     cudaError_t (*close)(void *state);
 };
 
@@ -175,97 +180,103 @@ struct gpubench_alloc_strategy {
     const char *summary;
     cudaError_t (*open)(void **state, struct gpubench_case *job);
 
-    /* A use allocates every buffer, aligned to 256 bytes, and releases it. Where the case has
-     * `threads`, they call these two at once. Where it has `streams`, a buffer is released on the
-     * stream that it was allocated for, which may still be using it: another stream must not get
-     * that memory without waiting. cudaErrorMemoryAllocation skips the row as out of memory. */
+    /* An iteration allocates every buffer and releases it. Buffers must be aligned to 256 bytes. If
+     * the case sets `threads`, these two are called concurrently. If it sets `streams`, a buffer is
+     * released on the stream that it was allocated for, which may still be using it, so another
+     * stream must wait before it reuses that memory. Return cudaErrorMemoryAllocation when out of
+     * memory; the case is then skipped, not failed. */
     cudaError_t (*allocate)(void *state, void **memory, size_t bytes, cudaStream_t stream);
     cudaError_t (*release)(void *state, void *memory, size_t bytes, cudaStream_t stream);
 
     cudaError_t (*close)(void *state);
-    int stream_ordered; /* not 0 if those two queue work on `stream`, which a use then waits for */
+    int stream_ordered; /* not 0 if those two queue work; the wait for `stream` is then timed */
 };
 
 enum { GPUBENCH_MOST_ARRAYS = 16, GPUBENCH_MOST_PHASES = 8 };
 
-/* The layouts that a kernel can work on. A strategy that has another is skipped. */
+/* The memory layouts that your kernel supports. Strategies that use another are skipped. */
 enum gpubench_layouts {
     GPUBENCH_ANY_LAYOUT, /* it finds every row with gpubench_row */
     GPUBENCH_PITCHED,    /* it uses `data` and `pitch` itself */
-    GPUBENCH_FLAT,       /* it takes `data` as one run of elements */
+    GPUBENCH_FLAT,       /* it treats `data` as one contiguous array */
 };
 
-/* The parts of its arrays that a kernel can be launched on, on several streams at once, which the
- * strategy `explicit-overlap` needs. Inputs that are not of the outputs' size are passed whole. */
+/* Whether your kernel can be launched on parts of its arrays, on several streams at once. The
+ * strategy `explicit-overlap` needs that. Inputs whose size differs from the outputs' are passed
+ * whole. */
 enum gpubench_slicing {
     GPUBENCH_WHOLE,
-    GPUBENCH_BY_ROWS,     /* any run of rows, given as one slice: rows do not depend on others */
-    GPUBENCH_BY_ELEMENTS, /* any run of elements, given as one row: nor do elements */
+    GPUBENCH_BY_ROWS,     /* rows are independent: any range of them, as one slice */
+    GPUBENCH_BY_ELEMENTS, /* elements are independent: any range of them, as one row */
 };
 
 enum gpubench_scalar { GPUBENCH_FLOAT = 1, GPUBENCH_DOUBLE };
 
-/* A config chooses it by its name, with the parameter `kernel`. `in` and `out` point to as many
- * arrays as there are inputs and outputs. Every member after `launch` is optional. */
+/* Your own kernel. A config selects it by name, with the parameter `kernel`. `in` and `out` point
+ * to as many arrays as there are inputs and outputs. Every member after `launch` is optional. */
 struct gpubench_kernel {
     const char *name;
     const char *summary;
     size_t element_bytes;
     size_t inputs, outputs; /* at least one output, and at most GPUBENCH_MOST_ARRAYS together */
 
-    /* Queues one pass on `stream`. The outputs must follow from the inputs alone, which must not
-     * change: it is called again and again, and the outputs hold junk at first. */
+    /* Launches the kernel once on `stream`. It is called repeatedly and the outputs start as
+     * garbage, so the kernel must not read its outputs or change its inputs. */
     cudaError_t (*launch)(void *state, const struct gpubench_array *in,
                           const struct gpubench_array *out, cudaStream_t stream);
 
-    /* Each array comes with the case's width, height and depth and with `element_bytes`, and this
-     * may change those four: to make a vector, a transpose or an array of another type. */
+    /* By default each array has the case's width, height and depth, and `element_bytes`. Change
+     * those here to get a vector, a transposed array or another element type. */
     void (*shape)(struct gpubench_array *in, struct gpubench_array *out);
 
-    /* Writes the inputs, on the host. They should differ with the seed. They come filled with
-     * random bits that read as floats from 0.5 to 2, and as positive doubles or halves below 2. */
+    /* Writes the inputs, on the host. They should depend on the seed. By default they hold random
+     * bits that read as floats from 0.5 to 2, and as positive doubles or halves below 2. */
     void (*fill)(const struct gpubench_array *in, uint64_t seed);
 
-    /* Computes the right outputs, on the host. Without it, they are those that the kernel itself
-     * gives on flat arrays in device memory. */
+    /* Computes the expected outputs, on the host. Without it, gpubench expects what the kernel
+     * itself gives on flat arrays in device memory. */
     void (*reference)(const struct gpubench_array *in, const struct gpubench_array *out);
 
-    /* At 0, outputs must be right bit for bit. Otherwise a number may be off by this share of its
-     * size, or of the mean size of its array's numbers if that is larger. */
+    /* The relative error allowed in the outputs; at 0 they must match bit for bit. It is relative
+     * to the expected value's magnitude, or to the mean magnitude in its array if that is
+     * larger. */
     double tolerance;
-    enum gpubench_scalar scalar; /* what those numbers are; not needed for elements of one float */
+    enum gpubench_scalar scalar; /* for `tolerance`; not needed if an element is one float */
 
-    int writes_part; /* not 0 if it leaves some elements of the outputs alone, such as a border */
+    int writes_part; /* not 0 if it leaves some output elements unwritten, such as a border */
     enum gpubench_layouts layouts;
     enum gpubench_slicing slicing;
 
-    /* As for a copy: for scratch memory or a library's handle, or to decline a case. */
+    /* As for a copy strategy: to set up scratch memory or a library handle, or to decline a
+     * case. */
     cudaError_t (*open)(void **state, struct gpubench_case *job);
     cudaError_t (*close)(void *state);
 };
 
-/* The tasks of one benchmark should be ways to do the same job, as they are ranked together. */
+/* Any code of your own. The tasks of one benchmark are ranked against each other, so they should do
+ * the same job. */
 struct gpubench_task {
     const char *name;
     const char *summary;
 
     /* Optional, and timed as set-up. It reads the config's `params` from `job`, and may set
-     * `job->bytes` to what one run moves, which gives the row a bandwidth. */
+     * `job->bytes` to what one run moves, which adds GB/s to the tables. */
     cudaError_t (*open)(void **state, struct gpubench_case *job);
 
-    /* One use. It has ended once `stream` is idle, so work on other streams must be joined to it.
-     */
+    /* One iteration. It must be complete once `stream` is idle, so make `stream` wait for any work
+     * that you put on other streams. */
     cudaError_t (*run)(void *state, cudaStream_t stream);
 
-    /* Required, and off the clock: cudaSuccess if the last run's results are right, or else
-     * gpubench_fail. It is also called before the first run, and must fail then. */
+    /* Required, and not timed. Return cudaSuccess if the last run's results are right, and
+     * otherwise gpubench_fail. It is also called before the first run and must fail then, which
+     * proves that it really checks. */
     cudaError_t (*check)(void *state);
 
-    /* Optional, and timed as teardown. It follows every `open` that succeeded. */
+    /* Optional, and timed as teardown. It is called after every `open` that succeeded. */
     cudaError_t (*close)(void *state);
 
-    /* Optional, and off the clock, before each run that will be checked: spoils the results, so
-     * that an earlier run's cannot pass, and makes the inputs from `seed`. */
+    /* Optional, and not timed. It is called before each run that will be checked. Overwrite the
+     * results, so that an earlier run's cannot pass, and generate the inputs from `seed`. */
     cudaError_t (*reset)(void *state, uint64_t seed);
 
     const char *phases[GPUBENCH_MOST_PHASES]; /* optional: the names for gpubench_phase */
@@ -283,7 +294,8 @@ struct gpubench_plugin {
     size_t task_count;
 };
 
-/* Those of the other two. They stand apart, since C++ initializes members in their order. */
+/* The sizes of the other two structs. They are separate because C++ needs designated initializers
+ * in order, and the macro's come before yours. */
 struct gpubench_sizes {
     size_t kernel_size, task_size;
 };
@@ -291,7 +303,8 @@ struct gpubench_sizes {
 extern __attribute__((visibility("default"))) const struct gpubench_plugin gpubench_plugin_v1;
 extern __attribute__((visibility("default"))) const struct gpubench_sizes gpubench_plugin_v1_sizes;
 
-/* Once in a plug-in, outside any function or namespace, with members of gpubench_plugin. */
+/* Declares the plug-in. Use it once, outside any function or namespace, with designated
+ * initializers for gpubench_plugin. */
 #define GPUBENCH_PLUGIN(...)                                                                       \
     const struct gpubench_sizes gpubench_plugin_v1_sizes = {sizeof(struct gpubench_kernel),        \
                                                             sizeof(struct gpubench_task)};         \

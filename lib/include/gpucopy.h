@@ -1,4 +1,4 @@
-/* gpucopy: many copies between the host and a GPU in one call, at the speed of the link.
+/* gpucopy: many copies between the host and a GPU in one call, at PCIe speed.
  *
  *     struct gpucopy *copier;
  *     gpucopy_create(&copier, NULL);
@@ -7,38 +7,42 @@
  *     gpucopy_pieces(copier, route, pieces, count, stream);
  *     gpucopy_destroy(copier);
  *
- * ORDER. A call gives the bytes that cudaMemcpyAsync would have given, or an error.
+ * ORDERING. A call either copies the same bytes as cudaMemcpyAsync would, or returns an error.
+ * Whether it blocks depends on its route, the kinds of memory that it copies between:
  *
- *     pinned to device, device to pinned,   Ordered on the stream. The call does not wait for it,
- *     device to device                      unless its own lists fill the handle's tables.
- *     pageable to device                    The source has been read when the call returns, and the
- *                                           bytes arrive in stream order. It may wait.
- *     device to pageable, host to host      Follows the stream's earlier work, and has ended when
- *                                           the call returns.
+ *     pinned to device, device to pinned,   Asynchronous and stream-ordered. It blocks only if
+ *     device to device                      pending lists fill up `table_bytes`.
+ *     pageable to device                    May block. The source has been read when the call
+ *                                           returns, and the bytes arrive in stream order.
+ *     device to pageable, host to host      Blocks. It runs after the stream's earlier work, and is
+ *                                           complete when the call returns.
  *
- * If a source that the route calls pageable is pinned, the call waits for the stream's earlier work
- * before it reads that. Unless its method is forced, no call waits for another stream's work,
- * though CUDA may as it loads a kernel for its first launch.
+ * If the route says pageable and a source is in fact pinned, the call waits for the stream's
+ * earlier work before it reads that source. No call waits for another stream unless you force a
+ * method, although CUDA itself may when it loads a kernel for its first launch.
  *
- * Lists and descriptions in host memory may be reused as soon as the call returns. Calls may follow
- * each other without a wait, on any streams. As in cudaMemcpyBatchAsync, the copies of one call
- * have no order: no byte may be written twice, or both read and written. A null stream is the
- * legacy stream, however the caller was compiled; cudaStreamPerThread works.
+ * You may reuse lists and descriptions in host memory as soon as a call returns, and make further
+ * calls on any stream without synchronizing. As in cudaMemcpyBatchAsync, the copies of one call run
+ * in any order: no byte may be written twice, or both read and written. A null stream is the legacy
+ * default stream, whatever your compiler flags; cudaStreamPerThread works too.
  *
- * CAPTURE. Calls on the routes of the first row can be captured. The graph owns what it needs: it
- * stays right after later calls, and after the handle is destroyed. Any other route returns
+ * GRAPH CAPTURE. The three asynchronous routes can be captured. The graph owns what it needs, so it
+ * stays valid after later calls and after the handle is destroyed. Any other route returns
  * cudaErrorStreamCaptureUnsupported and leaves the capture intact.
  *
- * MISTAKES. Every piece is checked before it is copied. A null pointer, a size that overflows,
- * memory that is not of the route's kind or is another device's, and bytes beyond the end of an
- * allocation or of what is mapped get cudaErrorInvalidValue, and gpucopy_explain says which. As for
- * cudaMemcpyAsync, pageable memory has no known end. A call that fails may have done some of its
- * copies, but with the option `check` a mistake is found before any. The handle stays usable.
+ * ERRORS. Every piece is checked before it is copied. These return cudaErrorInvalidValue, and
+ * gpucopy_explain names the piece and the cause: a null pointer, a size that overflows, memory that
+ * is not of the route's kind or belongs to another device, and bytes past the end of an allocation
+ * or a mapping. As with cudaMemcpyAsync, the end of pageable memory cannot be checked. A call that
+ * fails may have done some of its copies, unless the option `check` is set. The handle stays
+ * usable.
  *
- * A GOOD GUEST. The library never exits, prints or handles a signal, and has no global state. It
- * leaves the caller's current device alone, and the pending CUDA error too unless a CUDA call of
- * its own fails. Memory and threads are taken on first need, within the options. An idle handle
- * uses no processor time. A handle serves one thread at a time; handles are independent. */
+ * SIDE EFFECTS. The library never exits, prints or handles a signal, and has no global state. It
+ * does not change the current device, nor the last CUDA error unless one of its own CUDA calls
+ * fails. It allocates memory and starts threads when it first needs them, within the limits in the
+ * options. An idle handle uses no CPU time.
+ *
+ * THREADS. Use a handle from one thread at a time. Different handles are independent. */
 #ifndef GPUCOPY_H
 #define GPUCOPY_H
 
@@ -56,19 +60,20 @@ extern "C" {
 struct gpucopy;
 
 enum gpucopy_aim {
-    GPUCOPY_SOONEST, /* end as early as possible, with the whole GPU if that helps */
-    GPUCOPY_GENTLE   /* leave the GPU to the kernels of other streams */
+    GPUCOPY_SOONEST, /* finish as early as possible, using the whole GPU if that helps */
+    GPUCOPY_GENTLE   /* stall the kernels on other streams as little as possible */
 };
 
-/* A forced method that cannot serve a call returns cudaErrorNotSupported. */
+/* If you force a method that cannot do a call's copies, the call returns cudaErrorNotSupported. */
 enum gpucopy_method {
-    GPUCOPY_AUTO,   /* chosen for each call, from its shape */
-    GPUCOPY_ENGINE, /* the driver's own copies */
+    GPUCOPY_AUTO,   /* chosen per call, from the number and size of the pieces */
+    GPUCOPY_ENGINE, /* the driver's own copies, on the copy engine (DMA) */
     GPUCOPY_KERNEL, /* a gather/scatter kernel; not for pageable memory */
-    GPUCOPY_STAGED  /* threads pack a pinned ring; treats pinned memory as pageable, so it waits */
+    GPUCOPY_STAGED  /* threads fill a pinned staging buffer; blocks as for pageable memory */
 };
 
-/* Zero is the default of every member but the first. Members are only ever added at the end.
+/* Set `size`. In every other member, zero selects the default. Members are only ever added at the
+ * end.
  *
  *     struct gpucopy_options options = {.size = sizeof options, .aim = GPUCOPY_GENTLE}; */
 struct gpucopy_options {
@@ -80,44 +85,46 @@ struct gpucopy_options {
                   * the process's affinity and its container's CPU quota */
 
     /* The most pinned memory that the handle takes. */
-    size_t table_bytes;   /* for lists on their way to the GPU: 16 MiB; at least 64 KiB */
-    size_t staging_bytes; /* for pageable bytes on their way: 32 MiB; at least 256 KiB */
+    size_t table_bytes;   /* for lists of pieces: 16 MiB by default, at least 64 KiB */
+    size_t staging_bytes; /* for staging pageable data: 32 MiB by default, at least 256 KiB */
 
     /* Thresholds as `gpubench tune` prints them: "engine_bytes=1048576 gentle_blocks=2". It may set
      * `threads`, `device_bytes` and `no_managed` too. Each is taken from its member, or else from
      * this text, or else from the environment variable GPUCOPY_TUNING, or else is the default. */
     const char *tuning;
 
-    size_t engine_bytes;  /* pieces this large on average cross the link by the copy engine */
-    size_t staged_bytes;  /* one pageable piece this large is staged, and not left to the driver */
-    size_t gentle_blocks; /* scales the bytes that a gentle kernel keeps in flight */
+    size_t engine_bytes;  /* from this average piece size, PCIe copies use the copy engine */
+    size_t staged_bytes;  /* from this size, even a single pageable piece is staged */
+    size_t gentle_blocks; /* scales the bytes in flight under GPUCOPY_GENTLE */
 
-    /* Nonzero: the caller guarantees that no piece leaves its buffer. CUDA is then asked about each
-     * mapping, not about each small allocation, and a piece may span several registered ranges. */
+    /* Nonzero: the caller guarantees that no piece leaves its buffer. gpucopy then queries CUDA
+     * once per mapping instead of once per small allocation, and a piece may span several
+     * registered ranges. */
     int in_bounds;
 
     /* Nonzero: the program uses no managed memory. Where cudaDevAttrConcurrentManagedAccess is 0,
      * as under WSL and on Jetson, any kernel makes such memory unsafe for the host to touch. So
-     * without this, GPUCOPY_AUTO keeps to the driver's copies there, but for indices in device
+     * without this, GPUCOPY_AUTO launches no kernel on such platforms, except for indices in device
      * memory. */
     int no_managed;
 
-    /* The most device memory that the handle takes, half for each direction: 64 MiB. It serves
-     * large pinned copies whose host side is contiguous. With too little, such as 1, or on a device
-     * that has none left, those take another way. */
+    /* The most device memory that the handle takes, half for each direction: 64 MiB by default. It
+     * speeds up large pinned copies whose host side is contiguous. With too little, such as 1, or
+     * if the device is full, those copies are done without it. */
     size_t device_bytes;
 };
 
-/* Makes a handle for the calling thread's current device. `options` may be null. After a failure
+/* Creates a handle for the calling thread's current device. `options` may be null. After a failure
  * *copier is null; bad options or tuning text give cudaErrorInvalidValue. */
 GPUCOPY_API cudaError_t gpucopy_create(struct gpucopy **copier,
                                        const struct gpucopy_options *options);
 
 /* Waits for the copies that still use the handle's own memory, and frees everything, even when it
- * returns an error. That is no wait for all of its copies. Null is allowed. */
+ * returns an error. Other copies may still be running, so this does not replace a synchronization.
+ * Null is allowed. */
 GPUCOPY_API cudaError_t gpucopy_destroy(struct gpucopy *copier);
 
-/* For the calls that follow. */
+/* Sets the aim of the calls that follow. */
 GPUCOPY_API cudaError_t gpucopy_set_aim(struct gpucopy *copier, enum gpucopy_aim aim);
 
 /* A hint that a call like the latest one is coming, for a caller that has yet to build its list.
@@ -129,7 +136,7 @@ GPUCOPY_API cudaError_t gpucopy_wake(struct gpucopy *copier);
 enum gpucopy_memory {
     GPUCOPY_PAGEABLE, /* any host memory; pinned memory may be mixed in */
     GPUCOPY_PINNED,   /* from cudaMallocHost or cudaHostAlloc, or under cudaHostRegister */
-    GPUCOPY_DEVICE    /* the handle's device's, or managed */
+    GPUCOPY_DEVICE    /* memory of the handle's device, or managed memory */
 };
 
 struct gpucopy_route {
@@ -158,7 +165,7 @@ GPUCOPY_API cudaError_t gpucopy_pieces(struct gpucopy *copier, struct gpucopy_ro
 enum gpucopy_index_type { GPUCOPY_INT32, GPUCOPY_INT64 };
 
 /* A list in host memory, pinned or not, is read during the call. One in device memory is read in
- * stream order, so an earlier kernel may write it, and each replay of a graph reads it anew. */
+ * stream order, so an earlier kernel may write it, and each replay of a graph reads it again. */
 struct gpucopy_index {
     const void *list; /* null stands for 0, 1, 2, ... */
     enum gpucopy_index_type type;
@@ -166,26 +173,26 @@ struct gpucopy_index {
 };
 
 struct gpucopy_row_copy {
-    void *to; /* row 0 of each pool */
+    void *to; /* row 0 of each array */
     const void *from;
-    size_t to_rows, from_rows;   /* in each pool: an index is at least 0 and less than this */
+    size_t to_rows, from_rows;   /* in each array: an index is at least 0 and less than this */
     size_t to_pitch, from_pitch; /* bytes from one row to the next; 0 stands for `bytes` */
     struct gpucopy_index to_index, from_index;
     size_t bytes; /* of one row */
     size_t count; /* rows to copy */
 };
 
-/* An index out of range is never followed. In a host list it gets cudaErrorInvalidValue, and
- * nothing is copied. In a device list its row is left out, and gpucopy_status reports it. It also
- * reports a device list that names a row of `to` twice.
- * A pool with a device list must be mapped whole; in another only the rows that are copied.
- * A device list makes the call wait for the stream if a pool is pageable, if both are on the host,
- * or if the method is forced and is not the kernel. */
+/* An index out of range never causes an access. In a host list it returns cudaErrorInvalidValue,
+ * and nothing is copied. In a device list its row is skipped, and gpucopy_status reports it; it
+ * also reports a device list that names a row of `to` twice. An array that a device list indexes
+ * must be mapped in full; otherwise only the copied rows must be. With a device list, the call
+ * synchronizes the stream if an array is pageable, if both are on the host, or if you force a
+ * method other than GPUCOPY_KERNEL. */
 GPUCOPY_API cudaError_t gpucopy_rows(struct gpucopy *copier, struct gpucopy_route route,
                                      const struct gpucopy_row_copy *rows, cudaStream_t stream);
 
-/* Returns cudaErrorInvalidValue, once, if a copy that has ended had a bad index in a device
- * list. It does not wait: synchronise the stream first. */
+/* Returns cudaErrorInvalidValue, once, if a finished copy had a bad index in a device list. It does
+ * not wait: synchronize the stream first. */
 GPUCOPY_API cudaError_t gpucopy_status(struct gpucopy *copier);
 
 /* ---- Boxes: `depth` slices of `height` rows of `width` bytes ---- */
@@ -208,7 +215,7 @@ GPUCOPY_API cudaError_t gpucopy_boxes(struct gpucopy *copier, struct gpucopy_rou
 /* ---- What the latest call did ---- */
 
 /* Why it failed, such as "piece 7: `from` is pageable memory, but the call says pinned"; empty if
- * it did not. The text is the handle's, and lasts until its next call. */
+ * it did not. The text belongs to the handle, and is valid until its next call. */
 GPUCOPY_API const char *gpucopy_explain(const struct gpucopy *copier);
 
 /* The method that it used, GPUCOPY_AUTO if there was nothing to copy, and how many kernels and

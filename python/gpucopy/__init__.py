@@ -1,12 +1,13 @@
-"""Copy many arrays between the host and a GPU in one call, at the speed of the link.
+"""Copy many arrays between the host and a GPU in one call, at PCIe speed.
 
     batch = gpucopy.to(batch, "cuda")
     gpucopy.copy(gpu_tensors, cpu_tensors)
     gpucopy.copy_rows(cache, slots, pool, blocks)  # cache[slots] = pool[blocks]
 
-It takes PyTorch, CuPy and NumPy arrays, and any others that support DLPack. A call gives the bytes
-that `Tensor.copy_` would have given, or raises. So a copy to or from the host has ended on return,
-unless `non_blocking=True` is given, and one within the GPU is ordered on the current CUDA stream.
+It takes PyTorch, CuPy and NumPy arrays, and any others that support DLPack. A call either copies
+the same bytes as `Tensor.copy_` would, or raises. As with `copy_`, a copy to or from the host is
+complete when the call returns, unless you pass `non_blocking=True`. A device-to-device copy is
+asynchronous, and ordered on the current CUDA stream.
 """
 
 import atexit
@@ -58,17 +59,18 @@ def copy(
             Each array may be pageable, pinned or on the GPU, and may be a strided view. Leaves
             that are not arrays must equal those of `dst`.
         stream: A PyTorch or CuPy stream, or a `cudaStream_t` as an integer. The default is the
-            framework's current stream. Another one first waits for that, unless `non_blocking`.
-        gentle: Leave the GPU to the kernels of other streams, even if the copy takes longer.
-        non_blocking: Return once the copies are queued. Wait for the stream before the host reads
-            a pinned destination or changes a pinned source.
+            framework's current stream. Any other stream first waits for the current one, unless
+            `non_blocking` is set.
+        gentle: Stall kernels on other streams as little as possible, even if the copy is slower.
+        non_blocking: Return once the copies are queued. Synchronize the stream before the host
+            reads a pinned destination or changes a pinned source.
 
     Raises:
         TypeError: An item is not an array, or the types of a pair differ.
         ValueError: Lengths, keys or shapes differ, a destination is read-only or overlaps another
-            array, a gradient would be lost, or a view cannot be expressed. Like TypeError, it
-            names the item and comes before any byte moves.
-        IndexError: An earlier `copy_rows` met a bad index on the GPU.
+            array, a gradient would be lost, or a view's strides are not supported. Like TypeError,
+            it names the item and is raised before anything is copied.
+        IndexError: An earlier `copy_rows` found a bad index in an index array on the GPU.
         RuntimeError: There is no driver or GPU, CUDA failed, or the copy cannot be captured.
     """
     handle = None if stream is None else _handle(stream)
@@ -91,14 +93,14 @@ def copy(
 
 
 def to(tree: _Tree, device: Any, *, gentle: bool = False, non_blocking: bool = False) -> _Tree:
-    """Return the same structure, with each PyTorch tensor as its `.to(device)` would give it.
+    """Move every PyTorch tensor in `tree`, like `.to(device)`, and return the same structure.
 
     Args:
         tree: A tensor, or lists, tuples and mappings nested to any depth. Other leaves, NumPy's and
             CuPy's arrays too, are passed through. A tensor that occurs twice is moved once.
-        device: A `torch.device`, or what names one, such as "cuda" or "cpu".
+        device: A `torch.device`, or its name, such as "cuda" or "cpu".
         gentle: As for `copy`.
-        non_blocking: As for `copy`. Tensors that come to the host are then pinned.
+        non_blocking: As for `copy`. Tensors that are moved to the host are then pinned.
 
     Raises:
         IndexError, RuntimeError: As for `copy`.
@@ -124,7 +126,7 @@ def copy_rows(
     gentle: bool = False,
     non_blocking: bool = False,
 ) -> None:
-    """Do `dst[dst_index] = src[src_index]`, with no array in between unless the two overlap.
+    """Do `dst[dst_index] = src[src_index]`, with no temporary array unless the two overlap.
 
     Args:
         dst: An array whose first axis counts its rows. There may be gaps between rows, but not
@@ -132,15 +134,16 @@ def copy_rows(
         dst_index: Row numbers from 0 up, none of them twice: a list, an array on the host, or an
             int32 or int64 array on the GPU, which is read in stream order. None is every row.
         src: An array with rows of the same shape and type.
-        src_index: As many row numbers. They may repeat.
+        src_index: As many row numbers as in `dst_index`. They may repeat.
         stream: As for `copy`.
         gentle: As for `copy`.
         non_blocking: As for `copy`.
 
     Raises:
-        IndexError: An index is negative or too large, or `dst_index` repeats a row. On the host
-            that is found before any byte moves. On the GPU it is found as the copy runs, so a call
-            that does not wait leaves it to the first call after the copy's end, or to the exit.
+        IndexError: An index is negative or too large, or `dst_index` repeats a row. Indices on
+            the host are checked before anything is copied. Indices on the GPU are checked as the
+            copy runs, so after an asynchronous call the error is raised by the first call made
+            after the copy has finished, or at exit.
         TypeError, ValueError, RuntimeError: As for `copy`.
     """
     to_index, from_index = _index("dst_index", dst_index), _index("src_index", src_index)
@@ -150,12 +153,12 @@ def copy_rows(
 
 
 def synchronize() -> None:
-    """Wait for every copy made so far, on any stream, and let go of its arrays.
+    """Wait for every copy made so far, on any stream, and release the arrays it kept alive.
 
     It does not wait for the replays of a graph.
 
     Raises:
-        IndexError: A `copy_rows` met a bad index on the GPU.
+        IndexError: A `copy_rows` found a bad index in an index array on the GPU.
         RuntimeError: CUDA failed.
     """
     _native.synchronize()
@@ -196,7 +199,7 @@ def _handle(stream: Any) -> int:
     if isinstance(handle, bool) or not isinstance(handle, int):
         raise TypeError(f"stream must be a CUDA stream or its handle, not {type(stream).__name__}")
     if not 0 <= handle < 2**64:
-        raise ValueError(f"stream is {handle}, which is no handle")
+        raise ValueError(f"stream is {handle}, which is not a stream handle")
     return handle
 
 
