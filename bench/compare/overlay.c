@@ -39,7 +39,7 @@ struct entry {
 };
 
 /* A benchmark on its way to being turned. */
-struct turning {
+struct benchmark_draft {
     struct overlay_benchmark benchmark;
     struct names labels, strategies;
     struct names common_params; /* those that all of its cases have, in every run */
@@ -65,24 +65,24 @@ static struct row turned_row(const struct row *row, const char *label, struct es
 }
 
 /* A default that one release records and another does not would look like a swept parameter. */
-static void copy_params(struct result_case *turned, const struct turning *turning,
+static void copy_params(struct result_case *turned, const struct benchmark_draft *draft,
                         const struct result_case *c)
 {
     FOR_EACH (param, c->params, c->param_count) {
         char *in_id = text_format("/%s=", param->name);
         if (strstr(c->id, in_id) ||
-            names_find(turning->common_params, param->name) < turning->common_params.count)
+            names_find(draft->common_params, param->name) < draft->common_params.count)
             turned->params[turned->param_count++] = *param;
         free(in_id);
     }
 }
 
 /* `cases` has one for each label, and `c` is the first of them that is not null. */
-static void add_case(struct turning *turning, const struct result_case *const *cases,
+static void add_case(struct benchmark_draft *draft, const struct result_case *const *cases,
                      const struct result_case *c, const char *strategy)
 {
-    struct overlay_benchmark *benchmark = &turning->benchmark;
-    const size_t labels = turning->labels.count, index = benchmark->turned.case_count++;
+    struct overlay_benchmark *benchmark = &draft->benchmark;
+    const size_t labels = draft->labels.count, index = benchmark->turned.case_count++;
     const char *name = strategy ? strategy : "ceiling";
     struct result_case turned = {.id = text_format("%s/%s", c->id, name),
                                  .benchmark = c->benchmark,
@@ -93,13 +93,13 @@ static void add_case(struct turning *turning, const struct result_case *const *c
                                  .rows = memory_new(labels, sizeof *turned.rows),
                                  .row_count = labels};
     turned.params[turned.param_count++] = (struct setting){"", UNIT_TEXT, .text = (char *)name};
-    copy_params(&turned, turning, c);
+    copy_params(&turned, draft, c);
     const struct series *first = row_series(row_in(cases[0], strategy), c->rank_by);
     for (size_t i = 0; i < labels; i++) {
         const struct row *row = row_in(cases[i], strategy);
         const struct estimate ratio = ratio_of(i ? row_series(row, c->rank_by) : NULL, first,
                                                verdict_offset_us(c, c->rank_by));
-        turned.rows[i] = turned_row(row, turning->labels.items[i], ratio);
+        turned.rows[i] = turned_row(row, draft->labels.items[i], ratio);
         benchmark->origins =
             memory_extend(benchmark->origins, index * labels + i, sizeof *benchmark->origins);
         benchmark->origins[index * labels + i] = cases[i];
@@ -121,10 +121,10 @@ static bool same_work(const struct result_case *a, const struct result_case *b)
 
 /* Every case gets every strategy, or the sweep would take the strategy to vary with a parameter.
  * Returns how many of the entries, which have one id, were of no use. */
-static size_t add_cases(struct turning *turning, const struct entry *entries,
+static size_t add_cases(struct benchmark_draft *draft, const struct entry *entries,
                         const struct group *same, bool with_ceiling)
 {
-    const struct result_case **cases = memory_new(turning->labels.count, sizeof *cases);
+    const struct result_case **cases = memory_new(draft->labels.count, sizeof *cases);
     const struct result_case *first = entries[same->items[0]].c;
     size_t matched = 0, different = 0;
     FOR_EACH (index, same->items, same->count) {
@@ -136,9 +136,9 @@ static size_t add_cases(struct turning *turning, const struct entry *entries,
             matched++;
         }
     }
-    for (size_t i = 0; matched > 1 && i < turning->strategies.count + with_ceiling; i++)
-        add_case(turning, cases, first,
-                 i < turning->strategies.count ? turning->strategies.items[i] : NULL);
+    for (size_t i = 0; matched > 1 && i < draft->strategies.count + with_ceiling; i++)
+        add_case(draft, cases, first,
+                 i < draft->strategies.count ? draft->strategies.items[i] : NULL);
     free(cases);
     return different + (matched == 1);
 }
@@ -160,9 +160,9 @@ static struct names common_params_of(const struct entry *entries, const struct g
 static void add_benchmark(struct overlay *overlay, const struct entry *entries,
                           const struct group *benchmark, bool with_ceilings)
 {
-    struct turning turning = {{entries[benchmark->items[0]].result},
-                              overlay->labels,
-                              .common_params = common_params_of(entries, benchmark)};
+    struct benchmark_draft draft = {{entries[benchmark->items[0]].result},
+                                    overlay->labels,
+                                    .common_params = common_params_of(entries, benchmark)};
     struct group_by ids = {0};
     bool has_ceiling = false;
     FOR_EACH (index, benchmark->items, benchmark->count) {
@@ -171,19 +171,19 @@ static void add_benchmark(struct overlay *overlay, const struct entry *entries,
         has_ceiling |= row_series(c->ceiling, c->rank_by) != NULL;
         FOR_EACH (row, c->rows, c->row_count)
             if (row->status == ROW_OK)
-                names_add(&turning.strategies, row->name);
+                names_add(&draft.strategies, row->name);
     }
     group_by_close(&ids);
     FOR_EACH (same, ids.groups, ids.count)
-        overlay->unmatched += add_cases(&turning, entries, same, with_ceilings && has_ceiling);
-    if (turning.benchmark.turned.case_count) {
+        overlay->unmatched += add_cases(&draft, entries, same, with_ceilings && has_ceiling);
+    if (draft.benchmark.turned.case_count) {
         overlay->benchmarks =
             memory_extend(overlay->benchmarks, overlay->count, sizeof *overlay->benchmarks);
-        overlay->benchmarks[overlay->count++] = turning.benchmark;
+        overlay->benchmarks[overlay->count++] = draft.benchmark;
     }
     group_by_free(&ids);
-    free(turning.strategies.items);
-    free(turning.common_params.items);
+    free(draft.strategies.items);
+    free(draft.common_params.items);
 }
 
 struct overlay overlay_of(const struct overlay_run *runs, size_t count, bool with_ceilings)

@@ -108,7 +108,7 @@ static bool expand_entry(struct plan *plan, const struct entry *entry, struct er
 }
 
 /* An entry, and the first that has its name. */
-struct namesake {
+struct named_entry {
     const struct entry *entry, *first;
 };
 
@@ -119,23 +119,23 @@ static int compare_places(const struct entry *a, const struct entry *b)
 
 static int by_name(const void *a, const void *b)
 {
-    const struct namesake *left = a, *right = b;
+    const struct named_entry *left = a, *right = b;
     const int order = strcmp(left->entry->benchmark.name, right->entry->benchmark.name);
     return order ? order : compare_places(left->entry, right->entry);
 }
 
 static int by_first_mention(const void *a, const void *b)
 {
-    const struct namesake *left = a, *right = b;
+    const struct named_entry *left = a, *right = b;
     const int order = compare_places(left->first, right->first);
     return order ? order : compare_places(left->entry, right->entry);
 }
 
-static struct namesake *order_entries(const struct config *config)
+static struct named_entry *order_entries(const struct config *config)
 {
-    struct namesake *order = memory_new(config->entry_count, sizeof *order);
+    struct named_entry *order = memory_new(config->entry_count, sizeof *order);
     for (size_t i = 0; i < config->entry_count; i++)
-        order[i] = (struct namesake){&config->entries[i], &config->entries[i]};
+        order[i] = (struct named_entry){&config->entries[i], &config->entries[i]};
     qsort(order, config->entry_count, sizeof *order, by_name);
     for (size_t i = 1; i < config->entry_count; i++)
         if (text_equal(order[i].entry->benchmark.name, order[i - 1].entry->benchmark.name))
@@ -145,28 +145,28 @@ static struct namesake *order_entries(const struct config *config)
 }
 
 /* Cases of one name share a table and a figure, so they must be of one kind. */
-static bool check_namesake(const struct namesake *namesake, struct error *error)
+static bool check_same_name(const struct named_entry *named, struct error *error)
 {
-    const struct benchmark *own = &namesake->entry->benchmark, *first = &namesake->first->benchmark;
+    const struct benchmark *own = &named->entry->benchmark, *first = &named->first->benchmark;
     const bool is_same_suite = text_equal(own->suite->name, first->suite->name);
     if (is_same_suite && text_equal(own->rank_by, first->rank_by))
         return true;
     error_set(error,
               "benchmarks[%zu] of %s is called \"%s\" too, but has another \"%s\"; give one "
               "another \"name\"",
-              namesake->first->index, namesake->first->file, own->name,
+              named->first->index, named->first->file, own->name,
               is_same_suite ? "rank_by" : "suite");
-    return entry_locate(namesake->entry, error);
+    return entry_locate(named->entry, error);
 }
 
 bool draft_expand(struct plan *plan, struct error *error)
 {
     struct plan_storage *storage = plan->storage;
     storage->cases = memory_new(storage->config.load.cases, sizeof *storage->cases);
-    struct namesake *order = order_entries(&storage->config);
+    struct named_entry *order = order_entries(&storage->config);
     bool expanded = true;
     for (size_t i = 0; expanded && i < storage->config.entry_count; i++)
-        expanded = check_namesake(&order[i], error) && expand_entry(plan, order[i].entry, error);
+        expanded = check_same_name(&order[i], error) && expand_entry(plan, order[i].entry, error);
     free(order);
     return expanded && storage->case_count > 0;
 }

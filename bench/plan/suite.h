@@ -71,9 +71,9 @@ struct adoption {
 
 /* What a verdict may make of a strategy that wins. */
 enum role {
-    ROLE_TECHNIQUE, /* something to write into one's own code */
-    ROLE_ALLOCATOR, /* a ready-made allocator, for any order of calls */
-    ROLE_YARDSTICK, /* only there to be measured against, and never to be recommended */
+    ROLE_TECHNIQUE,   /* something to write into one's own code */
+    ROLE_ALLOCATOR,   /* a ready-made allocator, for any order of calls */
+    ROLE_LOWER_BOUND, /* only there to be measured against, and never to be recommended */
 };
 
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rows are written in reading order */

@@ -7,26 +7,27 @@
 
 enum { LINES_NAMED = 3, LEAST_LOOP_CALLS = 3 };
 
-struct twins {
+struct similar_callers {
     size_t count;  /* callers in that function with as many calls */
     bool has_line; /* one on that very line has at least as many */
 };
 
-static struct twins twins_in(const struct sites *sites, const struct site *site,
-                             struct stack_frame frame, size_t calls)
+static struct similar_callers similar_in(const struct sites *sites, const struct site *site,
+                                         struct stack_frame frame, size_t calls)
 {
-    struct twins twins = {0};
+    struct similar_callers similar = {0};
     FOR_EACH (caller, site->callers, site->caller_count) {
         const struct stack_frame other = stacks_frame(&sites->trace->stacks, caller->frame);
         if (!text_equal(other.function, frame.function))
             continue;
-        twins.count += caller->calls == calls;
-        twins.has_line |= other.line == frame.line && caller->calls >= calls;
+        similar.count += caller->calls == calls;
+        similar.has_line |= other.line == frame.line && caller->calls >= calls;
     }
-    return twins;
+    return similar;
 }
 
-/* A caller that only moved has a twin in the base. In runs of unlike length none in a loop has. */
+/* A caller that only moved has a similar one in the base. In runs of unlike length none in a loop
+ * has. */
 struct added_callers callers_added(const struct sites *base, const struct site *old,
                                    const struct sites *sites, const struct site *site)
 {
@@ -36,8 +37,8 @@ struct added_callers callers_added(const struct sites *base, const struct site *
     size_t named = 0;
     FOR_EACH (caller, site->callers, site->caller_count) {
         const struct stack_frame frame = stacks_frame(&sites->trace->stacks, caller->frame);
-        const struct twins before = twins_in(base, old, frame, caller->calls);
-        if (before.has_line || before.count >= twins_in(sites, site, frame, caller->calls).count)
+        const struct similar_callers before = similar_in(base, old, frame, caller->calls);
+        if (before.has_line || before.count >= similar_in(sites, site, frame, caller->calls).count)
             continue;
         if (site->caller_count > old->caller_count && caller->calls >= LEAST_LOOP_CALLS)
             added.new_calls = caller->calls;

@@ -34,7 +34,7 @@ reads '`mine` is the best'
 shows 'del(row("separate", "pool", "torch"))'
 reads 'No ready-made allocator ran'
 shows '.cases[0].verdict.winners = ["single"] | del(row("cached")) | .cases[0].strategies[] |= holds(66)'
-omits yardstick
+omits "lowest possible cost"
 omits 'On memory'
 
 shows '.cases[0].verdict.winners = ["rmm-arena"] | row("cached").name = "rmm-arena"'

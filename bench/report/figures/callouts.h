@@ -7,9 +7,9 @@ enum { POINT_RADIUS = 5 };
 
 struct callouts {
     struct box panel;
-    struct spot *spots;
+    struct callout *all;
     struct obstacle *obstacles;
-    size_t spot_count, obstacle_count;
+    size_t count, obstacle_count;
 };
 
 /* Points that hide each other are named together. */

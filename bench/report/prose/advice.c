@@ -116,11 +116,11 @@ void advice_write(struct page page, const char *heading, const struct advice *ad
     struct sentences list = {0};
     FOR_EACH (item, advice->items, advice->count) {
         struct sentence *sentence = sentences_add(&list, item->tone, text_copy(item->text));
-        size_t namesakes = 0;
+        size_t at_site = 0;
         FOR_EACH (other, advice->items, item->site == item->benchmark ? 0 : advice->count)
-            namesakes += text_equal(other->site, item->site);
+            at_site += text_equal(other->site, item->site);
         sentence->subject =
-            text_format(namesakes > 1 ? "%s, %s" : "%s%.0s", item->site, item->benchmark);
+            text_format(at_site > 1 ? "%s, %s" : "%s%.0s", item->site, item->benchmark);
     }
     if (advice->change_count > 1) {
         char *text = advice_say_saving(advice->total, total_step_share(advice), advice->length_us);

@@ -49,8 +49,8 @@ static bool add_case(struct group_by *texts, size_t index, const struct result_c
     bool advised = false;
     FOR_EACH (name, winners.names, winners.count) {
         const struct strategy *strategy = glossary_strategy(c->suite, *name);
-        /* A yardstick's verdict has named the best allocator. */
-        if (!strategy || strategy->role == ROLE_YARDSTICK)
+        /* A lower bound's verdict has named the best allocator. */
+        if (!strategy || strategy->role == ROLE_LOWER_BOUND)
             continue;
         char *text = say_remedy(c, *name);
         text = text ? text : say_strategy(strategy);

@@ -18,11 +18,11 @@ void say_side_effects(char **text, const struct sweep *sweep, const struct resul
 void say_calls(char **text, const struct sweep *sweep, const struct result_case *only);
 
 /* These add to a verdict or a summary in the same way: who reserves least memory, where that
- * differs or is what is ranked; who ran out of it; and what to use in place of a yardstick that
+ * differs or is what is ranked; who ran out of it; and what to use in place of a lower bound that
  * wins. `*text` may be null. */
 void say_memory(char **text, const struct sweep *sweep, const struct result_case *only);
 void say_out_of_memory(char **text, const struct sweep *sweep, const struct result_case *only);
-void say_yardstick(char **text, const struct sweep *sweep, const struct result_case *only);
+void say_lower_bound(char **text, const struct sweep *sweep, const struct result_case *only);
 
 /* At most `limit` sentences, and one that counts the rest unless `leads_only` is set. */
 void say_crossovers(struct sentences *sentences, const struct sweep *sweep, bool leads_only,

@@ -151,7 +151,7 @@ static char *verdict_on_memory(const struct sweep *sweep, const struct result_ca
 static char *concluded(char *text, const struct sweep *sweep, const struct result_case *only)
 {
     say_out_of_memory(&text, sweep, only);
-    say_yardstick(&text, sweep, only);
+    say_lower_bound(&text, sweep, only);
     say_calls(&text, sweep, only);
     return text;
 }

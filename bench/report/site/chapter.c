@@ -42,7 +42,7 @@ static void details(const struct writer *writer, const struct chapter *chapter,
                     struct names *explained)
 {
     struct sentences findings = {0};
-    struct shelf figures = chapter->figures;
+    struct figure_range figures = chapter->figures;
     /* The page opens with one figure and the terms in it, which would soon come round again. */
     const bool pictured = chapter == writer_pictured(writer);
     figures.first += pictured;

@@ -114,7 +114,7 @@ void opening_write(const struct writer *writer, bool warned)
     }
     if (opening.pictured) {
         const size_t first = opening.pictured->figures.first;
-        writer_figures(writer, (struct shelf){first, first + 1});
+        writer_figures(writer, (struct figure_range){first, first + 1});
         page_aside(writer->page, opening.pictured_terms);
     }
     say_forget_terms(&opening.explained);

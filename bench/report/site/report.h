@@ -7,8 +7,8 @@
 #include "report/figures/gallery.h"
 #include "report/prose/advice.h"
 
-/* Some of the gallery's figures. */
-struct shelf {
+/* Consecutive figures of the gallery. */
+struct figure_range {
     size_t first, end;
 };
 
@@ -16,7 +16,7 @@ struct chapter {
     struct sweep sweep;
     const char *anchor;
     const char *title; /* or the benchmark's name */
-    struct shelf figures;
+    struct figure_range figures;
 };
 
 struct run {
@@ -25,7 +25,7 @@ struct run {
     struct chapter *chapters; /* one a benchmark */
     size_t chapter_count;
     struct advice advice;
-    struct shelf savings;    /* the figure of that, if it names changes */
+    struct figure_range savings; /* the figure of that, if it names changes */
     bool shown;              /* or else a newer run of the same cases on the same GPU model is */
     size_t repeats;          /* the runs that this one stands for, besides itself */
     struct two_runs changes; /* in an overlay: from the first run to this one */
@@ -41,7 +41,7 @@ struct report {
     size_t run_count;
     struct overlay overlay; /* of the runs under the user's labels, or else of the GPU models */
     struct chapter *overlay_chapters; /* one for each of its benchmarks */
-    struct shelf compared;            /* all their figures */
+    struct figure_range compared;     /* all their figures */
     struct model *models;             /* those with enough machines to compare */
     size_t model_count;
     struct gallery gallery;

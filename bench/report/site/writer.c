@@ -31,18 +31,18 @@ void writer_run_label(const struct writer *writer, const struct run *run)
     free(line);
 }
 
-void writer_figures(const struct writer *writer, struct shelf shelf)
+void writer_figures(const struct writer *writer, struct figure_range range)
 {
     const struct gallery *gallery = &writer->report->gallery;
-    for (size_t i = shelf.first; i < shelf.end; i++)
+    for (size_t i = range.first; i < range.end; i++)
         if (gallery->figures[i].svg)
             document_figure(writer->page, &gallery->figures[i], REPORT_FIGURES);
 }
 
-void writer_first_figures(const struct writer *writer, struct shelf shelf, size_t open)
+void writer_first_figures(const struct writer *writer, struct figure_range range, size_t open)
 {
-    const struct shelf rest = {size_min(shelf.first + open, shelf.end), shelf.end};
-    writer_figures(writer, (struct shelf){shelf.first, rest.first});
+    const struct figure_range rest = {size_min(range.first + open, range.end), range.end};
+    writer_figures(writer, (struct figure_range){range.first, rest.first});
     size_t count = 0;
     for (size_t i = rest.first; i < rest.end; i++)
         count += writer->report->gallery.figures[i].svg != NULL;

@@ -17,11 +17,11 @@ char *writer_run_title(const struct writer *writer, const struct run *run);
 /* Where and when it ran, and whether its times are real. */
 void writer_run_label(const struct writer *writer, const struct run *run);
 
-/* Those of the shelf that have been drawn. */
-void writer_figures(const struct writer *writer, struct shelf shelf);
+/* Those of the range that have been drawn. */
+void writer_figures(const struct writer *writer, struct figure_range range);
 
 /* The same, with all but so many folded away. */
-void writer_first_figures(const struct writer *writer, struct shelf shelf, size_t open);
+void writer_first_figures(const struct writer *writer, struct figure_range range, size_t open);
 
 /* The benchmark whose first figure the page opens with, or null. */
 const struct chapter *writer_pictured(const struct writer *writer);

@@ -215,7 +215,7 @@ const struct strategy alloc_strategies[] = {
                 "= UINT64_MAX; cudaDeviceGetDefaultMemPool(&pool, device); "
                 "cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep);`"}},
     {"cached", "A minimal free list, to show the lowest possible cost", cached,
-     .look = {HUE_ORANGE, MARKER_WEDGE}, .role = ROLE_YARDSTICK},
+     .look = {HUE_ORANGE, MARKER_WEDGE}, .role = ROLE_LOWER_BOUND},
     {"vmm", "One cuMemAddressReserve range, mapped on demand", vmm,
      .look = {HUE_INDIGO, MARKER_OPEN_PENTAGON}},
     {"register", "mmap, touch the pages in parallel, then cudaHostRegister", register_small,

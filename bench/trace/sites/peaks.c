@@ -21,15 +21,15 @@ static double peak_of_calls(const struct trace *trace, const struct scope *scope
 }
 
 /* An allocation lives from its event up to the one that ends it, both by index. */
-struct life {
+struct lifetime {
     size_t end; /* 0 for an event that stands for none */
     bool from_before;
 };
 
 /* An address that is handed out again has been freed, whether or not the profiler saw it. */
-static struct life *lives_of(const struct trace *trace)
+static struct lifetime *lifetimes_of(const struct trace *trace)
 {
-    struct life *lives = memory_new(trace->heap_count, sizeof *lives);
+    struct lifetime *lifetimes = memory_new(trace->heap_count, sizeof *lifetimes);
     struct numbering addresses = {0};
     size_t *holders = NULL; /* by address: the event's index plus one */
     for (size_t i = 0; i < trace->heap_count; i++) {
@@ -40,18 +40,18 @@ static struct life *lives_of(const struct trace *trace)
         const uint32_t count = addresses.count;
         size_t *holder = NUMBERING_ITEM(&addresses, holders, key);
         if (addresses.count > count && (event->at_end || event->bytes < 0))
-            lives[i] = (struct life){event->at_end ? SIZE_MAX : i + 1, true};
+            lifetimes[i] = (struct lifetime){event->at_end ? SIZE_MAX : i + 1, true};
         if (event->at_end)
             continue;
         if (*holder)
-            lives[*holder - 1].end = i;
+            lifetimes[*holder - 1].end = i;
         *holder = event->bytes > 0 ? i + 1 : 0;
         if (*holder)
-            lives[i].end = SIZE_MAX;
+            lifetimes[i].end = SIZE_MAX;
     }
     numbering_free(&addresses);
     free(holders);
-    return lives;
+    return lifetimes;
 }
 
 struct usage {
@@ -63,14 +63,14 @@ struct usage {
 static void find_allocator_peak(struct peaks *peaks, const struct trace *trace,
                                 const struct scope *scope, bool *alive)
 {
-    struct life *lives = lives_of(trace);
+    struct lifetime *lifetimes = lifetimes_of(trace);
     struct usage *devices = memory_new(TRACE_MAX_DEVICES, sizeof *devices);
     double *changes = memory_new(trace->heap_count, sizeof *changes);
     for (size_t i = 0; i < trace->heap_count; i++) {
-        const double bytes = lives[i].end ? fabs((double)trace->heap[i].bytes) : 0;
-        *(lives[i].from_before ? &devices[trace->heap[i].device].bytes : &changes[i]) += bytes;
-        if (lives[i].end && lives[i].end != SIZE_MAX)
-            changes[lives[i].end - lives[i].from_before] -= bytes;
+        const double bytes = lifetimes[i].end ? fabs((double)trace->heap[i].bytes) : 0;
+        *(lifetimes[i].from_before ? &devices[trace->heap[i].device].bytes : &changes[i]) += bytes;
+        if (lifetimes[i].end && lifetimes[i].end != SIZE_MAX)
+            changes[lifetimes[i].end - lifetimes[i].from_before] -= bytes;
     }
     FOR_EACH (event, trace->heap, trace->heap_count) {
         struct usage *usage = &devices[event->device];
@@ -95,14 +95,14 @@ static void find_allocator_peak(struct peaks *peaks, const struct trace *trace,
     peaks->earlier_bytes = usage.unseen_bytes;
     peaks->allocator_bytes = usage.peak_bytes > 0 ? usage.peak_bytes : NAN;
     for (size_t i = 0; usage.peak_bytes > 0 && i < trace->heap_count; i++) {
-        const bool before = lives[i].from_before;
+        const bool before = lifetimes[i].from_before;
         alive[i] = trace->heap[i].device == device && (before || i <= usage.peak_event) &&
-                   lives[i].end > usage.peak_event + before;
+                   lifetimes[i].end > usage.peak_event + before;
         peaks->earlier_bytes += alive[i] && before ? fabs((double)trace->heap[i].bytes) : 0;
     }
     free(changes);
     free(devices);
-    free(lives);
+    free(lifetimes);
 }
 
 struct peaks peaks_of(const struct trace *trace, const struct scope *scope, bool *alive)

@@ -1,5 +1,5 @@
-/* What to recommend when the winner is a yardstick: a strategy that only shows the lowest possible
- * cost, and that no library offers. */
+/* What to recommend when the winner is a lower bound: a strategy that only shows the lowest
+ * possible cost, and that no library offers. */
 #include "report/prose/say.h"
 
 #include "analysis/ranking.h"
@@ -10,11 +10,11 @@
 
 #include <stdlib.h>
 
-static const struct row *winning_yardstick(const struct sweep *sweep, const struct result_case *c)
+static const struct row *winning_lower_bound(const struct sweep *sweep, const struct result_case *c)
 {
     const struct winners winners = sweep_winners(sweep, c, USE_REPEATED);
     FOR_EACH (name, winners.names, winners.count)
-        if (glossary_role(c, case_row(c, *name)) == ROLE_YARDSTICK)
+        if (glossary_role(c, case_row(c, *name)) == ROLE_LOWER_BOUND)
             return case_row(c, *name);
     return NULL;
 }
@@ -47,16 +47,16 @@ static void append_best(char **text, const struct sweep *sweep, const struct gro
         text_append(text, " %s.", strategy->change.text);
 }
 
-void say_yardstick(char **text, const struct sweep *sweep, const struct result_case *only)
+void say_lower_bound(char **text, const struct sweep *sweep, const struct result_case *only)
 {
     struct group_by best = {0};
-    const struct row *yardstick = NULL;
+    const struct row *lower_bound = NULL;
     size_t won = 0;
     FOR_EACH (c, only ? only : sweep->cases, only ? 1 : sweep->count) {
-        const struct row *winner = winning_yardstick(sweep, c);
+        const struct row *winner = winning_lower_bound(sweep, c);
         if (!winner)
             continue;
-        yardstick = winner;
+        lower_bound = winner;
         won++;
         const struct row *allocator = best_allocator(sweep, c);
         if (allocator)
@@ -64,12 +64,12 @@ void say_yardstick(char **text, const struct sweep *sweep, const struct result_c
     }
     group_by_close(&best);
     group_by_rank(&best);
-    if (yardstick)
+    if (lower_bound)
         text_append(text, " `%s` only shows the lowest possible cost: no library offers it.",
-                    yardstick->name);
+                    lower_bound->name);
     if (best.count)
         append_best(text, sweep, best.groups, won);
-    else if (yardstick)
+    else if (lower_bound)
         text_append(text, " No ready-made allocator ran: add `pool` to the strategies, or "
                           "`--plugin cub` to the command.");
     group_by_free(&best);
