@@ -1,63 +1,19 @@
 /* PyTorch's memory snapshot: a pickled {"segments": [{"blocks": [...]}, ...], "device_traces":
- * [[{"action": ...}, ...], ...]}, with a list of events for each GPU. Nothing is built: a value is
- * only what it means here, and an event, a block or a frame is taken as it joins its list. */
+ * [[{"action": ...}, ...], ...]}, with a list of events for each GPU. This file keeps the pickle's
+ * stack and memo. Nothing is built: an event, a block or a frame is handed over as it joins its
+ * list. */
 #include "trace/read/formats.h"
 
 #include "base/memory.h"
 #include "base/text.h"
 #include "trace/read/pickle.h"
+#include "trace/read/snapshot_content.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 /* Python writes a thousand items at a time, and a snapshot is nested five deep. */
 enum { MOST_ON_THE_STACK = 100000 };
-
-enum meaning {
-    /* Texts, in the order of `words`. First the keys whose value is a number, */
-    ADDR_KEY,
-    ADDRESS_KEY,
-    SIZE_KEY,
-    REQUESTED_KEY,
-    TOTAL_KEY,
-    DEVICE_KEY,
-    DEVICE_FREE_KEY,
-    STREAM_KEY,
-    TIME_KEY,
-    LINE_KEY,
-    NUMBER_KEYS,
-    /* then those with a text or a stack, */
-    ACTION_KEY = NUMBER_KEYS,
-    STATE_KEY,
-    FILE_KEY,
-    NAME_KEY,
-    FRAMES_KEY,
-    KEYS,
-    /* and the rest. */
-    TRACES_KEY = KEYS,
-    SEGMENTS_KEY,
-    BLOCKS_KEY,
-    ALLOC,
-    FREE,
-    SEGMENT_ALLOC,
-    SEGMENT_MAP,
-    SEGMENT_FREE,
-    SEGMENT_UNMAP,
-    OUT_OF_MEMORY,
-    ALIVE,
-    WORDS,
-
-    NOTHING = WORDS,
-    TEXT,
-    NUMBER,
-    DICT,
-    RECALLED_DICT,
-    LIST, /* of frames, if it holds any */
-    SEGMENTS,
-    BLOCKS,
-    TRACES,
-    EVENTS, /* the list of one GPU */
-};
 
 static const char *const words[WORDS] = {"addr",          "address",
                                          "size",          "requested_size",
@@ -73,24 +29,6 @@ static const char *const words[WORDS] = {"addr",          "address",
                                          "segment_free",  "segment_unmap",
                                          "oom",           "active_allocated"};
 
-/* What the memo keeps of a value. `id` is a text, the frame of a dict, or the stack of a list. */
-struct memo {
-    uint32_t meaning, id;
-};
-
-struct value {
-    struct memo is;
-    size_t memo_index; /* plus one: a dict or list is remembered before it is filled */
-    double number; /* also how many lists TRACES holds so far, and the GPU whose EVENTS these are */
-    double numbers[NUMBER_KEYS];            /* of a dict */
-    struct memo others[KEYS - NUMBER_KEYS]; /* of a dict */
-};
-
-/* What a GPU's allocator holds. */
-struct usage {
-    double reserved_bytes, allocated_bytes;
-};
-
 struct reader {
     struct trace *trace;
     struct value *stack;
@@ -98,11 +36,8 @@ struct reader {
     size_t depth, most_depth, mark_count;
     struct memo *memo;
     size_t memo_count;
-    double latest_us; /* of the GPU at hand */
     bool is_snapshot;
-    double block_offset; /* within the segment at hand */
-    struct usage at_end[TRACE_MAX_DEVICES];
-    struct usage since_failure; /* the change, on the GPU that ran out of memory */
+    struct snapshot_content content;
 };
 
 static bool damaged(struct error *error)
@@ -162,22 +97,6 @@ static struct memo text_of(struct reader *r, const char *text)
                          stacks_add_text(&r->trace->stacks, text)};
 }
 
-static struct memo member(const struct value *dict, enum meaning key)
-{
-    return dict->others[key - NUMBER_KEYS];
-}
-
-static const char *text_member(const struct reader *r, const struct value *dict, enum meaning key)
-{
-    const struct memo text = member(dict, key);
-    return stacks_text(&r->trace->stacks, text.meaning <= TEXT ? text.id : 0);
-}
-
-static uint32_t stack_member(const struct value *dict)
-{
-    return member(dict, FRAMES_KEY).meaning == LIST ? member(dict, FRAMES_KEY).id : 0;
-}
-
 /* A list is written before its items, so what lies below it tells what it is. */
 static bool push_list(struct reader *r, struct error *error)
 {
@@ -187,62 +106,14 @@ static bool push_list(struct reader *r, struct error *error)
         r->is_snapshot = true;
         return push(r, (struct memo){below == TRACES_KEY ? TRACES : SEGMENTS}, 0, error);
     }
-    r->block_offset = below == BLOCKS_KEY ? 0 : r->block_offset;
+    if (below == BLOCKS_KEY)
+        r->content.block_offset = 0;
     const size_t first = below == TRACES ? r->depth : last_mark(r);
     if (first == 0 || r->stack[first - 1].is.meaning != TRACES || below == DICT)
         return push(r, (struct memo){below == BLOCKS_KEY ? BLOCKS : LIST}, 0, error);
-    r->latest_us = 0;
+    r->content.latest_us = 0;
     return push(r, (struct memo){EVENTS}, r->stack[first - 1].number + (double)(r->depth - first),
                 error);
-}
-
-static uint32_t stream_of(struct reader *r, const struct value *event)
-{
-    const double stream = event->numbers[STREAM_KEY];
-    return stream >= 0 && stream < 0x1p64 ? trace_add_stream(r->trace, (uint64_t)stream) : 0;
-}
-
-static void note_failure(struct reader *r, const struct value *event, double device)
-{
-    struct out_of_memory *failure = &r->trace->out_of_memory;
-    *failure = (struct out_of_memory){failure->count + 1,
-                                      r->latest_us,
-                                      (uint32_t)device,
-                                      stack_member(event),
-                                      .stream = stream_of(r, event),
-                                      .asked_bytes = event->numbers[SIZE_KEY],
-                                      .device_free_bytes = event->numbers[DEVICE_FREE_KEY]};
-    r->since_failure = (struct usage){0};
-}
-
-/* The list's order is the allocator's. Its clock may step back, and old versions have none. */
-static bool take_event(struct reader *r, const struct value *event, double device,
-                       struct error *error)
-{
-    if (event->is.meaning == RECALLED_DICT)
-        return error_set(error, "an event is given twice, which PyTorch never does");
-    const enum meaning action =
-        event->is.meaning == DICT ? member(event, ACTION_KEY).meaning : NOTHING;
-    if (action < ALLOC || action > OUT_OF_MEMORY || device >= TRACE_MAX_DEVICES)
-        return true;
-    r->latest_us = fmax(r->latest_us, event->numbers[TIME_KEY]);
-    const double size = event->numbers[SIZE_KEY];
-    const double bytes = action == FREE || action >= SEGMENT_FREE ? -size : size;
-    if (action == OUT_OF_MEMORY)
-        note_failure(r, event, device);
-    else if (device == r->trace->out_of_memory.device)
-        *(action <= FREE ? &r->since_failure.allocated_bytes : &r->since_failure.reserved_bytes) +=
-            bytes;
-    if (action > FREE)
-        return true;
-
-    if (!(event->numbers[ADDR_KEY] >= 0 && size >= 0))
-        return error_set(error, "an event has no valid \"%s\"",
-                         words[size >= 0 ? ADDR_KEY : SIZE_KEY]);
-    struct heap_report report = {r->latest_us, event->numbers[ADDR_KEY], bytes, device,
-                                 stack_member(event)};
-    report.stream = stream_of(r, event);
-    return trace_add_heap_event(r->trace, &report, error);
 }
 
 /* A member of the segment whose list of blocks is at the top. It is not yet in its dict. */
@@ -252,34 +123,6 @@ static double segment_member(const struct reader *r, enum meaning key)
         if (r->stack[i].is.meaning == key && r->stack[i + 1].is.meaning == NUMBER)
             return r->stack[i + 1].number;
     return NAN;
-}
-
-/* Old versions give no address for a block: the blocks fill their segment in order. */
-static bool take_block(struct reader *r, const struct value *block, struct error *error)
-{
-    const double *numbers = block->numbers;
-    struct heap_report report = {
-        .address = isnan(numbers[ADDRESS_KEY]) ? segment_member(r, ADDRESS_KEY) + r->block_offset
-                                               : numbers[ADDRESS_KEY],
-        .bytes = numbers[numbers[REQUESTED_KEY] > 0 ? REQUESTED_KEY : SIZE_KEY],
-        .device = segment_member(r, DEVICE_KEY),
-        .stack = stack_member(block),
-        .at_end = true};
-    r->block_offset += numbers[SIZE_KEY];
-    if (member(block, STATE_KEY).meaning != ALIVE || !(report.bytes > 0) ||
-        isnan(report.address + report.device))
-        return true;
-    if (!trace_add_heap_event(r->trace, &report, error))
-        return false;
-    r->at_end[(size_t)report.device].allocated_bytes += report.bytes;
-    return true;
-}
-
-static void take_segment(struct reader *r, const struct value *segment)
-{
-    const double device = segment->numbers[DEVICE_KEY];
-    if (device >= 0 && device < TRACE_MAX_DEVICES)
-        r->at_end[(size_t)device].reserved_bytes += segment->numbers[TOTAL_KEY];
 }
 
 static void update_memo(struct reader *r, const struct value *value)
@@ -314,31 +157,14 @@ static bool append(struct reader *r, int count, struct error *error)
         take_frames(r, list, end);
     for (const struct value *item = &r->stack[r->depth]; item < &r->stack[end]; item++) {
         if (meaning == SEGMENTS && item->is.meaning == DICT)
-            take_segment(r, item);
-        if ((meaning == EVENTS && !take_event(r, item, list->number, error)) ||
-            (meaning == BLOCKS && item->is.meaning == DICT && !take_block(r, item, error)))
+            snapshot_take_segment(&r->content, item);
+        if ((meaning == EVENTS && !snapshot_take_event(&r->content, item, list->number, error)) ||
+            (meaning == BLOCKS && item->is.meaning == DICT &&
+             !snapshot_take_block(&r->content, item, segment_member(r, ADDRESS_KEY),
+                                  segment_member(r, DEVICE_KEY), error)))
             return false;
     }
     return true;
-}
-
-/* Of PyTorch's C++ frames, only those that name an operator or a backward function are kept. */
-static uint32_t frame_of(struct reader *r, const struct value *dict)
-{
-    const char *file = text_member(r, dict, FILE_KEY), *name = text_member(r, dict, NAME_KEY);
-    const double line = dict->numbers[LINE_KEY];
-    struct stacks *stacks = &r->trace->stacks;
-    if (text_ends_with(file, ".py") || *file == '<')
-        return stacks_add_frame(
-            stacks, (struct stack_frame){FRAME_PYTHON, name, file,
-                                         .line = line > 0 && line < 1e9 ? (uint32_t)line : 0});
-    const char *backward = text_after(name, "torch::autograd::generated::");
-    if (!backward || text_after(backward, "details"))
-        return stacks_add_aten(stacks, name);
-    char *shown = text_format("%.*s", (int)strcspn(backward, ":("), backward);
-    const uint32_t frame = stacks_add_frame(stacks, (struct stack_frame){FRAME_OPERATOR, shown});
-    free(shown);
-    return frame;
 }
 
 static bool set_items(struct reader *r, int count, struct error *error)
@@ -357,7 +183,7 @@ static bool set_items(struct reader *r, int count, struct error *error)
         else if (key >= NUMBER_KEYS && key < KEYS)
             dict->others[key - NUMBER_KEYS] = value->is;
     }
-    dict->is.id = frame_of(r, dict);
+    dict->is.id = snapshot_frame(&r->trace->stacks, dict);
     update_memo(r, dict);
     return true;
 }
@@ -411,33 +237,13 @@ static bool take_step(struct reader *r, const struct pickle_step *step, const ch
     return step->index < r->memo_count ? push(r, r->memo[step->index], 0, error) : damaged(error);
 }
 
-/* The blocks that are alive follow the last event. What the allocator held at a failure is what it
- * holds in the end, less what has changed since. */
-static void finish(struct reader *r)
-{
-    struct trace *trace = r->trace;
-    double last_us = 0;
-    FOR_EACH (event, trace->heap, trace->heap_count)
-        last_us = fmax(last_us, event->time_us);
-    for (size_t i = 0; i < trace->heap_count; i++) {
-        if (trace->heap[i].at_end) {
-            trace->heap[i].time_us = last_us;
-            trace->heap[i].serial = UINT32_MAX;
-        }
-    }
-    struct out_of_memory *failure = &trace->out_of_memory;
-    const struct usage end = r->at_end[failure->device];
-    const bool known = end.reserved_bytes > 0;
-    failure->reserved_bytes = known ? end.reserved_bytes - r->since_failure.reserved_bytes : NAN;
-    failure->allocated_bytes = known ? end.allocated_bytes - r->since_failure.allocated_bytes : NAN;
-}
-
 bool snapshot_read(struct trace *trace, struct source *source, struct error *error)
 {
     trace->format = "PyTorch memory snapshot";
     trace->source = SOURCE_SNAPSHOT;
     struct reader r = {trace, memory_extend(NULL, 0, sizeof *r.stack),
-                       memory_new(MOST_ON_THE_STACK, sizeof *r.marks), .most_depth = 1};
+                       memory_new(MOST_ON_THE_STACK, sizeof *r.marks), .most_depth = 1,
+                       .content = {trace}};
     struct pickle pickle = {source};
     struct pickle_step step;
     size_t offset;
@@ -454,7 +260,7 @@ bool snapshot_read(struct trace *trace, struct source *source, struct error *err
         return error_locate(error, "byte %zu", offset);
     if (!r.is_snapshot)
         return error_set(error, "a pickle, but not a PyTorch memory snapshot");
-    finish(&r);
+    snapshot_finish(&r.content);
     return trace->heap_count + trace->out_of_memory.count > 0 ||
            error_set(error, "the snapshot has no history; call "
                             "`torch.cuda.memory._record_memory_history()` before the work");
