@@ -1,15 +1,10 @@
 #include "analysis/stats.h"
 
 #include "base/memory.h"
+#include "base/order.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static int ascending(const void *a, const void *b)
-{
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
 
 /* The largest k for which the k-th smallest value lies above the true median with a chance of at
  * most 2.5%, or 0. The number of values under the median is binomial; its terms are kept as
@@ -29,7 +24,7 @@ static size_t bounding_rank(size_t count)
 static double *sorted_copy(const double *values, size_t count)
 {
     double *sorted = memcpy(memory_new(count, sizeof *sorted), values, count * sizeof *sorted);
-    qsort(sorted, count, sizeof *sorted, ascending);
+    qsort(sorted, count, sizeof *sorted, order_doubles);
     return sorted;
 }
 

@@ -1,6 +1,7 @@
 #include "profile/records.h"
 
 #include "base/memory.h"
+#include "base/order.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -141,7 +142,7 @@ static int by_moment(const void *a, const void *b)
                                         : COMPARE(x->record->correlation, y->record->correlation);
 }
 
-static int by_correlation(const void *a, const void *b)
+static int by_correlation_and_start(const void *a, const void *b)
 {
     const struct work_record *x = *(const struct work_record *const *)a;
     const struct work_record *y = *(const struct work_record *const *)b;
@@ -168,21 +169,10 @@ static int by_owner_and_time(const void *a, const void *b)
                : COMPARE(x->arrival, y->arrival);
 }
 
-/* Most lists of a program with one thread are in order already. */
-static void sort(void *array, size_t count, size_t size, int (*order)(const void *, const void *))
-{
-    for (size_t i = 1; i < count; i++) {
-        if (order((char *)array + (i - 1) * size, (char *)array + i * size) > 0) {
-            qsort(array, count, size, order);
-            return;
-        }
-    }
-}
-
 /* The start of the list, which has been read, holds the stack of open ranges. */
 static void pair_ranges(struct records *records, struct range_end *ends, size_t count)
 {
-    sort(ends, count, sizeof *ends, by_owner_and_time);
+    order_sort(ends, count, sizeof *ends, by_owner_and_time);
     size_t depth = 0;
     for (size_t i = 0; i < count; i++) {
         const struct range_end end = ends[i];
@@ -206,7 +196,7 @@ static void read_chunks(struct records *records)
     const struct chunk_head **chunks = memory_new(count, sizeof *chunks);
     for (size_t i = 0; i < count; i++)
         chunks[i] = (const void *)((char *)records->file + i * CHUNK_BYTES);
-    sort(chunks, count, sizeof *chunks, by_log);
+    order_sort(chunks, count, sizeof *chunks, by_log);
 
     struct reading reading = {.records = records};
     for (size_t i = 0; i < count; i++)
@@ -214,9 +204,10 @@ static void read_chunks(struct records *records)
             read_chunk(&reading, chunks[i]);
     free(chunks);
 
-    sort(records->definitions, records->definition_count, sizeof *records->definitions, by_id);
-    sort(records->calls, records->call_count, sizeof *records->calls, by_moment);
-    sort(records->work, records->work_count, sizeof *records->work, by_correlation);
+    order_sort(records->definitions, records->definition_count, sizeof *records->definitions,
+               by_id);
+    order_sort(records->calls, records->call_count, sizeof *records->calls, by_moment);
+    order_sort(records->work, records->work_count, sizeof *records->work, by_correlation_and_start);
     pair_ranges(records, reading.ends, reading.end_count);
     free(reading.ends);
 }

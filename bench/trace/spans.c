@@ -1,6 +1,7 @@
 #include "trace/spans.h"
 
 #include "base/memory.h"
+#include "base/order.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -19,16 +20,9 @@ void spans_add(struct spans *spans, struct span span)
     spans->items[spans->count++] = span;
 }
 
-static int by_start(const void *a, const void *b)
-{
-    const struct span *left = a, *right = b;
-    return (left->from_us > right->from_us) - (left->from_us < right->from_us);
-}
-
 void spans_close(struct spans *spans)
 {
-    if (spans->count > 1)
-        qsort(spans->items, spans->count, sizeof *spans->items, by_start);
+    order_sort(spans->items, spans->count, sizeof *spans->items, order_doubles);
     size_t kept = 0;
     FOR_EACH (span, spans->items, spans->count) {
         if (kept && span->from_us <= spans->items[kept - 1].to_us)

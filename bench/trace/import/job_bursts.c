@@ -1,6 +1,7 @@
 #include "trace/import/job_bursts.h"
 
 #include "base/memory.h"
+#include "base/order.h"
 
 #include <stdlib.h>
 
@@ -9,12 +10,6 @@ enum { CALL_BYTES = 128 * KIB };
 
 /* A loop of reads ends at a pause this many times its typical one, if that is a millisecond too. */
 enum { LOOP_END_PAUSES = 8, LEAST_LOOP_END_US = 1000 };
-
-static int ascending(const void *a, const void *b)
-{
-    const double left = *(const double *)a, right = *(const double *)b;
-    return (left > right) - (left < right);
-}
 
 /* The copy's wait, if it has one, or else itself. */
 static const struct trace_call *end_of(const struct trace *trace, uint32_t index)
@@ -39,7 +34,7 @@ void job_join_into_loops(struct job *job, const struct trace *trace)
     for (size_t i = 1; i < count; i++)
         sorted[i] = pauses[i] =
             arrival_us(trace, job->bursts[i].first) - arrival_us(trace, job->bursts[i - 1].first);
-    qsort(sorted, count, sizeof *sorted, ascending);
+    qsort(sorted, count, sizeof *sorted, order_doubles);
     const double end_us = fmax(LOOP_END_PAUSES * sorted[count / 2], LEAST_LOOP_END_US);
     job->burst_count = 1;
     for (size_t i = 1; i < count; i++) {
@@ -66,7 +61,7 @@ static int lightest_first(const void *a, const void *b)
 {
     const struct burst *left = a, *right = b;
     const double weights[] = {weight_of(left), weight_of(right)};
-    return weights[0] != weights[1] ? ascending(weights, weights + 1)
+    return weights[0] != weights[1] ? order_doubles(weights, weights + 1)
                                     : (left->first > right->first) - (left->first < right->first);
 }
 

@@ -3,6 +3,7 @@
 #include "trace/read/formats.h"
 
 #include "base/memory.h"
+#include "base/order.h"
 #include "base/text.h"
 #include "trace/read/sqlite.h"
 
@@ -13,7 +14,8 @@
 
 /* What other tables know of a call. */
 struct block {
-    uint64_t correlation, address, bytes;
+    uint64_t correlation; /* first, as the key */
+    uint64_t address, bytes;
     double device;
 };
 
@@ -132,12 +134,6 @@ static bool read_block(void *context, sqlite3_stmt *row, struct error *error)
     return true;
 }
 
-static int by_correlation(const void *a, const void *b)
-{
-    const struct block *left = a, *right = b;
-    return (left->correlation > right->correlation) - (left->correlation < right->correlation);
-}
-
 static bool read_call(void *context, sqlite3_stmt *row, struct error *error)
 {
     enum { NAME = OWN_COLUMNS, CORRELATION, PROCESS, THREAD, CHAIN };
@@ -152,7 +148,7 @@ static bool read_call(void *context, sqlite3_stmt *row, struct error *error)
     report.stack = chain ? r->chains[chain - 1] : 0;
     const struct block *block = report.correlation && r->block_count
                                     ? bsearch(&(struct block){report.correlation}, r->blocks,
-                                              r->block_count, sizeof *block, by_correlation)
+                                              r->block_count, sizeof *block, order_uint64s)
                                     : NULL;
     if (block) {
         report.address = block->address;
@@ -268,7 +264,7 @@ static bool read_calls(struct reader *r, struct error *error)
 {
     static const char table[] = ACTIVITY("RUNTIME");
     if (r->block_count)
-        qsort(r->blocks, r->block_count, sizeof *r->blocks, by_correlation);
+        qsort(r->blocks, r->block_count, sizeof *r->blocks, order_uint64s);
     return LACKS(r, table, "start", "end", "nameId") || LACKS(r, "StringIds", "id", "value") ||
            database_each(&r->database, read_call, r, error,
                          "SELECT start, end, StringIds.value, %s, %s, %s, %s FROM %s "

@@ -1,22 +1,15 @@
 #include "trace/settle/settle.h"
 
 #include "base/memory.h"
+#include "base/order.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-typedef int comparison(const void *a, const void *b);
-
-static int by_time(const void *a, const void *b)
-{
-    const double left = *(const double *)a, right = *(const double *)b;
-    return (left > right) - (left < right);
-}
-
 static int by_time_and_serial(const void *a, const void *b)
 {
     const struct trace_heap_event *left = a, *right = b;
-    const int order = by_time(a, b);
+    const int order = order_doubles(a, b);
     return order ? order : (left->serial > right->serial) - (left->serial < right->serial);
 }
 
@@ -28,29 +21,18 @@ static int longest_first(int order, double left_us, double right_us)
 static int outer_range_first(const void *a, const void *b)
 {
     const struct trace_range *left = a, *right = b;
-    return longest_first(by_time(a, b), left->duration_us, right->duration_us);
+    return longest_first(order_doubles(a, b), left->duration_us, right->duration_us);
 }
 
 static int outer_step_first(const void *a, const void *b)
 {
     const struct trace_step *left = a, *right = b;
-    return longest_first(by_time(a, b), left->duration_us, right->duration_us);
-}
-
-/* qsort takes as much memory again, which events that are in order can do without. */
-static void sort(void *events, size_t count, size_t size, comparison *compare)
-{
-    const char *bytes = events;
-    size_t ordered = 1;
-    while (ordered < count && compare(bytes + (ordered - 1) * size, bytes + ordered * size) <= 0)
-        ordered++;
-    if (ordered < count)
-        qsort(events, count, size, compare);
+    return longest_first(order_doubles(a, b), left->duration_us, right->duration_us);
 }
 
 void settle_sort(void *events, size_t count, size_t size)
 {
-    sort(events, count, size, by_time);
+    order_sort(events, count, size, order_doubles);
 }
 
 /* A double holds a time since 1970 only to a quarter of a microsecond, so the start goes first. */
@@ -135,9 +117,9 @@ void trace_settle(struct trace *trace)
     settle_sort(trace->calls, trace->call_count, sizeof *trace->calls);
     settle_sort(trace->copies, trace->copy_count, sizeof *trace->copies);
     settle_sort(trace->kernels, trace->kernel_count, sizeof *trace->kernels);
-    sort(trace->heap, trace->heap_count, sizeof *trace->heap, by_time_and_serial);
-    sort(trace->ranges, trace->range_count, sizeof *trace->ranges, outer_range_first);
-    sort(trace->steps, trace->step_count, sizeof *trace->steps, outer_step_first);
+    order_sort(trace->heap, trace->heap_count, sizeof *trace->heap, by_time_and_serial);
+    order_sort(trace->ranges, trace->range_count, sizeof *trace->ranges, outer_range_first);
+    order_sort(trace->steps, trace->step_count, sizeof *trace->steps, outer_step_first);
     count_from_start(trace);
     trace->length_us = length_of(trace);
     drop_nested_steps(trace);

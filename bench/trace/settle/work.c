@@ -1,12 +1,13 @@
 #include "trace/settle/settle.h"
 
 #include "base/memory.h"
+#include "base/order.h"
 #include "base/text.h"
 
 #include <stdlib.h>
 
 struct correlated {
-    uint64_t correlation;
+    uint64_t correlation; /* first, as the key */
     uint32_t call;
 };
 
@@ -14,12 +15,6 @@ struct index {
     struct correlated *items;
     size_t count;
 };
-
-static int by_correlation(const void *a, const void *b)
-{
-    const struct correlated *left = a, *right = b;
-    return (left->correlation > right->correlation) - (left->correlation < right->correlation);
-}
 
 static struct index index_calls(const struct trace *trace)
 {
@@ -29,14 +24,14 @@ static struct index index_calls(const struct trace *trace)
         if (call->correlation && call->kind >= CALL_UPLOAD && call->kind != CALL_WAIT)
             index.items[index.count++] = (struct correlated){call->correlation, i};
     }
-    qsort(index.items, index.count, sizeof *index.items, by_correlation);
+    order_sort(index.items, index.count, sizeof *index.items, order_uint64s);
     return index;
 }
 
 static uint32_t call_of(struct index index, uint64_t correlation)
 {
     const struct correlated *found = bsearch(&(struct correlated){correlation}, index.items,
-                                             index.count, sizeof *found, by_correlation);
+                                             index.count, sizeof *found, order_uint64s);
     return found ? found->call : TRACE_NO_CALL;
 }
 

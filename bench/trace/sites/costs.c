@@ -46,30 +46,62 @@ static struct span queued_span(const struct trace *trace, struct trace_work work
                          work.time_us};
 }
 
-static struct device *devices_of(const struct trace *trace)
+/* Adds those of the closed set's spans from `*next` on that start before that time. Sets that are
+ * joined in order of time stay small, and seldom need sorting. */
+static void add_until(struct spans *spans, const struct spans *from, size_t *next, double time_us)
 {
-    struct device *devices = memory_new(TRACE_MAX_DEVICES, sizeof *devices);
+    for (; *next < from->count && from->items[*next].from_us < time_us; ++*next)
+        spans_add(spans, from->items[*next]);
+}
+
+static void find_busy_spans(struct device *devices, const struct trace *trace)
+{
+    size_t next[TRACE_MAX_DEVICES] = {0};
+    struct spans *queued = memory_new(TRACE_MAX_DEVICES, sizeof *queued);
     FOR_EACH (kernel, trace->kernels, trace->kernel_count) {
-        spans_add(&devices[kernel->device].busy, queued_span(trace, *kernel));
         spans_add(&devices[kernel->device].kernels, span_of(*kernel));
+        spans_add(&queued[kernel->device], queued_span(trace, *kernel));
+        spans_add(&queued[kernel->device], span_of(*kernel));
+    }
+    for (size_t i = 0; i < TRACE_MAX_DEVICES; i++) {
+        spans_close(&devices[i].kernels);
+        spans_close(&queued[i]);
     }
     FOR_EACH (copy, trace->copies, trace->copy_count) {
-        spans_add(&devices[copy->work.device].busy, queued_span(trace, copy->work));
-        spans_add(&devices[copy->work.device].busy, span_of(copy->work));
+        const uint32_t i = copy->work.device;
+        add_until(&devices[i].busy, &queued[i], &next[i], copy->work.time_us);
+        spans_add(&devices[i].busy, queued_span(trace, copy->work));
+        spans_add(&devices[i].busy, span_of(copy->work));
     }
+    for (size_t i = 0; i < TRACE_MAX_DEVICES; i++) {
+        add_until(&devices[i].busy, &queued[i], &next[i], INFINITY);
+        spans_free(&queued[i]);
+        spans_close(&devices[i].busy);
+    }
+    free(queued);
+}
+
+/* Only the time after a call that blocks is looked up in these. */
+static void find_accounted_spans(struct device *devices, const struct trace *trace)
+{
+    bool blocks = false;
     FOR_EACH (call, trace->calls, trace->call_count)
-        if (call->kind < SITE_KINDS)
-            spans_add(&devices[call->device].accounted, host_span(trace, call));
-    for (struct device *d = devices; d < devices + TRACE_MAX_DEVICES; d++) {
-        spans_close(&d->kernels);
-        FOR_EACH (span, d->kernels.items, d->kernels.count)
-            spans_add(&d->busy, *span);
-        spans_close(&d->busy);
-        FOR_EACH (span, d->busy.items, d->busy.count)
-            spans_add(&d->accounted, *span);
-        spans_close(&d->accounted);
+        blocks |= call->blocks;
+    if (!blocks)
+        return;
+    size_t next[TRACE_MAX_DEVICES] = {0};
+    FOR_EACH (call, trace->calls, trace->call_count) {
+        struct device *d = &devices[call->device];
+        if (call->kind >= SITE_KINDS)
+            continue;
+        const struct span span = host_span(trace, call);
+        add_until(&d->accounted, &d->busy, &next[call->device], span.from_us);
+        spans_add(&d->accounted, span);
     }
-    return devices;
+    for (size_t i = 0; i < TRACE_MAX_DEVICES; i++) {
+        add_until(&devices[i].accounted, &devices[i].busy, &next[i], INFINITY);
+        spans_close(&devices[i].accounted);
+    }
 }
 
 /* A wait leaves the GPU without work until the host sends more. It is to blame only for as long as
@@ -89,7 +121,9 @@ static double idle_after(struct device *d, struct span call)
 struct call_cost *costs_of(const struct trace *trace)
 {
     struct call_cost *costs = memory_new(trace->call_count, sizeof *costs);
-    struct device *devices = devices_of(trace);
+    struct device *devices = memory_new(TRACE_MAX_DEVICES, sizeof *devices);
+    find_busy_spans(devices, trace);
+    find_accounted_spans(devices, trace);
     FOR_EACH (copy, trace->copies, trace->copy_count) {
         struct device *d = &devices[copy->work.device];
         struct call_cost *cost = &costs[copy->work.call];
