@@ -26,8 +26,8 @@ static uint16_t number_of(struct gpus *gpus, const char *uuid, uint16_t own)
 
 void gpus_add(struct gpus *gpus, const struct records *records, uint16_t numbers[TRACE_MAX_DEVICES])
 {
-    for (uint16_t own = 0; own < TRACE_MAX_DEVICES; own++) {
-        const char *uuid = records_text(records, RECORDED_FIRST_GPU + (uint64_t)own);
-        numbers[own] = *uuid ? number_of(gpus, uuid, own) : own;
+    for (size_t own = 0; own < TRACE_MAX_DEVICES; own++) {
+        const char *uuid = records_text(records, RECORDED_FIRST_GPU + own);
+        numbers[own] = *uuid ? number_of(gpus, uuid, (uint16_t)own) : (uint16_t)own;
     }
 }

@@ -140,7 +140,7 @@ says "base.json.gz is a trace and"
 # Pipes, of which each can be read only once.
 exits 1 gpubench compare <(gzip <busy.json) <(cat busy-wait.json)
 prints "cudaDeviceSynchronize at app.cu:3"
-exits 0 gpubench compare - <(cat large-job.json) <large-job.json
+exits 0 gpubench compare - <(cat busy.json) <large-job.json
 exits 0 gpubench compare <(cat "$checkout"/results/recorded/gate/machine-1-run-1.json) \
     <(cat "$checkout"/results/recorded/gate/machine-1-run-2.json)
 exits 2 gpubench compare - <(cat busy.json) <<<'{"cut": '
