@@ -1,6 +1,6 @@
 /* Every number that the gate on stored baselines is tuned by, with what a change of it would trade.
  * scripts/gate-study counts both sides on real runs: false alarms, and slowdowns that are caught.
- * docs/ci.md states the same numbers. */
+ * docs/ci.md repeats most of these numbers. */
 #pragma once
 
 /* How many of the latest baselines a row is set against. More give a steadier median, but are

@@ -1,5 +1,5 @@
-/* The gate on stored baselines: the last run of a set against those before it. docs/ci.md gives the
- * rule. */
+/* The gate on stored baselines: the last run of a set against those before it. docs/ci.md
+ * outlines the rule, and constants.h has its numbers. */
 #pragma once
 
 #include "compare/gate.h"

@@ -133,7 +133,9 @@ static bool end_host_use(struct trial *t, double submitted_us)
 }
 
 /* An idle GPU stamps the first event at once, and then waits for the host to submit the work. A
- * short kernel in front lets the host get ahead, so that the wait is not counted. */
+ * short kernel in front lets the host get ahead, so that the wait is not counted. That takes
+ * 3 to 4 us off a kernel's time, but adds about 2 us to a PCIe copy, since the copy engine must
+ * take over from the SMs. */
 static bool start_events(struct trial *t)
 {
     static const uint64_t head_start_ns = 6000;

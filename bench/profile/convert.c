@@ -11,7 +11,8 @@
 #include <stdlib.h>
 
 /* What CUPTI adds to a call, which the recorder cannot time: for its callbacks, and for a record of
- * the GPU's. docs/profile.md has the method. */
+ * the GPU's. They are from a loop of cudaMalloc, a small copy and cudaFree, and one of empty
+ * launches, timed on an H200 with and without the recorder, less the recorder's own time. */
 enum { CALLBACKS_NS = 650, GPU_RECORD_NS = 650 };
 
 /* The layout of a longer batch is cut, so that its event stays under SOURCE_MAX_RECORD_BYTES. */

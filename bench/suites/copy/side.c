@@ -25,7 +25,8 @@ static cudaError_t unmap(void *resource)
     return cudaSuccess;
 }
 
-/* Maps the file, or else new pages. A block that is mapped already keeps its address. */
+/* Maps the file, or else new pages. A block that is mapped already keeps its address. Whether new
+ * pages are huge is left to the host's setting, as for malloc. */
 static bool map(struct trial *t, struct block *block, int protection, int file)
 {
     const int flags = file < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED;
@@ -52,7 +53,8 @@ static cudaError_t close_file(void *file)
     return cudaSuccess;
 }
 
-/* No disk stands behind it, so it stays in the page cache and nothing writes it back meanwhile. */
+/* No disk stands behind it, so it stays in the page cache and nothing writes it back meanwhile. A
+ * real file may take fewer page faults, on a file system that maps larger folios. */
 static bool make_file(struct trial *t, struct copy_side *side, size_t bytes)
 {
     side->file = memfd_create("gpubench", MFD_CLOEXEC);

@@ -64,6 +64,7 @@ static const char *word_at(const char *const *words, size_t count, double index)
     return index >= 0 && index < (double)count ? words[(size_t)index] : "";
 }
 
+/* A record of batched copies is taken as one piece. */
 static bool read_copy(void *context, sqlite3_stmt *row, struct error *error)
 {
     enum { BYTES = OWN_COLUMNS, KIND, SOURCE, DESTINATION, DEVICE, CORRELATION };

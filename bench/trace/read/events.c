@@ -12,7 +12,8 @@
 static const double latest_us = 1e19, longest_us = 1e12;
 
 /* What a profiler adds to the host's time for each event, where it does not say: PyTorch's, in
- * loops of one operation with and without it. docs/traces.md has the method. */
+ * loops of one operation with and without it. Nsight Systems' calls get the same figures.
+ * settle/overhead.c scales them to the trace's host. */
 static const float python_call_us = 0.25f, operator_us = 1, call_us = 1, call_with_work_us = 3.5f;
 
 static bool is_whole(const char *what, double number, double least, double most,

@@ -15,6 +15,7 @@
 /* Python writes a thousand items at a time, and a snapshot is nested five deep. */
 enum { MOST_ON_THE_STACK = 100000 };
 
+/* A free counts when it is requested, so "free_completed" is not among these. */
 static const char *const words[WORDS] = {"addr",          "address",
                                          "size",          "requested_size",
                                          "total_size",    "device",
