@@ -170,7 +170,7 @@ for opcode in c R b i o '\x81' '\x92' '\x82' '\x83' '\x84' P Q; do
 done
 refuses "not a PyTorch memory snapshot" "$(pickled '{"weights": {"device_traces": []}}')"
 refuses "_record_memory_history" "$(pickled '{"segments": [], "device_traces": [[]]}')"
-refuses 'an event has no "size"' "$(pickled '{"device_traces": [[{"action": "alloc", "addr": 1}]]}')"
+refuses 'an event has no valid "size"' "$(pickled '{"device_traces": [[{"action": "alloc", "addr": 1}]]}')"
 head -c -1 snapshot.pickle >"$input"
 refuses "the pickle is cut short" "$input"
 printf '\x80\x04\x8d\xff\xff\xff\xff\xff\xff\xff\x7f' >"$input"

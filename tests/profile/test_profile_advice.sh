@@ -37,7 +37,7 @@ done
 
 # A hangup while they are measured leaves nothing behind.
 "$build/gpubench-emulated" profile -o hangup.json -- "$before" 3 >/dev/null 2>hangup.txt &
-until compgen -G "$TMPDIR/*/example-before.json" >/dev/null; do kill -0 $! && sleep 0.01; done
+until compgen -G "$TMPDIR/*/example-before.json" >/dev/null; do kill -0 $!; sleep 0.01; done
 kill -HUP $!
 exits 0 wait $!
 [[ -z $(ls -A "$TMPDIR") ]] || fail "a hangup left temporary files"
