@@ -64,8 +64,8 @@ static struct two_runs find_slowdowns(const struct result *base, const struct re
     for (size_t i = 0; i < runs.count; i++) {
         if (runs.rows[i].change == TIME_SLOWER && rows[i].change != CHANGE_SLOWER) {
             runs.rows[i].change = TIME_UNDECIDED;
-            runs.rows[i].doubt = "Its ceiling or rows like it moved too, so the machine may be the "
-                                 "cause";
+            runs.rows[i].doubt =
+                "A plain copy or similar rows changed too, so the machine may be the cause";
         }
         free(rows[i].note);
     }

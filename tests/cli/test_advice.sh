@@ -121,4 +121,4 @@ omits gpucopy
 # Over a sweep they are for the strategy that wins or ties most often, wherever it stands in a tie.
 advises '.config.benchmarks[0] |= {name}
     | .cases = [(.cases[0] | .id += "/a" | .verdict.winners = ["graph", "auto"]), .cases[0]]'
-prints "the strategy \`auto\`, which wins or ties in 2 of 2 cases."
+prints "the strategy \`auto\`, which wins, ahead of the baseline, in 2 of 2 cases."

@@ -71,7 +71,8 @@ char *advise_winner(const struct result_case *cases, size_t count)
     group_by_rank(&texts);
     char *text = texts.count && 2 * advised >= count ? text_copy(texts.groups->key) : NULL;
     if (text && count > 1)
-        text_append(&text, " or ties in %s of %s", units_count((double)texts.groups->count).text,
+        text_append(&text, ", ahead of the baseline, in %s of %s",
+                    units_count((double)texts.groups->count).text,
                     units_count_of(count, "case").text);
     if (text)
         text_append(&text, ".");

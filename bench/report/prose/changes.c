@@ -90,9 +90,9 @@ char *changes_summary(const struct overlay *overlay, size_t label, const struct 
     text_append(&text, ". The geometric mean of their times is %s that of %s.",
                 phrase_factor(exp(logs / (double)total)).text, overlay->labels.items[0]);
     if (counts[TIME_UNDECIDED])
-        text_append(&text, " An undecided row differs, but two runs cannot tell that from noise or "
-                           "a busy machine, whatever its interval: that covers only the noise "
-                           "within each run.");
+        text_append(&text,
+                    " Undecided means that the times differ, but noise or a busy machine could "
+                    "explain it. The confidence intervals cover only the noise within each run.");
     if (off_the_device)
         text_append(&text,
                     " Of those that changed, %zu wait%s for the host or for PCIe. A shared host "

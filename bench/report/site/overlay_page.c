@@ -83,7 +83,7 @@ static void write_table(struct page page, const struct report *report, const str
     table_column(&table, "row", ALIGN_LEFT, 0);
     FOR_EACH (label, sweep->strategies.items, sweep->strategies.count) {
         table_column(&table, *label, ALIGN_RIGHT, 0);
-        table_column(&table, "ratio (95%)", ALIGN_RIGHT, 0);
+        table_column(&table, "ratio (95% CI)", ALIGN_RIGHT, 0);
     }
     FOR_EACH (c, sweep->cases, size_min(sweep->count, MOST_LISTED_ROWS)) {
         if (!case_ranked_count(c))

@@ -124,8 +124,8 @@ const struct strategy managed_strategies[] = {
     {"managed-prefetch", "cudaMallocManaged, with prefetches in both directions", managed_prefetch,
      .look = {HUE_ORANGE, MARKER_OPEN_SQUARE}},
     {"managed-advise",
-     "cudaMemAdvise: inputs are read-mostly; the result prefers the GPU and is accessed by the "
-     "host",
+     "cudaMallocManaged with cudaMemAdvise: read-mostly inputs; the result preferred on the GPU "
+     "and accessed by the host",
      managed_advise, .look = {HUE_PINK, MARKER_DIAMOND}},
     {"system", "The kernel accesses malloc memory directly (needs HMM or ATS)", system_memory,
      .look = {HUE_GREY, MARKER_OPEN_WEDGE}},

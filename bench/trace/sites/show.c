@@ -213,13 +213,26 @@ static void write_peak(struct page page, const struct sites *sites, size_t most_
     write_rest(page, count, most_rows);
 }
 
+static void explain(struct sentences *key, const char *heading, const char *meaning)
+{
+    sentences_add(key, TONE_FAINT, text_copy(meaning))->subject = text_copy(heading);
+}
+
+static void write_key(struct page page, const struct sites *sites)
+{
+    struct sentences key = {0};
+    if (sites->trace->has_calls)
+        explain(&key, "host time", "time spent inside the calls");
+    explain(&key, "GPU idle", "the GPU had no work during the calls, or after a synchronization");
+    explain(&key, "copying", "copies ran with no kernel overlapping them");
+    sentences_add(&key, TONE_FAINT, text_copy("Call sites are sorted by GPU idle plus copying."));
+    page_list(page, &key);
+}
+
 void sites_write_tables(struct page page, const struct sites *sites, size_t most_rows)
 {
     const bool repeated = write_calls(page, sites, true, most_rows);
     if ((write_calls(page, sites, false, most_rows) || repeated) && sites->has_gpu_records)
-        page_paragraph(page, TONE_FAINT,
-                       "host time: spent inside the calls. GPU idle: the GPU had no work during "
-                       "the calls, or after a synchronization. copying: copies ran with no kernel "
-                       "overlapping them. Call sites are sorted by GPU idle plus copying.");
+        write_key(page, sites);
     write_peak(page, sites, most_rows);
 }
