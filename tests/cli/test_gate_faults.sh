@@ -34,8 +34,8 @@ gate 1 '(rows("on-device"), ceiling("on-device")) |= scale(3) | .environment.dri
 # The host's usual drift passes, but hides neither a row that stands out from it nor a doubled one.
 drift='rows("small-buffers") |= scale(1.18)'
 bases=(machine-1-run-4.json)
-gate 0 "$drift"
-prints "similar rows slowed too, 1.18x"
+gate 0 "$drift" --format json -o gate.json
+holds gate.json '.rows[0].note == "similar rows slowed too, 1.18x"'
 gate 1 "$drift" --absolute
 gate 5 'rows("small-buffers") |= scale(1.3)'
 gate 1 "$drift | ($pool) |= scale(1.25)"
