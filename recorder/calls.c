@@ -188,7 +188,7 @@ void calls_listen(void *user, enum cupti_domain domain, uint32_t id, const void 
     (void)user;
     struct thread *thread = &this_thread;
     if (domain == DOMAIN_RESOURCE) {
-        /* Whichever call comes first makes the context, and is not to blame for that time. */
+        /* Whichever call comes first creates the context, and is not charged for that time. */
         if (id == CONTEXT_CREATED)
             thread->start_ns = log_clock_ns();
         handle_generation++;

@@ -10,8 +10,8 @@
 #define RECORDER_PROBLEMS "problems"
 #define RECORDER_PROCESS_PREFIX "process-"
 
-/* The file of problems has a place for each kind. gpubench writes it beforehand, so that it can
- * still tell of a full disk. */
+/* The file of problems has a place for each kind. gpubench writes it beforehand, so that a full
+ * disk can still be reported. */
 enum problem_kind {
     PROBLEM_NO_CUPTI,
     PROBLEM_CUPTI_TAKEN,
@@ -28,8 +28,8 @@ struct problem {
     char detail[252];
 };
 
-/* A process's file is a row of chunks. Each belongs to one log, which one thread at a time writes,
- * so a log's calls are in order. A chunk's records end at a head of zero. */
+/* A process's file is a sequence of chunks. Each belongs to one log, which one thread at a time
+ * writes, so a log's calls are in order. A chunk's records end at a head of zero. */
 enum { CHUNK_BYTES = 256 << 10 };
 
 struct chunk_head {

@@ -1,6 +1,6 @@
 /* The recorder of `gpubench profile`. The driver loads it from CUDA_INJECTION64_PATH when a process
- * starts CUDA. It is a guest in that process: it prints nothing, and if it fails the program runs
- * on. */
+ * starts CUDA. It must not disturb that process: it prints nothing, and if it fails the program
+ * runs on. */
 #include "recorder/calls.h"
 #include "recorder/log.h"
 #include "recorder/python_stack.h"

@@ -57,7 +57,7 @@ void log_problem(enum problem_kind kind, const char *detail)
     if (file < 0)
         return;
     const ssize_t written = pwrite(file, &problem, sizeof problem, place);
-    (void)written; /* there is nobody else to tell */
+    (void)written; /* there is nowhere else to report it */
     close(file);
 }
 

@@ -7,6 +7,6 @@
 void work_start(void);
 
 /* Comes before each copy or launch. A copy's record costs about a microsecond, which is a fifth of
- * a small copy, and tells little that the call does not. So in a long run of small copies only the
- * first ones get records. */
+ * a small copy's time, and adds little to the record of the call. So in a long run of small copies
+ * only the first ones get records. */
 void work_expect(bool small_copy);

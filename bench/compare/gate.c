@@ -86,7 +86,7 @@ static int worst_first(const void *a, const void *b)
     return strcmp(x->track->id, y->track->id);
 }
 
-/* What holds whichever gate judged the row, and whatever it found. */
+/* The checks that apply whichever gate judged the row, and whatever it found. */
 static void apply_limits(struct compared_row *row)
 {
     if (isinf(row->threshold)) {

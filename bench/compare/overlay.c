@@ -38,7 +38,7 @@ struct entry {
     const struct result *result;
 };
 
-/* A benchmark on its way to being turned. */
+/* A benchmark while it is being transposed. */
 struct benchmark_draft {
     struct overlay_benchmark benchmark;
     struct names labels, strategies;

@@ -9,8 +9,8 @@ struct overlay_run {
     const struct result *result;
 };
 
-/* A benchmark turned round, so that figures of strategies become figures of runs. `turned` has a
- * case for each row of the benchmark, with that row's id, and with its strategy as a first
+/* A benchmark transposed ("turned"), so that figures of strategies become figures of runs. `turned`
+ * has a case for each row of the benchmark, with that row's id, and with its strategy as a first
  * parameter that has no name. Such a case has a row for each label, in their order. */
 struct overlay_benchmark {
     const struct result *source; /* the first result that has it */

@@ -233,7 +233,7 @@ static struct stretch stretch_of(const struct series_levels *s, size_t level)
 
 static void propose_levels(struct series_levels *s)
 {
-    /* Half of Schwarz's penalty, so that the test has the last word. */
+    /* Half of Schwarz's penalty, so that too many steps are proposed and the t-test decides. */
     const double penalty = log((double)s->count) * s->usual_noise * s->usual_noise;
     s->level_count = partition(s->values, s->count, penalty, s->bounds);
     s->bounds[s->level_count] = s->count;

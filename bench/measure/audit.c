@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* Less than this is lost in the cost of waiting. */
+/* Less than this cannot be distinguished from the cost of synchronizing. */
 static const double least_overrun_us = 8, least_overrun_share = 0.02;
 
 /* The host can be descheduled in any one wait, but not in this many and in this fraction of all. */
@@ -43,7 +43,8 @@ bool audit_streams(struct trial *t, struct audit *audit, double use_us)
     if (!audit->watches_streams)
         return true;
 
-    /* No call lists a process's streams. The second wait shows what waiting for nothing costs. */
+    /* No CUDA call lists a process's streams, so the whole device is synchronized. A second
+     * synchronization measures what one costs on an idle device. */
     const double began_us = clock_us();
     CHECK(cudaDeviceSynchronize());
     const double idle_us = clock_us();

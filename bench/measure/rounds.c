@@ -139,7 +139,7 @@ static bool conclude(struct contest *contest)
     return !ceiling_failed;
 }
 
-/* Of a case that the device did not survive, only the failures are worth keeping. */
+/* If the CUDA context was lost during a case, only the failures are worth keeping. */
 static void keep_only_failures(struct result_case *c, cudaError_t loss)
 {
     case_add_note(c, "the CUDA context was destroyed by %s", cudaGetErrorName(loss));

@@ -181,8 +181,8 @@ static bool start_use(struct trial *t)
     return true;
 }
 
-/* The outputs come first: a wait for the whole device would let stray work put them right. The
- * time that this takes is no part of the stage. */
+/* The outputs are checked first, since synchronizing the whole device would let work on other
+ * streams complete them. The time that this takes is no part of the stage. */
 static bool check_use(struct trial *t)
 {
     const struct workload *workload = t->arena->suite->workload;

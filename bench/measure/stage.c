@@ -77,7 +77,7 @@ static enum stage first_timed_stage(const struct trial *t)
 
 enum stage stage_next(const struct trial *t)
 {
-    /* Only another trial has another first iteration. */
+    /* A first iteration can be repeated only by another trial. */
     if (t->outlasted)
         return t->stage == STAGE_FIRST ? STAGE_TEARDOWN : t->stage;
     if ((t->stage == STAGE_EVENTS || t->stage == STAGE_WARM) && !stage_is_over(t))

@@ -49,7 +49,7 @@ static bool read_measure(const struct reader *reader, const cJSON *object, int64
     const cJSON *members[MEASURE_KEYS] = {0};
     if (object && !reader_members(reader, object, KEYWORDS(measure_params), members))
         return false;
-    /* Rounds fixed further up would leave these two without effect. */
+    /* A `rounds` that is inherited from the top level would make these two settings meaningless. */
     if (members[MEASURE_PRECISION] || members[MEASURE_MAX_TIME])
         measure[MEASURE_ROUNDS] = 0;
     for (size_t i = 0; i < MEASURE_KEYS; i++)

@@ -1,4 +1,4 @@
-/* Config files, read, checked and merged, with their sweeps not yet multiplied out. */
+/* Config files, read, checked and merged, with their sweeps not yet expanded into cases. */
 #pragma once
 
 #include "plan/free_params.h"

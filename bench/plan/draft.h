@@ -1,4 +1,4 @@
-/* A plan in the making, and the steps that plan_make takes it through, in their order. */
+/* A plan while it is being built, and the steps that plan_make takes it through, in order. */
 #pragma once
 
 #include "plan/config.h"
@@ -26,10 +26,10 @@ void draft_join_plugins(struct config *config, const struct suite *const *suites
 /* Applies every --set. */
 bool draft_override(struct plan *plan, const char *const *sets, struct error *error);
 
-/* Multiplies the grids out, without the cases that a suite excludes. */
+/* Expands the grids into cases, without the cases that a suite excludes. */
 bool draft_expand(struct plan *plan, struct error *error);
 
-/* Refuses two cases with one id, but makes one of those that the command line made equal. */
+/* Refuses two cases with one id, but merges those that only the command line made equal. */
 bool draft_deduplicate(struct plan *plan, struct error *error);
 
 /* Applies --only and --skip. */
@@ -44,7 +44,8 @@ cJSON *draft_config(const struct plan_storage *storage);
 /* Adds the other build of each strategy that has one, or of every strategy if the kernel has. */
 void draft_add_bases(struct plan_case *planned);
 
-/* Gives the case its id. `list_text` may spare it the hashing of its list, or be null. */
+/* Gives the case its id. `list_text` is the list's text if that is already known, so that it is not
+ * hashed again; or null. */
 void draft_name(struct draft_case *draft, const char *list_text);
 
 /* A bit for each parameter that the case names and its kernel has no use for. Ids omit those. */

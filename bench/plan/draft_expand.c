@@ -83,8 +83,8 @@ static void note_unused(struct plan *plan, const struct entry *entry, size_t fir
                        entry->benchmark.name, params[i].name);
 }
 
-/* A benchmark without a case is a mistake in the config, unless --set has brought that about. The
- * error is set in either event, for a plan that has no case at all. */
+/* A benchmark without a case is a mistake in the config, unless --set caused it. The error is set
+ * in either event, for a plan that has no case at all. */
 static bool expand_entry(struct plan *plan, const struct entry *entry, struct error *error)
 {
     struct exclusions exclusions = {0};

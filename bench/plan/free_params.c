@@ -68,7 +68,7 @@ static bool note_items(struct survey *survey, const struct reader *reader, const
     return true;
 }
 
-/* What is wrong with a --set is said when it is applied. */
+/* An error in a --set is reported when it is applied. */
 static void note_set(struct survey *survey, const struct param *param, const char *set)
 {
     char *copy = text_copy(set), *rest = copy;

@@ -40,7 +40,8 @@ struct param {
     bool counts_pieces; /* some strategies make a call for each, so a pilot run lowers it */
     const char *label; /* in words, for an axis; that of a count reads after its number: "pieces" */
 
-    /* Names of others, or null. It means nothing unless the first is given, or if the second is. */
+    /* Names of other parameters, or null. This one has an effect only if the first is given and the
+     * second is not. */
     const char *needs, *yields_to;
 
     /* Whether the case's kernel has a use for it. May be null. A config may give it either way. */

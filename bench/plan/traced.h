@@ -4,10 +4,10 @@
 
 #include "plan/reader.h"
 
-/* The words in which a site's advice is given. */
+/* The language in which a call site's advice is written. */
 enum language { LANGUAGE_C, LANGUAGE_PYTHON, LANGUAGE_PYTORCH, LANGUAGES };
 
-/* What a site does, beyond what the benchmark's parameters say. */
+/* What a call site does, beyond what the benchmark's parameters say. */
 enum pattern {
     PATTERN_COPIES,
     PATTERN_BOXES,     /* 2D or 3D copies, or those of a symbol */

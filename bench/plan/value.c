@@ -277,7 +277,7 @@ char *plan_value_text(const struct param *param, const struct value *value)
         return text_copy(param->words[value->number]);
     if (!param_is_list(param))
         return text_copy(value_spell(param, value->number).text);
-    /* Ids are a promise, so this hash must never change. */
+    /* Stored results are matched by id, so this hash must never change. */
     uint64_t hash = 0;
     for (size_t i = 0; i < value->length; i++)
         hash = random_at(hash, (uint64_t)value->list[i]);

@@ -28,7 +28,8 @@ void blocks_follow(struct blocks *blocks, const struct call_record *call)
 {
     if (call->kind > RECORDED_FREE || call->flags & RECORDED_HANDLE)
         return;
-    /* What a new block overlaps went without a free, with its context. */
+    /* Any block that a new one overlaps was released without a free, when its context was
+     * destroyed. */
     const struct recorded_piece *piece = &call->piece;
     for (struct block *old; (old = block_over(blocks, piece->to, piece->bytes));) {
         tdelete(old, &blocks->tree, by_place);

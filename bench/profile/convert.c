@@ -32,7 +32,7 @@ struct conversion {
     struct trace_piece *pieces;
     uint32_t *owed_ns; /* by thread: what the recorder took after its last call */
 
-    /* Of the process at hand. */
+    /* Of the current process. */
     const struct records *records;
     uint64_t id_offset; /* keeps its streams and correlation ids apart from the others' */
     uint16_t devices[TRACE_MAX_DEVICES]; /* the trace's number for each of its own */

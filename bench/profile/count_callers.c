@@ -26,8 +26,8 @@ static struct similar_callers similar_in(const struct sites *sites, const struct
     return similar;
 }
 
-/* A caller that only moved has a similar one in the base. In runs of unlike length none in a loop
- * has. */
+/* A caller that only moved to another line has a similar one in the base trace. If the runs differ
+ * in length, a caller inside a loop has none. */
 struct added_callers callers_added(const struct sites *base, const struct site *old,
                                    const struct sites *sites, const struct site *site)
 {

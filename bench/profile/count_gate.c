@@ -182,8 +182,9 @@ static enum count_change change_of(const struct count_row *row)
     return COUNT_MORE;
 }
 
-/* One more wait in each step is under 1% of a step that has 200. The row must have risen by all
- * that the line adds, which it does not where calls only went to another function. */
+/* One more synchronization per step is under 1% of a step that has 200, so a threshold on the total
+ * would miss it. The total must have risen by all that the line adds; it does not if calls only
+ * moved to another function. */
 static bool has_new_line_in_loop(const struct count_row *row, const struct sites *sites)
 {
     const bool is_total = row->count->span == SPAN_TOTAL;

@@ -210,9 +210,9 @@ static void use(struct usage *usage, double change, size_t call)
         *usage = (struct usage){usage->bytes, usage->bytes, call + 1};
 }
 
-/* How the calls of several threads fall together is chance, and so is their peak. This is not: the
- * sum of each thread's own peak, whatever others free, and of what is never freed. NaN where one
- * thread makes all the calls. */
+/* How the calls of several threads interleave is random, and so is their joint peak. This figure is
+ * not: it is the sum of each thread's own peak, whatever others free, and of what is never freed.
+ * NaN where one thread makes all the calls. */
 static double peak_by_thread(const struct trace *trace, enum call_kind takes, enum call_kind gives)
 {
     struct usage *usages = memory_new(trace->threads.count + 1, sizeof *usages);
@@ -235,7 +235,7 @@ static double peak_by_thread(const struct trace *trace, enum call_kind takes, en
     return has_several ? sum : NAN;
 }
 
-/* The sum of each process's own peak, since it is chance how those of several fall together. */
+/* The sum of each process's own peak, since it is random whether the peaks of several coincide. */
 static void add_peak(struct counts *counts, const uint32_t *processes, const char *name,
                      enum call_kind takes, enum call_kind gives)
 {

@@ -5,7 +5,7 @@
 
 enum file_kind { FILE_UNKNOWN, FILE_RESULT, FILE_TRACE };
 
-/* Whatever is no JSON object can only be a trace. No byte is taken from the source. */
+/* Anything that is not a JSON object can only be a trace. No byte is taken from the source. */
 enum file_kind file_kind_of_source(struct source *source);
 
 /* Whether it is a pipe, or the like. */

@@ -86,7 +86,7 @@ static void let_go_of_input_and_output(void)
         close(nothing);
 }
 
-/* Under nohup, a hangup asks for nothing. */
+/* Under nohup, SIGHUP is not a request to stop. */
 static bool asks_to_stop(int number)
 {
     struct sigaction action;
@@ -130,7 +130,8 @@ bool program_run(const char *const *words, char *const *variables, struct progra
     pid_t child = 0;
     const int cause = start(words, variables, &child);
 
-    /* Neither a closed pipe nor `ulimit -f` may cost the program's exit status. */
+    /* Neither a closed pipe nor `ulimit -f` may kill this process and lose the program's exit
+     * status. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     if (!cause) {

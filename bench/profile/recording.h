@@ -1,4 +1,5 @@
-/* A temporary folder that the recorder writes to, and the environment that leads it there. */
+/* A temporary folder that the recorder writes to, and the environment variables that point it
+ * there. */
 #pragma once
 
 #include "base/error.h"

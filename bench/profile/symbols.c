@@ -109,7 +109,8 @@ static void list_units(struct symbols *symbols, Dwfl_Module *module)
 struct symbols *symbols_open(const char *path)
 {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_standard_find_debuginfo};
-    /* Or libdw would ask a server for the debug information of every system library. */
+    /* Otherwise libdw would ask a debuginfod server for the debug information of every system
+     * library. */
     unsetenv("DEBUGINFOD_URLS");
 
     struct symbols *symbols = memory_new(1, sizeof *symbols);

@@ -170,7 +170,8 @@ static bool ran(const struct result_case *c, const char *name)
     return row && row->status == ROW_OK;
 }
 
-/* A file from which rows were filtered out is still of use, but a verdict on those rows is not. */
+/* A file from which rows were filtered out can still be read, but a verdict that names those rows
+ * is dropped. */
 static bool read_winners(struct winners *winners, const struct result_case *c, const cJSON *json,
                          struct error *error)
 {

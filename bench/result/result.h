@@ -20,11 +20,12 @@ struct estimate {
 };
 #define ESTIMATE_UNKNOWN ((struct estimate){NAN, NAN, NAN})
 
-/* One clock or phase of one row, in microseconds. */
+/* One metric or phase of one row, in microseconds. */
 struct series {
     char *name; /* time, event, submit, first, setup, teardown, stall, cpu, or a phase */
     struct estimate us;
-    double *rounds; /* a median a round; an index means the same round in every row of the case */
+    double
+        *rounds; /* one median per round; an index means the same round in every row of the case */
     size_t round_count;
 };
 

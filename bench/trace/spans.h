@@ -1,5 +1,4 @@
-/* Sets of moments, as stretches of time. Start from {0}, add in any order, then call spans_close.
- */
+/* Sets of time intervals. Start from {0}, add in any order, then call spans_close. */
 #pragma once
 
 #include <stdbool.h>

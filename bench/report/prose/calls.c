@@ -13,7 +13,7 @@ static const char *call_of(const char *suite, const char *name)
     return strategy ? strategy->call : NULL;
 }
 
-/* Of those that tie, the one that takes the least to say. */
+/* Of those that tie, the one whose call has the shortest description. */
 static void add_plainest(struct names *names, const char *suite, struct winners winners)
 {
     const char *plainest = NULL;

@@ -12,7 +12,8 @@ static const char *space_after(const char *text)
     return text && *text ? " " : "";
 }
 
-/* Whom the leanest are set against: the fastest, or else the baseline, or else the next. */
+/* The strategy that those with the least memory are compared with: the fastest, or else the
+ * baseline, or else the next. */
 static const struct row *rival_of(const struct result_case *c, struct winners leanest)
 {
     const char *const wanted[] = {c->verdict.repeated.count ? c->verdict.repeated.names[0] : NULL,

@@ -39,8 +39,8 @@ static const struct result_case *most_wasteful(const struct sweep *sweep, const 
     return worst;
 }
 
-/* A pool takes its first block however little is asked for. That is one finding, and its ratio to
- * a tiny request would hide the others. Returns the block's size, or 0 where none shows. */
+/* A pool reserves its first block however little is requested. That is one finding, and its ratio
+ * to a tiny request would hide the others. Returns the block's size, or 0 where none shows. */
 static double add_floor(struct group_by *clauses, const struct sweep *sweep, size_t place)
 {
     const char *strategy = sweep->strategies.items[place];

@@ -47,7 +47,7 @@ void say_forget_terms(struct names *explained);
 /* Why the run's times must not be taken for a GPU's, or null. */
 const char *say_disclaimer(const struct result *result);
 
-/* What else casts doubt on the run. */
+/* Other reasons to distrust the run. */
 void say_warnings(struct sentences *sentences, const struct result *result);
 
 /* Parts of the sentences above. Which of the sweep's cases a group holds: " in 3 of 12 cases",

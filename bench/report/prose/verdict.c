@@ -42,8 +42,8 @@ static void append_margin(char **text, const struct result_case *c, const struct
                     units_number(speedup.high).text);
 }
 
-/* Whom the winner is measured against: the baseline, or the runner-up if the baseline wins alone.
- * A tie with the baseline is the whole finding. */
+/* The strategy that the winner is compared with: the baseline, or the runner-up if the baseline
+ * wins alone. A tie with the baseline is the whole finding. */
 static const struct row *rival_of(const struct result_case *c, struct ranking ranking)
 {
     const struct winners winners = c->verdict.repeated;
@@ -180,7 +180,7 @@ static void append_largest_gain(char **text, const struct sweep *sweep)
     free(place);
 }
 
-/* With ties about, the safe choice may be one that seldom wins outright. */
+/* When there are ties, the safe choice may be a strategy that seldom wins outright. */
 static void append_unbeaten(char **text, const struct sweep *sweep)
 {
     struct names unbeaten = {0};

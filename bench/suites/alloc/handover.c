@@ -121,7 +121,7 @@ bool handover_check(struct trial *t, const struct allocator *allocator)
     if (job->limit_bytes)
         free_bytes = size_min(free_bytes, job->limit_bytes);
 
-    /* A cache for each stream takes the room anew in every round, and rounds it up. */
+    /* A per-stream cache allocates the memory again in every round, and rounds it up. */
     struct batch *before = trial_memory(t, 2, sizeof *before), *after = before + 1;
     choose(before, &job->life, size_min(free_bytes / 4 / ROUNDS, 256 * MIB));
     *after = *before;

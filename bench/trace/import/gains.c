@@ -5,8 +5,8 @@
 
 #include <stdlib.h>
 
-/* The profiler's cost is an estimate. The doubt is how far a gain moves if it is this much of that.
- */
+/* The profiler's overhead is an estimate. A gain's uncertainty is how far it moves when the
+ * overhead is scaled by this factor. */
 static const double other_overheads[] = {0.7, 1.4};
 
 /* A gain under this fraction of the run is ignored. */
@@ -118,9 +118,9 @@ static struct best add_gains(struct traced *traced, const struct study *study, s
     return best;
 }
 
-/* Of two waits in a row, neither gains alone, as the host then waits in the other. Such a job gets
- * the gains that it has once the others are changed. Returns what changing them all gains, as a
- * fraction of the sum of their gains. */
+/* Of two consecutive synchronizations, removing only one gains nothing, as the host then waits in
+ * the other. Such a job gets the gains that it has once the others are changed. Returns what
+ * changing them all gains, as a fraction of the sum of their gains. */
 static double add_joint_gains(struct traced *all, const struct study *study, struct best *bests,
                               double plain_us)
 {

@@ -27,15 +27,15 @@ static bool is_worth_a_benchmark(const struct import *import, const struct job *
     return us >= JOB_LEAST_SHARE * import->sites.length_us;
 }
 
-/* What a whole program does once is worth a change only if it lasts about as long as starting CUDA.
- */
+/* A call that a program makes only once is worth changing only if it takes about as long as CUDA's
+ * initialization. */
 static bool is_worth_advice(const struct job *job)
 {
     const double least_once_us = 100e3;
     return job->site->repeats || job->made->repeats || job->cost_us >= least_once_us;
 }
 
-/* The costliest of a route has its plain name, unless the replay does. */
+/* The costliest job of a route gets the name without a number, unless the replay has taken it. */
 static char *name_of(const struct import *import, const struct job *job)
 {
     const char *route = job_route(&import->jobs, job);

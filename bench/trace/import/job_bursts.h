@@ -3,8 +3,8 @@
 
 #include "trace/import/jobs.h"
 
-/* Reads of scalars have kernels between them, so their bursts give way to the loops that they are
- * in. One read in each step is a single loop: that of the steps. */
+/* Reads of scalars have kernels between them, so they are grouped by the loop that they are in and
+ * not by burst. With one read per step, all steps together count as one loop. */
 void job_join_into_loops(struct job *job, const struct trace *trace);
 
 /* Half of the job's weight is in bursts that are no heavier. */

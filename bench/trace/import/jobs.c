@@ -172,7 +172,7 @@ static enum pattern pattern_of(const struct job *job)
         if (few)
             return PATTERN_SCALARS;
     }
-    /* Only a call of `.to` or `copy_` can take an argument, or give way to gpucopy. */
+    /* Only an explicit `.to` or `copy_` can be given non_blocking, or be replaced by gpucopy. */
     const bool own_call =
         !*name || ((text_equal(name, "aten::to") || has_word(name, "::copy_", "::_to_copy")) &&
                    (made->place.is_code || text_equal(name, made->place.name)));
@@ -232,7 +232,8 @@ static void keep_costliest(struct jobs *jobs)
     struct job *kept = NULL;
     uint32_t *numbers = memory_new(jobs->count + 1, sizeof *numbers), count = 0;
     for (size_t i = 0; i < jobs->count; i++) {
-        /* A wait also costs the host its lead, which shows only later, as many small gaps. */
+        /* After a synchronization the host is no longer ahead of the GPU, which shows only later,
+         * as many small idle gaps. */
         const bool may_cost = order[i]->cost_us >= JOB_LEAST_SHARE * jobs->sites->length_us ||
                               (job_blocks(order[i]) && order[i]->site->repeats);
         if (job_rank_in_route(jobs, kept, count, order[i]) > 0 &&

@@ -6,8 +6,8 @@
 
 #include <stdlib.h>
 
-/* A copy within the device is some fifty times faster than one that crosses the bus, and pinning
- * some twenty times slower. The size of an allocation on the device hardly changes its time. */
+/* A copy within the device is some fifty times faster than one over PCIe, and pinning some twenty
+ * times slower. The size of an allocation on the device hardly changes its time. */
 static size_t default_budget(enum call_kind kind)
 {
     return kind == CALL_DEVICE_COPY                     ? 8 * GIB

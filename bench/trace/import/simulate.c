@@ -14,7 +14,8 @@ static const double turnaround_us = 1;
  */
 static const double overhead_in_call_us = 1.5;
 
-/* Where that time is only estimated: however many events a stretch has, the program takes some. */
+/* Where the overhead is only estimated, some time is always left for the program itself, however
+ * many events there are. */
 static const double most_overhead_share = 0.6;
 
 /* In Python, the time from one copy's call to the next is the framework's. One call for all keeps
@@ -111,7 +112,7 @@ static void run_gpu_until(struct state *s, double time_us)
     }
 }
 
-/* The time that goes with the loop around the call, of the pause before it. */
+/* The part of the pause before the call that disappears if the loop around it is removed. */
 static double loop_us(const struct state *s, uint32_t index, double pause_us, uint32_t last)
 {
     const struct trace_call *call = &s->trace->calls[index];

@@ -1,4 +1,4 @@
-/* How a reader adds to a trace. Those that return false check that the figures can be true. Times
+/* How a reader adds to a trace. Those that can return false check that the figures are valid. Times
  * are in microseconds, and a figure that the file does not give is NaN. */
 #pragma once
 

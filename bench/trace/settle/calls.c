@@ -29,8 +29,9 @@ static double plausible_us(const struct trace *trace, const struct trace_call *f
     return us;
 }
 
-/* The first call that needs a context makes it, and calls before it load the driver and modules. A
- * trace may begin long after, so such a call is cut only where it is far too slow to be itself. */
+/* The first call that needs a context creates it, and calls before it load the driver and modules.
+ * A trace may begin long after that, so initialization is subtracted only from a call that is far
+ * slower than such a call can be. */
 static void take_out_startup(struct trace *trace)
 {
     enum { MOST_PROCESSES = 64 }; /* each costs a pass over the calls */

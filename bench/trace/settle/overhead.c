@@ -6,8 +6,8 @@
 #include <stdlib.h>
 
 /* aten::as_strided is in nearly every program and does next to nothing, so its time in a trace is
- * the profiler's. It shows how much dearer events are on this host and in this program, whose
- * caches are colder than a loop's. At this many microseconds they cost what read/events.c says. */
+ * the profiler's. It shows how much more events cost on this host and in this program, whose caches
+ * are colder than a loop's. At this many microseconds they cost what read/events.c says. */
 static const double plain_probe_us = 0.27;
 static const double least_scale = 0.5, most_scale = 5, scale_without_probe = 1.5;
 enum { LEAST_PROBES = 10 };

@@ -13,8 +13,8 @@ void settle_overhead(struct trace *trace);
 /* Gives each call and allocation the ranges that enclose it, and the profiler's time for them. */
 void settle_ranges(struct trace *trace);
 
-/* Takes the start of CUDA out of the call that paid for it, and drops the calls that do not matter.
- */
+/* Subtracts CUDA's initialization from the call in which it happened, and drops the calls that do
+ * not matter. */
 void settle_calls(struct trace *trace);
 
 /* Joins the GPU's work to its calls, and gives the calls their direction, size and device. */

@@ -104,8 +104,9 @@ static void find_accounted_spans(struct device *devices, const struct trace *tra
     }
 }
 
-/* A wait leaves the GPU without work until the host sends more. It is to blame only for as long as
- * the host had been ahead: what the host does beyond that would have starved the GPU anyway. */
+/* A synchronization leaves the GPU idle until the host sends more work. It is charged for that only
+ * up to the time by which the host had been ahead, since the GPU would have been idle for the rest
+ * anyway. */
 static double idle_after(struct device *d, struct span call)
 {
     d->lead_us = fmax(d->lead_us, spans_within(&d->busy, call));
@@ -128,7 +129,7 @@ struct call_cost *costs_of(const struct trace *trace)
         struct device *d = &devices[copy->work.device];
         struct call_cost *cost = &costs[copy->work.call];
         cost->gpu_us += copy->work.duration_us;
-        /* A kernel does not hide a migration: it stalls for it. */
+        /* A kernel does not overlap a migration: it stalls until the pages arrive. */
         cost->exposed_us += copy->migrates
                                 ? copy->work.duration_us
                                 : (float)claim(span_of(copy->work), &d->copies_us, &d->kernels);

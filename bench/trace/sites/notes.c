@@ -9,8 +9,8 @@ enum lack { LACKS_CALLS, LACKS_GPU_RECORDS, LACKS_STACKS, LACKS_LINES, LACKS_SIZ
 #define USE_PROFILE "`gpubench profile -- PROGRAM`"
 #define ADD_CUDA "Add `ProfilerActivity.CUDA` to the profiler's `activities`"
 
-/* What follows from each lack, and how to record what is missing. Where that is null, the format
- * cannot have it, and nothing is said. */
+/* For each thing that a trace may lack: the consequence, and how to record it. Where that is null,
+ * the format cannot have it, and nothing is said. */
 static const struct lack_words {
     const char *consequence;
     const char *pytorch, *snapshot, *database, *table, *profile;

@@ -141,7 +141,8 @@ static void write_rest(struct page page, size_t count, size_t most_rows)
     free(text);
 }
 
-/* A line's sites, such as a copy and its wait, stand together, where the costliest of them is. */
+/* The calls of one source line, such as a copy and its synchronization, are listed together, at the
+ * rank of the costliest. */
 static void add_line(struct table *table, const struct sites *sites, const struct site *first)
 {
     add_place(table, first);

@@ -1,4 +1,4 @@
-/* Sites for people and for programs. */
+/* Call sites as text and as JSON. */
 #pragma once
 
 #include "report/markup/page.h"

@@ -80,8 +80,8 @@ static double end_of(const struct trace_step *step)
     return step->time_us + step->duration_us;
 }
 
-/* With steps, what repeats comes in most of them. What comes only up to the end of the first is a
- * warm-up, however many bursts it has. */
+/* If the trace marks steps, a call site repeats if it occurs in most of them. One that occurs only
+ * up to the end of the first step is a warm-up, however many bursts it has. */
 static bool repeats(const struct sites *sites, const struct site *site, double last_us)
 {
     if (sites->step_count > 1 && last_us < end_of(sites->steps))
