@@ -1,11 +1,13 @@
 """A training loop that loses time in three lines, each with its change. See docs/traces.md."""
 
 import argparse
+import statistics
 import time
 
 import torch
 
 SAMPLES, TOKENS, WIDTH, LAYERS, STEPS = 192, 48, 384, 10, 10
+CHANGES = ["load", "weigh", "log_norms"]
 
 
 def load(samples: list[torch.Tensor], changed: bool) -> list[torch.Tensor]:
@@ -51,6 +53,10 @@ class Training:
             self.step(changes)
         return (time.perf_counter() - start) / STEPS * 1e3
 
+    def saving(self, changes: list[str]) -> float:
+        """Milliseconds a step. The two versions take turns, so that noise affects both equally."""
+        return statistics.median(self.time([]) - self.time(changes) for _ in range(9))
+
     def record(self, changes: list[str], path: str) -> None:
         with torch.profiler.profile(
             schedule=torch.profiler.schedule(wait=0, warmup=2, active=STEPS, repeat=1),
@@ -65,12 +71,16 @@ class Training:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trace", help="where to write a trace of PyTorch's profiler")
-    parser.add_argument("--change", nargs="+", default=[], choices=["load", "weigh", "log_norms"])
+    parser.add_argument("--change", nargs="+", default=[], choices=CHANGES)
+    parser.add_argument("--savings", action="store_true", help="measure what each change saves")
     arguments = parser.parse_args()
 
     training = Training()
     training.time(arguments.change)
     print(f"{training.time(arguments.change):.1f} ms a step")
+    if arguments.savings:
+        for changes in [*([change] for change in CHANGES), CHANGES]:
+            print(f"{', '.join(changes)}: saves {training.saving(changes):.2f} ms a step")
     if arguments.trace:
         training.record(arguments.change, arguments.trace)
 
