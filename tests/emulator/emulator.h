@@ -2,7 +2,43 @@
  *
  * The device refuses with an error what the driver refuses. Misuse that the driver would let pass
  * or crash on ends the program with a message and EMULATOR_EXIT_MISUSE, as do a sanitizer's report
- * and an object that is still alive at exit. */
+ * and an object that is still alive at exit, unless the context was lost. It knows little more than
+ * the calls that gpubench makes; any other is a link error.
+ *
+ * These mistakes give wrong bytes:
+ *   - A missing wait, or a pinned buffer reused too early. Each stream's work is held back until
+ *     something waits for that stream. cudaFree is no barrier, and non-blocking streams are not
+ *     ordered with the legacy stream.
+ *   - Relying on an idle blocking stream to wait for the legacy one. As with driver 580, a query or
+ *     synchronization of that stream does not, and nor does a pinned upload of up to 24 KiB.
+ *   - Depending on a kernel that lets the next one start early: the next one runs first.
+ *   - Reading memory that was never written: fresh memory holds junk.
+ *
+ * These return an error:
+ *   - A copy across two allocations, even adjacent ones; a bad pitch or direction; a batch on the
+ *     legacy stream or with an empty copy; a page registered twice; an empty or oversized grid.
+ *   - Querying or waiting for an event during a capture whose mode forbids it.
+ *   - A kernel that touches pageable memory, or registered memory that the device has at another
+ *     address. That also loses the context.
+ *
+ * These end the program:
+ *   - An access to unallocated bytes, or a misaligned one.
+ *   - The host touching device memory, or managed memory while a kernel may be running without
+ *     concurrentManagedAccess.
+ *   - A stale handle; stream-ordered memory used out of order; a wait for a stalled stream; a
+ *     barrier under `launch` in place of `launch_together`; threads that wait in different places.
+ *
+ * It cannot see:
+ *   - Speed, or most races: kernels run one at a time, and their threads in a fixed order.
+ *     tests/gpu/test_sanitizer.sh runs racecheck on a GPU.
+ *   - An overrun from one small block into a live one next to it.
+ *   - With Clang, a plain load or store of a misaligned vector. GCC catches it.
+ *   - Writes to host memory that are still under way when a kernel has ended.
+ *   - Memory that a graph allocates.
+ *   - The driver's grouping and read-ahead of managed pages: it moves exactly those touched.
+ *
+ * Free memory follows the driver's rules: blocks of up to 1 MiB are rounded to 512 bytes and share
+ * 2 MiB pages, larger ones are rounded to 2 MiB, and a pool keeps up to its release threshold. */
 #pragma once
 
 #include <cuda_runtime_api.h>
