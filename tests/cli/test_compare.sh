@@ -107,3 +107,9 @@ gate 3 "$hostile" --format markdown
 omits 'a|b'
 gate 3 "$hostile"
 omits $'\e'
+
+# A run records which phase times kernels alone, and what feeds them.
+echo '{"benchmarks": [{"name": "a", "suite": "layout", "rank_by": "kernel"}, {"name": "b", "suite": "managed", "rank_by": "kernel"},
+    {"name": "c", "suite": "layout"}]}' >"$scratch/phases.json"
+exits 0 gpubench -c "$scratch/phases.json" --smoke -o "$scratch/phases-result.json"
+holds "$scratch/phases-result.json" '[.cases[].input_phase] == ["upload", "upload", null]'
