@@ -101,17 +101,14 @@ static void wait_for(pid_t child, struct program_end *end)
     int status = 0;
     while (waitpid(child, &status, WNOHANG) == 0) {
         siginfo_t sent;
-        int number = sigwaitinfo(&held, &sent);
+        const int number = sigwaitinfo(&held, &sent);
+        witness_poll(&witness);
         if (number < 0 || number == SIGCHLD || number == SIGINT || number == SIGQUIT)
             continue;
         end->stopped |= asks_to_stop(number);
-        if (witness_got_signal(&witness) && getpgid(child) == getpgrp()) {
-            /* What has come meanwhile is of the same sending, which the witness did not outlive. */
-            while ((number = sigtimedwait(&held, NULL, &(struct timespec){0})) > 0)
-                end->stopped |= asks_to_stop(number);
-        } else if (sent.si_pid != child) {
+        const bool has_it = getpgid(child) == getpgrp() && witness_got_signal(&witness, number);
+        if (!has_it && sent.si_pid != child)
             kill(child, number);
-        }
     }
     witness_end(&witness);
     /* What ended the program may have been sent to this process as well. */

@@ -1,5 +1,7 @@
 #include "profile/witness.h"
 
+#include "base/clock.h"
+
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
@@ -8,7 +10,7 @@
 
 /* Slurm and systemd signal a job's processes one by one, and `timeout` its child before its group.
  */
-enum { PATIENCE_MS = 200 };
+static const double patience_us = 200e3;
 
 /* It is another program, or `pkill gpubench` would reach it too. */
 struct witness witness_start(void)
@@ -32,8 +34,8 @@ struct witness witness_start(void)
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
 
     struct witness witness = {0, ends[1]};
-    if (posix_spawnp(&witness.process, "cat", &files, &attributes, (char *[]){"cat", NULL},
-                     (char *[]){NULL}) != 0)
+    if (posix_spawn(&witness.process, "/bin/cat", &files, &attributes, (char *[]){"cat", NULL},
+                    (char *[]){NULL}) != 0)
         witness.process = 0;
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
@@ -41,18 +43,27 @@ struct witness witness_start(void)
     return witness;
 }
 
-bool witness_got_signal(struct witness *witness)
+void witness_poll(struct witness *witness)
 {
-    for (int ms = 0; witness->process && ms < PATIENCE_MS; ms++) {
-        int status = 0;
-        if (waitpid(witness->process, &status, WNOHANG) != 0) {
-            close(witness->input);
-            *witness = witness_start();
-            return WIFSIGNALED(status) && WTERMSIG(status) != SIGKILL;
-        }
-        usleep(1000);
+    int status = 0;
+    if (!witness->process || waitpid(witness->process, &status, WNOHANG) == 0)
+        return;
+    close(witness->input);
+    *witness = WIFSIGNALED(status) ? witness_start() : (struct witness){0, -1};
+    witness->signal = WTERMSIG(status);
+    witness->signal_us = clock_us();
+}
+
+bool witness_got_signal(struct witness *witness, int number)
+{
+    const double asked_us = clock_us();
+    for (;; usleep(1000)) {
+        witness_poll(witness);
+        if (witness->signal == number && witness->signal_us > asked_us - patience_us)
+            return true;
+        if (!witness->process || clock_us() > asked_us + patience_us)
+            return false;
     }
-    return false;
 }
 
 void witness_end(struct witness *witness)

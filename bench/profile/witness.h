@@ -8,12 +8,17 @@
 struct witness {
     pid_t process; /* 0 if it could not be started; it then sees nothing */
     int input;     /* it ends when this closes, so it does not outlive this process */
+    int signal;    /* that killed the one before it, or 0 */
+    double signal_us;
 };
 
-/* It takes no notice of SIGINT and SIGQUIT. */
+/* It ignores SIGINT and SIGQUIT. */
 struct witness witness_start(void);
 
-/* Whether a signal has reached it, or does within a moment. It is then started anew. */
-bool witness_got_signal(struct witness *witness);
+/* To be called on SIGCHLD. If a signal has killed it, notes that and starts it anew. */
+void witness_poll(struct witness *witness);
+
+/* Whether this signal has just reached it, or does within a moment. */
+bool witness_got_signal(struct witness *witness, int number);
 
 void witness_end(struct witness *witness);

@@ -83,7 +83,7 @@ done
 waits() { until (($(grep -c waiting signals) >= $1)); do sleep 0.02; done; }
 : >signals
 set -m
-(trap '' HUP && exec "$build/gpubench-emulated" profile --no-advice -o signals.json -- "$subject" count-signals driver) >signals 2>"$scratch/err" &
+(trap '' HUP && PATH='' exec "$build/gpubench-emulated" profile --no-advice -o signals.json -- "$subject" count-signals driver) >signals 2>"$scratch/err" &
 set +m
 waits 1
 kill -USR1 $!
@@ -94,6 +94,10 @@ waits 3
 kill -CONT $!
 sleep 0.5
 kill -HUP $!
+# It also does after something like `killall cat`, which ends the process that tells the two apart.
+witness=$(grep -hs "(cat) . $! " /proc/[0-9]*/stat || true)
+kill -USR2 "${witness%% *}"
+sleep 1
 kill -USR2 $!
 until grep -q played signals; do sleep 0.02; done
 wait -f $!
