@@ -23,6 +23,9 @@ PRINTF_LIKE(2) void draft_note(struct plan *plan, const char *format, ...);
 /* A plug-in that the configs leave out of a suite altogether joins all its benchmarks. */
 void draft_join_plugins(struct config *config, const struct suite *const *suites);
 
+/* Drops "traced" from each benchmark whose parameters do not match the fingerprint in it. */
+void draft_check_traced(struct plan *plan);
+
 /* Applies every --set. */
 bool draft_override(struct plan *plan, const char *const *sets, struct error *error);
 

@@ -23,14 +23,12 @@ static bool override_entry(struct override *override, struct entry *entry, struc
     bool done = !param->name || axis_parse(&axis, param, override->values, error) ||
                 error_locate(error, "in the %s suite", suite->name);
     for (size_t i = 0; done && i < entry->grid_count; i++) {
-        /* If --set replaces one of its values, the benchmark is no longer the job that was traced.
-         * A layout is the exception: most traces do not show it, and the user may know it. */
-        entry->traced.given &= !param->name || text_ends_with(param->name, "_layout") ||
-                               entry->grids[i].axes[index].count == 0;
-        if (param->name && grid_override(&entry->grids[i], index, &axis, &override->reason))
+        if (param->name && grid_override(&entry->grids[i], index, &axis, &override->reason)) {
             override->applied++;
-        else if (param->name)
+            entry->traced.given &= !traced_depends_on(&entry->traced, param->name);
+        } else if (param->name) {
             override->displaced++;
+        }
         done = load_add(&override->load, &entry->grids[i], error);
     }
     free(axis.numbers);

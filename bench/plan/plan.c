@@ -5,15 +5,16 @@
 
 #include <stdlib.h>
 
-static bool read_configs(struct config *config, const struct plan_request *request,
-                         struct error *error)
+static bool read_configs(struct plan *plan, const struct plan_request *request, struct error *error)
 {
+    struct config *config = &plan->storage->config;
     config->paired = request->paired;
     config->sets = request->sets;
     for (const char *const *path = request->paths; path && *path; path++)
         if (!config_read(config, request->suites, *path, error))
             return false;
     draft_join_plugins(config, request->suites);
+    draft_check_traced(plan);
     return config->entry_count > 0 ||
            error_set(error, "no config is given; try: gpubench -c quick");
 }
@@ -41,7 +42,7 @@ static void publish(struct plan *plan)
 bool plan_make(struct plan *plan, const struct plan_request *request, struct error *error)
 {
     *plan = (struct plan){.storage = memory_new(1, sizeof *plan->storage)};
-    const bool made = read_configs(&plan->storage->config, request, error) &&
+    const bool made = read_configs(plan, request, error) &&
                       draft_override(plan, request->sets, error) && draft_expand(plan, error) &&
                       draft_deduplicate(plan, error) && draft_select(plan, request, error) &&
                       (!request->smoke || draft_smoke(plan, error));

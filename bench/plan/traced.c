@@ -1,5 +1,9 @@
 #include "plan/traced.h"
 
+#include "base/memory.h"
+#include "base/random.h"
+#include "base/text.h"
+
 static const char *const languages[] = {
     [LANGUAGE_C] = "c", [LANGUAGE_PYTHON] = "python", [LANGUAGE_PYTORCH] = "pytorch", NULL};
 static const char *const patterns[] = {[PATTERN_COPIES] = "copies",
@@ -75,6 +79,10 @@ const struct param traced_params[] = {
         {"together", PARAM_SHARE, NULL,
          "The saving from changing all call sites, divided by the sum of their separate savings", 0,
          10 * (int64_t)SHARE_WHOLE},
+    [TRACED_FINGERPRINT] = {"fingerprint", PARAM_COUNT, NULL,
+                            "A hash of the imported parameters, except the layouts; if they are "
+                            "edited, no savings are estimated",
+                            1, INT32_MAX},
 };
 
 bool traced_read(const struct reader *reader, const cJSON *object, struct traced *traced)
@@ -87,4 +95,42 @@ bool traced_read(const struct reader *reader, const cJSON *object, struct traced
         if (members[i] && !reader_value(reader, members[i], &traced_params[i], &traced->figures[i]))
             return false;
     return true;
+}
+
+/* Most traces do not show a layout, and the user may know it. A limit asks whether the job would
+ * fit a smaller GPU, unless it is the one at which the program ran out of memory. */
+bool traced_depends_on(const struct traced *traced, const char *param)
+{
+    if (text_equal(param, "limit"))
+        return traced->figures[TRACED_PATTERN] == PATTERN_OUT_OF_MEMORY;
+    return !text_ends_with(param, "_layout");
+}
+
+static uint64_t hash_text(uint64_t hash, const char *text)
+{
+    for (; *text; text++)
+        hash = random_at(hash, (unsigned char)*text);
+    return hash;
+}
+
+/* Stored configs hold fingerprints, so the hash must never change. It is never 0. */
+static void add_hash(struct traced *traced, const char *param, uint64_t hash)
+{
+    int64_t *sum = &traced->figures[TRACED_FINGERPRINT];
+    if (traced_depends_on(traced, param))
+        *sum = (*sum + (int64_t)(hash_text(hash, param) >> 32)) % INT32_MAX + 1;
+}
+
+void traced_add_numbers(struct traced *traced, const char *param, const int64_t *numbers,
+                        size_t count)
+{
+    uint64_t hash = 0;
+    FOR_EACH (number, numbers, count)
+        hash = random_at(hash, (uint64_t)*number);
+    add_hash(traced, param, hash);
+}
+
+void traced_add_word(struct traced *traced, const char *param, const char *word)
+{
+    add_hash(traced, param, hash_text(0, word));
 }

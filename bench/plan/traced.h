@@ -49,6 +49,7 @@ enum {
     TRACED_WITH_OTHERS,
     TRACED_DOUBT,
     TRACED_TOGETHER,
+    TRACED_FINGERPRINT,
     TRACED_KEYS,
 };
 extern const struct param traced_params[TRACED_KEYS + 1];
@@ -60,6 +61,14 @@ struct traced {
 
 /* `object` may be null. */
 bool traced_read(const struct reader *reader, const cJSON *object, struct traced *traced);
+
+/* Whether a change to the parameter makes the benchmark another job than the traced one. */
+bool traced_depends_on(const struct traced *traced, const char *param);
+
+/* Adds a parameter to the fingerprint, in any order: its numbers, or one of its words. */
+void traced_add_numbers(struct traced *traced, const char *param, const int64_t *numbers,
+                        size_t count);
+void traced_add_word(struct traced *traced, const char *param, const char *word);
 
 static inline double traced_us(const struct traced *traced, size_t key)
 {

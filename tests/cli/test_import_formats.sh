@@ -22,6 +22,11 @@ traced() {
                      | map_values(tostring | rtrimstr(\"us\") | if test(\"^[0-9.]+$\") then tonumber else . end) | . == . + $2"
 }
 
+is_unedited() {
+    exits 0 gpubench -c "$1" --dry-run
+    ! grep -F "after the import" "$scratch/err" || fail "$1 passes for edited"
+}
+
 # changed SQL: prints the path of a changed copy of the export.
 changed() {
     cp nsys.sqlite "$input"
@@ -57,6 +62,29 @@ prints "data.py:7 (load, aten::to): no advice"
 holds "$scratch/result.json" '.config.benchmarks[1].traced.exposed == "200us"'
 exits 0 gpubench -c "$config" --smoke --only '*/split' --set to=device -o "$scratch/result.json"
 omits "What to change"
+exits 0 gpubench -c "$config" --smoke --only '*/split' --set duplex=yes -o "$scratch/result.json"
+omits "What to change"
+
+# A hand edit drops "traced" too. Spelling, order and layouts are no edit.
+first='.benchmarks[0]'
+for edit in '.sizes[0] += 1' '.sizes |= reverse' '.from = "pinned"' '.from = ["pageable", "pinned"]' \
+    '{from: .to, to: .from, sizes}' '.duplex = "yes"' 'del(.sizes)' '[., .sizes = [8]]'; do
+    jq "$first.params |= ($edit)" "$config" >"$input"
+    exits 0 gpubench -c "$input" --dry-run
+    says "$(jq -r "$first.name" "$config"): its \"params\" were changed after the import"
+done
+exits 0 gpubench -c "$input" --smoke --only '*/split' -o "$scratch/result.json"
+holds "$scratch/result.json" '.config.benchmarks | .[0].traced == null and .[1].traced != null'
+jq -S "$first.params |= (.sizes |= map(\"\(.) B\") | .from |= [ascii_upcase] | .to_layout = \"strided\")" "$config" >"$input"
+is_unedited "$input"
+jq "$first |= (del(.traced.fingerprint) | .params.sizes = [8])" "$config" >"$input" # as release 1.1 wrote it
+is_unedited "$input"
+jq '.measure = {rounds: 1}' "$config" >"$input"
+exits 0 gpubench -c "$input" --only 'pageable-to-device/*/split' --set to_layout=strided,separate -o "$scratch/result.json"
+jq .config "$scratch/result.json" | is_unedited -
+# Stored configs hold it, so it must not change.
+holds "$scratch/result.json" '.config.benchmarks[0].traced.fingerprint == 274594140'
+
 exits 0 gpubench import pytorch.json --from 985us -o "$config"
 traced pageable-to-device '{length: 1005, time: 102, steps: 1}'
 
@@ -109,6 +137,7 @@ prints "2 peer copies from one GPU to another"
 prints "4 copies of managed, array or unknown"
 traced managed '{pattern: "migrations", calls: 2, bytes: 8000008, time: 400, back_calls: 2, back_bytes: 8}'
 holds "$config" '.benchmarks[] | select(.suite == "managed").params.width == 1000001'
+is_unedited "$config"
 exits 0 gpubench -c "$config" --smoke -o "$scratch/result.json"
 # A trace of calls alone still has its allocations.
 imports "{$buffer}" "$(changed "DROP TABLE $memcpy; CREATE VIEW $memcpy AS

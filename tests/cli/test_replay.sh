@@ -35,6 +35,11 @@ holds job.json 'all(.benchmarks[]; .baseline == "torch" and .traced.earlier_byte
 exits 0 gpubench -c job.json -o run.json
 reads 'run `gpubench-build-plugin torch` once, and then `gpubench -c job.json --plugin torch`.'
 omits PYTORCH_CUDA_ALLOC_CONF
+holds run.json 'all(.config.benchmarks[]; .traced.fingerprint > 0)'
+# Another limit is a fair question, but no longer the program's own failure.
+exits 0 gpubench -c job.json --set limit=1GiB --only '*/pool' -o limited.json
+jq .config limited.json | exits 0 gpubench -c - -o again.json
+holds again.json '.config.benchmarks | map(has("traced")) == [true, false]'
 
 # With room on the GPU, it was a memory fraction that refused.
 snapshot 9000

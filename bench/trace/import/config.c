@@ -22,22 +22,62 @@ static void write_text(FILE *stream, const char *before, const char *key, char *
     free(text);
 }
 
-static void write_list(FILE *stream, const char *key, const int64_t *entries, size_t count)
+/* Writes a benchmark's "params", and adds each to the fingerprint in its "traced". */
+struct params_writer {
+    FILE *stream;
+    struct traced traced;
+    const char *before; /* what leads up to the next key */
+};
+
+static struct params_writer start_params(FILE *stream, struct traced traced)
+{
+    return (struct params_writer){stream, traced, "     \"params\": {"};
+}
+
+static void write_key(struct params_writer *writer, const char *key)
+{
+    fprintf(writer->stream, "%s\"%s\": ", writer->before, key);
+    writer->before = ", ";
+}
+
+static void write_word(struct params_writer *writer, const char *key, const char *word)
+{
+    write_key(writer, key);
+    fprintf(writer->stream, "\"%s\"", word);
+    traced_add_word(&writer->traced, key, word);
+}
+
+static void write_number(struct params_writer *writer, const char *key, size_t number)
+{
+    write_key(writer, key);
+    fprintf(writer->stream, "%zu", number);
+    traced_add_numbers(&writer->traced, key, &(int64_t){(int64_t)number}, 1);
+}
+
+static void write_list(struct params_writer *writer, const char *key, const int64_t *entries,
+                       size_t count)
 {
     enum { WIDEST_ENTRY = sizeof " 1099511627776," };
+    FILE *stream = writer->stream;
     int column = TERMINAL_COLUMNS;
-    fprintf(stream, "\"%s\": [", key);
+    write_key(writer, key);
+    fputc('[', stream);
     for (size_t i = 0; i < count; i++) {
         if (column > TERMINAL_COLUMNS - WIDEST_ENTRY)
             column = fprintf(stream, "\n      ");
         column += fprintf(stream, " %" PRId64 "%s", entries[i], i + 1 < count ? "," : "");
     }
     fputc(']', stream);
+    writer->before = ",\n      ";
+    traced_add_numbers(&writer->traced, key, entries, count);
 }
 
-static void write_traced(FILE *stream, const struct traced *traced)
+/* Closes "params", writes "traced" and closes the benchmark. */
+static void finish_benchmark(const struct params_writer *writer)
 {
-    fputs("     \"traced\": {", stream);
+    FILE *stream = writer->stream;
+    const struct traced *traced = &writer->traced;
+    fputs("},\n     \"traced\": {", stream);
     for (size_t i = 0, written = 0; i < TRACED_KEYS; i++) {
         const struct param *param = &traced_params[i];
         const int64_t figure = param->words || traced->figures[i] < value_most(param)
@@ -58,7 +98,7 @@ static void write_traced(FILE *stream, const struct traced *traced)
         else
             fprintf(stream, "%" PRId64, figure);
     }
-    fputs("},\n", stream);
+    fputs("}}", stream);
 }
 
 /* What the application does now. */
@@ -92,29 +132,30 @@ static void write_strategies(FILE *stream, const char *suite, const char *baseli
     fputs("],\n", stream);
 }
 
-static void write_params(FILE *stream, const struct scope *scope, const struct job *job,
-                         const struct burst_shape *shape)
+static void write_params(struct params_writer *writer, const struct scope *scope,
+                         const struct job *job, const struct burst_shape *shape)
 {
     static const char *const memories[] = {
         [TRACE_PAGEABLE] = "pageable", [TRACE_PINNED] = "pinned", [TRACE_DEVICE] = "device"};
     if (job->pattern == PATTERN_MIGRATIONS) {
-        fprintf(stream, "\"width\": %zu", size_divide_up(shape->bytes, sizeof(float)));
+        write_number(writer, "width", size_divide_up(shape->bytes, sizeof(float)));
         return;
     }
-    if (job_allocates(job))
-        fprintf(stream, "\"memory\": \"%s\", \"heap\": \"warm\", ",
-                job->made->kind == CALL_PIN ? "pinned" : "device");
-    else
-        fprintf(stream,
-                "\"from\": \"%s\", \"to\": \"%s\",\n                \"from_layout\": \"%s\", "
-                "\"to_layout\": \"%s\", ",
-                memories[scope_memory(scope, job->made->from)],
-                memories[scope_memory(scope, job->made->to)], shape->from_layout, shape->to_layout);
+    if (job_allocates(job)) {
+        write_word(writer, "memory", job->made->kind == CALL_PIN ? "pinned" : "device");
+        write_word(writer, "heap", "warm");
+    } else {
+        write_word(writer, "from", memories[scope_memory(scope, job->made->from)]);
+        write_word(writer, "to", memories[scope_memory(scope, job->made->to)]);
+        writer->before = ",\n                ";
+        write_word(writer, "from_layout", shape->from_layout);
+        write_word(writer, "to_layout", shape->to_layout);
+    }
     if (shape->run > 1)
-        fprintf(stream, "\"run\": %zu, ", shape->run);
+        write_number(writer, "run", shape->run);
     if (shape->gap)
-        fprintf(stream, "\"gap\": %zu, ", shape->gap);
-    write_list(stream, "sizes", shape->sizes, shape->count);
+        write_number(writer, "gap", shape->gap);
+    write_list(writer, "sizes", shape->sizes, shape->count);
 }
 
 static void write_job(FILE *stream, const struct import *import, size_t index)
@@ -133,10 +174,9 @@ static void write_job(FILE *stream, const struct import *import, size_t index)
     write_text(stream, "     ", "title", text_format("%s: %s", item->name, site));
     write_text(stream, ",\n     ", "site", site);
     fputs(",\n", stream);
-    write_traced(stream, &item->traced);
-    fputs("     \"params\": {", stream);
-    write_params(stream, &import->sites.scope, job, &item->shape);
-    fputs("}}", stream);
+    struct params_writer writer = start_params(stream, item->traced);
+    write_params(&writer, &import->sites.scope, job, &item->shape);
+    finish_benchmark(&writer);
 }
 
 /* The strategies of the torch plug-in are skipped where it is not loaded. */
@@ -155,16 +195,13 @@ static void write_replay(FILE *stream, const struct import *import, const struct
     if (replay->limit_bytes)
         fputs("     \"rank_by\": \"" COUNTER_RESERVED "\", \"measure\": {\"rounds\": 1},\n",
               stream);
-    write_traced(stream, &traced);
-    fputs("     \"params\": {", stream);
+    struct params_writer writer = start_params(stream, traced);
     if (replay->limit_bytes)
-        fprintf(stream, "\"limit\": %zu, ", replay->limit_bytes);
-    write_list(stream, "replay", replay->entries, replay->entry_count);
-    if (replay->stream_count > 1) {
-        fputs(",\n      ", stream);
-        write_list(stream, "replay_streams", replay->streams, replay->allocation_count);
-    }
-    fputs("}}", stream);
+        write_number(&writer, "limit", replay->limit_bytes);
+    write_list(&writer, "replay", replay->entries, replay->entry_count);
+    if (replay->stream_count > 1)
+        write_list(&writer, "replay_streams", replay->streams, replay->allocation_count);
+    finish_benchmark(&writer);
 }
 
 void import_write_config(const struct import *import, FILE *stream)
