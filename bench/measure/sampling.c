@@ -151,7 +151,7 @@ static bool begin_use(struct trial *t)
     const struct workload *workload = arena->suite->workload;
     if (t->stage == STAGE_LAST && t->kind != TRIAL_CEILING)
         arena->input_seed = random_at(arena->input_seed, 0);
-    if (t->stage == stage_ranked(t))
+    if (stage_may_audit(t))
         audit_choose(&t->audit, stage_progress(t, 1));
 
     const double began_us = clock_us();

@@ -37,12 +37,22 @@ enum stage stage_ranked(const struct trial *t)
 /* Poisoning the outputs before an audit, and checking them after it, both flush the CPU's caches,
  * which a program's loop would not do. Two slow samples among five would raise the median, so they
  * are left out wherever the stage has the time for others. */
-bool stage_keeps_sample(const struct trial *t)
+static bool is_left_out(const struct trial *t)
 {
     const bool flushed = t->audit.current == AUDIT_WHOLE || t->audit.previous == AUDIT_WHOLE;
-    const bool has_time = t->stage == stage_ranked(t) && !t->arena->hurried &&
-                          t->last_use_us * (double)ranked_stage.few_samples < ranked_stage.most_us;
-    return !t->outlasted && !(flushed && has_time);
+    return flushed && t->stage == stage_ranked(t) && !t->arena->hurried &&
+           t->last_use_us * (double)ranked_stage.few_samples < ranked_stage.most_us;
+}
+
+bool stage_keeps_sample(const struct trial *t)
+{
+    return !t->outlasted && !is_left_out(t);
+}
+
+/* An audit that fell on an iteration that is left out could never fall on the sample after it. */
+bool stage_may_audit(const struct trial *t)
+{
+    return t->stage == stage_ranked(t) && !is_left_out(t);
 }
 
 static size_t sample_count(const struct trial *t)

@@ -18,3 +18,6 @@ bool stage_is_checked(const struct trial *t);
 
 /* Whether the times of the iteration that has just ended count. */
 bool stage_keeps_sample(const struct trial *t);
+
+/* Whether the iteration that is about to begin may be chosen for an audit. */
+bool stage_may_audit(const struct trial *t);

@@ -2,6 +2,7 @@
 #include "analysis/pair.h"
 #include "base/memory.h"
 #include "base/random.h"
+#include "measure/trial_state.h"
 #include "measure/workload.h"
 #include "tests/emulator/emulator.h"
 #include "tests/support/measuring.h"
@@ -23,6 +24,7 @@ static struct script {
 static int64_t now_ns;
 static char turns[MOST_TURNS + 1];
 static size_t turn_count, most_pieces[TOYS], cold_iterations;
+static size_t spots, spots_after_audits;
 
 /* Takes the C library's place in this program, so that the machine's load changes nothing. */
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the library's are reserved
@@ -100,6 +102,14 @@ static bool reset(struct trial *t, uint64_t seed)
     return check(t);
 }
 
+static bool spot(struct trial *t, uint64_t chance)
+{
+    (void)chance;
+    spots++;
+    spots_after_audits += t->audit.previous == AUDIT_WHOLE;
+    return true;
+}
+
 static struct footprint footprint(const struct value *values)
 {
     return (struct footprint){.payload = (size_t)values->number};
@@ -115,7 +125,8 @@ static const struct suite toy_suite = {
     .phases = (const struct phase[]){{"work", ""}, {NULL}},
     .counters = (const struct counter[]){{NULL}},
     .footprint = footprint,
-    .workload = &(const struct workload){sizeof(size_t), prepare, .reset = reset, .check = check},
+    .workload = &(const struct workload){sizeof(size_t), prepare, .reset = reset, .check = check,
+                                         .spot = spot, .check_spot = trial_goes_on},
 };
 
 /* As `--against` makes it: "b" is the older build of "a". */
@@ -293,6 +304,15 @@ TEST(the_caches_that_an_audit_flushes_do_not_raise_the_median)
     }
 }
 
+/* Or a strategy that has seen the poison would know of a sample that is never checked. */
+TEST(no_spot_check_is_spent_on_an_iteration_that_is_left_out)
+{
+    spots = spots_after_audits = 0;
+    measure((struct script){.piece_us = {500, 500, 500}}, "'rounds': 20", one_piece);
+    assert_true(spots >= (size_t)20 * TOYS);
+    assert_int_equal(spots_after_audits, 0);
+}
+
 #define RIG_TEST(name) cmocka_unit_test_teardown(name, close_rig)
 
 int main(void)
@@ -311,6 +331,7 @@ int main(void)
         RIG_TEST(a_context_lost_in_the_clean_up_leaves_no_winner),
         RIG_TEST(a_strategy_without_the_ranked_phase_is_skipped),
         RIG_TEST(the_caches_that_an_audit_flushes_do_not_raise_the_median),
+        RIG_TEST(no_spot_check_is_spent_on_an_iteration_that_is_left_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
