@@ -7,10 +7,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* Before its events, the trace of a large job lists the ranks of every process group. */
+/* Before its events, the trace of a large job lists the ranks of every process group. What has
+ * been searched stays in memory, hence the limit. */
 enum file_kind file_kind_of_source(struct source *source)
 {
-    enum { LONGEST_MARK = 32 };
+    enum { LONGEST_MARK = 32, MOST_SEARCHED = 64 * MIB };
     if (source_peek(source) == EOF)
         return FILE_UNKNOWN;
     if (source->at[strspn(source->at, "\xEF\xBB\xBF \t\r\n")] != '{')
@@ -23,7 +24,7 @@ enum file_kind file_kind_of_source(struct source *source)
         if (strstr(text, "\"traceEvents\""))
             return FILE_TRACE;
         searched = (size_t)(source->end - source->at);
-    } while (source_look_further(source));
+    } while (searched < MOST_SEARCHED && source_look_further(source));
     return FILE_UNKNOWN;
 }
 
