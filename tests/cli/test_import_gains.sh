@@ -59,6 +59,8 @@ layout() {
 }
 layout '100 * i' contiguous '{from_layout: "contiguous"}'
 layout '100 * i + 28 * (i // 3)' contiguous '{from_layout: "strided", run: 3, gap: 28}'
+exits 0 gpubench -c "$config" --dry-run
+[[ ! -s $scratch/err ]] || fail "a run and a gap do not match their fingerprint"
 layout '4096 * (5 * i % 12)' contiguous '{from_layout: "shuffled"}'
 layout 0 shuffled '{sizes: [100]}'
 layout '100 * (i and 1 + i % 2)' contiguous '{sizes: [100, 100]}'
