@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "lib/src/cpu_quota.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -98,23 +99,6 @@ static double memory_headroom_v2(const char *folder)
            droppable_bytes(folder, "active_file", "inactive_file");
 }
 
-static double cpu_quota_v1(const char *folder)
-{
-    return read_number(folder, "cpu.cfs_quota_us", "") /
-           read_number(folder, "cpu.cfs_period_us", "");
-}
-
-static double cpu_quota_v2(const char *folder)
-{
-    char *field = read_field(folder, "cpu.max", ""), *period;
-    if (!field)
-        return NAN;
-    const double quota = strtod(field, &period);
-    const double cpus = quota > 0 ? quota / strtod(period, NULL) : NAN;
-    free(field);
-    return cpus;
-}
-
 size_t host_available_bytes(const char *root)
 {
     const double headroom = fmin(least_over_groups(root, "memory", memory_headroom_v1),
@@ -137,9 +121,7 @@ size_t host_resident_bytes(void)
 int host_threads(const char *root)
 {
     const double threads = fmin(omp_get_max_threads(), omp_get_num_procs());
-    const double quota = fmin(least_over_groups(root, "cpu", cpu_quota_v1),
-                              least_over_groups(root, "", cpu_quota_v2));
-    return (int)fmax(fmin(threads, ceil(quota)), 1);
+    return (int)fmin(threads, (double)gcp_cpu_quota(root));
 }
 
 char *host_cpu_name(const char *root)

@@ -10,8 +10,8 @@
  * ORDERING. A call either copies the same bytes as cudaMemcpyAsync would, or returns an error.
  * Whether it blocks depends on its route, the kinds of memory that it copies between:
  *
- *     pinned to device, device to pinned,   Asynchronous and stream-ordered. It blocks only if
- *     device to device                      pending lists fill up `table_bytes`.
+ *     pinned to device, device to pinned,   Asynchronous and stream-ordered, even with
+ *     device to device                      the legacy stream and programmatic dependent launch.
  *     pageable to device                    May block. The source has been read when the call
  *                                           returns, and the bytes arrive in stream order.
  *     device to pageable, host to host      Blocks. It runs after the stream's earlier work, and is
@@ -19,12 +19,15 @@
  *
  * If the route says pageable and a source is in fact pinned, the call waits for the stream's
  * earlier work before it reads that source. No call waits for another stream unless you force a
- * method, although CUDA itself may when it loads a kernel for its first launch.
+ * method, although CUDA itself may when it loads a kernel for its first launch. If another stream
+ * holds the handle's memory, a call does without it, more slowly. The handle's own streams have the
+ * priority of the caller's.
  *
  * You may reuse lists and descriptions in host memory as soon as a call returns, and make further
  * calls on any stream without synchronizing. As in cudaMemcpyBatchAsync, the copies of one call run
- * in any order: no byte may be written twice, or both read and written. A null stream is the legacy
- * default stream, whatever your compiler flags; cudaStreamPerThread works too.
+ * in any order: no byte may be written twice, or both read and written. They may be adjacent, even
+ * across allocations. A null stream is the legacy default stream, whatever your compiler flags;
+ * cudaStreamPerThread works too.
  *
  * GRAPH CAPTURE. The three asynchronous routes can be captured. The graph owns what it needs, so it
  * stays valid after later calls and after the handle is destroyed. Any other route returns
@@ -34,13 +37,12 @@
  * gpucopy_explain names the piece and the cause: a null pointer, a size that overflows, memory that
  * is not of the route's kind or belongs to another device, and bytes past the end of an allocation
  * or a mapping. As with cudaMemcpyAsync, the end of pageable memory cannot be checked. A call that
- * fails may have done some of its copies, unless the option `check` is set. The handle stays
- * usable.
+ * fails may have done some of its copies, unless `check` is set. The handle stays usable.
  *
  * SIDE EFFECTS. The library never exits, prints or handles a signal, and has no global state. It
  * does not change the current device, nor the last CUDA error unless one of its own CUDA calls
  * fails. It allocates memory and starts threads when it first needs them, within the limits in the
- * options. An idle handle uses no CPU time.
+ * options. Gentle calls take 0.75 MiB of heap too. An idle handle uses no CPU time.
  *
  * THREADS. Use a handle from one thread at a time. Different handles are independent. */
 #ifndef GPUCOPY_H
@@ -61,7 +63,7 @@ struct gpucopy;
 
 enum gpucopy_aim {
     GPUCOPY_SOONEST, /* finish as early as possible, using the whole GPU if that helps */
-    GPUCOPY_GENTLE   /* stall the kernels on other streams as little as possible */
+    GPUCOPY_GENTLE   /* stall the kernels on other streams as little as possible; D2D ignores it */
 };
 
 /* If you force a method that cannot do a call's copies, the call returns cudaErrorNotSupported. */
@@ -90,7 +92,8 @@ struct gpucopy_options {
 
     /* Thresholds as `gpubench tune` prints them: "engine_bytes=1048576 gentle_blocks=2". It may set
      * `threads`, `device_bytes` and `no_managed` too. Each is taken from its member, or else from
-     * this text, or else from the environment variable GPUCOPY_TUNING, or else is the default. */
+     * this text, or else from the environment variable GPUCOPY_TUNING, or else is the default. A
+     * number may end in KiB or MiB. The other names in constants.h may change between releases. */
     const char *tuning;
 
     size_t engine_bytes;  /* from this average piece size, PCIe copies use the copy engine */

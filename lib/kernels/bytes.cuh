@@ -3,7 +3,7 @@
 
 #include "gate.cuh"
 
-constexpr int vector_bytes = sizeof(uint4);
+constexpr int vector_bytes = sizeof(uint4), least_team = LINE_BYTES / vector_bytes;
 
 /* The 16 bytes that start `shift` bytes into `low`, and go on in `high`. */
 static __device__ uint4 splice(uint4 low, uint4 high, unsigned shift)
@@ -72,7 +72,7 @@ static __device__ void copy_bytes(unsigned char *to, const unsigned char *from, 
     if (vectors > 0) {
         auto *wide_to = reinterpret_cast<uint4 *>(to + head);
         const auto *wide_from = reinterpret_cast<const uint4 *>(from + head - shift);
-        /* An access that straddles two lines of host memory costs two requests on the link. */
+        /* An access that straddles two lines of host memory costs two requests on PCIe. */
         const int in_line = offset_in(reads_host ? wide_from : wide_to, LINE_BYTES) / vector_bytes;
         const int skew = in_line < vectors ? in_line : 0;
         if (shift)
@@ -82,9 +82,16 @@ static __device__ void copy_bytes(unsigned char *to, const unsigned char *from, 
             copy_vectors<false>(wide_to, wide_from, vectors, 0, skew, lane, team, gate);
     }
 
-    const int middle = vectors * vector_bytes;
-    for (int i = lane; i < bytes - middle; i += team) {
-        const int at = i < head ? i : i + middle;
-        to[at] = __ldg(from + at);
-    }
+    /* The ends are under 64 bytes. All their loads come first, since each may cross PCIe. */
+    const int middle = vectors * vector_bytes, ends = bytes - middle;
+    if (lane >= ends)
+        return;
+    unsigned char values[4 * vector_bytes / least_team];
+#pragma unroll
+    for (int k = 0, i = lane; k < int{sizeof values}; k++, i += team)
+        values[k] = i < ends ? __ldg(from + (i < head ? i : i + middle)) : 0;
+#pragma unroll
+    for (int k = 0, i = lane; k < int{sizeof values}; k++, i += team)
+        if (i < ends)
+            to[i < head ? i : i + middle] = values[k];
 }

@@ -1,7 +1,7 @@
-/* Writes that queue for the link hold up all of the GPU's other traffic. So in a gentle download a
+/* Writes that queue for PCIe hold up all of the GPU's other traffic. So in a gentle download a
  * warp writes only while it holds one of its block's gates, and keeps that until it has read a word
- * back: the link answers only after the writes before it. The gates bound what is queued, at any
- * speed of the link, while the other warps go on loading.
+ * back: PCIe answers only after the writes before it. The gates bound what is queued, at any
+ * speed of PCIe, while the other warps go on loading.
  *
  * A gate's lowest bit says that it is held. Its other bits mean nothing: they take a loaded word,
  * which makes the warp wait for that load. */

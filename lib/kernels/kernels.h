@@ -9,7 +9,17 @@
 extern "C" {
 #endif
 
-/* What a gentle kernel may ask of the link at once. Zeros let it take the whole GPU. */
+static __host__ __device__ inline size_t size_min(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static __host__ __device__ inline size_t size_divide_up(size_t size, size_t unit)
+{
+    return (size + unit - 1) / unit;
+}
+
+/* What a gentle kernel may ask of PCIe at once. Zeros let it take the whole GPU. */
 struct load {
     size_t in_flight_bytes; /* of its loads */
     size_t queued_bytes;    /* of its writes to the host; 0 if it has none */
@@ -19,21 +29,19 @@ struct load {
  * be, and may read the bytes before it waits. Not even an event between the two holds it back. */
 enum next_start {
     NEXT_AT_END,
-    NEXT_AFTER_FENCE, /* writes to host memory can still be under way when a block has ended */
-    NEXT_AT_ONCE,     /* only if the next is one of these kernels */
+    NEXT_AFTER_FENCE,      /* writes can still be under way when a block has ended */
+    NEXT_AFTER_HOST_FENCE, /* the same, if some are to host memory */
+    NEXT_AT_ONCE,          /* only if the next is one of these kernels */
 };
 
 struct launch {
     cudaStream_t stream;
-    bool crosses_link;
     struct load load;
     size_t blocks; /* that a gather/scatter kernel without a load should not exceed; 0 for any */
+    bool crosses_pcie;
     bool overlaps; /* the stream's last work is one of these kernels, which it need not wait for */
     enum next_start next;
 };
-
-/* A kernel that only waits for the one before it. */
-cudaError_t gcp_launch_wait(struct launch launch);
 
 /* Whether the code that this device will run was compiled so that launches may overlap. */
 cudaError_t gcp_kernels_can_overlap(bool *can);
@@ -49,30 +57,42 @@ enum {
     MOVES_AS_ARGUMENTS = 240, /* what fits in a kernel's 4 KiB of parameters */
 };
 
-/* One copy. The table crosses the link too, so the size less one rides in the addresses' top bits:
+/* One copy. The table crosses PCIe too, so the size less one rides in the addresses' top bits:
  * that of a single part in `to` alone. */
-struct move {
+struct __attribute__((aligned(16))) move {
     uint64_t to, from;
 };
 
-static inline struct move move_make(uint64_t to, uint64_t from, uint64_t bytes)
+static inline struct move move_make(const void *to, const void *from, uint64_t bytes)
 {
-    const struct move move = {to | (bytes - 1) << MOVE_ADDRESS_BITS,
-                              from | (bytes - 1) >> MOVE_SIZE_BITS << MOVE_ADDRESS_BITS};
+    const struct move move = {(uintptr_t)to | (bytes - 1) << MOVE_ADDRESS_BITS,
+                              (uintptr_t)from | (bytes - 1) >> MOVE_SIZE_BITS << MOVE_ADDRESS_BITS};
     return move;
 }
 
-/* One side of moves whose rows the kernel looks up. In place of an address, such a move holds an
- * offset into the call's rows laid end to end. */
+/* One side of a call's rows. */
 struct pool {
-    uint64_t base; /* 0 if this side's moves hold addresses */
-    uint64_t pitch, rows;
-    const void *indices; /* in device memory; null stands for 0, 1, 2, ... */
+    char *base;
+    uint64_t rows, pitch;
+    const void *indices; /* null stands for 0, 1, 2, ... */
     bool wide;           /* whether they have 64 bits */
+    bool on_device;
 };
 
+/* A negative index comes out larger than any pool. */
+static __host__ __device__ inline uint64_t index_at(const struct pool *pool, uint64_t i)
+{
+    if (!pool->indices)
+        return i;
+    return (uint64_t)(pool->wide ? ((const int64_t *)pool->indices)[i]
+                                 : ((const int32_t *)pool->indices)[i]);
+}
+
+/* The kernel looks up the rows of each side that has a pool here. In place of an address, a move
+ * then holds one as if the rows lay in order from `base` on, a byte apart so that none are joined.
+ */
 struct lookup {
-    struct pool to, from;
+    struct pool pools[2]; /* of `to` and of `from` */
     uint64_t row_bytes;
     unsigned *left_out; /* set to 1 for an index out of range */
 
@@ -107,7 +127,8 @@ cudaError_t gcp_launch_repeat_check(const struct pool *pool, size_t count, unsig
 enum { MOST_SPANS = 32 };
 
 struct strided {
-    uint64_t start, pitch, slice_pitch;
+    char *start;
+    uint64_t pitch, slice_pitch;
 };
 
 /* Units `first` to `first + count` of a box, in the order of its rows. */
@@ -118,6 +139,7 @@ struct span {
     uint64_t unit_bytes; /* 1, 2, 4, 8 or 16: all addresses are multiples of it */
 };
 
+/* With none, it only waits for the kernel before it. */
 cudaError_t gcp_launch_spans(const struct span *spans, size_t count, struct launch launch);
 
 #ifdef __cplusplus

@@ -2,13 +2,11 @@
 
 #include <cstring>
 
-constexpr unsigned least_team = LINE_BYTES / vector_bytes;
 constexpr unsigned thread_bytes = loads_in_flight * vector_bytes;
-
 constexpr unsigned block_warps = gentle_threads / warp_threads;
 
-/* A block fetches a batch of moves in one access, best of whole lines. */
-constexpr unsigned moves_a_line = LINE_BYTES / sizeof(move), largest_batch = 512;
+/* A block fetches a batch of moves in one access. */
+constexpr unsigned largest_batch = 512;
 
 /* Arguments cost a launch time by their size, so there are two sizes. */
 constexpr unsigned few_moves = 16;
@@ -27,10 +25,12 @@ struct Grid {
 /* False for an index out of range. */
 static __device__ bool look_up(const pool &side, uint64_t row_bytes, uint64_t &address)
 {
-    if (!side.base)
+    const auto base = reinterpret_cast<uint64_t>(side.base);
+    if (!base)
         return true;
-    const uint64_t row = address / row_bytes, index = index_at(side, row);
-    address = side.base + index * side.pitch + (address - row * row_bytes);
+    const uint64_t offset = address - base, row = offset / (row_bytes + 1);
+    const uint64_t index = index_at(&side, row);
+    address = base + index * side.pitch + (offset - row * (row_bytes + 1));
     return index < side.rows;
 }
 
@@ -38,7 +38,7 @@ struct Copy {
     uint64_t to, from, bytes;
 };
 
-static __device__ Copy unpack(const move &packed)
+static __device__ Copy unpack(const move packed)
 {
     constexpr uint64_t address = (uint64_t{1} << MOVE_ADDRESS_BITS) - 1;
     return {packed.to & address, packed.from & address,
@@ -46,15 +46,11 @@ static __device__ Copy unpack(const move &packed)
                 1};
 }
 
-static __device__ move read_move(const move *place)
+static __device__ Copy whole_row(size_t row, const lookup &rows)
 {
-    const uint4 words = *reinterpret_cast<const uint4 *>(place);
-    return {uint64_t{words.y} << 32 | words.x, uint64_t{words.w} << 32 | words.z};
-}
-
-static __device__ Copy whole_row(size_t row, uint64_t bytes)
-{
-    return {row * bytes, row * bytes, bytes};
+    const uint64_t offset = row * (rows.row_bytes + 1);
+    return {reinterpret_cast<uint64_t>(rows.pools[0].base) + offset,
+            reinterpret_cast<uint64_t>(rows.pools[1].base) + offset, rows.row_bytes};
 }
 
 /* It is empty beyond the end of a move that is shorter than others. */
@@ -62,13 +58,13 @@ static __device__ Copy part_of(const Copy &whole, size_t part)
 {
     const size_t at = part * PART_BYTES;
     return {whole.to + at, whole.from + at,
-            at < whole.bytes ? least(whole.bytes - at, PART_BYTES) : 0};
+            at < whole.bytes ? size_min(whole.bytes - at, PART_BYTES) : 0};
 }
 
 static __device__ Copy resolve(Copy copy, const lookup &rows)
 {
-    if (!look_up(rows.to, rows.row_bytes, copy.to) ||
-        !look_up(rows.from, rows.row_bytes, copy.from)) {
+    if (!look_up(rows.pools[0], rows.row_bytes, copy.to) ||
+        !look_up(rows.pools[1], rows.row_bytes, copy.from)) {
         *rows.left_out = 1;
         copy.from = copy.to + rows.final_offset;
         copy.bytes = rows.final_offset ? copy.bytes : 0;
@@ -99,12 +95,12 @@ static __global__ void __launch_bounds__(gentle_threads)
 
     const size_t count = work.count * work.parts, step = size_t{gridDim.x} * batch;
     for (size_t first = size_t{blockIdx.x} * batch; first < count; first += step) {
-        const size_t mine = least(count - first, batch);
+        const size_t mine = size_min(count - first, batch);
         if (threadIdx.x < mine) {
             const size_t part = first + threadIdx.x, i = work.parts > 1 ? part / work.parts : part;
-            const Copy whole = work.source == MOVES_IN_TABLE ? unpack(read_move(work.list + i))
+            const Copy whole = work.source == MOVES_IN_TABLE ? unpack(work.list[i])
                                : work.source == MOVES_COPIED ? unpack(arguments.list[i])
-                                                             : whole_row(i, work.lookup.row_bytes);
+                                                             : whole_row(i, work.lookup);
             copies[threadIdx.x] = resolve(
                 work.parts > 1 ? part_of(whole, part - i * work.parts) : whole, work.lookup);
         }
@@ -115,9 +111,8 @@ static __global__ void __launch_bounds__(gentle_threads)
         const unsigned within_warp = threadIdx.x % warp_threads / team;
         for (unsigned turn = threadIdx.x / team - within_warp; turn < mine;) {
             const unsigned k = turn + within_warp;
-            if (k < mine)
-                copy_bytes(pointer_to<unsigned char>(copies[k].to),
-                           pointer_to<const unsigned char>(copies[k].from),
+            if (k < mine) // NOLINTNEXTLINE(performance-no-int-to-ptr): a move holds numbers
+                copy_bytes((unsigned char *)copies[k].to, (const unsigned char *)copies[k].from,
                            static_cast<int>(copies[k].bytes), work.reads_host,
                            static_cast<int>(threadIdx.x % team), static_cast<int>(team), gate);
             if (gate) /* lanes that waited at it would else fall behind for good */
@@ -143,43 +138,42 @@ static unsigned team_for(size_t count, size_t bytes, unsigned most)
 /* For `count` parts of `bytes` in all. */
 static Grid soonest_grid(size_t count, size_t bytes, size_t blocks)
 {
-    /* Enough to fill any GPU; only beyond that does a team take several parts. */
-    constexpr size_t ample_blocks = 1024;
-
     const unsigned team = team_for(count, bytes, block_threads);
     unsigned batch = block_threads / team;
-    while (batch < moves_a_line && count / batch >= 2 * ample_blocks)
-        batch *= 2;
     while (blocks && batch < block_threads && count > blocks * batch)
         batch += block_threads / team;
-    return {least(parts(count, batch), most_blocks), block_threads, batch, team, 0};
+    return {size_min(size_divide_up(count, batch), most_blocks), block_threads, batch, team, 0};
 }
 
 /* What a team has in flight on average: a part's last round of loads is seldom full. */
 static size_t round_bytes(size_t part_bytes, unsigned team)
 {
-    return parts(part_bytes, parts(part_bytes, size_t{team} * thread_bytes));
+    return size_divide_up(part_bytes, size_divide_up(part_bytes, size_t{team} * thread_bytes));
 }
 
-/* What holds other kernels up is the traffic queued for the link, more than the multiprocessors
+/* What holds other kernels up is the traffic queued for PCIe, more than the SMs
  * taken. So a few blocks keep just the load in flight, but tiny parts get at most twice as many as
  * full ones. Behind gates a download can load as much as an upload, and yet queue less. */
 static Grid gentle_grid(size_t count, size_t bytes, const load &allowed)
 {
-    const size_t part_bytes = parts(bytes, count);
+    const size_t part_bytes = size_divide_up(bytes, count);
     unsigned team = team_for(count, bytes, warp_threads);
     const size_t block_bytes = gentle_threads / team * round_bytes(part_bytes, team);
-    size_t blocks = least(parts(allowed.in_flight_bytes, block_bytes),
-                          2 * parts(allowed.in_flight_bytes, gentle_block_bytes));
+    size_t blocks = size_min(size_divide_up(allowed.in_flight_bytes, block_bytes),
+                             2 * size_divide_up(allowed.in_flight_bytes, gentle_block_bytes));
     while (team < block_threads && count * team < blocks * gentle_threads)
         team *= 2;
-    blocks = least(blocks, parts(count * team, gentle_threads));
+    blocks = size_min(blocks, size_divide_up(count * team, gentle_threads));
 
-    const size_t batches = blocks * parts(count, blocks * largest_batch);
-    const size_t warp_bytes = parts(round_bytes(part_bytes, team) * warp_threads, team);
-    const size_t gates = least(parts(allowed.queued_bytes, blocks * warp_bytes), block_warps);
-    return {blocks, gentle_threads, static_cast<unsigned>(parts(count, batches)), team,
-            static_cast<unsigned>(gates)};
+    const size_t batches = blocks * size_divide_up(count, blocks * largest_batch);
+
+    /* Full rounds hold a gate for longer than the last, so they count for more. */
+    const size_t round =
+        (round_bytes(part_bytes, team) + size_min(part_bytes, size_t{team} * thread_bytes)) / 2;
+    const size_t gate_bytes = blocks * size_divide_up(round * warp_threads, team);
+    const size_t gates = size_divide_up(2 * allowed.queued_bytes, gate_bytes) / 2;
+    return {blocks, gentle_threads, static_cast<unsigned>(size_divide_up(count, batches)), team,
+            static_cast<unsigned>(size_min(gates, block_warps))};
 }
 
 template <unsigned capacity>
@@ -204,16 +198,6 @@ cudaError_t gcp_launch_moves(const moves *moves, launch launch)
     if (moves->source == MOVES_COPIED && moves->count > few_moves)
         return launch_with<MOVES_AS_ARGUMENTS>(*moves, launch);
     return launch_with<few_moves>(*moves, launch);
-}
-
-static __global__ void gpucopy_wait()
-{
-    await_previous_kernel();
-}
-
-cudaError_t gcp_launch_wait(launch launch)
-{
-    return queue_kernel(gpucopy_wait, 1, 1, launch);
 }
 
 cudaError_t gcp_kernels_can_overlap(bool *can)

@@ -3,8 +3,8 @@
 /* Arguments cost a launch time by their size, so there are two sizes. */
 constexpr unsigned few_spans = 6;
 
-/* More would only queue for the link, and in no useful order. */
-constexpr size_t link_blocks = 64;
+/* More would only queue for PCIe, and in no useful order. */
+constexpr size_t pcie_blocks = 64;
 
 /* A tile is what a block copies in one round of loads. */
 template <unsigned capacity>
@@ -19,7 +19,7 @@ static __device__ void copy_tile(const span &box, size_t tile)
 {
     const size_t first = tile * blockDim.x * loads_in_flight + threadIdx.x;
     Unit units[loads_in_flight] = {};
-    uint64_t places[loads_in_flight] = {};
+    char *places[loads_in_flight] = {};
 #pragma unroll
     for (unsigned k = 0; k < loads_in_flight; k++) {
         const size_t i = first + size_t{k} * blockDim.x;
@@ -27,14 +27,14 @@ static __device__ void copy_tile(const span &box, size_t tile)
             continue;
         const size_t row = (box.first + i) / box.width, z = row / box.height;
         const size_t x = (box.first + i - row * box.width) * sizeof(Unit), y = row - z * box.height;
-        units[k] = __ldg(pointer_to<const Unit>(box.from.start + z * box.from.slice_pitch +
-                                                y * box.from.pitch + x));
+        units[k] = __ldg(reinterpret_cast<const Unit *>(box.from.start + z * box.from.slice_pitch +
+                                                        y * box.from.pitch + x));
         places[k] = box.to.start + z * box.to.slice_pitch + y * box.to.pitch + x;
     }
 #pragma unroll
     for (unsigned k = 0; k < loads_in_flight; k++)
         if (places[k])
-            *pointer_to<Unit>(places[k]) = units[k];
+            *reinterpret_cast<Unit *>(places[k]) = units[k];
 }
 
 template <unsigned capacity>
@@ -65,8 +65,6 @@ static __global__ void __launch_bounds__(gentle_threads)
 template <unsigned capacity>
 static cudaError_t launch_with(const span *spans, size_t count, const launch &how)
 {
-    if (!count)
-        return cudaSuccess;
     /* It has no gates, so all that it has loaded may be queued. */
     const size_t load = how.load.queued_bytes ? how.load.queued_bytes : how.load.in_flight_bytes;
     const unsigned threads = load ? gentle_threads : block_threads;
@@ -74,17 +72,18 @@ static cudaError_t launch_with(const span *spans, size_t count, const launch &ho
     size_t units = 0, bytes = 0;
     for (size_t i = 0; i < count; i++) {
         work.spans[i] = spans[i];
-        work.end_tiles[i] = work.tiles += parts(spans[i].count, size_t{threads} * loads_in_flight);
+        work.end_tiles[i] = work.tiles +=
+            size_divide_up(spans[i].count, size_t{threads} * loads_in_flight);
         units += spans[i].count;
         bytes += spans[i].count * spans[i].unit_bytes;
     }
     /* Narrow units need more blocks for as many bytes in flight. */
-    const size_t blocks =
-        load               ? parts(load, gentle_block_bytes) * parts(units * sizeof(uint4), bytes)
-        : how.crosses_link ? link_blocks
-                           : most_blocks;
-    return queue_kernel(gpucopy_spans<capacity>, least(work.tiles, blocks), threads, how, work,
-                        how.next);
+    const size_t blocks = load && bytes ? size_divide_up(load, gentle_block_bytes) *
+                                              size_divide_up(units * sizeof(uint4), bytes)
+                          : how.crosses_pcie ? pcie_blocks
+                                             : most_blocks;
+    return queue_kernel(gpucopy_spans<capacity>, count ? size_min(work.tiles, blocks) : 1, threads,
+                        how, work, how.next);
 }
 
 cudaError_t gcp_launch_spans(const span *spans, size_t count, launch launch)

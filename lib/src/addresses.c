@@ -1,4 +1,5 @@
-#include "addresses.h"
+#include "check.h"
+#include "compat.h"
 
 #include <stdlib.h>
 
@@ -16,40 +17,34 @@ cudaError_t gpucopy_memory_of(const void *address, enum gpucopy_memory *memory, 
     return cudaSuccess;
 }
 
-static cudaError_t search_nodes(const cudaGraphNode_t *nodes, size_t count, uintptr_t address,
-                                struct allocation *found)
+static cudaError_t search_node(cudaGraphNode_t node, uintptr_t address, struct allocation *found)
 {
-    for (size_t i = 0; i < count; i++) {
-        enum cudaGraphNodeType type;
-        struct cudaMemAllocNodeParams node;
-        TRY(cudaGraphNodeGetType(nodes[i], &type));
-        if (type != cudaGraphNodeTypeMemAlloc)
-            continue;
-        TRY(cudaGraphMemAllocNodeGetParams(nodes[i], &node));
-        const uintptr_t start = (uintptr_t)node.dptr, end = start + node.bytesize;
-        if (address >= start && address < end)
-            *found = (struct allocation){
-                start, end, GPUCOPY_DEVICE, node.poolProps.location.id, start, end, true};
-    }
+    enum cudaGraphNodeType type;
+    struct cudaMemAllocNodeParams made = {0};
+    TRY(cudaGraphNodeGetType(node, &type));
+    if (type == cudaGraphNodeTypeMemAlloc)
+        TRY(cudaGraphMemAllocNodeGetParams(node, &made));
+    const uintptr_t start = (uintptr_t)made.dptr, end = start + made.bytesize;
+    if (address >= start && address < end)
+        *found = (struct allocation){start, end, GPUCOPY_DEVICE,   made.poolProps.location.id,
+                                     start, end, .reachable = true};
     return cudaSuccess;
 }
 
 /* What cudaMallocAsync gives during a capture is known only to the graph until that runs. */
-static cudaError_t search_graph(const struct call *call, uintptr_t address,
-                                struct allocation *found)
+static cudaError_t search_graph(cudaStream_t stream, uintptr_t address, struct allocation *found)
 {
     cudaGraph_t graph;
     size_t count;
-    TRY(gcp_call_graph(call, &graph));
+    TRY(compat_captured_graph(stream, &graph));
     TRY(cudaGraphGetNodes(graph, NULL, &count));
     if (!count)
         return cudaSuccess;
     cudaGraphNode_t *nodes = calloc(count, sizeof *nodes);
-    if (!nodes)
-        return cudaErrorMemoryAllocation;
-    cudaError_t status = cudaGraphGetNodes(graph, nodes, &count);
-    if (!status)
-        status = search_nodes(nodes, count, address, found);
+    cudaError_t status =
+        nodes ? cudaGraphGetNodes(graph, nodes, &count) : cudaErrorMemoryAllocation;
+    for (size_t i = 0; !status && i < count; i++)
+        status = search_node(nodes[i], address, found);
     free(nodes);
     return status;
 }
@@ -88,14 +83,17 @@ cudaError_t gcp_query_address(const struct call *call, uintptr_t address,
         .read_only = !managed && access == CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READ,
     };
     return !type && expected == GPUCOPY_DEVICE && call->facts.capturing
-               ? search_graph(call, address, found)
+               ? search_graph(call->stream, address, found)
                : cudaSuccess;
 }
 
-cudaError_t gcp_locate(const struct call *call, const void *address, enum gpucopy_memory expected,
-                       struct allocation *found)
+cudaError_t gcp_room_at(struct call *call, enum side side, const void *start, size_t *room)
 {
-    const uintptr_t at = (uintptr_t)address;
-    return at >= found->start && at < found->end ? cudaSuccess
-                                                 : gcp_query_address(call, at, expected, found);
+    struct allocation *found = &call->latest[side];
+    const uintptr_t at = (uintptr_t)start;
+    if (at && (at < found->start || at >= found->end))
+        TRY(gcp_query_address(call, at, memory_on(call, side), found));
+    *room = !at ? 0 : found->memory == GPUCOPY_PAGEABLE ? SIZE_MAX : found->end - at;
+    call->pinned_as_pageable |= at && found->memory != memory_on(call, side);
+    return cudaSuccess;
 }

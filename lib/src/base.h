@@ -2,9 +2,9 @@
  * since a static library's are seen by the program that links it. */
 #pragma once
 
+#include "kernels.h"
+
 #include <gpucopy.h>
-#include <stdbool.h>
-#include <stdint.h>
 
 #define KIB ((size_t)1024)
 #define MIB (KIB * KIB)
@@ -16,24 +16,48 @@
             return tried;                                                                          \
     } while (0)
 
-static inline size_t size_min(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 static inline size_t size_max(size_t a, size_t b)
 {
     return a > b ? a : b;
 }
 
-static inline size_t size_divide_up(size_t size, size_t unit)
+static inline size_t size_clamp(size_t size, size_t least, size_t most)
 {
-    return (size + unit - 1) / unit;
+    return size_min(size_max(size, least), most);
+}
+
+/* For the sizes in which 0 stands for a default. */
+static inline size_t size_or(size_t size, size_t otherwise)
+{
+    return size ? size : otherwise;
+}
+
+/* a * b + c, or SIZE_MAX if that overflows. */
+static inline size_t size_multiply_add(size_t a, size_t b, size_t c)
+{
+    return __builtin_mul_overflow(a, b, &a) || __builtin_add_overflow(a, c, &a) ? SIZE_MAX : a;
+}
+
+static inline size_t size_round_down(size_t size, size_t unit)
+{
+    return size - size % unit;
 }
 
 static inline size_t size_round_up(size_t size, size_t unit)
 {
     return size_divide_up(size, unit) * unit;
+}
+
+enum side { TO, FROM };
+
+static inline char *start_on(struct gpucopy_piece piece, enum side side)
+{
+    return side == TO ? piece.to : (char *)piece.from;
+}
+
+static inline bool touch(struct gpucopy_piece piece, struct gpucopy_piece next, enum side side)
+{
+    return (uintptr_t)start_on(piece, side) + piece.bytes == (uintptr_t)start_on(next, side);
 }
 
 static inline bool route_is_within_host(struct gpucopy_route route)
@@ -64,11 +88,11 @@ static inline bool is_legacy_stream(cudaStream_t stream)
 }
 
 /* Leaves `*event` null if it fails. */
-static inline cudaError_t ensure_event(cudaEvent_t *event)
+static inline cudaError_t ensure_event(cudaEvent_t *event, unsigned flags)
 {
     cudaEvent_t made = *event;
     if (!made)
-        TRY(cudaEventCreateWithFlags(&made, cudaEventDisableTiming));
+        TRY(cudaEventCreateWithFlags(&made, flags));
     *event = made;
     return cudaSuccess;
 }
@@ -78,11 +102,20 @@ static inline cudaError_t destroy_event(cudaEvent_t event)
     return event ? cudaEventDestroy(event) : cudaSuccess;
 }
 
-/* Makes `later` wait for the work that is on `earlier` now. */
+/* For the answer of cudaEventQuery or cudaStreamQuery. */
+static inline cudaError_t has_ended(cudaError_t answer, bool *ended)
+{
+    *ended = answer == cudaSuccess;
+    return answer == cudaErrorNotReady ? cudaSuccess : answer;
+}
+
+/* Makes `later` wait for the work that is on `earlier` now. If it cannot, the host waits. */
 static inline cudaError_t order_streams(cudaStream_t earlier, cudaStream_t later, cudaEvent_t event)
 {
-    TRY(cudaEventRecord(event, earlier));
-    return cudaStreamWaitEvent(later, event, 0);
+    cudaError_t status = cudaEventRecord(event, earlier);
+    if (status || (status = cudaStreamWaitEvent(later, event, 0)))
+        cudaStreamSynchronize(earlier);
+    return status;
 }
 
 /* For clean-up, which goes on after an error. */

@@ -1,131 +1,117 @@
 #include "call.h"
 
-/* Since these versions CUDA has had edges that let a graph's kernels overlap, and the batch call.
- */
+#include <stdarg.h>
+#include <stdio.h>
+
+/* CUDA has had edges that let a graph's kernels overlap, and cudaMemcpyBatchAsync, since these. */
 enum { OVERLAP_IN_GRAPHS_VERSION = 12030, BATCH_VERSION = 12080 };
 
-static cudaError_t check_method(struct call *call)
+cudaError_t gcp_refuse(struct gpucopy *copier, cudaError_t error, const char *format, ...)
 {
-    if (call->facts.options->method == GPUCOPY_KERNEL && !route_is_direct(call->facts.route))
-        return gcp_refuse(
-            call->copier, cudaErrorNotSupported,
-            "the kernel copies only between device memory and pinned or device memory");
-    if (call->facts.options->method == GPUCOPY_STAGED && route_is_within_device(call->facts.route))
-        return gcp_refuse(call->copier, cudaErrorNotSupported,
-                          "a copy within the device cannot be staged");
-    return cudaSuccess;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(copier->explanation, sizeof copier->explanation, format, arguments);
+    va_end(arguments);
+    return error;
 }
 
-static cudaError_t check_capture(struct call *call)
+cudaError_t gcp_call_enter(struct call *call)
 {
+    call->capture_mode = cudaStreamCaptureModeRelaxed;
+    TRY(cudaThreadExchangeStreamCaptureMode(&call->capture_mode));
+    call->relaxed = true;
+    TRY(cudaGetDevice(&call->device));
+    call->moved = call->device != call->copier->device;
+    return call->moved ? cudaSetDevice(call->copier->device) : cudaSuccess;
+}
+
+cudaError_t gcp_call_leave(struct call *call)
+{
+    const cudaError_t status = call->moved ? cudaSetDevice(call->device) : cudaSuccess;
+    if (!call->relaxed)
+        return status;
+    return first_error(status, cudaThreadExchangeStreamCaptureMode(&call->capture_mode));
+}
+
+static cudaError_t check_route(struct call *call)
+{
+    const struct gpucopy_route route = call->facts.route;
+    const enum gpucopy_method method = call->facts.options->method;
+    if ((unsigned)route.to > GPUCOPY_DEVICE || (unsigned)route.from > GPUCOPY_DEVICE)
+        return MISTAKE(call, "the route names no kind of memory");
+
     enum cudaStreamCaptureStatus capture;
     TRY(cudaStreamIsCapturing(call->stream, &capture));
     if (capture == cudaStreamCaptureStatusInvalidated)
         return cudaErrorStreamCaptureInvalidated;
     call->facts.capturing = capture == cudaStreamCaptureStatusActive;
-    if (call->facts.capturing &&
-        (!route_is_direct(call->facts.route) || call->facts.options->method == GPUCOPY_STAGED))
+    if (call->facts.capturing && (!route_is_direct(route) || method == GPUCOPY_STAGED))
         return gcp_refuse(call->copier, cudaErrorStreamCaptureUnsupported,
                           "the host takes part in this copy, so it cannot be captured");
+    if (method == GPUCOPY_KERNEL && !route_is_direct(route))
+        return UNSUPPORTED(call, "the kernel copies only between device memory and pinned or "
+                                 "device memory");
+    if (method == GPUCOPY_STAGED && route_is_within_device(route))
+        return UNSUPPORTED(call, "a copy within the device cannot be staged");
     return cudaSuccess;
 }
 
 cudaError_t gcp_call_begin(struct call *call, struct gpucopy *copier, struct gpucopy_route route,
                            cudaStream_t stream)
 {
-    *call =
-        (struct call){copier, stream,
-                      .facts = {&copier->options, route, .legacy_stream = is_legacy_stream(stream),
-                                .has_batches = copier->cuda_version >= BATCH_VERSION,
-                                .avoids_kernels = copier->avoids_kernels},
-                      .kernel_stream = stream};
+    *call = (struct call){copier, stream};
+    if (!copier)
+        return cudaErrorInvalidValue;
+    call->facts = (struct facts){&copier->options, route, .legacy_stream = is_legacy_stream(stream),
+                                 .has_batches = copier->cuda_version >= BATCH_VERSION,
+                                 .avoids_kernels = copier->avoids_kernels};
     copier->method = GPUCOPY_AUTO;
     copier->transfers = 0;
     copier->explanation[0] = '\0';
-    ranges_clear(&copier->known[TO]);
-    ranges_clear(&copier->known[FROM]);
-
-    TRY(gcp_enter(copier, &call->saved));
-    if ((unsigned)route.to > GPUCOPY_DEVICE || (unsigned)route.from > GPUCOPY_DEVICE)
-        return MISTAKE(call, "the route names no kind of memory");
-    TRY(check_capture(call));
-    return check_method(call);
+    for (enum side side = TO; side <= FROM; side++) {
+        copier->known[side].recent = (struct range){0};
+        copier->known[side].count = 0;
+    }
+    TRY(gcp_call_enter(call));
+    return check_route(call);
 }
 
 cudaError_t gcp_call_end(struct call *call, cudaError_t status)
 {
+    if (!call->copier)
+        return status;
     if (call->lets_next_start) /* the kernel that was to follow did not come */
-        status = first_error(status, gcp_launch_wait((struct launch){.stream = call->stream}));
-    status = first_error(status, gcp_call_seal_tables(call));
+        status = first_error(status, gcp_launch_spans(NULL, 0, (struct launch){call->stream}));
+    status = first_error(status, gcp_tables_seal(&call->copier->tables, call->stream));
     status = first_error(status, gcp_call_join(call));
-    status = first_error(status, gcp_leave(&call->saved));
+    status = first_error(status, gcp_call_leave(call));
     if (status && !call->copier->explanation[0])
         gcp_refuse(call->copier, status, "%s", cudaGetErrorString(status));
     return status;
 }
 
-cudaError_t gcp_call_graph(const struct call *call, cudaGraph_t *graph)
-{
-    enum cudaStreamCaptureStatus capture;
-#if CUDART_VERSION >= 13000
-    return cudaStreamGetCaptureInfo(call->stream, &capture, NULL, graph, NULL, NULL, NULL);
-#else
-    return cudaStreamGetCaptureInfo(call->stream, &capture, NULL, graph, NULL, NULL);
-#endif
-}
-
-cudaError_t gcp_call_fork(struct call *call, bool *forked)
-{
-    struct gpucopy *copier = call->copier;
-    struct side_stream *side = is_upload(call) ? &copier->upload_side : &copier->download_side;
-    TRY(gcp_side_fork(side, call->stream, copier->stream_context, forked));
-    if (*forked) {
-        call->forked = side;
-        call->follows_kernel = false;
-    }
-    return cudaSuccess;
-}
-
 cudaError_t gcp_call_join(struct call *call)
 {
-    const struct side_stream *side = call->forked;
-    if (!side)
+    if (!call->forked)
         return cudaSuccess;
-    call->forked = NULL;
-    call->follows_kernel = false;
-    return gcp_side_join(side, call->stream);
-}
-
-void gcp_call_launch_on(struct call *call, cudaStream_t stream)
-{
-    call->kernel_stream = stream;
-    call->follows_kernel = false;
-}
-
-cudaError_t gcp_call_take_table(struct call *call, size_t wanted, struct table **table)
-{
-    struct tables *tables = &call->copier->tables;
-    const uint64_t seals = tables->seals;
-    const cudaError_t status = gcp_tables_take(tables, call->kernel_stream, wanted, table);
-    call->follows_kernel &= tables->seals == seals;
+    call->forked = call->follows_kernel = false;
+    cudaEvent_t event = direction_of(call)->events[LATEST_WORK];
+    cudaError_t status = order_streams(direction_of(call)->stream, call->stream, event);
+    if (call->plan.path == PATH_TWO_HOPS &&
+        (status || (status = cudaEventRecord(event, call->stream))))
+        cudaStreamSynchronize(call->stream);
     return status;
-}
-
-cudaError_t gcp_call_seal_tables(struct call *call)
-{
-    call->follows_kernel = false;
-    return gcp_tables_seal(&call->copier->tables, call->kernel_stream);
 }
 
 cudaError_t gcp_call_launch(struct call *call, enum launch_place place, struct launch *launch)
 {
     struct gpucopy *copier = call->copier;
-    const struct kernel_plan *plan = &call->plan.kernel;
+    *launch = call->plan.kernel.launch;
+    launch->stream = call->stream;
 
     /* Two gentle kernels at once would be twice the load. */
-    const bool gentle = plan->load.in_flight_bytes > 0;
     bool may_overlap =
-        (call->follows_kernel || place == MORE_FOLLOW) && !gentle &&
+        (call->follows_kernel || place == MORE_FOLLOW) && !launch->load.in_flight_bytes &&
         (!call->facts.capturing || copier->cuda_version >= OVERLAP_IN_GRAPHS_VERSION);
     if (may_overlap && copier->can_overlap == UNASKED) {
         TRY(gcp_kernels_can_overlap(&may_overlap));
@@ -133,21 +119,25 @@ cudaError_t gcp_call_launch(struct call *call, enum launch_place place, struct l
     }
     may_overlap &= copier->can_overlap == YES;
     call->lets_next_start = may_overlap && place == MORE_FOLLOW;
-    const bool fences = call->may_write_host && plan->writes_destination;
-    *launch = (struct launch){.stream = call->kernel_stream,
-                              .crosses_link = plan->crosses_link,
-                              .load = plan->load,
-                              .blocks = plan->blocks,
-                              .overlaps = may_overlap && call->follows_kernel,
-                              .next = call->lets_next_start ? NEXT_AT_ONCE
-                                      : fences              ? NEXT_AFTER_FENCE
-                                                            : NEXT_AT_END};
-
+    launch->overlaps = may_overlap && call->follows_kernel;
+    if (call->lets_next_start)
+        launch->next = NEXT_AT_ONCE;
+    else if (launch->next == NEXT_AFTER_FENCE && call->may_write_host)
+        launch->next = NEXT_AFTER_HOST_FENCE;
     call->follows_kernel = true;
     copier->transfers++;
     if (copier->method != GPUCOPY_STAGED)
         copier->method = GPUCOPY_KERNEL;
     return cudaSuccess;
+}
+
+cudaError_t gcp_call_launch_moves(struct call *call, struct moves moves, enum launch_place place)
+{
+    moves.lookup = call->lookup;
+    struct launch launch;
+    TRY(gcp_call_launch(call, place, &launch));
+    moves.reads_host = launch.crosses_pcie && is_upload(call);
+    return gcp_launch_moves(&moves, launch);
 }
 
 void gcp_call_copied(struct call *call, size_t copies)

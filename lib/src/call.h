@@ -4,8 +4,6 @@
 
 #include "handle.h"
 
-enum side { TO, FROM };
-
 struct allocation {
     uintptr_t start, end; /* for virtual memory, of the whole reservation; 0 if it is pageable */
     enum gpucopy_memory memory;
@@ -22,53 +20,51 @@ struct call {
     cudaStream_t stream;
     struct facts facts;
     struct plan plan;
-    struct thread_state saved;
+    struct lookup lookup; /* empty unless the kernel follows an index */
 
     struct allocation latest[2]; /* that each side's pointers were found in */
     bool checked;                /* all of its memory has been */
     bool may_write_host;         /* some destination is pinned or managed */
     bool pinned_as_pageable;     /* the driver was given pinned memory in place of pageable */
+    bool forked;                 /* the side stream has work that its stream must wait for */
 
     /* Only call.c writes these. */
-    struct side_stream *forked; /* has work that the call's stream must wait for; or null */
-    cudaStream_t kernel_stream; /* the call's, or for a while the side stream */
-    bool follows_kernel;        /* its last work is a kernel of this call */
-    bool lets_next_start;       /* the latest kernel lets the next one start at once */
+    bool follows_kernel;  /* its stream's last work is a kernel of this call */
+    bool lets_next_start; /* the latest kernel lets the next one start at once */
+    bool relaxed, moved;  /* the thread's capture mode and device, which were these: */
+    enum cudaStreamCaptureMode capture_mode;
+    int device;
 };
 
-/* End it even if this fails. */
+/* Makes the handle's device current, and keeps the library's allocations and waits from spoiling
+ * captures that are under way on other streams. Leave even if it fails. */
+cudaError_t gcp_call_enter(struct call *call);
+cudaError_t gcp_call_leave(struct call *call);
+
+/* The same for a copy, with all else that each begins and ends with. The end returns `status`, or
+ * else its own. */
 cudaError_t gcp_call_begin(struct call *call, struct gpucopy *copier, struct gpucopy_route route,
                            cudaStream_t stream);
-
-/* Returns `status`, or else its own. */
 cudaError_t gcp_call_end(struct call *call, cudaError_t status);
-
-/* That its stream is capturing. */
-cudaError_t gcp_call_graph(const struct call *call, cudaGraph_t *graph);
-
-/* Sets `forked`, if the side stream can serve the call now. */
-cudaError_t gcp_call_fork(struct call *call, bool *forked);
 
 /* Makes the call's stream wait for the side stream, if it has forked. */
 cudaError_t gcp_call_join(struct call *call);
 
-/* The kernels that follow go to this stream, and wait for all that is on it. No table is open,
- * unless the stream is the same as before. */
-void gcp_call_launch_on(struct call *call, cudaStream_t stream);
-
-/* As in tables.h, for the kernels' stream. */
-cudaError_t gcp_call_take_table(struct call *call, size_t wanted, struct table **table);
-cudaError_t gcp_call_seal_tables(struct call *call);
-
 enum launch_place { MAY_BE_LAST, MORE_FOLLOW };
 
-/* Counts a kernel that is about to be launched, and says how. */
+/* Counts a kernel that is about to be launched, and says how. The second launches one too. */
 cudaError_t gcp_call_launch(struct call *call, enum launch_place place, struct launch *launch);
+cudaError_t gcp_call_launch_moves(struct call *call, struct moves moves, enum launch_place place);
 
-/* Counts the driver's copies. */
+/* Counts the driver's copies, if any. The next kernel waits for the stream's work so far. */
 void gcp_call_copied(struct call *call, size_t copies);
 
+/* Keeps the text for gpucopy_explain, and returns the error. */
+__attribute__((format(printf, 3, 4))) cudaError_t
+gcp_refuse(struct gpucopy *copier, cudaError_t error, const char *format, ...);
+
 #define MISTAKE(call, ...) gcp_refuse((call)->copier, cudaErrorInvalidValue, __VA_ARGS__)
+#define UNSUPPORTED(call, text) gcp_refuse((call)->copier, cudaErrorNotSupported, text)
 
 static inline void call_plan(struct call *call)
 {
@@ -85,7 +81,7 @@ static inline bool is_upload(const struct call *call)
     return route_is_upload(call->facts.route);
 }
 
-/* These two are for a call that crosses the link. */
+/* The rest are for a call that crosses PCIe. */
 static inline enum side host_side(const struct call *call)
 {
     return is_upload(call) ? FROM : TO;
@@ -96,12 +92,12 @@ static inline enum side device_side(const struct call *call)
     return is_upload(call) ? TO : FROM;
 }
 
+static inline struct direction *direction_of(const struct call *call)
+{
+    return is_upload(call) ? &call->copier->uploads : &call->copier->downloads;
+}
+
 static inline struct ring *planned_ring(const struct call *call)
 {
     return call->plan.staged.small_ring ? &call->copier->small_ring : &call->copier->large_ring;
-}
-
-static inline struct device_buffer *planned_buffer(const struct call *call)
-{
-    return is_upload(call) ? &call->copier->upload_buffer : &call->copier->download_buffer;
 }

@@ -17,15 +17,74 @@ struct request {
     enum gpucopy_memory expected;
     bool written;
     bool in_parts; /* host memory may go on beyond the part that is registered at its start */
-    struct label label;
+    const char *name, *item;
+    size_t number;
 };
+
+/* ---- What the call knows already ---- */
+
+/* How many start at the address or before it. It does not branch, since lists jump about. */
+static size_t count_up_to(const struct ranges *ranges, uintptr_t address)
+{
+    if (!ranges->count)
+        return 0;
+    size_t first = 0;
+    for (size_t rest = ranges->count; rest > 1; rest -= rest / 2)
+        first += ranges->sorted[first + rest / 2].start <= address ? rest / 2 : 0;
+    return first + (ranges->sorted[first].start <= address);
+}
+
+static bool range_holds(const struct range *range, uintptr_t start, size_t bytes)
+{
+    return start >= range->start && start < range->end && bytes <= range->end - start;
+}
+
+/* Whether one range holds all of the bytes. That becomes the recent one. */
+static bool is_known(struct ranges *ranges, uintptr_t start, size_t bytes)
+{
+    if (range_holds(&ranges->recent, start, bytes))
+        return true;
+    const size_t before = count_up_to(ranges, start);
+    if (!before || !range_holds(&ranges->sorted[before - 1], start, bytes))
+        return false;
+    ranges->recent = ranges->sorted[before - 1];
+    return true;
+}
+
+static bool join(struct range *range, const struct range *other)
+{
+    if (other->allocation != range->allocation || other->end < range->start ||
+        other->start > range->end)
+        return false;
+    range->start = size_min(range->start, other->start);
+    range->end = size_max(range->end, other->end);
+    return true;
+}
+
+/* It becomes the recent one, and is kept beyond that if there is room. */
+static void remember(struct ranges *ranges, struct range range)
+{
+    struct range *sorted = ranges->sorted;
+    size_t first = count_up_to(ranges, range.start), end = first;
+    while (first > 0 && join(&range, &sorted[first - 1]))
+        first--;
+    while (end < ranges->count && join(&range, &sorted[end]))
+        end++;
+    ranges->recent = range;
+    if (first == end && ranges->count == MOST_RANGES)
+        return;
+    memmove(&sorted[first + 1], &sorted[end], (ranges->count - end) * sizeof *sorted);
+    sorted[first] = range;
+    ranges->count += 1 - (end - first);
+}
+
+/* ---- Asking CUDA ---- */
 
 static cudaError_t refuse(struct call *call, const struct request *request, const char *fault)
 {
-    const struct label *label = &request->label;
-    if (!label->item)
-        return MISTAKE(call, "`%s` %s", label->member, fault);
-    return MISTAKE(call, "%s %zu: `%s` %s", label->item, label->number, label->member, fault);
+    if (!request->item)
+        return MISTAKE(call, "`%s` %s", request->name, fault);
+    return MISTAKE(call, "%s %zu: `%s` %s", request->item, request->number, request->name, fault);
 }
 
 static cudaError_t check_kind(struct call *call, const struct request *request,
@@ -53,6 +112,8 @@ static cudaError_t check_kind(struct call *call, const struct request *request,
         return refuse(call, request, "is mapped without access for the device");
     if (request->written && found->read_only)
         return refuse(call, request, "is mapped read-only");
+    if (!found->reachable && call->facts.options->method == GPUCOPY_KERNEL)
+        return UNSUPPORTED(call, "a kernel cannot reach this pinned memory at the host's address");
     call->facts.unreachable |= !found->reachable;
     call->may_write_host |= request->written && found->device < 0;
     return cudaSuccess;
@@ -109,48 +170,30 @@ static cudaError_t examine(struct call *call, const struct request *request,
     return follow_mappings(call, request, found, sound);
 }
 
-static inline bool is_known(struct call *call, enum side side, const void *start, size_t bytes)
+cudaError_t gcp_check_range(struct call *call, enum side side, const void *start, size_t bytes,
+                            const char *item, size_t number)
 {
     struct ranges *known = &call->copier->known[side];
-    return range_holds(&known->recent, (uintptr_t)start, bytes) ||
-           gcp_ranges_find(known, (uintptr_t)start, bytes);
-}
-
-static cudaError_t learn(struct call *call, enum side side, const void *start, size_t bytes,
-                         bool in_parts, struct label label)
-{
-    const struct request request = {(uintptr_t)start,
-                                    bytes,
-                                    memory_on(call, side),
-                                    side == TO,
-                                    in_parts || call->facts.options->in_bounds,
-                                    label};
+    const uintptr_t at = (uintptr_t)start;
+    if (is_known(known, at, bytes))
+        return cudaSuccess;
+    const char *name = side == TO ? "to" : "from";
+    const bool in_parts = !item || call->facts.options->in_bounds;
+    const struct request request = {at,   bytes, memory_on(call, side), side == TO, in_parts, name,
+                                    item, number};
     struct range sound = {0};
     TRY(examine(call, &request, &call->latest[side], &sound));
     if (sound.end - sound.start > bytes) /* else no other piece is likely to lie in it */
-        gcp_ranges_add(&call->copier->known[side], sound);
+        remember(known, sound);
     return cudaSuccess;
 }
 
-cudaError_t gcp_check_range(struct call *call, enum side side, const void *start, size_t bytes,
-                            struct label label)
-{
-    return is_known(call, side, start, bytes) ? cudaSuccess
-                                              : learn(call, side, start, bytes, false, label);
-}
-
-cudaError_t gcp_check_pool(struct call *call, enum side side, const void *start, size_t bytes,
-                           struct label label)
-{
-    return learn(call, side, start, bytes, true, label);
-}
-
 cudaError_t gcp_check_list(struct call *call, bool on_device, const void *start, size_t bytes,
-                           struct label label)
+                           const char *name)
 {
     const struct request request = {(uintptr_t)start, bytes,
                                     on_device ? GPUCOPY_DEVICE : GPUCOPY_PAGEABLE, .in_parts = true,
-                                    .label = label};
+                                    .name = name};
     struct allocation found;
     struct range sound;
     return examine(call, &request, &found, &sound);
@@ -168,27 +211,32 @@ static bool lie_within(struct bounds bounds, const struct gpucopy_piece *pieces,
     return bounds_were_kept(bits);
 }
 
-static cudaError_t check_each(struct call *call, const struct gpucopy_piece *pieces, size_t first,
-                              size_t end)
-{
-    for (size_t i = first; i < end; i++) {
-        const struct gpucopy_piece *piece = &pieces[i];
-        if (piece->bytes && !is_known(call, TO, piece->to, piece->bytes))
-            TRY(learn(call, TO, piece->to, piece->bytes, false, (struct label){"piece", i, "to"}));
-        if (piece->bytes && !is_known(call, FROM, piece->from, piece->bytes))
-            TRY(learn(call, FROM, piece->from, piece->bytes, false,
-                      (struct label){"piece", i, "from"}));
-    }
-    return cudaSuccess;
-}
-
 cudaError_t gcp_check_pieces(struct call *call, const struct gpucopy_piece *pieces, size_t first,
                              size_t end)
 {
     for (size_t count; first < end && !call->checked; first += count) {
         count = size_min(end - first, PIECES_A_BLOCK);
-        if (!lie_within(recent_bounds(call->copier->known), &pieces[first], count))
-            TRY(check_each(call, pieces, first, first + count));
+        if (lie_within(recent_bounds(call->copier->known), &pieces[first], count))
+            continue;
+        for (size_t i = first; i < first + count; i++)
+            for (enum side side = TO; side <= FROM && pieces[i].bytes; side++)
+                TRY(gcp_check_range(call, side, start_on(pieces[i], side), pieces[i].bytes, "piece",
+                                    i));
     }
     return cudaSuccess;
+}
+
+cudaError_t gcp_check_box(struct call *call, const struct gpucopy_box *given, size_t number)
+{
+    if (!given->width || !given->height || !given->depth)
+        return cudaSuccess;
+    const struct box box = gcp_box_fill_in(given);
+    const size_t slice_bytes = size_multiply_add(box.width, box.height, 0);
+    if (size_multiply_add(slice_bytes, box.depth, 0) >> MOVE_ADDRESS_BITS)
+        return MISTAKE(call, "box %zu: its size overflows", number);
+    if ((box.height > 1 && box.sides[TO].pitch < box.width) ||
+        (box.depth > 1 && box.sides[TO].slice_pitch < box.width))
+        return MISTAKE(call, "box %zu: a pitch of `to` is less than the width", number);
+    TRY(gcp_check_range(call, TO, given->to, gcp_box_extent(&box, TO), "box", number));
+    return gcp_check_range(call, FROM, given->from, gcp_box_extent(&box, FROM), "box", number);
 }

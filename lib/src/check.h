@@ -1,28 +1,33 @@
-/* Checks that a call's memory is of the route's kind, and that no copy leaves its allocation. */
+/* What CUDA knows about a call's addresses, and the checks that rest on that: the memory is of the
+ * route's kind, and no copy leaves its allocation. */
 #pragma once
 
-#include "addresses.h"
+#include "call.h"
+#include "list.h"
 
-/* What an explanation calls a range: "piece 7: `from`". */
-struct label {
-    const char *item; /* null if the call has only one */
-    size_t number;
-    const char *member;
-};
+/* ---- addresses.c ---- */
 
-/* The bytes of one copy. */
+/* Asks the driver, which takes 0.1 to 0.2 us. */
+cudaError_t gcp_query_address(const struct call *call, uintptr_t address,
+                              enum gpucopy_memory expected, struct allocation *found);
+
+/* The bytes from `start`, which has been checked or is null, to the end of its allocation. The
+ * driver refuses a copy over two. */
+cudaError_t gcp_room_at(struct call *call, enum side side, const void *start, size_t *room);
+
+/* ---- check.c ---- */
+
+/* One side of a copy, which an explanation calls "piece 7: `from`" by its `item` and `number`.
+ * Without an item it is a pool of rows, which unlike a copy may be registered in several parts. */
 cudaError_t gcp_check_range(struct call *call, enum side side, const void *start, size_t bytes,
-                            struct label label);
-
-/* A pool of rows. Unlike one copy, it may be registered in several parts. */
-cudaError_t gcp_check_pool(struct call *call, enum side side, const void *start, size_t bytes,
-                           struct label label);
+                            const char *item, size_t number);
 
 /* A list of indices, in device memory or in any host memory. */
 cudaError_t gcp_check_list(struct call *call, bool on_device, const void *start, size_t bytes,
-                           struct label label);
+                           const char *name);
 
-/* Pieces `first` to `end` of a list, unless the whole call has been checked. The pointers of an
- * empty piece are ignored. */
+/* Pieces `first` to `end` of a list, unless the whole call has been checked; and a box, with its
+ * arithmetic. The pointers of an empty one are ignored. */
 cudaError_t gcp_check_pieces(struct call *call, const struct gpucopy_piece *pieces, size_t first,
                              size_t end);
+cudaError_t gcp_check_box(struct call *call, const struct gpucopy_box *given, size_t number);

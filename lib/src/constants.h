@@ -1,35 +1,37 @@
 /* Every constant that the planner uses: CONSTANT(name, default, most). Any value from 1 to `most`
  * gives the right bytes, and tuning text can set each by its name. The defaults were measured on
- * an H200. */
+ * an H200. "The engine" is the GPU's copy engine (DMA). */
+
+/* ---- Options that tuning text can set too: see gpucopy.h ---- */
+
+CONSTANT(threads, 0, 1024) /* 0 until a call needs them: finding the default reads files */
+CONSTANT(device_bytes, 64 * MIB, ANY_SIZE)
+CONSTANT(no_managed, 0, ANY_SIZE)
 
 /* ---- Copy engine or kernel ---- */
 
-/* Runs this long cross the link by the engine, which is 7% faster but pauses at each copy. */
+/* Runs this long cross PCIe by the engine, which is 7% faster but pauses at each copy. */
 CONSTANT(engine_bytes, 256 * KIB, ANY_SIZE)
 /* Without cudaMemcpyBatchAsync each copy costs so many times as much. */
 CONSTANT(unbatched_factor, 8, 1024)
 /* Within the device the same pause would have moved so many times as many bytes. */
 CONSTANT(device_factor, 256, 1024)
-/* A launch takes longer to start than so many of the engine's copies in a batch. */
+/* A launch takes longer to start than so many of the engine's copies in a batch, and a side stream
+ * twice as long. The legacy stream takes no batches, and so needs one. */
 CONSTANT(few_pieces, 4, ANY_COUNT)
-/* The legacy stream takes no batches, and a side stream costs about as much as so many copies. */
-CONSTANT(side_stream_pieces, 8, ANY_COUNT)
-/* The engine keeps up with the link on 2D copies with rows this wide. */
+/* The engine keeps up with PCIe on 2D copies with rows this wide. */
 CONSTANT(engine_row_bytes, 256, ANY_SIZE)
 /* A 2D copy between kernels costs a pause on each side, which so many times engine_bytes repay. */
 CONSTANT(engine_box_factor, 16, 1024)
 /* Unaligned rows this wide are quicker as pieces than byte by byte in the box kernel. */
 CONSTANT(unaligned_row_bytes, 64, ANY_SIZE)
 /* The driver puts an upload this short straight into its queue, ahead of any kernel's start. */
-CONSTANT(packed_bytes, 16 * KIB, MOST_PACKED_BYTES)
+CONSTANT(packed_bytes, 24 * KIB, MOST_PACKED_BYTES)
 
 /* ---- Launches ---- */
 
 /* A launch costs about as much as writing so many moves. Fewer would start the GPU sooner. */
 CONSTANT(launch_moves, 1024, ANY_COUNT)
-/* About what the kernel copies within the device while the host writes one move. The next launch
- * may wait for as many moves as the earlier ones keep the GPU busy for. */
-CONSTANT(pace_bytes, 12000, ANY_SIZE)
 /* The kernel cuts up copies this long itself. That spares the host, but takes another launch. */
 CONSTANT(large_bytes, 64 * KIB, ANY_SIZE)
 /* So many pieces fill the GPU in parts twice as long, which leave the host less to write. */
@@ -37,25 +39,25 @@ CONSTANT(long_part_pieces, 1024, ANY_COUNT)
 
 /* ---- The gentle aim ---- */
 
-/* The next two are multiplied by this. More is faster, until the neighbours' traffic waits. */
+/* The next two are multiplied by this. More is faster, until other kernels' traffic waits. */
 CONSTANT(gentle_blocks, 2, 1024)
-/* The loads that a kernel keeps in flight. Beside busy memory it takes so many to fill the link. */
+/* The loads that a kernel keeps in flight. Beside busy memory it takes so many to fill PCIe. */
 CONSTANT(gentle_in_flight_bytes, 384 * KIB, 16 * MIB)
-/* The writes that it keeps queued for the link. These hold up all of the GPU's other traffic. */
-CONSTANT(gentle_queued_bytes, 96 * KIB, 16 * MIB)
-/* How much of both it gets while the engine uses the link too, and in a download of boxes. */
+/* The writes that it keeps queued for PCIe. These hold up all of the GPU's other traffic. */
+CONSTANT(gentle_queued_bytes, 92 * KIB, 16 * MIB)
+/* How much of both it gets while the engine uses PCIe too, and in a download of boxes. */
 CONSTANT(shared_load_percent, 66, 100)
 /* The same in an upload of long rows that it looks up, for which it runs alone from start to end.
  * More is faster, but adds to the stall of a transformer's decoding. */
 CONSTANT(looked_up_load_percent, 25, 100)
 /* The engine disturbs no kernel, but beside busy memory it pauses at each copy for as long as so
- * many bytes take. A kernel fills those pauses: more would keep multiprocessors for longer. */
+ * many bytes take. A kernel fills those pauses: more would keep its SMs for longer. */
 CONSTANT(pause_bytes, 17 * KIB, 16 * MIB)
-/* The host cannot queue shorter copies in time, and longer ones need no kernel's help. */
+/* At 0.5 us each the host cannot queue shorter copies in time. Longer ones need no help. */
 CONSTANT(least_shared_bytes, 16 * KIB, ANY_SIZE)
 CONSTANT(most_shared_bytes, 128 * KIB, ANY_SIZE)
-/* A shorter call has ended before a second stream would pay. */
-CONSTANT(gentle_total_bytes, 2 * MIB, ANY_SIZE)
+/* A shorter call, or slice of two hops, has ended before a second stream would repay its cost. */
+CONSTANT(forked_bytes, 2 * MIB, ANY_SIZE)
 
 /* ---- Two hops ---- */
 
@@ -63,43 +65,44 @@ CONSTANT(gentle_total_bytes, 2 * MIB, ANY_SIZE)
 CONSTANT(two_hops_bytes, 32 * MIB, ANY_SIZE)
 /* For shorter pieces the host is the limit, and two hops cost it a second pass over the list. */
 CONSTANT(two_hops_piece_bytes, 1024, ANY_SIZE)
-/* A smaller buffer would cut a copy into more launches than it is worth. */
-CONSTANT(least_slice_bytes, 2 * MIB, ANY_SIZE)
-/* The link waits while the host reads the first slice's pieces. Each further slice may be twice as
- * long. */
+/* PCIe idles while the host reads the first slice's pieces. Each next may be twice as long. */
 CONSTANT(first_slice_pieces, 2048, ANY_COUNT)
-/* The second hop's blocks all wait for their moves to cross a busy link, so they should fit on the
+/* The second hop's blocks all wait for their moves to cross a busy PCIe, so they should fit on the
  * GPU at once. Fewer would not fill its memory's bandwidth. */
 CONSTANT(scatter_blocks, 512, ANY_COUNT)
-/* That a buffer holds. Each slice's kernel may have to wait for a neighbour's, so few are best. */
-CONSTANT(buffer_slices, 2, MOST_SLICES)
+/* PCIe idles while an upload's last kernel, or a download's first, waits for an SM. In a gentle
+ * call the engine copies so many pieces in one hop meanwhile. More would outlast most waits. */
+CONSTANT(one_hop_pieces, 256, ANY_COUNT)
+/* Beside thread blocks that run this long, each slice waits for longer than it takes to cross,
+ * where one hop waits once. After such a wait, so many calls with the soonest aim take one hop. */
+CONSTANT(long_wait_us, 400, ANY_COUNT)
+CONSTANT(one_hop_calls, 64, ANY_COUNT)
 
 /* ---- Pageable memory ---- */
 
-/* The driver's own staging starts sooner on one shorter run, but has only one thread. */
+/* The driver's own staging starts sooner on one shorter piece, but has only one thread. */
 CONSTANT(staged_bytes, 16 * KIB, ANY_SIZE)
 /* Pinning all of staging_bytes takes milliseconds, so small calls get a ring of this fraction. */
 CONSTANT(small_ring_share, 16, 64)
 /* The least work that is worth another thread. */
 CONSTANT(thread_bytes, 64 * KIB, ANY_SIZE)
-/* Unpacking keeps up with the link on so many. Packing takes one more for each extra_thread_bytes.
- */
-CONSTANT(ample_threads, 8, 1024)
-CONSTANT(extra_thread_bytes, 512 * KIB, ANY_SIZE)
+/* Unpacking keeps up with PCIe on so many, and more get in each other's way. */
+CONSTANT(download_threads, 8, 1024)
 /* What a jump to another piece costs a thread, as bytes copied. */
 CONSTANT(jump_bytes, 128, 1024)
-/* Short tasks start the link early and end together. Long ones cost the caller less. */
+/* Short tasks start PCIe early and end together. Long ones cost the caller less. */
 CONSTANT(tasks_a_thread, 4, 1024)
 CONSTANT(least_task_bytes, 32 * KIB, 16 * MIB)
 CONSTANT(most_task_bytes, 128 * KIB, 16 * MIB)
-/* Each transfer costs the link a pause, but keeps its part of the ring from the threads. */
-CONSTANT(transfers_a_ring, 8, 1024)
+/* Each transfer costs PCIe a pause, but keeps its part of the ring from the threads. */
+CONSTANT(uploads_a_ring, 4, 1024)
+CONSTANT(downloads_a_ring, 8, 1024)
 CONSTANT(transfers_in_flight, 5, MOST_TRANSFERS)
 /* Shorter pieces are gathered in the cache, so that whole lines can be streamed to the ring. */
 CONSTANT(gathered_bytes, 1024, MIB)
 /* Streaming takes each byte through the host's memory three times, which limits so many threads.
  * They leave an upload this long in the shared cache; a shorter one would stay in the cores' own,
- * which the link is slow to reach. */
+ * which PCIe is slow to reach. */
 CONSTANT(caching_threads, 12, ANY_COUNT)
 CONSTANT(cached_bytes, 24 * MIB, ANY_SIZE)
 /* What the driver's own staging takes, and the longest that a ring takes to empty. Together they

@@ -1,96 +1,160 @@
-#include "direct.h"
+/* Copies that the GPU does by itself. In one pass, pieces that touch on both sides are joined into
+ * runs; long runs go to the copy engine, and the rest to the kernel. */
+#include "compat.h"
+#include "mover.h"
+#include "paths.h"
 
-#include "check.h"
+#include <stdlib.h>
 
-enum { PIECES_A_STEP = 32, PREFETCHED_STEPS = 4 };
+enum { PIECES_A_STEP = 64, PREFETCHED_PIECES = 2 * PIECES_A_STEP };
 
-/* At the start, and again when a check has found memory that a kernel cannot reach. */
-static cudaError_t follow_plan(struct direct *direct)
+/* No copy starts before its whole batch has been prepared, so batches start short. They grow, since
+ * the engine pauses for several microseconds after each. */
+enum { FIRST_BATCH = 8, LONGEST_BATCH = 256 };
+
+/* Beside busy memory the engine waits for each page of the host's that it has to look up, and the
+ * less the nearer it is to the last. So it may sort, by steps of 16 KiB within 2 TiB. */
+enum { MOST_SORTED = 16384, FIRST_SORTED_BIT = 14, END_SORTED_BIT = 41 };
+enum { DIGIT_BITS = 9, DIGITS = 1 << DIGIT_BITS };
+
+struct direct {
+    struct call *call;
+    size_t engine_bytes;      /* the shortest run for the engine */
+    bool has_sent;            /* anything */
+    struct gpucopy_piece run; /* that the next piece may still join */
+    struct mover mover;
+
+    cudaStream_t engine_stream; /* the call's, or one beside it */
+    size_t batch_count;         /* that fills the next batch */
+    size_t unsorted;            /* pieces in the handle's sort buffer */
+    struct batch batch;
+};
+
+/* ---- The driver's own copies, in batches where it offers them ---- */
+
+static cudaError_t send_batch(struct direct *direct)
 {
-    const struct call *call = direct->call;
-    if (call->facts.unreachable && call->facts.options->method == GPUCOPY_KERNEL)
-        return gcp_refuse(call->copier, cudaErrorNotSupported,
-                          "a kernel cannot reach this pinned memory at the host's address");
-    direct->engine_bytes = call->plan.direct.engine_bytes;
-    direct->handover = call->plan.direct.handover;
+    struct call *call = direct->call;
+    const struct facts *facts = &call->facts;
+    struct batch *batch = &direct->batch;
+    if (!batch->count)
+        return cudaSuccess;
+    const bool reads_pinned =
+        facts->route.from == GPUCOPY_PINNED || (is_upload(call) && call->pinned_as_pageable);
+    if (reads_pinned && !call->copier->transfers && direct->engine_stream == call->stream)
+        TRY(gcp_order_driver_reads(call));
+    /* On an idle stream the driver reads short pinned pieces itself, at a tenth of the speed. */
+    if (reads_pinned && direct->engine_stream != call->stream)
+        TRY(cudaEventRecord(direction_of(call)->events[LATEST_WORK], direct->engine_stream));
+    gcp_call_copied(call, batch->count);
+    if (batch->count > 1 && facts->has_batches && !facts->capturing &&
+        route_is_direct(facts->route) && !is_legacy_stream(direct->engine_stream))
+        TRY(batch_send(batch, false, direct->engine_stream));
+    else
+        for (size_t i = 0; i < batch->count; i++)
+            TRY(cudaMemcpyAsync(batch->to[i], batch->from[i], batch->bytes[i], cudaMemcpyDefault,
+                                direct->engine_stream));
+    batch_clear(batch);
+    direct->batch_count = size_min(2 * direct->batch_count, LONGEST_BATCH);
     return cudaSuccess;
 }
 
-cudaError_t gcp_direct_start(struct direct *direct, struct call *call, size_t expected)
+static cudaError_t add_to_batch(struct direct *direct, struct gpucopy_piece piece)
 {
-    direct->call = call;
-    direct->added = 0;
+    while (!batch_add(&direct->batch, piece.to, piece.from, piece.bytes))
+        TRY(send_batch(direct));
+    return direct->batch.count < direct->batch_count ? cudaSuccess : send_batch(direct);
+}
+
+/* One pass of a radix sort. qsort would add a quarter to the host's time, often the limit. */
+static void sort_by_digit(struct gpucopy_piece *sorted, const struct gpucopy_piece *pieces,
+                          size_t count, enum side side, unsigned shift)
+{
+    size_t places[DIGITS + 1] = {0};
+    for (size_t i = 0; i < count; i++)
+        places[((uintptr_t)start_on(pieces[i], side) >> shift) % DIGITS + 1]++;
+    for (size_t digit = 1; digit < DIGITS; digit++)
+        places[digit] += places[digit - 1];
+    for (size_t i = 0; i < count; i++)
+        sorted[places[((uintptr_t)start_on(pieces[i], side) >> shift) % DIGITS]++] = pieces[i];
+}
+
+static cudaError_t flush_engine(struct direct *direct)
+{
+    struct gpucopy_piece *pieces = direct->call->copier->sort_buffer;
+    const size_t count = direct->unsorted;
+    size_t at = 0; /* where the pieces are: each pass moves them to the buffer's other half */
+    for (unsigned shift = FIRST_SORTED_BIT; count && shift < END_SORTED_BIT; shift += DIGIT_BITS) {
+        sort_by_digit(&pieces[MOST_SORTED - at], &pieces[at], count, host_side(direct->call),
+                      shift);
+        at = MOST_SORTED - at;
+    }
+    direct->unsorted = 0;
+    for (size_t i = 0; i < count; i++)
+        TRY(add_to_batch(direct, pieces[at + i]));
+    return send_batch(direct);
+}
+
+/* Each side lies within one allocation. */
+static cudaError_t add_to_engine(struct direct *direct, struct gpucopy_piece piece)
+{
+    struct gpucopy_piece **buffer = &direct->call->copier->sort_buffer;
+    if (!direct->call->plan.direct.sorts)
+        return add_to_batch(direct, piece);
+    if (!*buffer && !(*buffer = malloc(sizeof piece * 2 * MOST_SORTED)))
+        return cudaErrorMemoryAllocation;
+    (*buffer)[direct->unsorted++] = piece;
+    return direct->unsorted < MOST_SORTED ? cudaSuccess : flush_engine(direct);
+}
+
+/* A 2D copy for each slice. Clears `taken` instead if the driver would refuse those. */
+static cudaError_t copy_box_by_engine(struct call *call, const struct box *box, bool *taken)
+{
+    *taken = box->height > 1;
+    for (enum side side = TO; side <= FROM && *taken; side++) {
+        const struct strided *rows = &box->sides[side];
+        size_t room;
+        TRY(gcp_room_at(call, side, rows->start, &room));
+        *taken = room >= gcp_box_extent(box, side) && rows->pitch >= box->width &&
+                 rows->pitch <= (size_t)call->copier->max_pitch;
+    }
+    for (size_t z = 0; z < box->depth && *taken; z++) {
+        gcp_call_copied(call, 1);
+        TRY(cudaMemcpy2DAsync(box_row(box, TO, 0, z), box->sides[TO].pitch,
+                              box_row(box, FROM, 0, z), box->sides[FROM].pitch, box->width,
+                              box->height, cudaMemcpyDefault, call->stream));
+    }
+    return cudaSuccess;
+}
+
+/* ---- Runs ---- */
+
+static cudaError_t end_run(struct direct *direct)
+{
+    struct gpucopy_piece run = direct->run;
     direct->run = (struct gpucopy_piece){0};
-    gcp_mover_start(&direct->mover, call, expected);
-    TRY(gcp_engine_start(&direct->engine, call));
-    return follow_plan(direct);
-}
-
-/* Shortens `bytes` to what lies in the allocation at `start`: the driver refuses a copy over two.
- */
-static cudaError_t keep_to_allocation(struct call *call, enum side side, const void *start,
-                                      size_t *bytes)
-{
-    struct allocation *found = &call->latest[side];
-    TRY(gcp_locate(call, start, memory_on(call, side), found));
-    if (found->memory != GPUCOPY_PAGEABLE)
-        *bytes = size_min(*bytes, found->end - (uintptr_t)start);
-    call->pinned_as_pageable |= found->memory != memory_on(call, side);
-    return cudaSuccess;
-}
-
-static cudaError_t first_part(struct call *call, struct gpucopy_piece run, size_t *bytes)
-{
-    *bytes = run.bytes;
-    TRY(keep_to_allocation(call, TO, run.to, bytes));
-    return keep_to_allocation(call, FROM, run.from, bytes);
-}
-
-static cudaError_t send_run(struct direct *direct, struct gpucopy_piece run)
-{
+    direct->has_sent |= run.bytes > 0;
     while (run.bytes >= direct->engine_bytes) {
+        size_t rooms[2];
+        TRY(gcp_room_at(direct->call, TO, run.to, &rooms[TO]));
+        TRY(gcp_room_at(direct->call, FROM, run.from, &rooms[FROM]));
         struct gpucopy_piece part = run;
-        TRY(first_part(direct->call, run, &part.bytes));
+        part.bytes = size_min(run.bytes, size_min(rooms[TO], rooms[FROM]));
         if (part.bytes >= direct->engine_bytes) {
-            TRY(gcp_engine_add(&direct->engine, part));
+            TRY(add_to_engine(direct, part));
         } else { /* small allocations side by side, too many to ask about each */
             part.bytes = direct->engine_bytes;
-            TRY(gcp_mover_add(&direct->mover, (uintptr_t)part.to, (uintptr_t)part.from,
-                              part.bytes));
+            TRY(mover_add(&direct->mover, part.to, part.from, part.bytes));
         }
         run = (struct gpucopy_piece){(char *)run.to + part.bytes,
                                      (const char *)run.from + part.bytes, run.bytes - part.bytes};
     }
-    return gcp_mover_add(&direct->mover, (uintptr_t)run.to, (uintptr_t)run.from, run.bytes);
+    return mover_add(&direct->mover, run.to, run.from, run.bytes);
 }
 
-static bool follows(const struct gpucopy_piece *piece, const struct gpucopy_piece *before)
+static bool follows(struct gpucopy_piece piece, struct gpucopy_piece before)
 {
-    return (uintptr_t)piece->from == (uintptr_t)before->from + before->bytes &&
-           (uintptr_t)piece->to == (uintptr_t)before->to + before->bytes;
-}
-
-static cudaError_t end_run(struct direct *direct)
-{
-    const struct gpucopy_piece run = direct->run;
-    direct->run = (struct gpucopy_piece){0};
-    return run.bytes ? send_run(direct, run) : cudaSuccess;
-}
-
-static cudaError_t add_one_by_one(struct direct *direct, const struct gpucopy_piece *pieces,
-                                  size_t count)
-{
-    struct gpucopy_piece run = direct->run;
-    for (size_t i = 0; i < count; i++) {
-        if (follows(&pieces[i], &run) || !pieces[i].bytes) {
-            run.bytes += pieces[i].bytes;
-            continue;
-        }
-        TRY(send_run(direct, run));
-        run = pieces[i];
-    }
-    direct->run = run;
-    return cudaSuccess;
+    return touch(before, piece, TO) && touch(before, piece, FROM);
 }
 
 /* The host has only a few nanoseconds for each small piece, too few to look at each. So where the
@@ -98,10 +162,10 @@ static cudaError_t add_one_by_one(struct direct *direct, const struct gpucopy_pi
 static bool suits_one_pass(const struct direct *direct, const struct gpucopy_piece *pieces,
                            size_t count)
 {
-    const size_t part_bytes = direct->mover.writer.part_bytes;
+    const size_t part_bytes = direct->mover.part_bytes;
     return count >= 3 && pieces->bytes <= part_bytes && direct->engine_bytes > part_bytes &&
-           !follows(&pieces[1], &pieces[0]) && !follows(&pieces[2], &pieces[1]) &&
-           !follows(pieces, &direct->run);
+           !follows(pieces[1], pieces[0]) && !follows(pieces[2], pieces[1]) &&
+           !follows(pieces[0], direct->run);
 }
 
 /* Adds up to `count` pieces from `first` on, and shortens that to the room that there is. */
@@ -109,67 +173,106 @@ static cudaError_t add_step(struct direct *direct, const struct gpucopy_piece *l
                             size_t *count)
 {
     struct call *call = direct->call;
-    struct move_writer *writer = &direct->mover.writer;
     const struct gpucopy_piece *pieces = &list[first];
     const bool one_pass = suits_one_pass(direct, pieces, *count);
     if (one_pass) {
-        TRY(end_run(direct));
-        if (!writer_room(writer))
-            TRY(gcp_mover_make_room(&direct->mover));
-        *count = size_min(*count, writer_room(writer));
-        const struct bounds known = recent_bounds(call->copier->known);
-        if (!call->checked && gcp_write_moves(writer, pieces, *count, &known))
+        TRY(direct->run.bytes ? end_run(direct) : cudaSuccess);
+        direct->has_sent = true;
+        TRY(gcp_mover_make_room(&direct->mover, count));
+        if (gcp_write_moves(&direct->mover, pieces, *count, call->checked))
             return cudaSuccess;
     }
-    const bool was_unreachable = call->facts.unreachable;
     TRY(gcp_check_pieces(call, list, first, first + *count));
-    if (call->facts.unreachable && !was_unreachable) {
+    if (call->facts.unreachable && direct->engine_bytes > 1) { /* a check has just found that */
         call_plan(call);
-        TRY(follow_plan(direct));
-    }
-    return one_pass && !call->facts.unreachable && gcp_write_moves(writer, pieces, *count, NULL)
-               ? cudaSuccess
-               : add_one_by_one(direct, pieces, *count);
-}
-
-cudaError_t gcp_direct_add(struct direct *direct, const struct gpucopy_piece *pieces, size_t first,
-                           size_t end)
-{
-    for (size_t i = first, step; i < end; i += step, direct->added += step) {
-        if (direct->added >= direct->handover) {
-            TRY(end_run(direct));
-            TRY(gcp_mover_flush(&direct->mover));
-            direct->engine_bytes = direct->call->plan.direct.later_engine_bytes;
-            direct->handover = SIZE_MAX;
-        }
-        step = size_min(size_min(end - i, PIECES_A_STEP), direct->handover - direct->added);
-        const size_t ahead = i + (size_t)PREFETCHED_STEPS * PIECES_A_STEP;
-        if (ahead < end)
-            cpu_prefetch(&pieces[ahead], PIECES_A_STEP * sizeof *pieces);
-        TRY(add_step(direct, pieces, i, &step));
-    }
-    return cudaSuccess;
-}
-
-static cudaError_t is_one_copy(struct direct *direct, bool *is)
-{
-    const struct mover *mover = &direct->mover;
-    *is = false;
-    if (!direct->run.bytes || !direct->call->plan.direct.one_copy_by_engine ||
-        direct->call->follows_kernel || mover->writer.bytes || mover->large_count)
+        direct->engine_bytes = call->plan.direct.engine_bytes;
+    } else if (one_pass && !call->checked &&
+               gcp_write_moves(&direct->mover, pieces, *count, true)) {
         return cudaSuccess;
-    size_t bytes;
-    TRY(first_part(direct->call, direct->run, &bytes));
-    *is = bytes == direct->run.bytes;
+    }
+    for (size_t i = 0; i < *count; i++) {
+        if (pieces[i].bytes && !follows(pieces[i], direct->run)) {
+            TRY(end_run(direct));
+            direct->run = (struct gpucopy_piece){pieces[i].to, pieces[i].from};
+        }
+        direct->run.bytes += pieces[i].bytes;
+    }
     return cudaSuccess;
 }
 
-cudaError_t gcp_direct_finish(struct direct *direct)
+static cudaError_t add_pieces(struct direct *direct, const struct list *list, size_t at, size_t end)
 {
-    bool one_copy;
-    TRY(is_one_copy(direct, &one_copy));
-    TRY(one_copy ? gcp_engine_add(&direct->engine, direct->run) : send_run(direct, direct->run));
-    TRY(gcp_mover_flush(&direct->mover));
-    TRY(gcp_engine_flush(&direct->engine));
-    return gcp_engine_keep_promise(direct->call);
+    for (size_t step; at < end; at += step) {
+        step = size_min(end - at, PIECES_A_STEP);
+        if (list->pieces && at + PREFETCHED_PIECES < end)
+            cpu_prefetch(&list->pieces[at + PREFETCHED_PIECES],
+                         PIECES_A_STEP * sizeof *list->pieces);
+        struct gpucopy_piece rows[PIECES_A_STEP];
+        for (size_t i = 0; i < (list->pieces ? 0 : step); i++)
+            rows[i] = row_at(list, at + i);
+        TRY(list->pieces ? add_step(direct, list->pieces, at, &step)
+                         : add_step(direct, rows, 0, &step));
+    }
+    return cudaSuccess;
+}
+
+static cudaError_t add_box(struct direct *direct, const struct gpucopy_box *given)
+{
+    struct call *call = direct->call;
+    const struct box box = gcp_box_simplify(given);
+    const struct span span = gcp_box_span(&box, 0, box.width * box.height * box.depth);
+    const enum box_path path = gcp_plan_box(&call->facts, &call->copier->tuning, box.width,
+                                            box.height, box.depth, span.unit_bytes);
+    direct->has_sent |= path == BOX_BY_KERNEL;
+    if (path == BOX_BY_KERNEL)
+        return gcp_mover_add_span(&direct->mover, span);
+    bool taken = false;
+    if (path == BOX_BY_ENGINE)
+        TRY(copy_box_by_engine(call, &box, &taken));
+    for (size_t z = 0; z < box.depth && !taken; z++) {
+        const struct list rows = {
+            box.height, .row_bytes = box.width,
+            .sides[TO] = {box_row(&box, TO, 0, z), box.height, box.sides[TO].pitch},
+            .sides[FROM] = {box_row(&box, FROM, 0, z), box.height, box.sides[FROM].pitch}};
+        TRY(add_pieces(direct, &rows, 0, rows.count));
+    }
+    return cudaSuccess;
+}
+
+cudaError_t gcp_direct_copy(struct call *call, const struct list *list, size_t first, size_t end)
+{
+    const struct direct_plan *plan = &call->plan.direct;
+    struct direct direct; /* too large to clear */
+    direct.call = call;
+    direct.engine_bytes = plan->engine_bytes;
+    direct.has_sent = false;
+    direct.run = (struct gpucopy_piece){0};
+    gcp_mover_start(&direct.mover, call);
+    direct.engine_stream =
+        call->plan.needs & NEED_SIDE_STREAM ? direction_of(call)->stream : call->stream;
+    direct.batch_count = FIRST_BATCH;
+    direct.unsorted = 0;
+    batch_clear(&direct.batch);
+
+    for (; list->boxes && first < end; first++)
+        if (piece_at(list, first).bytes)
+            TRY(add_box(&direct, &list->boxes[first]));
+    const size_t handover = first + size_min(plan->handover, end - first);
+    TRY(add_pieces(&direct, list, first, handover));
+    if (handover < end) {
+        TRY(end_run(&direct));
+        TRY(gcp_mover_flush(&direct.mover));
+        direct.engine_bytes = plan->later_engine_bytes;
+        TRY(add_pieces(&direct, list, handover, end));
+    }
+    if (plan->one_copy_by_engine && !direct.has_sent)
+        direct.engine_bytes = size_clamp(direct.run.bytes, 1, direct.engine_bytes);
+    TRY(end_run(&direct));
+    TRY(gcp_mover_flush(&direct.mover));
+    TRY(flush_engine(&direct));
+
+    /* If pageable memory was in fact pinned, the driver has not waited as the route promises. */
+    const bool read_already = is_upload(call) && !call->pinned_as_pageable;
+    return route_is_direct(call->facts.route) || read_already ? cudaSuccess
+                                                              : cudaStreamSynchronize(call->stream);
 }

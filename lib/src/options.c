@@ -1,82 +1,51 @@
-#include "options.h"
+#include "plan.h"
 
-#include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { MOST_OPTIONS_BYTES = 4096 };
 
 #define ANY_SIZE ((size_t)1 << 48)
 #define ANY_COUNT ((size_t)1 << 32)
 
-/* What tuning text can set: the constants, and three options. */
-struct settings {
-    struct tuning tuning;
-    size_t threads, device_bytes, no_managed;
-};
-
 static const struct setting {
     const char *name;
     size_t offset, initial, most;
-} all_settings[] = {
-#define CONSTANT(name, initial, most)                                                              \
-    {#name, offsetof(struct settings, tuning.name), initial, most},
+} settings[] = {
+#define CONSTANT(name, initial, most) {#name, offsetof(struct tuning, name), initial, most},
 #include "constants.h"
 #undef CONSTANT
-    {"threads", offsetof(struct settings, threads), 0, 1024},
-    {"device_bytes", offsetof(struct settings, device_bytes), 64 * MIB, ANY_SIZE},
-    {"no_managed", offsetof(struct settings, no_managed), 0, SIZE_MAX},
 };
 
-enum { SETTINGS = sizeof all_settings / sizeof *all_settings };
+enum { SETTINGS = sizeof settings / sizeof *settings, MOST_OPTIONS_BYTES = 4096 };
 
-static size_t *value_of(struct settings *settings, size_t i)
+static size_t *value_of(struct tuning *tuning, size_t i)
 {
-    return (size_t *)((char *)settings + all_settings[i].offset);
-}
-
-/* Zero leaves it as it is. */
-static void override(size_t *value, size_t given)
-{
-    *value = given ? given : *value;
-}
-
-/* Moves past the word and the blanks before it, if it is there. */
-static bool take_word(const char **text, const char *word)
-{
-    const char *start = *text + strspn(*text, " \t");
-    if (strncmp(start, word, strlen(word)) != 0)
-        return false;
-    *text = start + strlen(word);
-    return true;
+    return (size_t *)((char *)tuning + settings[i].offset);
 }
 
 /* Reads one NAME=NUMBER, which may end in KiB or MiB, and returns where it ends, or null. */
-static const char *read_setting(const char *text, struct settings *settings)
+static const char *read_setting(const char *text, struct tuning *tuning)
 {
-    const size_t length = strcspn(text, " \t=");
-    size_t i = 0;
-    while (i < SETTINGS &&
-           (strlen(all_settings[i].name) != length || !take_word(&text, all_settings[i].name)))
-        i++;
-    if (i == SETTINGS || !take_word(&text, "=") || !take_word(&text, "") ||
-        !isdigit((unsigned char)*text))
+    char name[32], digits[24], prefix[2] = "";
+    int end = 0, unit_end = 0;
+    if (sscanf(text, "%31[a-z_] = %23[0-9]%n", name, digits, &end) != 2)
         return NULL;
-    char *end;
-    size_t number = strtoull(text, &end, 10);
-    text = end;
-    const size_t unit = take_word(&text, "KiB") ? KIB : take_word(&text, "MiB") ? MIB : 1;
-    if (__builtin_mul_overflow(number, unit, &number))
-        return NULL;
-    override(value_of(settings, i), number);
-    return text;
+    sscanf(text + end, " %1[KM]iB%n", prefix, &unit_end);
+    const size_t unit = !unit_end ? 1 : *prefix == 'K' ? KIB : MIB;
+    const size_t number = size_multiply_add(strtoull(digits, NULL, 10), unit, 0);
+    for (size_t i = 0; i < SETTINGS; i++)
+        if (strcmp(name, settings[i].name) == 0) {
+            *value_of(tuning, i) = size_or(number, *value_of(tuning, i));
+            return text + end + unit_end;
+        }
+    return NULL;
 }
 
-static bool read_tuning(const char *text, struct settings *settings)
+static bool read_tuning(const char *text, struct tuning *tuning)
 {
     static const char separators[] = " \t\r\n,";
     while (text && *(text += strspn(text, separators))) {
-        text = read_setting(text, settings);
+        text = read_setting(text, tuning);
         if (!text || !strchr(separators, *text))
             return false;
     }
@@ -95,39 +64,30 @@ static bool take_given(struct gpucopy_options *options, const struct gpucopy_opt
     return true;
 }
 
-static bool resolve_size(size_t *bytes, size_t otherwise, size_t least)
-{
-    *bytes = *bytes ? *bytes : otherwise;
-    return *bytes >= least && *bytes <= ANY_SIZE;
-}
-
 cudaError_t gcp_options_resolve(struct gpucopy_options *options, struct tuning *tuning,
                                 const struct gpucopy_options *given)
 {
     *options = (struct gpucopy_options){0};
-    struct settings settings;
     for (size_t i = 0; i < SETTINGS; i++)
-        *value_of(&settings, i) = all_settings[i].initial;
-    if ((given && !take_given(options, given)) ||
-        !read_tuning(getenv("GPUCOPY_TUNING"), &settings) ||
-        !read_tuning(options->tuning, &settings))
+        *value_of(tuning, i) = settings[i].initial;
+    if ((given && !take_given(options, given)) || !read_tuning(getenv("GPUCOPY_TUNING"), tuning) ||
+        !read_tuning(options->tuning, tuning))
         return cudaErrorInvalidValue;
-    override(&settings.tuning.engine_bytes, options->engine_bytes);
-    override(&settings.tuning.staged_bytes, options->staged_bytes);
-    override(&settings.tuning.gentle_blocks, options->gentle_blocks);
-    override(&settings.device_bytes, options->device_bytes);
-    override(&settings.threads, (size_t)options->threads);
+    options->tuning = NULL;
+    options->table_bytes = size_or(options->table_bytes, 16 * MIB);
+    options->staging_bytes = size_or(options->staging_bytes, 32 * MIB);
+    tuning->engine_bytes = size_or(options->engine_bytes, tuning->engine_bytes);
+    tuning->staged_bytes = size_or(options->staged_bytes, tuning->staged_bytes);
+    tuning->gentle_blocks = size_or(options->gentle_blocks, tuning->gentle_blocks);
+    tuning->device_bytes = size_or(options->device_bytes, tuning->device_bytes);
+    tuning->threads = size_or((size_t)options->threads, tuning->threads);
+    tuning->no_managed |= options->no_managed != 0;
 
     bool valid = (unsigned)options->aim <= GPUCOPY_GENTLE &&
-                 (unsigned)options->method <= GPUCOPY_STAGED &&
-                 resolve_size(&options->table_bytes, 16 * MIB, 64 * KIB) &&
-                 resolve_size(&options->staging_bytes, 32 * MIB, 256 * KIB);
+                 (unsigned)options->method <= GPUCOPY_STAGED && options->table_bytes >= 64 * KIB &&
+                 options->staging_bytes >= 256 * KIB &&
+                 size_max(options->table_bytes, options->staging_bytes) <= ANY_SIZE;
     for (size_t i = 0; i < SETTINGS; i++)
-        valid &= *value_of(&settings, i) <= all_settings[i].most;
-    *tuning = settings.tuning;
-    options->tuning = NULL;
-    options->threads = (int)settings.threads;
-    options->device_bytes = settings.device_bytes;
-    options->no_managed |= settings.no_managed > 0;
+        valid &= *value_of(tuning, i) <= settings[i].most;
     return valid ? cudaSuccess : cudaErrorInvalidValue;
 }

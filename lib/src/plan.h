@@ -3,10 +3,9 @@
 #pragma once
 
 #include "base.h"
-#include "kernels.h"
 
 /* What the executors have room for. */
-enum { MOST_PACKED_BYTES = 16 * KIB, MOST_TRANSFERS = 16, MOST_SLICES = 4, SLICE_ALIGNMENT = 256 };
+enum { MOST_PACKED_BYTES = 24 * KIB, MOST_TRANSFERS = 16 };
 
 struct tuning {
 #define CONSTANT(name, ...) size_t name;
@@ -14,10 +13,15 @@ struct tuning {
 #undef CONSTANT
 };
 
+/* options.c: the caller's options, the tuning text and the defaults, made into one set. `given` may
+ * be null, or from an older or a newer header. */
+cudaError_t gcp_options_resolve(struct gpucopy_options *options, struct tuning *tuning,
+                                const struct gpucopy_options *given);
+
 enum form {
-    FORM_PIECES,
-    FORM_ROWS,        /* whose index lists are all on the host */
-    FORM_DEVICE_ROWS, /* with one in device memory */
+    FORM_PIECES,       /* or rows whose indices are all on the host */
+    FORM_LISTED_ROWS,  /* with an index on the device, and one on the host */
+    FORM_IMPLIED_ROWS, /* with one on the device, and none on the host */
     FORM_BOXES
 };
 
@@ -28,17 +32,17 @@ struct shape {
     size_t host_runs;        /* stretches that are contiguous on the host, at most */
     size_t device_run_bytes; /* the usual length of those on the device */
     size_t host_block_bytes; /* the total, if the host's side is contiguous in one allocation */
-    size_t one_copy_bytes;   /* the total, if one cudaMemcpyAsync could do it all */
-    size_t packable_bytes;   /* the total, if only the device's side is contiguous */
+    size_t packable_bytes;   /* the same for the device's side of a short upload */
     bool one_flat_box;
 };
 
-/* What a plan can need, and a call may find that it cannot have. */
+/* What a plan can need, and a call may find that it cannot have. They are got in this order. */
 enum need {
     NEED_IDLE_STREAM = 1,
     NEED_RING = 2,
-    NEED_SIDE_STREAM = 4,
-    NEED_DEVICE_BUFFER = 8,
+    NEED_FREE_SMS = 4, /* as far as earlier calls can tell */
+    NEED_SIDE_STREAM = 8,
+    NEED_DEVICE_BUFFER = 16,
 };
 
 struct facts {
@@ -55,23 +59,19 @@ struct facts {
 enum path {
     PATH_HOST,     /* memcpy on the calling thread */
     PATH_PACKED,   /* the caller packs a short upload into one copy */
-    PATH_STAGED,   /* threads pack or unpack a pinned ring */
+    PATH_STAGED,   /* threads pack or unpack a ring of pinned memory */
     PATH_DIRECT,   /* long runs go to the copy engine, and the rest to a kernel */
-    PATH_TWO_HOPS, /* the engine crosses the link, and a kernel scatters or gathers in the device */
-    PATH_LOOKUP,   /* the kernel follows the rows' indices */
-    PATH_AS_PIECES, /* the host makes pieces of the rows, and those get plans of their own */
+    PATH_TWO_HOPS, /* the engine crosses PCIe, and a kernel scatters or gathers in the device */
+    PATH_IMPLIED,  /* one launch with no list: the kernel looks up both sides of each row */
+    PATH_FETCH,    /* the host fetches the indices, and the rows get a new plan as pieces */
 };
 
 struct kernel_plan {
-    struct load load;
-    size_t blocks; /* as in struct launch */
-    bool crosses_link;
-    bool writes_destination; /* and not the handle's device buffer */
-    size_t part_bytes;       /* the longest move that is not cut up */
-    size_t large_bytes;      /* from here on the kernel does the cutting */
-    size_t launch_moves;     /* the fewest that are worth a launch */
-    size_t pace_bytes;       /* as in constants.h; 0 if each launch takes all that it can */
-    size_t table_moves;      /* the room that such a launch wants */
+    struct launch launch; /* as if it were the only one, and with no stream */
+    size_t part_bytes;    /* the longest move that is not cut up */
+    size_t large_bytes;   /* from here on the kernel does the cutting */
+    bool starts_early;    /* or else each launch takes all that its table holds */
+    size_t launch_moves;  /* the room that a launch wants there */
 };
 
 struct direct_plan {
@@ -83,8 +83,9 @@ struct direct_plan {
 };
 
 struct two_hops_plan {
-    size_t buffer_bytes, slices; /* in the buffer at once */
+    size_t buffer_bytes; /* for two slices */
     size_t first_slice_bytes, slice_bytes;
+    size_t one_hop_pieces; /* at the list's end, which follow the direct plan */
 };
 
 enum stores {
@@ -107,23 +108,17 @@ struct plan {
     enum path path;
     unsigned needs; /* of enum need */
     struct kernel_plan kernel;
-    union {
-        struct direct_plan direct;
-        struct two_hops_plan two_hops;
-        struct staged_plan staged;
-    };
+    struct direct_plan direct;
+    struct two_hops_plan two_hops;
+    struct staged_plan staged;
 };
 
 /* The plan needs nothing that the facts lack. */
 struct plan gcp_plan(const struct facts *facts, const struct tuning *tuning);
 
-/* One box of a call on PATH_DIRECT, in as few dimensions as it can have. */
-struct box_shape {
-    size_t width, height, depth;
-    size_t unit_bytes; /* the widest that the box kernel could copy it in */
-};
-
 enum box_path { BOX_BY_ENGINE, BOX_AS_PIECES, BOX_BY_KERNEL };
 
-enum box_path gcp_plan_box(const struct facts *facts, const struct tuning *tuning,
-                           struct box_shape box);
+/* For one box of a call on PATH_DIRECT, in as few dimensions as it can have. `unit_bytes` is the
+ * widest that the box kernel could copy it in. */
+enum box_path gcp_plan_box(const struct facts *facts, const struct tuning *tuning, size_t width,
+                           size_t height, size_t depth, size_t unit_bytes);

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "cpu.h"
-#include "kernels.h"
 
 enum { MOST_RANGES = 1024 };
 
@@ -17,23 +16,6 @@ struct ranges {
     size_t count;
     struct range sorted[MOST_RANGES];
 };
-
-static inline void ranges_clear(struct ranges *ranges)
-{
-    ranges->recent = (struct range){0};
-    ranges->count = 0;
-}
-
-static inline bool range_holds(const struct range *range, uintptr_t start, size_t bytes)
-{
-    return start >= range->start && start < range->end && bytes <= range->end - start;
-}
-
-/* Whether one range holds all of the bytes. That becomes the recent one. */
-bool gcp_ranges_find(struct ranges *ranges, uintptr_t start, size_t bytes);
-
-/* It becomes the recent one, and is kept beyond that if there is room. */
-void gcp_ranges_add(struct ranges *ranges, struct range range);
 
 /* A range for each side of a piece, to test many pieces against without a branch. */
 struct bounds {

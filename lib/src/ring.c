@@ -2,31 +2,24 @@
 
 #include "cpu.h"
 
-cudaError_t gcp_ring_open(struct ring *ring, size_t bytes)
-{
-    if (ring->memory)
-        return cudaSuccess;
-    void *memory;
-    TRY(cudaHostAlloc(&memory, bytes, cudaHostAllocMapped));
-    ring->memory = memory;
-    ring->bytes = bytes;
-    return cudaSuccess;
-}
-
-cudaError_t gcp_ring_claim(struct ring *ring, cudaStream_t stream, size_t patience_us,
+cudaError_t gcp_ring_claim(struct ring *ring, const struct staged_plan *plan, cudaStream_t stream,
                            bool *claimed)
 {
+    void *memory = ring->memory;
+    if (!memory)
+        TRY(cudaHostAlloc(&memory, plan->ring_bytes, cudaHostAllocMapped));
+    ring->memory = memory;
+    ring->bytes = plan->ring_bytes;
+
     unsigned long long id;
     TRY(cudaStreamGetId(stream, &id));
-    for (const size_t start_us = gcp_cpu_now_us();; gcp_cpu_relax()) {
-        for (size_t ended = SIZE_MAX; ended != ring->ended;) {
-            ended = ring->ended;
+    for (const size_t start_us = cpu_now_us();; cpu_relax()) {
+        for (size_t i = ring->ended; i < ring->queued && i == ring->ended; i++)
             TRY(gcp_ring_poll(ring, false));
-        }
         *claimed = ring->stream == id || ring->ended == ring->queued;
         if (*claimed)
             ring->stream = id;
-        if (*claimed || gcp_cpu_now_us() - start_us >= patience_us)
+        if (*claimed || cpu_now_us() - start_us >= plan->ring_wait_us)
             return cudaSuccess;
     }
 }
@@ -35,7 +28,7 @@ cudaError_t gcp_ring_record(struct ring *ring, cudaStream_t stream, size_t end_t
                             size_t end_position)
 {
     struct transfer *transfer = &ring->transfers[ring->queued % MOST_TRANSFERS];
-    TRY(ensure_event(&transfer->event));
+    TRY(ensure_event(&transfer->event, cudaEventDisableTiming));
     *transfer = (struct transfer){transfer->event, end_task, end_position};
     TRY(cudaEventRecord(transfer->event, stream));
     ring->queued++;

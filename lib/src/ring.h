@@ -1,4 +1,4 @@
-/* A ring of pinned memory for staging, and the transfers that are in flight to or from it. An
+/* The pinned staging buffer, used as a ring, and the transfers in flight to or from it. An
  * upload leaves its last ones in flight, and the next call on that stream goes on behind them. */
 #pragma once
 
@@ -21,12 +21,9 @@ struct ring {
     unsigned long long stream; /* the id of the one whose calls queued the transfers */
 };
 
-/* Allocates it on first need. */
-cudaError_t gcp_ring_open(struct ring *ring, size_t bytes);
-
-/* Notes the transfers that have ended, and gives the ring to the stream. If another stream's have
- * not after `patience_us`, it leaves the ring to that and clears `claimed`. */
-cudaError_t gcp_ring_claim(struct ring *ring, cudaStream_t stream, size_t patience_us,
+/* Allocates it on first need, notes the transfers that have ended, and gives it to the stream. If
+ * another stream's have not after the plan's wait, it leaves it to that and clears `claimed`. */
+cudaError_t gcp_ring_claim(struct ring *ring, const struct staged_plan *plan, cudaStream_t stream,
                            bool *claimed);
 
 /* Marks the stream's work so far as a transfer. Fewer than MOST_TRANSFERS are in flight. */

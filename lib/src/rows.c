@@ -1,232 +1,180 @@
 /* gpucopy_rows. Indices on the host make pieces; those on the device are left to the kernel where
  * it can run, and fetched where it cannot. */
-#include "direct.h"
-#include "pieces.h"
-#include "resources.h"
-#include "row_sequence.h"
-#include "two_hops.h"
+#include "paths.h"
 
 #include <stdlib.h>
 
-enum { ROWS_A_STEP = 256, BUFFERED_ROWS = 65536 };
+static const char *const list_names[] = {[TO] = "to_index.list", [FROM] = "from_index.list"};
 
-struct row_buffer {
-    int64_t indices[2][BUFFERED_ROWS];
-    struct gpucopy_piece pieces[BUFFERED_ROWS];
-};
-
-static struct pool pool_for_kernel(const struct side_rows *side)
+static size_t index_bytes(const struct pool *side)
 {
-    if (side->index.list && !is_on_device(side))
-        return (struct pool){0};
-    return (struct pool){(uintptr_t)side->base, side->pitch, side->rows, side->index.list,
-                         side->index.type == GPUCOPY_INT64};
+    return side->wide ? sizeof(int64_t) : sizeof(int32_t);
 }
 
-static cudaError_t launch_rows(const struct row_job *job, struct lookup lookup)
+/* The first of a host list's entries that is out of range, or else their count. */
+static size_t first_bad_index(const struct pool *side, size_t count)
 {
-    struct call *call = job->call;
-    const size_t parts = (job->bytes - 1) / PART_BYTES + 1;
-    if (lookup.to.base && lookup.from.base) {
-        const struct moves moves = {MOVES_IMPLIED, NULL,   job->count,     job->count * job->bytes,
-                                    parts,         lookup, is_upload(call)};
-        struct launch launch;
-        TRY(gcp_call_launch(call, MAY_BE_LAST, &launch));
-        return gcp_launch_moves(&moves, launch);
+    size_t i = 0;
+    while (i < count && index_at(side, i) < side->rows)
+        i++;
+    return i;
+}
+
+/* ---- Checks ---- */
+
+static cudaError_t take_index(struct call *call, struct list *list, enum side which,
+                              struct gpucopy_index index)
+{
+    struct pool *side = &list->sides[which];
+    if ((unsigned)index.type > GPUCOPY_INT64 || (unsigned)index.memory > GPUCOPY_DEVICE)
+        return MISTAKE(call, "`%s` has no known type or kind of memory", list_names[which]);
+    side->indices = index.list;
+    side->wide = index.type == GPUCOPY_INT64;
+    side->on_device = index.memory == GPUCOPY_DEVICE;
+    if ((uintptr_t)side->indices % index_bytes(side))
+        return MISTAKE(call, "`%s` is not aligned for its type", list_names[which]);
+
+    TRY(gcp_check_list(call, side->on_device, side->indices, list->count * index_bytes(side),
+                       list_names[which]));
+    const size_t bad = side->on_device ? list->count : first_bad_index(side, list->count);
+    if (bad < list->count)
+        return MISTAKE(call, "`%s`[%zu] is %lld, but the pool has %zu rows", list_names[which], bad,
+                       (long long)index_at(side, bad), side->rows);
+    return cudaSuccess;
+}
+
+/* A pool of virtual memory may have holes, or more mappings than there are rows to copy. Where the
+ * host knows the rows, only those need be mapped. */
+static cudaError_t check_memory(struct call *call, const struct list *list, enum side which,
+                                size_t extent)
+{
+    const struct pool *side = &list->sides[which];
+    const uintptr_t base = (uintptr_t)side->base;
+    struct allocation first = {0};
+    if (!side->on_device && memory_on(call, which) == GPUCOPY_DEVICE)
+        TRY(gcp_query_address(call, base, GPUCOPY_DEVICE, &first));
+    const bool is_reserved = base < first.end && extent <= first.end - base;
+    if (!is_reserved || extent / (first.mapping_end - first.mapping_start) <= list->count) {
+        const cudaError_t status = gcp_check_range(call, which, side->base, extent, NULL, 0);
+        if (status != cudaErrorInvalidValue || !is_reserved)
+            return status;
+        call->copier->explanation[0] = '\0';
     }
-
-    struct mover mover;
-    gcp_mover_start(&mover, call, job->count * parts);
-    mover.lookup = lookup;
-    for (size_t i = 0; i < job->count; i++)
-        TRY(gcp_mover_add(&mover, row_for_kernel(job, &lookup.to, TO, i),
-                          row_for_kernel(job, &lookup.from, FROM, i), job->bytes));
-    return gcp_mover_flush(&mover);
+    for (size_t i = 0; i < list->count; i++)
+        TRY(gcp_check_range(call, which, side->base + index_at(side, i) * side->pitch,
+                            list->row_bytes, "row", i));
+    return cudaSuccess;
 }
 
-/* Returns how many: rows with an index out of range are left out. */
-static size_t make_pieces(const struct row_job *job, size_t first, size_t end,
-                          struct gpucopy_piece *restrict pieces)
+static cudaError_t check_side(struct call *call, struct list *list, enum side which,
+                              struct gpucopy_index index)
 {
-    const struct side_rows to = job->sides[TO], from = job->sides[FROM];
-    size_t made = 0;
-    for (size_t i = first; i < end; i++)
-        if (index_at(&to, i) < to.rows && index_at(&from, i) < from.rows)
-            pieces[made++] = (struct gpucopy_piece){row_at(&to, i), row_at(&from, i), job->bytes};
-    return made;
+    const struct pool *side = &list->sides[which];
+    if (side->rows < (index.list ? 1 : list->count))
+        return MISTAKE(call, "`%s_rows` is %zu, too few to copy %zu rows",
+                       which == TO ? "to" : "from", side->rows, list->count);
+    if (which == TO && side->pitch < list->row_bytes && side->rows > 1)
+        return MISTAKE(call, "`to_pitch` is less than a row");
+    if (index.list)
+        TRY(take_index(call, list, which, index));
+    return check_memory(call, list, which,
+                        size_multiply_add(side->rows - 1, side->pitch, list->row_bytes));
 }
 
-static cudaError_t copy_directly(const struct row_job *job)
-{
-    struct direct direct;
-    struct gpucopy_piece pieces[ROWS_A_STEP];
-    TRY(gcp_direct_start(&direct, job->call, job->count));
-    for (size_t first = 0; first < job->count; first += ROWS_A_STEP) {
-        const size_t end = size_min(first + ROWS_A_STEP, job->count);
-        TRY(gcp_direct_add(&direct, pieces, 0, make_pieces(job, first, end, pieces)));
-    }
-    return gcp_direct_finish(&direct);
-}
+/* ---- Copies ---- */
 
-/* Makes `part` a job whose lists are on the host for these rows. */
-static cudaError_t fetch_indices(const struct row_job *job, size_t first, size_t end,
-                                 struct row_job *part)
+/* `room` holds 8 bytes for each row of each side. */
+static cudaError_t fetch_and_copy(struct call *call, struct list list, int64_t *room)
 {
-    *part = *job;
-    for (enum side which = TO; which <= FROM; which++) {
-        const struct side_rows *side = &job->sides[which];
-        if (!is_on_device(side))
+    for (struct pool *side = list.sides; side < list.sides + 2; side++, room += list.count) {
+        if (!side->on_device)
             continue;
-        int64_t *fetched = job->call->copier->row_buffer->indices[which];
-        TRY(cudaMemcpyAsync(fetched, (const char *)side->index.list + first * index_bytes(side),
-                            (end - first) * index_bytes(side), cudaMemcpyDefault,
-                            job->call->stream));
-        TRY(cudaStreamSynchronize(job->call->stream));
-        part->sides[which].index.list = fetched;
-        part->sides[which].first = first;
+        TRY(cudaMemcpyAsync(room, side->indices, list.count * index_bytes(side), cudaMemcpyDefault,
+                            call->stream));
+        TRY(cudaStreamSynchronize(call->stream));
+        side->indices = room;
+        if (first_bad_index(side, list.count) < list.count)
+            call->copier->index_errors->out_of_range = 1;
     }
-    return cudaSuccess;
+    TRY(gcp_plan_list(call, &list, FORM_PIECES));
+    return gcp_copy_list(call, &list);
 }
 
-static cudaError_t copy_in_parts(const struct row_job *job)
+/* `spaced` is `list`, with the addresses that struct lookup asks for. */
+static cudaError_t follow_device_index(struct call *call, const struct list *list,
+                                       const struct list *spaced)
 {
-    struct gpucopy *copier = job->call->copier;
-    if (!copier->row_buffer && !(copier->row_buffer = malloc(sizeof *copier->row_buffer)))
-        return cudaErrorMemoryAllocation;
-
-    struct gpucopy_piece *pieces = copier->row_buffer->pieces;
-    for (size_t first = 0; first < job->count; first += BUFFERED_ROWS) {
-        const size_t end = size_min(first + BUFFERED_ROWS, job->count);
-        struct row_job part;
-        TRY(fetch_indices(job, first, end, &part));
-        const size_t count = make_pieces(&part, first, end, pieces);
-        copier->left_out |= count < end - first;
-        if (count)
-            TRY(gcp_copy_pieces(job->call, pieces, count));
-    }
-    return cudaSuccess;
-}
-
-static cudaError_t copy_as_planned(const struct row_job *job, struct lookup lookup)
-{
-    const enum path path = job->call->plan.path;
-    if (path != PATH_TWO_HOPS)
-        return path == PATH_LOOKUP   ? launch_rows(job, lookup)
-               : path == PATH_DIRECT ? copy_directly(job)
-                                     : copy_in_parts(job);
-    struct row_sequence own;
-    size_t rest; /* there is none: the shape is exact */
-    gcp_row_sequence_start(&own, job, lookup);
-    return gcp_two_hops_copy(&own.sequence, &rest);
-}
-
-static cudaError_t launch_repeat_check(const struct row_job *job, const struct pool *to)
-{
-    struct call *call = job->call;
+    struct index_errors *errors = call->copier->index_errors;
     struct launch launch = {.stream = call->stream};
-    if (!to->indices || job->count == 1)
-        return cudaSuccess;
-    if (call->plan.path != PATH_AS_PIECES)
-        TRY(gcp_call_launch(call, MORE_FOLLOW, &launch));
-    return gcp_launch_repeat_check(to, job->count,
-                                   (unsigned *)&call->copier->index_errors->repeated, launch);
+    if (list->sides[TO].on_device && list->count > 1) {
+        if (call->plan.path != PATH_FETCH)
+            TRY(gcp_call_launch(call, MORE_FOLLOW, &launch));
+        TRY(gcp_launch_repeat_check(&list->sides[TO], list->count, (unsigned *)&errors->repeated,
+                                    launch));
+    }
+    if (call->plan.path == PATH_FETCH) {
+        int64_t *room = malloc(2 * list->count * sizeof *room);
+        const cudaError_t status =
+            room ? fetch_and_copy(call, *list, room) : cudaErrorMemoryAllocation;
+        free(room);
+        return status;
+    }
+
+    const bool implied = call->plan.path == PATH_IMPLIED;
+    call->lookup = (struct lookup){.row_bytes = list->row_bytes,
+                                   .left_out = (unsigned *)&errors->out_of_range};
+    for (enum side side = TO; side <= FROM; side++)
+        if (implied || list->sides[side].on_device)
+            call->lookup.pools[side] = list->sides[side];
+    if (!implied)
+        return gcp_copy_list(call, spaced);
+    const struct moves moves = {MOVES_IMPLIED, NULL, list->count, list->count * list->row_bytes,
+                                size_divide_up(list->row_bytes, PART_BYTES)};
+    return gcp_call_launch_moves(call, moves, MAY_BE_LAST);
 }
 
-static cudaError_t open_index_errors(struct call *call)
+static cudaError_t copy_by_device_index(struct call *call, const struct list *list)
 {
-    struct gpucopy *copier = call->copier;
-    TRY(gcp_index_errors_open(&copier->index_errors, copier->device));
-    if (!call->facts.capturing)
-        return cudaSuccess;
-    cudaGraph_t graph;
-    TRY(gcp_call_graph(call, &graph));
-    return gcp_index_errors_share(copier->index_errors, graph);
-}
-
-/* Keeps them alive for the kernels: gpucopy_destroy waits for a call that ends with a table open.
- */
-static cudaError_t guard_index_errors(struct call *call)
-{
-    if (call->facts.capturing)
-        return cudaSuccess;
-    struct table *table;
-    const cudaError_t status = gcp_call_take_table(call, 0, &table);
-    if (status)
-        cudaStreamSynchronize(call->stream);
-    else if (!table)
-        call->copier->index_errors->unguarded = true;
-    return status;
-}
-
-static cudaError_t copy_by_device_index(const struct row_job *job)
-{
-    struct call *call = job->call;
-    if (call->plan.path == PATH_AS_PIECES && call->facts.capturing)
+    struct list spaced = *list;
+    for (struct pool *side = spaced.sides; side < spaced.sides + 2; side++)
+        if (side->on_device)
+            *side = (struct pool){side->base, list->count, list->row_bytes + 1};
+    const bool has_host_index = spaced.sides[TO].indices || spaced.sides[FROM].indices;
+    TRY(gcp_plan_list(call, &spaced, has_host_index ? FORM_LISTED_ROWS : FORM_IMPLIED_ROWS));
+    if (call->plan.path == PATH_FETCH && call->facts.capturing)
         return gcp_refuse(call->copier, cudaErrorStreamCaptureUnsupported,
                           "only the kernel can read indices on the device during a capture");
-    TRY(open_index_errors(call));
-    const struct lookup lookup = {pool_for_kernel(&job->sides[TO]),
-                                  pool_for_kernel(&job->sides[FROM]), job->bytes,
-                                  (unsigned *)&call->copier->index_errors->out_of_range};
-    cudaError_t status = launch_repeat_check(job, &lookup.to);
-    if (!status)
-        status = copy_as_planned(job, lookup);
-    return first_error(status, guard_index_errors(call));
-}
-
-/* Whether the host knows that `count` rows from `first` on follow each other without a gap. */
-static bool are_contiguous(const struct row_job *job, enum side which, size_t first, size_t count)
-{
-    const struct side_rows *side = &job->sides[which];
-    if (side->pitch != job->bytes || is_on_device(side))
-        return false;
-    for (size_t i = 1; side->index.list && i < count; i++)
-        if (index_at(side, first + i) != index_at(side, first) + i)
-            return false;
-    return true;
-}
-
-static cudaError_t measure_rows(const struct row_job *job)
-{
-    enum { SAMPLED_ROWS = 256 };
-    struct call *call = job->call;
-    const bool looks_up = is_on_device(&job->sides[TO]) || is_on_device(&job->sides[FROM]);
-    struct shape *shape = &call->facts.shape;
-    *shape = (struct shape){looks_up ? FORM_DEVICE_ROWS : FORM_ROWS, job->count,
-                            job->count * job->bytes, job->count};
-    if (memory_on(call, host_side(call)) != GPUCOPY_PINNED ||
-        !are_contiguous(job, host_side(call), 0, job->count))
-        return cudaSuccess;
-
-    const size_t sampled = size_min(job->count, SAMPLED_ROWS);
-    size_t gaps = 0;
-    for (size_t i = 0; i + 1 < sampled; i++)
-        gaps += !are_contiguous(job, device_side(call), i, 2);
-    shape->device_run_bytes = gaps ? sampled * job->bytes / (gaps + 1) : shape->bytes;
-    return gcp_host_block_bytes(call, row_at(&job->sides[host_side(call)], 0), shape->bytes,
-                                &shape->host_block_bytes);
+    TRY(gcp_index_errors_open(call));
+    const cudaError_t status = follow_device_index(call, list, &spaced);
+    return first_error(status, gcp_index_errors_guard(call));
 }
 
 static cudaError_t check_and_copy(struct call *call, const struct gpucopy_row_copy *rows)
 {
     if (!rows)
         return MISTAKE(call, "the description of the rows is null");
-    if (!rows->count || !rows->bytes)
+    const size_t bytes = rows->bytes;
+    if (!rows->count || !bytes)
         return cudaSuccess;
-    struct row_job job;
-    TRY(gcp_row_job_make(&job, call, rows));
-    TRY(measure_rows(&job));
-    call_plan(call);
-    TRY(gcp_acquire(call));
-    return call->facts.shape.form == FORM_DEVICE_ROWS ? copy_by_device_index(&job)
-                                                      : copy_as_planned(&job, (struct lookup){0});
+    if (rows->count > ((size_t)1 << (MOVE_ADDRESS_BITS - 2)) / bytes)
+        return MISTAKE(call, "`count` rows of `bytes` overflow");
+
+    struct list list = {
+        rows->count, .row_bytes = bytes,
+        .sides[TO] = {rows->to, rows->to_rows, size_or(rows->to_pitch, bytes)},
+        .sides[FROM] = {(char *)rows->from, rows->from_rows, size_or(rows->from_pitch, bytes)}};
+    TRY(check_side(call, &list, TO, rows->to_index));
+    TRY(check_side(call, &list, FROM, rows->from_index));
+    call->checked = true;
+    if (list.sides[TO].on_device || list.sides[FROM].on_device)
+        return copy_by_device_index(call, &list);
+    TRY(gcp_plan_list(call, &list, FORM_PIECES));
+    return gcp_copy_list(call, &list);
 }
 
 cudaError_t gpucopy_rows(struct gpucopy *copier, struct gpucopy_route route,
                          const struct gpucopy_row_copy *rows, cudaStream_t stream)
 {
-    if (!copier)
-        return cudaErrorInvalidValue;
     struct call call;
     const cudaError_t status = gcp_call_begin(&call, copier, route, stream);
     return gcp_call_end(&call, status ? status : check_and_copy(&call, rows));

@@ -4,46 +4,34 @@
  * them too, so no call ever waits for a worker to wake. */
 #pragma once
 
-#include "cpu.h"
+#include "sequence.h"
 
-#include <stdatomic.h>
+#include <pthread.h>
+#include <semaphore.h>
 
 enum { MOST_TASKS = 1024 }; /* that are cut and not yet over */
 
-/* A place in a call's pieces or boxes. */
-struct cursor {
-    size_t item, offset;
+struct workers {
+    _Alignas(CPU_LINE_BYTES) atomic_size_t claimed;
+    _Alignas(CPU_LINE_BYTES) atomic_size_t released;
+
+    _Alignas(CPU_LINE_BYTES) const struct sequence *sequence;
+    atomic_size_t wanted, awake; /* threads; one counts as awake from when it is called */
+    atomic_size_t alert_until_us;
+    atomic_bool stopping;
+    sem_t calls;
+    size_t started;
+
+    struct task tasks[MOST_TASKS]; /* by their number, modulo that */
+    pthread_t threads[];
 };
 
-/* A range of the call's bytes, and its place in the ring. */
-struct task {
-    _Alignas(CPU_LINE_BYTES) atomic_size_t finished; /* its number plus one, once it is */
-    struct cursor start;
-    size_t bytes;
-    char *staged;
-    size_t end_position;
-    char *on_device; /* where its bytes start if they touch there, or else null */
-};
-
-typedef void task_function(const void *job, const struct task *task);
-
-struct workers;
-
-cudaError_t gcp_workers_create(struct workers **workers, size_t most_threads);
+/* Starts a job for this many threads besides the caller's. All earlier tasks have finished. */
+cudaError_t gcp_workers_begin(struct gpucopy *copier, size_t threads, const struct sequence *job);
 void gcp_workers_destroy(struct workers *workers);
-
-/* Starts a job for this many threads besides the caller's, and gives its first task's number. All
- * earlier tasks have finished. */
-cudaError_t gcp_workers_begin(struct workers *workers, size_t threads, task_function *function,
-                              const void *job, size_t *first_task);
-
-/* Wakes as many threads as the latest job had, ahead of the next. */
-void gcp_workers_alert(struct workers *workers);
-
-struct task *gcp_workers_task(struct workers *workers, size_t number);
 
 /* Lets the tasks before `end` be claimed. */
 void gcp_workers_release(struct workers *workers, size_t end);
 
-/* Does one task, if one can be claimed. */
+/* Does one task, if one can be claimed, and else rests for a moment. */
 bool gcp_workers_help(struct workers *workers);

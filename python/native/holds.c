@@ -1,5 +1,7 @@
 #include "holds.h"
 
+#include "../../lib/src/compat.h"
+
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
@@ -234,22 +236,12 @@ static void CUDART_CB on_graph_destroyed(void *hold)
     wake_collector();
 }
 
-static cudaError_t graph_of(cudaStream_t stream, cudaGraph_t *graph)
-{
-    enum cudaStreamCaptureStatus status;
-#if CUDART_VERSION >= 13000
-    return cudaStreamGetCaptureInfo(stream, &status, NULL, graph, NULL, NULL, NULL);
-#else
-    return cudaStreamGetCaptureInfo(stream, &status, NULL, graph, NULL, NULL);
-#endif
-}
-
 cudaError_t hold_to_graph(struct hold *hold, int device, cudaStream_t capturing)
 {
     collector.device = device;
     cudaGraph_t graph;
     cudaUserObject_t owner;
-    cudaError_t error = graph_of(capturing, &graph);
+    cudaError_t error = compat_captured_graph(capturing, &graph);
     if (!error)
         error = cudaUserObjectCreate(&owner, hold, on_graph_destroyed, 1,
                                      cudaUserObjectNoDestructorSync);

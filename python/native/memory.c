@@ -1,5 +1,7 @@
 #include "memory.h"
 
+#include "../../lib/src/compat.h"
+
 #include <cuda.h>
 #include <cudaTypedefs.h>
 
@@ -12,13 +14,7 @@ static cudaError_t find_query(PFN_cuPointerGetAttributes_v7000 *query)
     static void *_Atomic found;
     void *entry = found;
     if (!entry) {
-        const char *name = "cuPointerGetAttributes";
-#if CUDART_VERSION >= 13000
-        const cudaError_t error =
-            cudaGetDriverEntryPointByVersion(name, &entry, 12000, cudaEnableDefault, NULL);
-#else
-        const cudaError_t error = cudaGetDriverEntryPoint(name, &entry, cudaEnableDefault, NULL);
-#endif
+        const cudaError_t error = compat_driver_function("cuPointerGetAttributes", &entry);
         if (error || !entry)
             return error ? error : cudaErrorCallRequiresNewerDriver;
         found = entry;

@@ -26,9 +26,9 @@ exits 0 nm --extern-only --defined-only --just-symbols "$libraries/libgpucopy.a"
 exits 0 nm --undefined-only --just-symbols "$libraries/libgpucopy.a"
 ! grep -xE '_?exit|abort|f?printf|f?puts|perror|signal|sigaction|GOMP.*' "$scratch/out" ||
     fail "a guest does not call that"
-# device_buffer.c alone may clear an error: that of its own cudaMalloc, if none was pending before.
+# resources.c alone may clear an error: that of its own cudaMalloc, if none was pending before.
 exits 0 nm --undefined-only --print-file-name "$libraries/libgpucopy.a"
-! grep -v ':device_buffer\.c\.o:' "$scratch/out" | grep -w cudaGetLastError ||
+! grep -v ':resources\.c\.o:' "$scratch/out" | grep -w cudaGetLastError ||
     fail "a guest leaves the pending error alone"
 
 export PKG_CONFIG_PATH=$libraries/pkgconfig

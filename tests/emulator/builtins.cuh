@@ -46,6 +46,10 @@ inline unsigned __activemask()
     return 1U << threadIdx.x % 32;
 }
 
+inline void __threadfence()
+{
+}
+
 inline void __threadfence_system()
 {
 }

@@ -14,17 +14,19 @@ endforeach()
 # The C sources under ThreadSanitizer. It leaves a program less address space, and cannot follow the
 # stacks that the emulated kernels switch between.
 file(GLOB emulator_sources CONFIGURE_DEPENDS ../emulator/*.cpp)
-add_executable(gpucopy_test_races test_order.c harness.c without_asan.c
-               ${gpucopy_sources} ${gpucopy_kernels} ${emulator_sources})
+add_library(harness-for-races OBJECT harness.c without_asan.c
+            ${gpucopy_sources} ${gpucopy_kernels} ${emulator_sources})
 set_source_files_properties(${gpucopy_kernels} PROPERTIES LANGUAGE CXX
                             COMPILE_OPTIONS "-fno-strict-aliasing;-Wno-unknown-pragmas")
-target_include_directories(gpucopy_test_races PRIVATE
+target_include_directories(harness-for-races PUBLIC
                            ../emulator ${gpucopy_SOURCE_DIR}/include ${gpucopy_SOURCE_DIR}/kernels)
-target_compile_definitions(gpucopy_test_races PRIVATE EMULATED EMULATOR_ZONE_GIB=8)
-target_compile_options(gpucopy_test_races PRIVATE -O1 -g1 $<$<COMPILE_LANGUAGE:C>:-fsanitize=thread>
+target_compile_definitions(harness-for-races PUBLIC EMULATED EMULATOR_ZONE_GIB=8)
+target_compile_options(harness-for-races PUBLIC -O1 -g1 $<$<COMPILE_LANGUAGE:C>:-fsanitize=thread>
                        $<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
-target_link_options(gpucopy_test_races PRIVATE -fsanitize=thread)
-target_link_libraries(gpucopy_test_races PRIVATE settings)
+target_link_options(harness-for-races PUBLIC -fsanitize=thread)
+target_link_libraries(harness-for-races PUBLIC settings)
+add_executable(gpucopy_test_races test_order.c)
+target_link_libraries(gpucopy_test_races PRIVATE harness-for-races)
 add_test(NAME gpucopy_test_races COMMAND gpucopy_test_races handles_on_their_own_threads)
 
 # A file has one language in a folder, so nvcc is given a copy.

@@ -50,8 +50,8 @@ extern const struct gpucopy_route up, down, within_device, pageable_up, pageable
 
 /* Tuning text with which even the shortest call takes two hops, if its shape allows. */
 #define EAGER_TWO_HOPS                                                                             \
-    "two_hops_bytes=1 gentle_total_bytes=1 two_hops_piece_bytes=1 least_slice_bytes=1 "            \
-    "first_slice_pieces=16"
+    "two_hops_bytes=1 forked_bytes=1 two_hops_piece_bytes=1 "                                      \
+    "first_slice_pieces=16 long_wait_us=4000000000"
 
 struct gpucopy *new_copier(struct gpucopy_options options);
 cudaStream_t new_stream(void);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* The limits that constants.h names. */
-enum { MOST_PACKED_BYTES = 16 * KIB, MOST_TRANSFERS = 16, MOST_SLICES = 4 };
+enum { MOST_PACKED_BYTES = 24 * KIB, MOST_TRANSFERS = 16 };
 
 enum { MOST_PIECES = SIZED(1500, 100000) };
 

@@ -1,5 +1,5 @@
 /* The planner alone: which facts lead to which path. It needs no device, emulated or real. */
-#include "lib/src/options.h"
+#include "lib/src/plan.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -119,7 +119,8 @@ TEST(a_large_block_takes_two_hops_in_every_form)
         assert_path(in_form(block(down, 8192, 4 * KIB), form), PATH_TWO_HOPS);
     }
     const struct facts facts = block(up, 8192, 4 * KIB);
-    assert_false(plan_for(facts).kernel.crosses_link);
+    assert_false(plan_for(facts).kernel.launch.crosses_pcie);
+    assert_int_equal(plan_for(facts).kernel.launch.next, NEXT_AFTER_FENCE);
     assert_path(captured(facts), PATH_DIRECT);
     assert_path(lacking(facts, NEED_DEVICE_BUFFER), PATH_DIRECT);
     assert_path(lacking(facts, NEED_SIDE_STREAM), PATH_DIRECT);
@@ -129,7 +130,7 @@ TEST(a_large_block_takes_two_hops_in_every_form)
     assert_path(block(up, 1000, 4 * KIB), PATH_DIRECT);
     options.aim = GPUCOPY_GENTLE;
     assert_path(block(up, 1000, 4 * KIB), PATH_TWO_HOPS);
-    options.device_bytes = 1;
+    tuning.device_bytes = 1;
     assert_path(facts, PATH_DIRECT);
 }
 
@@ -142,26 +143,48 @@ TEST(slices_are_alike_and_fit_the_buffer)
     assert_int_equal(soonest.first_slice_bytes, 2 * MIB);
     options.aim = GPUCOPY_GENTLE;
     assert_int_equal(plan_for(facts).two_hops.first_slice_bytes, soonest.slice_bytes);
-    assert_int_equal(plan_for(facts).kernel.load.in_flight_bytes, 0);
+    assert_int_equal(plan_for(facts).kernel.launch.load.in_flight_bytes, 0);
+}
+
+TEST(only_the_soonest_aim_gives_up_two_hops_beside_long_blocks)
+{
+    const struct facts facts = block(up, 8192, 4 * KIB);
+    assert_true(plan_for(facts).needs & NEED_FREE_SMS);
+    assert_path(lacking(facts, NEED_FREE_SMS), PATH_DIRECT);
+    options.aim = GPUCOPY_GENTLE;
+    assert_false(plan_for(facts).needs & NEED_FREE_SMS);
+}
+
+TEST(a_gentle_call_leaves_some_pieces_to_the_engine_alone)
+{
+    const struct facts facts = block(down, 8192, 16 * KIB);
+    assert_int_equal(plan_for(facts).two_hops.one_hop_pieces, 0);
+    options.aim = GPUCOPY_GENTLE;
+    assert_int_equal(plan_for(facts).two_hops.one_hop_pieces, 256);
+    assert_int_equal(plan_for(block(down, 8192, 8 * KIB)).two_hops.one_hop_pieces, 0);
+    assert_int_equal(plan_for(block(up, 1024, 4 * KIB)).two_hops.one_hop_pieces, 16);
+    assert_int_equal(plan_for(in_form(facts, FORM_LISTED_ROWS)).two_hops.one_hop_pieces, 0);
 }
 
 TEST(a_gentle_kernel_has_one_load_and_less_beside_the_engine)
 {
-    assert_int_equal(plan_for(scattered(down, 8192, 4 * KIB)).kernel.load.in_flight_bytes, 0);
+    assert_int_equal(plan_for(scattered(down, 8192, 4 * KIB)).kernel.launch.load.in_flight_bytes,
+                     0);
     options.aim = GPUCOPY_GENTLE;
-    assert_int_equal(plan_for(scattered(within_device, 8192, KIB)).kernel.load.in_flight_bytes, 0);
-    assert_int_equal(plan_for(scattered(up, 8192, KIB)).kernel.load.queued_bytes, 0);
+    assert_int_equal(
+        plan_for(scattered(within_device, 8192, KIB)).kernel.launch.load.in_flight_bytes, 0);
+    assert_int_equal(plan_for(scattered(up, 8192, KIB)).kernel.launch.load.queued_bytes, 0);
     for (size_t bytes = 64; bytes < 16 * KIB; bytes *= 3) {
         const struct plan alone = plan_for(scattered(down, 8192, bytes));
-        assert_int_equal(alone.kernel.load.in_flight_bytes, 768 * KIB);
-        assert_int_equal(alone.kernel.load.queued_bytes, 192 * KIB);
+        assert_int_equal(alone.kernel.launch.load.in_flight_bytes, 768 * KIB);
+        assert_int_equal(alone.kernel.launch.load.queued_bytes, 184 * KIB);
         assert_int_equal(alone.direct.handover, SIZE_MAX);
     }
     const struct plan shared = plan_for(scattered(down, 4900, 32 * KIB));
     assert_int_equal(shared.needs, NEED_SIDE_STREAM);
     assert_int_equal(shared.direct.handover, 1700);
     assert_true(shared.direct.sorts);
-    assert_in_range(shared.kernel.load.queued_bytes, 120 * KIB, 128 * KIB);
+    assert_in_range(shared.kernel.launch.load.queued_bytes, 120 * KIB, 128 * KIB);
     assert_int_equal(plan_for(scattered(down, 100, 128 * KIB)).direct.handover, 0);
 }
 
@@ -175,66 +198,65 @@ TEST(many_pieces_within_the_device_go_in_long_parts)
 
 TEST(pageable_memory_is_staged_but_for_one_short_copy)
 {
-    struct facts facts = scattered(pageable_down, 1, 4 * KIB);
+    struct facts facts = scattered(pageable_down, 2, 4 * KIB);
     assert_path(facts, PATH_STAGED);
     assert_true(plan_for(facts).staged.small_ring);
     assert_int_equal(plan_for(facts).staged.threads, 1);
     assert_path(lacking(facts, NEED_RING), PATH_DIRECT);
-    facts.shape.one_copy_bytes = 4 * KIB;
+    facts = scattered(pageable_down, 1, 4 * KIB);
     assert_path(facts, PATH_DIRECT);
+    assert_path(scattered(pageable_down, 1, 16 * KIB), PATH_STAGED);
     facts.route.from = GPUCOPY_PINNED;
     assert_path(facts, PATH_HOST);
 }
 
-TEST(a_long_pageable_upload_gets_every_thread_and_two_streams)
+TEST(a_long_pageable_upload_gets_every_thread)
 {
     const struct facts facts = scattered(pageable_up, 65536, 4 * KIB);
     const struct plan plan = plan_for(facts);
     assert_int_equal(plan.staged.threads, 16);
-    assert_int_equal(plan.needs, NEED_RING | NEED_SIDE_STREAM);
+    assert_int_equal(plan.needs, NEED_RING);
     assert_true(plan.staged.kernel_only && plan.staged.stores == STORES_CACHED);
-    assert_path(lacking(facts, NEED_SIDE_STREAM), PATH_STAGED);
     assert_int_equal(plan_for(scattered(pageable_up, 100000, 64)).staged.stores, STORES_GATHERED);
     assert_int_equal(plan_for(scattered(pageable_down, 65536, 4 * KIB)).staged.threads, 8);
-    options.threads = 8;
+    tuning.threads = 8;
     assert_int_equal(plan_for(facts).staged.stores, STORES_STREAMED);
 }
 
 TEST(the_kernel_follows_a_device_index_wherever_it_can_run)
 {
-    struct facts facts = in_form(scattered(up, 100, KIB), FORM_DEVICE_ROWS);
-    assert_path(facts, PATH_LOOKUP);
-    assert_path(in_form(facts, FORM_ROWS), PATH_DIRECT);
-    assert_path(in_form(scattered(pageable_up, 100, KIB), FORM_DEVICE_ROWS), PATH_AS_PIECES);
+    struct facts facts = in_form(scattered(up, 2, MIB), FORM_IMPLIED_ROWS);
+    assert_path(facts, PATH_IMPLIED);
+    const struct plan listed = plan_for(in_form(facts, FORM_LISTED_ROWS));
+    assert_int_equal(listed.path, PATH_DIRECT);
+    assert_int_equal(listed.direct.engine_bytes, SIZE_MAX);
+    assert_false(listed.direct.one_copy_by_engine);
+    assert_path(in_form(scattered(pageable_up, 100, KIB), FORM_IMPLIED_ROWS), PATH_FETCH);
     options.method = GPUCOPY_ENGINE;
-    assert_path(facts, PATH_AS_PIECES);
+    assert_path(facts, PATH_FETCH);
     facts.avoids_kernels = true;
-    assert_path(facts, PATH_LOOKUP);
+    assert_path(facts, PATH_IMPLIED);
 }
 
 TEST(each_box_goes_its_own_way)
 {
     const struct facts one = in_form(scattered(down, 1, MIB), FORM_BOXES);
     const struct facts six = in_form(scattered(down, 6, MIB), FORM_BOXES);
-    const struct box_shape wide = {2048, 512, 1, 16};
-    assert_int_equal(gcp_plan_box(&one, &tuning, wide), BOX_BY_ENGINE);
-    assert_int_equal(gcp_plan_box(&six, &tuning, wide), BOX_BY_KERNEL);
-    assert_int_equal(gcp_plan_box(&six, &tuning, (struct box_shape){2048, 2048, 1, 16}),
-                     BOX_BY_ENGINE);
-    assert_int_equal(gcp_plan_box(&one, &tuning, (struct box_shape){4, 512, 512, 4}),
-                     BOX_BY_KERNEL);
-    assert_int_equal(gcp_plan_box(&one, &tuning, (struct box_shape){101, 512, 1, 1}),
-                     BOX_AS_PIECES);
+    assert_int_equal(gcp_plan_box(&one, &tuning, 2048, 512, 1, 16), BOX_BY_ENGINE);
+    assert_int_equal(gcp_plan_box(&six, &tuning, 2048, 512, 1, 16), BOX_BY_KERNEL);
+    assert_int_equal(gcp_plan_box(&six, &tuning, 2048, 2048, 1, 16), BOX_BY_ENGINE);
+    assert_int_equal(gcp_plan_box(&one, &tuning, 4, 512, 512, 4), BOX_BY_KERNEL);
+    assert_int_equal(gcp_plan_box(&one, &tuning, 101, 512, 1, 1), BOX_AS_PIECES);
 }
 
 TEST(text_sets_any_constant_within_its_limit)
 {
     struct gpucopy_options given = {sizeof given,
-                                    .tuning = "few_pieces=9 buffer_slices=4 device_bytes=1"};
+                                    .tuning = "few_pieces=9 transfers_in_flight=16 device_bytes=1"};
     assert_int_equal(gcp_options_resolve(&options, &tuning, &given), cudaSuccess);
     assert_int_equal(plan_for(scattered(up, 9, 64)).direct.engine_bytes, 1);
     assert_path(block(up, 8192, 4 * KIB), PATH_DIRECT);
-    given.tuning = "buffer_slices=5";
+    given.tuning = "transfers_in_flight=17";
     assert_int_equal(gcp_options_resolve(&options, &tuning, &given), cudaErrorInvalidValue);
     given.tuning = "few_pieces_more=5";
     assert_int_equal(gcp_options_resolve(&options, &tuning, &given), cudaErrorInvalidValue);
@@ -248,12 +270,14 @@ int main(void)
         cmocka_unit_test_setup(a_forced_method_is_obeyed, use_defaults),
         cmocka_unit_test_setup(a_large_block_takes_two_hops_in_every_form, use_defaults),
         cmocka_unit_test_setup(slices_are_alike_and_fit_the_buffer, use_defaults),
+        cmocka_unit_test_setup(only_the_soonest_aim_gives_up_two_hops_beside_long_blocks,
+                               use_defaults),
+        cmocka_unit_test_setup(a_gentle_call_leaves_some_pieces_to_the_engine_alone, use_defaults),
         cmocka_unit_test_setup(a_gentle_kernel_has_one_load_and_less_beside_the_engine,
                                use_defaults),
         cmocka_unit_test_setup(many_pieces_within_the_device_go_in_long_parts, use_defaults),
         cmocka_unit_test_setup(pageable_memory_is_staged_but_for_one_short_copy, use_defaults),
-        cmocka_unit_test_setup(a_long_pageable_upload_gets_every_thread_and_two_streams,
-                               use_defaults),
+        cmocka_unit_test_setup(a_long_pageable_upload_gets_every_thread, use_defaults),
         cmocka_unit_test_setup(the_kernel_follows_a_device_index_wherever_it_can_run, use_defaults),
         cmocka_unit_test_setup(each_box_goes_its_own_way, use_defaults),
         cmocka_unit_test_setup(text_sets_any_constant_within_its_limit, use_defaults),

@@ -77,7 +77,10 @@ static void end_job(struct job *job)
 static struct gpucopy *new_gentle_copier(void)
 {
     return new_copier((struct gpucopy_options){
-        .aim = GPUCOPY_GENTLE, .tuning = EAGER_TWO_HOPS, .device_bytes = DEVICE_BYTES});
+        .aim = GPUCOPY_GENTLE,
+        .tuning = EAGER_TWO_HOPS,
+        .device_bytes = DEVICE_BYTES,
+        .engine_bytes = 2 * (size_t)BYTES /* so that no piece takes one hop */});
 }
 
 /* A copy and a kernel for each slice. One hop takes a launch or two. */
@@ -206,6 +209,41 @@ static void device_memory_stays_within_its_option(void)
     end_job(&jobs[1]);
 }
 
+/* The emulated device takes some time for any kernel, and so more than the least limit. */
+static void the_soonest_aim_takes_one_hop_after_a_long_wait(void)
+{
+    new_job(jobs, true);
+    struct gpucopy *copier = new_copier((struct gpucopy_options){
+        .tuning = EAGER_TWO_HOPS " long_wait_us=1 one_hop_calls=2", .device_bytes = DEVICE_BYTES});
+    for (int call = 0; call < 6; call++) {
+        describe("call %d", call);
+        EXPECT(took_two_hops(run_job(copier, jobs, PIECES, NULL)) == (call % 3 == 0));
+        OK(cudaDeviceSynchronize());
+    }
+    OK(gpucopy_destroy(copier));
+    end_job(jobs);
+}
+
+static void the_engine_alone_takes_the_last_pieces_of_a_gentle_call(void)
+{
+    enum { ALONE = 9 };
+    struct gpucopy *copier = new_copier((struct gpucopy_options){
+        .aim = GPUCOPY_GENTLE,
+        .tuning = EAGER_TWO_HOPS " one_hop_pieces=9 least_shared_bytes=1 engine_bytes=1000",
+        .device_bytes = DEVICE_BYTES});
+    for (int uploads = 0; uploads < 2; uploads++)
+        for (size_t gap = 0; gap < COUNT; gap += COUNT / 8 + 2) {
+            describe("upload %d, gap before piece %zu", uploads, gap);
+            new_job(jobs, uploads);
+            if (gap)
+                jobs->pieces[gap - 1].bytes--;
+            const size_t transfers = run_job(copier, jobs, PIECES, NULL);
+            EXPECT(gap || CUDART_VERSION < 12080 || transfers == 2 * (SLICES - 1) + ALONE);
+            end_job(jobs);
+        }
+    OK(gpucopy_destroy(copier));
+}
+
 static void a_full_device_is_no_error(void)
 {
     for (int pending = 0; pending < 2; pending++) {
@@ -233,6 +271,8 @@ int main(int argc, char **argv)
         {TEST(a_second_stream_does_without_the_buffer)},
 #ifdef EMULATED
         {TEST(device_memory_stays_within_its_option)},
+        {TEST(the_soonest_aim_takes_one_hop_after_a_long_wait)},
+        {TEST(the_engine_alone_takes_the_last_pieces_of_a_gentle_call)},
         {TEST(a_full_device_is_no_error)},
 #endif
     };

@@ -20,7 +20,7 @@ static __global__ void copy_backwards(char *to, const volatile char *from, size_
     const size_t step = size_t{gridDim.x} * blockDim.x;
     for (size_t i = size_t{blockIdx.x} * blockDim.x + threadIdx.x; i < bytes; i += step)
         to[bytes - 1 - i] = from[bytes - 1 - i];
-    end_kernel(NEXT_AFTER_FENCE);
+    end_kernel(NEXT_AFTER_HOST_FENCE);
 }
 
 cudaError_t copy_early(char *to, const char *from, size_t bytes, cudaStream_t stream)
@@ -28,6 +28,6 @@ cudaError_t copy_early(char *to, const char *from, size_t bytes, cudaStream_t st
     launch how = {stream};
     const cudaError_t status = gcp_kernels_can_overlap(&how.overlaps);
     return status ? status
-                  : queue_kernel(copy_backwards, least(parts(bytes, 4096), 256), block_threads, how,
-                                 to, from, bytes);
+                  : queue_kernel(copy_backwards, size_min(size_divide_up(bytes, 4096), 256),
+                                 block_threads, how, to, from, bytes);
 }

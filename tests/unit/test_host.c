@@ -2,7 +2,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "lib/src/processors.h"
+#include "lib/src/cpu_quota.h"
 #include "measure/host.h"
 #include "tests/support/unit.h"
 
@@ -56,25 +56,24 @@ TEST(a_quota_limits_the_threads)
     assert_int_equal(host_threads(scratch_path("q")), 1);
 }
 
-TEST(the_library_sees_a_quota_too)
+TEST(the_least_quota_of_any_group_above_counts)
 {
-    const size_t unlimited = gcp_usable_processors(scratch_path("bare"));
     put("l/proc/self/cgroup", "0::/pod/job\n");
     put("l/sys/fs/cgroup/pod/job/cpu.max", "max 100000\n");
-    assert_int_equal(gcp_usable_processors(scratch_path("l")), unlimited);
+    assert_int_equal(gcp_cpu_quota(scratch_path("l")), SIZE_MAX);
     put("l/sys/fs/cgroup/pod/job/cpu.max", "150000 100000\n");
-    assert_int_equal(gcp_usable_processors(scratch_path("l")), size_min(unlimited, 2));
+    assert_int_equal(gcp_cpu_quota(scratch_path("l")), 2);
     put("l/sys/fs/cgroup/pod/cpu.max", "100000 100000\n");
-    assert_int_equal(gcp_usable_processors(scratch_path("l")), 1);
+    assert_int_equal(gcp_cpu_quota(scratch_path("l")), 1);
 
     put("k/proc/self/cgroup", "5:cpuset:/other\n3:cpuacct,cpu:/unseen\n");
     put("k/sys/fs/cgroup/cpu/other/cpu.cfs_quota_us", "50000\n");
     put("k/sys/fs/cgroup/cpu/other/cpu.cfs_period_us", "100000\n");
     put("k/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
     put("k/sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
-    assert_int_equal(gcp_usable_processors(scratch_path("k")), unlimited);
+    assert_int_equal(gcp_cpu_quota(scratch_path("k")), SIZE_MAX);
     put("k/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "20000\n");
-    assert_int_equal(gcp_usable_processors(scratch_path("k")), 1);
+    assert_int_equal(gcp_cpu_quota(scratch_path("k")), 1);
 }
 
 TEST(version_1_groups_set_the_same_limits)
@@ -188,7 +187,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_host_that_says_nothing_sets_no_limit),
         cmocka_unit_test(the_tightest_group_limits_the_memory),
         cmocka_unit_test(a_quota_limits_the_threads),
-        cmocka_unit_test(the_library_sees_a_quota_too),
+        cmocka_unit_test(the_least_quota_of_any_group_above_counts),
         cmocka_unit_test(version_1_groups_set_the_same_limits),
         cmocka_unit_test(the_memory_policy_is_named),
         cmocka_unit_test(the_processor_is_named),

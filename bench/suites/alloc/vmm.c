@@ -1,8 +1,8 @@
 #include "suites/alloc/vmm.h"
 
 #include "base/memory.h"
+#include "lib/src/compat.h"
 #include "suites/alloc/room.h"
-#include "suites/common/compat.h"
 
 #include <cuda.h>
 #include <pthread.h>

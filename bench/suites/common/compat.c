@@ -1,28 +1,5 @@
 #include "suites/common/compat.h"
 
-// NOLINTNEXTLINE(readability-non-const-parameter): CUDA 12.8 takes the sizes without const
-cudaError_t compat_memcpy_batch(void **to, const void **from, size_t *bytes, size_t count,
-                                bool beside_kernels, cudaStream_t stream)
-{
-#if CUDART_VERSION >= 12080
-    struct cudaMemcpyAttributes attributes = {
-        .srcAccessOrder = cudaMemcpySrcAccessOrderStream,
-        .flags = beside_kernels ? cudaMemcpyFlagPreferOverlapWithCompute : cudaMemcpyFlagDefault,
-    };
-    size_t first = 0;
-#endif
-#if CUDART_VERSION >= 13000
-    return cudaMemcpyBatchAsync(to, from, bytes, count, &attributes, &first, 1, stream);
-#elif CUDART_VERSION >= 12080
-    size_t failed;
-    return cudaMemcpyBatchAsync(to, (void *)from, bytes, count, &attributes, &first, 1, &failed,
-                                stream);
-#else
-    (void)to, (void)from, (void)bytes, (void)count, (void)beside_kernels, (void)stream;
-    return cudaErrorNotSupported;
-#endif
-}
-
 #if CUDART_VERSION >= 13000
 static struct cudaMemLocation location_of(int device)
 {
@@ -60,14 +37,5 @@ cudaError_t compat_advise(const void *memory, size_t bytes, enum cudaMemoryAdvis
     return cudaMemAdvise(memory, bytes, advice, location_of(device));
 #else
     return cudaMemAdvise(memory, bytes, advice, device);
-#endif
-}
-
-cudaError_t compat_driver_function(const char *name, void **function)
-{
-#if CUDART_VERSION >= 12050
-    return cudaGetDriverEntryPointByVersion(name, function, 12000, cudaEnableDefault, NULL);
-#else
-    return cudaGetDriverEntryPoint(name, function, cudaEnableDefault, NULL);
 #endif
 }
