@@ -63,7 +63,8 @@ def copy(
             `non_blocking` is set.
         gentle: Stall kernels on other streams as little as possible, even if the copy is slower.
         non_blocking: Return once the copies are queued. Synchronize the stream before the host
-            reads a pinned destination or changes a pinned source.
+            reads a pinned destination or changes a pinned source. Pinned arrays are kept alive
+            until about 5 ms after their copy, so for many small ones the default is faster.
 
     Raises:
         TypeError: An item is not an array, or the types of a pair differ.

@@ -7,6 +7,7 @@ import sys
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from types import MethodType
 from typing import Any
 
 Copy = Callable[[list[Any], list[Any]], None]
@@ -62,9 +63,30 @@ def mark_written(arrays: Sequence[Any], all_tensors: bool) -> None:
                 torch.autograd.graph.increment_version(tensor)
 
 
-def storages(tensors: list[Any]) -> list[object]:
-    """Return what keeps the tensors' memory alive after `tensor.data = other` or `set_`."""
-    return [tensor.untyped_storage() for tensor in tensors]
+def _resize_after_copies(storage: Any, size: int) -> Any:
+    sys.modules["gpucopy"].synchronize()
+    return type(storage).resize_(storage, size)
+
+
+class KeptStorages:
+    """Keeps the tensors' memory alive after `tensor.data = other` or `set_`.
+
+    A storage's `resize_` would hand that memory to the next tensor, since only PyTorch's own copies
+    can tell its pinned allocator of their stream. So meanwhile that method first waits for ours.
+    """
+
+    resizers: Sequence[MethodType] = ()
+
+    def __init__(self, tensors: list[Any]) -> None:
+        self.resizers = [MethodType(_resize_after_copies, x.untyped_storage()) for x in tensors]
+        for resizer in self.resizers:
+            vars(resizer.__self__)["resize_"] = resizer
+
+    def __del__(self) -> None:
+        for resizer in self.resizers:
+            members = vars(resizer.__self__)
+            if members.get("resize_") is resizer:  # else a later copy has put its own there
+                del members["resize_"]
 
 
 def record_stream(tensors: list[Any], device: int, handle: int) -> None:

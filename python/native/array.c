@@ -2,7 +2,6 @@
 
 #include "module.h"
 #include "tensor.h"
-#include "tensor_layout.h"
 
 #include <stdarg.h>
 
@@ -193,7 +192,7 @@ bool array_read(struct reader *reader, Py_ssize_t item, PyObject *object, struct
     if (!export(reader, object, array))
         return array_fail_to_export(reader, item);
     if (reader->traits.is_torch && reader->borrowed && !reader->knows_layout)
-        reader->knows_layout = has_known_layout(object, array);
+        reader->knows_layout = tensor_has_known_layout(object);
     if (!array->data && !array_is_empty(array, 0))
         return array_fail(reader, item, PyExc_TypeError, "has no memory of its own");
     if (array->axes > ARRAY_MAX_AXES)

@@ -5,8 +5,8 @@
 #include "memory.h"
 #include "module.h"
 #include "pair.h"
-#include "prefetch.h"
 #include "region.h"
+#include "tensor_layout.h"
 #include "view.h"
 
 /* Up to this size, packing an array is about as quick as asking whether it is pinned. */
@@ -15,7 +15,7 @@ enum { SMALL_BYTES = 16 << 10 };
 /* Reading so many pairs takes about as long as the threads that pack them need to wake. */
 enum { MANY_PAIRS = 128 };
 
-/* Those that leave the host free come first, so that the link is busy while threads pack. Those
+/* Those that leave the host free come first, so that PCIe is busy while threads pack. Those
  * that wait for the stream come last, and then all have ended. */
 static const struct gpucopy_route routes[] = {
     {GPUCOPY_DEVICE, GPUCOPY_PINNED},   {GPUCOPY_PINNED, GPUCOPY_DEVICE},
@@ -193,7 +193,8 @@ static bool keep_all(struct keeper *keeper, const void *context)
     return true;
 }
 
-/* Calls between the steps would take a twentieth of its time. */
+/* This is half the time of a long list of small tensors, and calls between its steps would add a
+ * twentieth. Packing sources meanwhile gains nothing, since it slows this by as much. */
 __attribute__((flatten)) static bool read_pairs(struct call *call, struct job *job)
 {
     PyObject *to = job->to_arrays, *from = job->from_arrays;

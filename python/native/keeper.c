@@ -42,7 +42,7 @@ bool keeper_apply(struct keeper *keeper, PyObject *held, int device, cudaStream_
     }
     if (PyList_Size(keeper->kept_tensors)) {
         PyObject *storages =
-            PyObject_CallFunctionObjArgs(helpers.storages, keeper->kept_tensors, NULL);
+            PyObject_CallFunctionObjArgs(helpers.KeptStorages, keeper->kept_tensors, NULL);
         const bool added = storages && PyList_Append(keeper->kept, storages) == 0;
         Py_XDECREF(storages);
         if (!added)

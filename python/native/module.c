@@ -70,7 +70,7 @@ PyMODINIT_FUNC PyInit__native(void)
         FIND(_arrays, current_stream) && FIND(_arrays, host_stream) && FIND(_arrays, type_name) &&
         FIND(_arrays, first_line) && FIND(_torch, lazy_fault) && FIND(_torch, forward_ad) &&
         FIND(_torch, is_grad_enabled) && FIND(_torch, gradient_fault) &&
-        FIND(_torch, mark_written) && FIND(_torch, storages) && FIND(_torch, record_stream) &&
+        FIND(_torch, mark_written) && FIND(_torch, KeptStorages) && FIND(_torch, record_stream) &&
         FIND(_trees, item_name);
     return found ? PyModule_Create(&definition) : NULL;
 }

@@ -22,7 +22,7 @@ PyObject *native_copy_rows(PyObject *module, PyObject *arguments);
 extern struct helpers {
     PyObject *NotAnArrayError, *traits, *export, *current_stream, *host_stream, *type_name,
         *first_line;
-    PyObject *lazy_fault, *forward_ad, *is_grad_enabled, *gradient_fault, *mark_written, *storages,
-        *record_stream;
+    PyObject *lazy_fault, *forward_ad, *is_grad_enabled, *gradient_fault, *mark_written,
+        *KeptStorages, *record_stream;
     PyObject *item_name;
 } helpers;

@@ -170,7 +170,7 @@ static bool resolve_all(const struct search *search, struct span *spans, size_t 
     return true;
 }
 
-/* Lists the destinations, and those sources that lie among the ones on their side of the link. */
+/* Lists the destinations, and those sources that lie among the ones on their side of PCIe. */
 static size_t list_spans(const struct pair *pairs, size_t count, struct span *spans)
 {
     struct span written[2] = {{UINTPTR_MAX}, {UINTPTR_MAX}}; /* on the host, on the GPU */

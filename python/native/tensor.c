@@ -36,6 +36,20 @@ bool tensor_set_up(void)
     return forward_ad;
 }
 
+/* `_cdata` is the address of the description. All tensors have one struct, so the first tells. */
+bool tensor_has_known_layout(PyObject *tensor)
+{
+    static enum answer known;
+    if (known == UNASKED) {
+        PyObject *address = PyObject_GetAttrString(tensor, "_cdata");
+        const void *description = address ? PyLong_AsVoidPtr(address) : NULL;
+        Py_XDECREF(address);
+        PyErr_Clear();
+        known = description && description == description_of(tensor) ? YES : NO;
+    }
+    return known == YES;
+}
+
 /* PyTorch conjugates and negates lazily, by a flag that DLPack drops. It can be on a complex
  * tensor, and on the imaginary part of one, whose elements never touch. An axis of length 1 may
  * have any stride. */

@@ -29,6 +29,13 @@ add_test(NAME python_emulated COMMAND ${Python_EXECUTABLE} -m pytest -q --tb=sho
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 set_tests_properties(python_emulated PROPERTIES TIMEOUT 300 ENVIRONMENT "${emulated}")
 
+# Python cannot load ThreadSanitizer beside the other, so the holds have a test of their own in C.
+add_executable(python_test_holds test_holds.c ../native/holds.c)
+target_include_directories(python_test_holds SYSTEM PRIVATE ${Python_INCLUDE_DIRS})
+target_compile_definitions(python_test_holds PRIVATE Py_LIMITED_API=0x030A0000)
+target_link_libraries(python_test_holds PRIVATE harness-for-races)
+add_test(NAME python_test_holds COMMAND python_test_holds)
+
 add_test(NAME python_install COMMAND bash python/tests/test_install.sh ${Python_EXECUTABLE}
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(python_install PROPERTIES TIMEOUT 300

@@ -19,12 +19,12 @@ FORWARD_AD = SimpleNamespace(_current_level=-1, unpack_dual=lambda tensor: tenso
 
 
 class Storage:
-    pass
+    def resize_(self, size):
+        self.size = size
 
 
 class Tensor(Tabled):
     __module__ = "torch"
-    __slots__ = ("description",)  # the extension looks at a tensor's first member
     __torch_dispatch__ = _base = tangent = None
     negated = requires_grad = False
     is_leaf, version, offset = True, 0, 0
@@ -183,6 +183,17 @@ def test_a_pinned_tensors_storage_is_kept_and_a_side_stream_is_recorded(torch):
         src.storage = Storage()
         assert storage() is not None
     assert dst.streams == [side.handle.value]
+
+
+def test_resizing_a_pinned_storage_waits_for_its_copies():
+    first, second, src = tensor("device", [0]), tensor("device", [0]), tensor("pinned", [1])
+    with stalled():
+        gpucopy.copy(first, src, non_blocking=True)
+        gpucopy.copy(second, src, non_blocking=True)
+        resize = src.storage.resize_
+    resize(0)
+    src.view[0] = 2  # as the memory's next owner would
+    assert (get(first), get(second), vars(src.storage)) == ([1], [1], {"size": 0})
 
 
 def test_to_keeps_the_structure():

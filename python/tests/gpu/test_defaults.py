@@ -62,6 +62,15 @@ def test_a_jax_array_is_only_read():
     assert back.tolist() == [0, 1, 2, 3]
 
 
+def test_a_pinned_source_may_be_resized_at_once():
+    dst, src = torch.zeros(MIB, device="cuda"), torch.ones(MIB, pin_memory=True)
+    keep_busy(30)
+    gpucopy.copy(dst, src, non_blocking=True)
+    src.untyped_storage().resize_(0)
+    torch.zeros(MIB, pin_memory=True)  # takes the memory that was freed
+    assert dst.all()
+
+
 @pytest.mark.parametrize("source", ["pinned", "device"])
 def test_a_loop_that_runs_ahead_holds_what_pytorchs_does(source):
     src = torch.ones(8 * MIB, pin_memory=True) if source == "pinned" else torch.ones(8 * MIB).cuda()
