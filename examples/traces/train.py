@@ -47,14 +47,14 @@ class Training:
         return log_norms(self.model, "log_norms" in changes)
 
     def time(self, changes: list[str]) -> float:
-        """Milliseconds a step. Each step ends by reading from the GPU, so nothing is left over."""
+        """Milliseconds per step. Each step ends by reading from the GPU, so nothing is left over."""
         start = time.perf_counter()
         for _ in range(STEPS):
             self.step(changes)
         return (time.perf_counter() - start) / STEPS * 1e3
 
     def saving(self, changes: list[str]) -> float:
-        """Milliseconds a step. The two versions take turns, so that noise affects both equally."""
+        """Milliseconds per step. The two versions take turns, so that noise affects both equally."""
         return statistics.median(self.time([]) - self.time(changes) for _ in range(9))
 
     def record(self, changes: list[str], path: str) -> None:
@@ -77,10 +77,10 @@ def main() -> None:
 
     training = Training()
     training.time(arguments.change)
-    print(f"{training.time(arguments.change):.1f} ms a step")
+    print(f"{training.time(arguments.change):.1f} ms per step")
     if arguments.savings:
         for changes in [*([change] for change in CHANGES), CHANGES]:
-            print(f"{', '.join(changes)}: saves {training.saving(changes):.2f} ms a step")
+            print(f"{', '.join(changes)}: saves {training.saving(changes):.2f} ms per step")
     if arguments.trace:
         training.record(arguments.change, arguments.trace)
 

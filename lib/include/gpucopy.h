@@ -93,7 +93,8 @@ struct gpucopy_options {
     /* Thresholds as `gpubench tune` prints them: "engine_bytes=1048576 gentle_blocks=2". It may set
      * `threads`, `device_bytes` and `no_managed` too. Each is taken from its member, or else from
      * this text, or else from the environment variable GPUCOPY_TUNING, or else is the default. A
-     * number may end in KiB or MiB. The other names in constants.h may change between releases. */
+     * number may end in KiB or MiB. The text also accepts the library's internal constants, listed
+     * in its source in constants.h, but those may change between releases. */
     const char *tuning;
 
     size_t engine_bytes;  /* from this average piece size, PCIe copies use the copy engine */

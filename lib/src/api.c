@@ -89,18 +89,18 @@ cudaError_t gpucopy_status(struct gpucopy *copier)
     const bool repeated = errors && atomic_exchange(&errors->repeated, 0);
     if (!left_out && !repeated)
         return cudaSuccess;
-    return gcp_refuse(copier, cudaErrorInvalidValue, "an index on the GPU %s%s%s",
-                      left_out ? "was out of range, and its row was left out" : "",
-                      left_out && repeated ? "; another " : "",
-                      repeated ? "named a destination row twice, which may now hold a mixture"
-                               : "");
+    return gcp_refuse(
+        copier, cudaErrorInvalidValue, "an index on the GPU %s%s%s",
+        left_out ? "was out of range, and its row was left out" : "",
+        left_out && repeated ? "; another " : "",
+        repeated ? "named a destination row twice, which may now hold a mix of both sources" : "");
 }
 
 const char *gpucopy_explain(const struct gpucopy *copier)
 {
     return copier ? copier->explanation
-                  : "there is no handle: gpucopy_create needs a GPU, sound options, and in "
-                    "GPUCOPY_TUNING only text such as `gpubench tune` prints";
+                  : "there is no handle: gpucopy_create needs a GPU and valid options, and "
+                    "GPUCOPY_TUNING, if set, must be in the form that `gpubench tune` prints";
 }
 
 cudaError_t gpucopy_last_call(const struct gpucopy *copier, enum gpucopy_method *method,

@@ -38,7 +38,7 @@ static cudaError_t check_route(struct call *call)
     const struct gpucopy_route route = call->facts.route;
     const enum gpucopy_method method = call->facts.options->method;
     if ((unsigned)route.to > GPUCOPY_DEVICE || (unsigned)route.from > GPUCOPY_DEVICE)
-        return MISTAKE(call, "the route names no kind of memory");
+        return MISTAKE(call, "the route has an unknown kind of memory");
 
     enum cudaStreamCaptureStatus capture;
     TRY(cudaStreamIsCapturing(call->stream, &capture));
@@ -47,7 +47,7 @@ static cudaError_t check_route(struct call *call)
     call->facts.capturing = capture == cudaStreamCaptureStatusActive;
     if (call->facts.capturing && (!route_is_direct(route) || method == GPUCOPY_STAGED))
         return gcp_refuse(call->copier, cudaErrorStreamCaptureUnsupported,
-                          "the host takes part in this copy, so it cannot be captured");
+                          "this copy needs the CPU, so it cannot be captured in a graph");
     if (method == GPUCOPY_KERNEL && !route_is_direct(route))
         return UNSUPPORTED(call, "the kernel copies only between device memory and pinned or "
                                  "device memory");

@@ -113,7 +113,8 @@ static cudaError_t check_kind(struct call *call, const struct request *request,
     if (request->written && found->read_only)
         return refuse(call, request, "is mapped read-only");
     if (!found->reachable && call->facts.options->method == GPUCOPY_KERNEL)
-        return UNSUPPORTED(call, "a kernel cannot reach this pinned memory at the host's address");
+        return UNSUPPORTED(call,
+                           "a kernel cannot access this pinned memory through its host address");
     call->facts.unreachable |= !found->reachable;
     call->may_write_host |= request->written && found->device < 0;
     return cudaSuccess;

@@ -38,8 +38,8 @@ static cudaError_t take_index(struct call *call, struct list *list, enum side wh
                        list_names[which]));
     const size_t bad = side->on_device ? list->count : first_bad_index(side, list->count);
     if (bad < list->count)
-        return MISTAKE(call, "`%s`[%zu] is %lld, but the pool has %zu rows", list_names[which], bad,
-                       (long long)index_at(side, bad), side->rows);
+        return MISTAKE(call, "`%s`[%zu] is %lld, but the array has %zu rows", list_names[which],
+                       bad, (long long)index_at(side, bad), side->rows);
     return cudaSuccess;
 }
 

@@ -49,8 +49,8 @@ static bool ask_stream(struct call *call, const struct reader *reader, Py_ssize_
 
     if (stream != call->stream && !call->stream_given)
         return array_fail(reader, item, PyExc_ValueError,
-                          "is of a framework whose current stream is not that of the arrays "
-                          "before it: say which with stream=");
+                          "is from a framework whose current stream differs from that of the "
+                          "arrays before it: choose one with stream=");
     if (stream != call->stream && reader->traits.tells_stream)
         add_other_stream(call, stream);
     return true;

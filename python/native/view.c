@@ -62,8 +62,7 @@ struct view_fault view_fold(const struct array *to, const struct array *from, in
         if (axes[i].from_step == 0)
             return (struct view_fault){"is a broadcast view: make it contiguous first", true};
         if (axes[i].from_step < 0)
-            return (struct view_fault){"runs the other way than its destination along an axis",
-                                       true};
+            return (struct view_fault){"is reversed along an axis, unlike its destination", true};
         to_span += (axes[i].length - 1) * axes[i].to_step;
         if (continues(folded[last], axes[i]))
             folded[last].length *= axes[i].length;

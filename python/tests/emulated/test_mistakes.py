@@ -53,7 +53,7 @@ PAIRS = {
     "dst[1] is read-only   ": lambda: (put("device", floats(2), Immutable), floats(2)),
     "dst[1] is read-only    ": lambda: (OldAndUnwritable(), floats(2)),
     "src[1] is a broadcast view": lambda: (floats(3), np.broadcast_to(floats(1), 3)),
-    "src[1] runs the other way": lambda: (floats(3), floats(3)[::-1]),
+    "src[1] is reversed along an axis": lambda: (floats(3), floats(3)[::-1]),
     "dst[1] is a view whose elements overlap": lambda: (as_strided(floats(1), [3], [0]), floats(3)),
     "dst[1] and its source are views with more than two strided axes": lambda: (
         floats(5, 5, 5)[::2, ::2, ::2],

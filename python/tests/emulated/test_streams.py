@@ -108,7 +108,7 @@ def test_such_a_source_also_follows_the_legacy_stream_where_its_own_stream_must(
 
 def test_frameworks_on_different_streams():
     dst, src = zeros("device"), zeros("device", framework=Plain)
-    with Stream(), pytest.raises(ValueError, match=r"src\[0\] is of a framework whose current"):
+    with Stream(), pytest.raises(ValueError, match=r"src\[0\] is from a framework whose current"):
         gpucopy.copy(dst, src)
 
 
