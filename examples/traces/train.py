@@ -54,7 +54,7 @@ class Training:
         return (time.perf_counter() - start) / STEPS * 1e3
 
     def saving(self, changes: list[str]) -> float:
-        """Milliseconds per step. The two versions take turns, so that noise affects both equally."""
+        """Milliseconds per step. The two versions take turns, so noise affects both equally."""
         return statistics.median(self.time([]) - self.time(changes) for _ in range(9))
 
     def record(self, changes: list[str], path: str) -> None:
