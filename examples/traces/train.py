@@ -47,7 +47,7 @@ class Training:
         return log_norms(self.model, "log_norms" in changes)
 
     def time(self, changes: list[str]) -> float:
-        """Milliseconds per step. Each step ends by reading from the GPU, so nothing is left over."""
+        """Milliseconds per step. A step ends by reading from the GPU, so nothing is left over."""
         start = time.perf_counter()
         for _ in range(STEPS):
             self.step(changes)
