@@ -45,32 +45,33 @@ void cpu_time_find_threads(struct cpu_time *cpu)
         const long thread = strtol(task->d_name, NULL, 10);
         if (thread > 0 && thread != gettid()) {
             cpu->threads = memory_extend(cpu->threads, cpu->count, sizeof *cpu->threads);
-            cpu->threads[cpu->count++] = clock_of(thread);
+            cpu->threads[cpu->count++].id = clock_of(thread);
         }
     }
     closedir(tasks);
 }
 
 /* The process's clock lags by up to a tick, some milliseconds, for each other thread that is
- * running. Reading a thread's own clock brings its account up to date. */
-static double process_us(const struct cpu_time *cpu)
-{
-    FOR_EACH (thread, cpu->threads, cpu->count)
-        read_us(*thread);
-    return read_us(CLOCK_PROCESS_CPUTIME_ID);
-}
-
+ * running. Reading a thread's own clock brings its account up to date, so those come first. */
 void cpu_time_start(struct cpu_time *cpu)
 {
-    cpu->began_us = process_us(cpu);
+    for (size_t i = 0; i < cpu->count; i++)
+        cpu->threads[i].began_us = read_us(cpu->threads[i].id);
+    cpu->began_us = read_us(CLOCK_PROCESS_CPUTIME_ID);
 }
 
-double cpu_time_us(const struct cpu_time *cpu)
+double cpu_time_us(const struct cpu_time *cpu, double elapsed_us)
 {
-    const double own_us = read_us(CLOCK_THREAD_CPUTIME_ID),
-                 spent_us = process_us(cpu) - cpu->began_us;
-    const double reading_us = read_us(CLOCK_THREAD_CPUTIME_ID) - own_us;
-    return cpu->in_ticks ? NAN : fmax(spent_us - reading_us, 0);
+    const double own_us = read_us(CLOCK_THREAD_CPUTIME_ID);
+
+    /* A spinning thread also runs while the clocks are read, which is no part of the iteration. */
+    double outside_us = 0;
+    FOR_EACH (thread, cpu->threads, cpu->count)
+        outside_us += fmax(read_us(thread->id) - thread->began_us - elapsed_us, 0);
+
+    const double spent_us = read_us(CLOCK_PROCESS_CPUTIME_ID) - cpu->began_us;
+    outside_us += read_us(CLOCK_THREAD_CPUTIME_ID) - own_us;
+    return cpu->in_ticks ? NAN : fmax(spent_us - outside_us, 0);
 }
 
 void cpu_time_dismiss_openmp(void)

@@ -5,9 +5,14 @@
 #include <stddef.h>
 #include <time.h>
 
+struct thread_clock {
+    clockid_t id;
+    double began_us;
+};
+
 /* Starts zeroed. */
 struct cpu_time {
-    clockid_t *threads;
+    struct thread_clock *threads; /* all but the caller's */
     size_t count;
     double began_us;
     bool in_ticks;
@@ -22,9 +27,9 @@ void cpu_time_find_threads(struct cpu_time *cpu);
 
 void cpu_time_start(struct cpu_time *cpu);
 
-/* Since the start. NaN where it is counted in ticks, as an iteration would read 0 or a whole
- * tick. */
-double cpu_time_us(const struct cpu_time *cpu);
+/* In an iteration that followed the start and took `elapsed_us`. NaN where it is counted in ticks,
+ * as an iteration would read 0 or a whole tick. */
+double cpu_time_us(const struct cpu_time *cpu, double elapsed_us);
 
 /* OpenMP's threads spin for milliseconds after their work, and would be charged to the next
  * iteration. */

@@ -113,9 +113,9 @@ static bool end_host_use(struct trial *t, double submitted_us)
     if (!duplex_join(t, &submitted_us))
         return false;
     const double done_us = t->leaves_no_work && !t->arena->duplex ? submitted_us : clock_us();
-    const double cpu_us = gives_cpu(t) ? cpu_time_us(&t->cpu) : NAN;
-    end_phase(t, done_us);
     t->last_use_us = done_us - t->use_began_us;
+    const double cpu_us = gives_cpu(t) ? cpu_time_us(&t->cpu, t->last_use_us) : NAN;
+    end_phase(t, done_us);
 
     double stall_us;
     if (!neighbour_stop(t, &stall_us))

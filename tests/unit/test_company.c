@@ -278,11 +278,35 @@ TEST(processor_time_counts_every_thread)
     rig_close(&rig);
 }
 
+static void *spin(void *stop)
+{
+    while (!atomic_load((atomic_bool *)stop))
+        burn(NULL);
+    return NULL;
+}
+
+TEST(a_spinning_thread_counts_for_no_longer_than_the_iteration)
+{
+    atomic_bool stop = false;
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, spin, &stop), 0);
+    struct cpu_time cpu = {0};
+    cpu_time_find_threads(&cpu);
+    cpu_time_start(&cpu);
+    while (cpu_time_us(&cpu, INFINITY) < 20 * BURN_US)
+        usleep(10 * BURN_US);
+    const double counted_us = cpu_time_us(&cpu, BURN_US);
+    atomic_store(&stop, true);
+    pthread_join(thread, NULL);
+    cpu_time_free(&cpu);
+    assert_in_range(counted_us, BURN_US / 2, 10 * BURN_US);
+}
+
 TEST(processor_time_that_is_counted_in_ticks_gives_no_figure)
 {
     assert_true(cpu_time_in_ticks(CLOCK_MONOTONIC_COARSE));
     assert_false(cpu_time_in_ticks(CLOCK_THREAD_CPUTIME_ID));
-    assert_true(isnan(cpu_time_us(&(struct cpu_time){.in_ticks = true})));
+    assert_true(isnan(cpu_time_us(&(struct cpu_time){.in_ticks = true}, 1)));
 }
 
 int main(void)
@@ -299,6 +323,7 @@ int main(void)
         cmocka_unit_test(the_outcome_of_either_way_is_that_of_the_row),
         cmocka_unit_test(the_other_way_is_audited_too),
         cmocka_unit_test(processor_time_counts_every_thread),
+        cmocka_unit_test(a_spinning_thread_counts_for_no_longer_than_the_iteration),
         cmocka_unit_test(processor_time_that_is_counted_in_ticks_gives_no_figure),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
