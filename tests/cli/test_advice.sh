@@ -35,6 +35,9 @@ grep -qE 'Alternatively: Pin the tensors.*Event.*synchronize\(\).*saves about 3.
 omits graph
 omits cudaMemcpy
 omits "does not explain that"
+# The profiler may have cost less than was taken off, so the range ends at the recorded length.
+advises 'traced += {plain_length: "42ms", length: "50ms"}'
+prints "saves about 4.00 ms per step (2.96 ms to 5.00 ms)"
 advises 'traced.language = "c"'
 grep -qE 'gpucopy_pieces.*cudaStreamSynchronize.*cudaMallocHost.*cudaEventSynchronize' "$scratch/out" || fail "not C"
 omits torch

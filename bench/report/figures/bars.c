@@ -227,7 +227,7 @@ static void add_saving(struct bars *bars, const char *name, double now_us, struc
 {
     struct frame *frame = &bars->frame;
     const struct row row = {(char *)name};
-    const struct estimate after = {now_us - saving.median, now_us - saving.high,
+    const struct estimate after = {now_us - saving.median, fmax(now_us - saving.high, 0),
                                    now_us - saving.low};
     const size_t kept = frame_legend_fill(frame, "time that remains", palette_requested, 1);
     if (saving.median > 0)

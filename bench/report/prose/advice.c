@@ -69,13 +69,12 @@ static void add_up(struct advice *advice)
     const struct advice_item *first = advice->items;
     const int64_t together = advice->change_count > 1 ? first->traced.figures[TRACED_TOGETHER] : 0;
     advice->length_us = advice_length_us(&first->traced);
-    const double most_us = advice->length_us > 0 ? advice->length_us : INFINITY;
     const double least =
         first->traced.figures[TRACED_WITH_OTHERS] ? 0 : first->saving.median / sum.median;
     const double factor = fmax(together ? (double)together / SHARE_WHOLE : 1, least);
-    advice->total =
-        (struct estimate){fmin(sum.median * factor, most_us), fmin(sum.low * factor, most_us),
-                          fmin(sum.high * factor, most_us)};
+    advice->total = advice_within_run(
+        (struct estimate){sum.median * factor, sum.low * factor, sum.high * factor},
+        &first->traced);
 }
 
 struct advice advice_of(const struct result *result)

@@ -98,11 +98,14 @@ char *advice_say_saving(struct estimate us, double step_share, double length_us)
     return text;
 }
 
-static struct estimate at_most(struct estimate us, double most_us)
+struct estimate advice_within_run(struct estimate us, const struct traced *traced)
 {
-    return most_us > 0 ? (struct estimate){fmin(us.median, most_us), fmin(us.low, most_us),
-                                           fmin(us.high, most_us)}
-                       : us;
+    const double plain_us = advice_length_us(traced);
+    if (!(plain_us > 0))
+        return us;
+    const double recorded_us = fmax(traced_us(traced, TRACED_LENGTH), plain_us);
+    return (struct estimate){fmin(us.median, plain_us), fmin(us.low, plain_us),
+                             fmin(us.high, recorded_us)};
 }
 
 /* False if the remedy was not measured. */
@@ -123,7 +126,7 @@ static bool weigh(const struct subject *s, struct choice *choice)
         changed_us = wins ? time_us(s, choice->row) : fmax(now_us, time_us(s, choice->row));
     }
     choice->saving =
-        at_most(saving_of(s->cost, remedy.effect, now_us, changed_us), advice_length_us(s->traced));
+        advice_within_run(saving_of(s->cost, remedy.effect, now_us, changed_us), s->traced);
     return true;
 }
 
@@ -257,9 +260,9 @@ static void advise_managed(struct advice_item *item, const struct result_case *c
     explicit_us += say_migrations(&facts, &s, TRACED_BACK_CALLS, TRACED_BACK_BYTES,
                                   TRACED_BACK_TIME, "download");
     const double us = traced_us(s.traced, TRACED_TIME) + traced_us(s.traced, TRACED_BACK_TIME);
-    const struct estimate saving = at_most(
+    const struct estimate saving = advice_within_run(
         saving_of((struct site_cost){.doubt = doubt_without_calls}, EFFECT_FASTER, us, explicit_us),
-        advice_length_us(s.traced));
+        s.traced);
     if (saving.median > least_share * advice_length_us(s.traced)) {
         item->saving = saving;
         item->text = say_saving(&s, saving);

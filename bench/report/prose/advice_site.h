@@ -12,5 +12,9 @@ void advise_site(struct advice_item *item, const struct result *result, const st
 double advice_step_share(const struct traced *traced);
 double advice_length_us(const struct traced *traced);
 
+/* No saving exceeds the run. Its length without the profiler is itself an estimate, so the top of
+ * the range may reach the length that was recorded. */
+struct estimate advice_within_run(struct estimate us, const struct traced *traced);
+
 /* "saves about 4.0 ms per step (3.2 ms to 5.0 ms), 9% of the run", for the caller to free. */
 char *advice_say_saving(struct estimate us, double step_share, double length_us);
