@@ -4,6 +4,7 @@ Everything here is called with tensors in hand, so PyTorch has been imported.
 """
 
 import sys
+import threading
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -75,18 +76,25 @@ class KeptStorages:
     can tell its pinned allocator of their stream. So meanwhile that method first waits for ours.
     """
 
-    resizers: Sequence[MethodType] = ()
+    # Copies on different streams end in any order, and any thread may release them. So each
+    # storage counts its copies, and the last one to end restores the method.
+    lock = threading.RLock()
+    storages: Sequence[Any] = ()
 
     def __init__(self, tensors: list[Any]) -> None:
-        self.resizers = [MethodType(_resize_after_copies, x.untyped_storage()) for x in tensors]
-        for resizer in self.resizers:
-            vars(resizer.__self__)["resize_"] = resizer
+        self.storages = [tensor.untyped_storage() for tensor in tensors]
+        with self.lock:
+            for storage in self.storages:
+                members = vars(storage)
+                members["_gpucopy_copies"] = members.get("_gpucopy_copies", 0) + 1
+                members["resize_"] = MethodType(_resize_after_copies, storage)
 
     def __del__(self) -> None:
-        for resizer in self.resizers:
-            members = vars(resizer.__self__)
-            if members.get("resize_") is resizer:  # else a later copy has put its own there
-                del members["resize_"]
+        with self.lock:
+            for members in map(vars, self.storages):
+                members["_gpucopy_copies"] -= 1
+                if not members["_gpucopy_copies"]:
+                    del members["_gpucopy_copies"], members["resize_"]
 
 
 def record_stream(tensors: list[Any], device: int, handle: int) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import gpucopy
-from device import CUDA, Stream, Tabled, get, put, stalled
+from device import CUDA, Stream, Tabled, get, put, soon, stalled
 
 HOST = 1  # as DLPack numbers devices
 FORWARD_AD = SimpleNamespace(_current_level=-1, unpack_dual=lambda tensor: tensor)
@@ -193,6 +193,23 @@ def test_resizing_a_pinned_storage_waits_for_its_copies():
         resize = src.storage.resize_
     resize(0)
     src.view[0] = 2  # as the memory's next owner would
+    assert (get(first), get(second), vars(src.storage)) == ([1], [1], {"size": 0})
+
+
+def test_resizing_waits_for_a_copy_that_a_later_one_has_overtaken():
+    first, second, src = tensor("device", [0]), tensor("device", [0]), tensor("pinned", [1])
+    slow, quick, token = Stream(), Stream(), tensor("pinned", [0])
+    released = weakref.ref(token.storage)
+    with stalled(slow):
+        gpucopy.copy(first, src, stream=slow, non_blocking=True)
+        gpucopy.copy([second, tensor("device", [0])], [src, token], stream=quick, non_blocking=True)
+        del token
+        quick.wait()
+        assert soon(lambda: released() is None)
+        resize = src.storage.resize_
+    resize(0)
+    src.view[0] = 2
+    slow.wait()
     assert (get(first), get(second), vars(src.storage)) == ([1], [1], {"size": 0})
 
 
