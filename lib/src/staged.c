@@ -87,7 +87,7 @@ static size_t next_transfer(const struct staging *staging)
         full = size_min(full, size_max(rest / 2, staging->plan->threads));
 
     /* Each transfer costs PCIe a pause, so a short one leaves only to keep it from idling. */
-    return ready < full && in_flight + 1 == staging->plan->transfers_in_flight
+    return ready < full && in_flight && in_flight + 1 == staging->plan->transfers_in_flight
                ? 0
                : size_min(ready, full);
 }

@@ -215,8 +215,7 @@ static void rows_match_memcpy(void)
     call_with_new_handles(copy_random_rows);
 }
 
-/* The host takes the indices of a pageable pool in parts of 65,536. */
-static void more_rows_than_the_host_takes_at_once(void)
+static void many_short_rows_of_a_pageable_pool(void)
 {
     enum { ROWS = 65536 + 300, BYTES = 3 };
     size_t *to_rows = malloc(ROWS * sizeof *to_rows), *from_rows = malloc(ROWS * sizeof *from_rows);
@@ -330,14 +329,34 @@ static void one_handle_serves_any_run_of_calls(void)
     }
 }
 
+/* A full transfer would take more tasks than can be cut at once. */
+static void a_lone_transfer_need_not_be_full(void)
+{
+    struct gpucopy *copier = new_copier((struct gpucopy_options){
+        .threads = 1, .tuning = "transfers_in_flight=1 most_task_bytes=128"});
+    for (int uploads = 0; uploads < 2; uploads++) {
+        const struct gpucopy_route route = uploads ? pageable_up : pageable_down;
+        const struct buffer to = new_buffer(route.to, 256 * KIB);
+        const struct buffer from = new_buffer(route.from, to.bytes);
+        struct gpucopy_piece pieces[2];
+        spread_out(pieces, COUNT_OF(pieces), to, from);
+        OK(gpucopy_pieces(copier, route, pieces, COUNT_OF(pieces), NULL));
+        expect_buffer(to);
+        free_buffer(to);
+        free_buffer(from);
+    }
+    OK(gpucopy_destroy(copier));
+}
+
 int main(int argc, char **argv)
 {
     const struct test tests[] = {
         {TEST(pieces_match_memcpy)},
         {TEST(rows_match_memcpy)},
-        {TEST(more_rows_than_the_host_takes_at_once)},
+        {TEST(many_short_rows_of_a_pageable_pool)},
         {TEST(boxes_match_memcpy)},
         {TEST(one_handle_serves_any_run_of_calls)},
+        {TEST(a_lone_transfer_need_not_be_full)},
     };
     return run_tests(tests, COUNT_OF(tests), argc, argv);
 }
