@@ -42,7 +42,8 @@
  * SIDE EFFECTS. The library never exits, prints or handles a signal, and has no global state. It
  * does not change the current device, nor the last CUDA error unless one of its own CUDA calls
  * fails. It allocates memory and starts threads when it first needs them, within the limits in the
- * options. Gentle calls take 0.75 MiB of heap too. An idle handle uses no CPU time.
+ * options. Gentle calls take 0.75 MiB of heap too, and a call that must fetch a device index to the
+ * host takes 16 bytes a row until it returns. An idle handle uses no CPU time.
  *
  * THREADS. Use a handle from one thread at a time. Different handles are independent. */
 #ifndef GPUCOPY_H

@@ -23,7 +23,7 @@ struct call {
     struct lookup lookup; /* empty unless the kernel follows an index */
 
     struct allocation latest[2]; /* that each side's pointers were found in */
-    bool checked;                /* all of its memory has been */
+    bool checked;                /* no piece is left to check */
     bool may_write_host;         /* some destination is pinned or managed */
     bool pinned_as_pageable;     /* the driver was given pinned memory in place of pageable */
     bool forked;                 /* the side stream has work that its stream must wait for */
@@ -52,7 +52,7 @@ cudaError_t gcp_call_join(struct call *call);
 
 enum launch_place { MAY_BE_LAST, MORE_FOLLOW };
 
-/* Counts a kernel that is about to be launched, and says how. The second launches one too. */
+/* The first counts a kernel and says how to launch it. The second also launches the moves. */
 cudaError_t gcp_call_launch(struct call *call, enum launch_place place, struct launch *launch);
 cudaError_t gcp_call_launch_moves(struct call *call, struct moves moves, enum launch_place place);
 

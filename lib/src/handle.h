@@ -12,7 +12,7 @@ enum {
     LATEST_WORK,   /* between calls, it follows all uses of the side stream and the buffer */
     FIRST_EMPTIED, /* of the buffer's halves */
     SECOND_EMPTIED,
-    BEFORE_KERNEL, /* these two time one of the second hop's */
+    BEFORE_KERNEL, /* these two time one kernel of a call in two hops */
     AFTER_KERNEL,
     EVENTS
 };
@@ -28,8 +28,8 @@ struct direction {
 
     char *buffer;         /* on the device, between two hops */
     bool refused;         /* the device had no room for it, and is not asked again */
-    bool timed;           /* a kernel has been, and its time has not been read */
-    size_t one_hop_calls; /* that are left since such a kernel had to wait */
+    bool timed;           /* the two events hold a kernel's time, which has yet to be read */
+    size_t one_hop_calls; /* how many more calls take one hop, since that time was long */
 };
 
 /* The words in pinned memory that a kernel sets when an index is out of range or repeated. The

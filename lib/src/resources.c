@@ -77,7 +77,7 @@ static cudaError_t allocate_buffer(struct direction *direction, size_t bytes)
     return direction->refused ? cudaSuccess : status;
 }
 
-/* Whether no recent call's second hop has had to wait long for them. */
+/* Clears `expected` for one_hop_calls calls, once a timed kernel has waited long for SMs. */
 static cudaError_t expect_free_sms(struct direction *direction, const struct tuning *tuning,
                                    bool *expected)
 {

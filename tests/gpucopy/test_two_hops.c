@@ -140,6 +140,44 @@ static void a_row_that_is_left_out_stays_as_it_was(void)
     OK(gpucopy_destroy(copier));
 }
 
+/* Two rows of the host change places, where the sample does not look. */
+static void a_host_index_may_leave_the_block_beside_a_device_index(void)
+{
+    enum { EARLY = 32, LATE = 50, LEFT_OUT = 55 };
+    static size_t on_host[COUNT];
+    struct gpucopy *copier = new_gentle_copier();
+    for (int uploads = 0; uploads < 2; uploads++) {
+        new_job(jobs, uploads);
+        jobs->rows[LEFT_OUT] = SIZE_MAX;
+        write_buffer(jobs->list);
+        for (size_t i = 0; i < COUNT; i++) {
+            on_host[i] = i == EARLY ? LATE : i == LATE ? EARLY : i;
+            if (i != LEFT_OUT)
+                model_copy(jobs->to, jobs->from,
+                           (struct gpucopy_piece){jobs->pieces[uploads ? i : on_host[i]].to,
+                                                  jobs->pieces[uploads ? on_host[i] : i].from,
+                                                  ROW_BYTES});
+        }
+        struct gpucopy_row_copy rows = {jobs->to.start,
+                                        jobs->from.start,
+                                        jobs->to.bytes / ROW_BYTES,
+                                        jobs->from.bytes / ROW_BYTES,
+                                        .bytes = ROW_BYTES,
+                                        .count = COUNT};
+        *(uploads ? &rows.from_index : &rows.to_index) =
+            (struct gpucopy_index){on_host, GPUCOPY_INT64};
+        *(uploads ? &rows.to_index : &rows.from_index) =
+            (struct gpucopy_index){jobs->list.start, GPUCOPY_INT64, GPUCOPY_DEVICE};
+        OK(gpucopy_rows(copier, jobs->route, &rows, NULL));
+        size_t transfers;
+        OK(gpucopy_last_call(copier, NULL, &transfers));
+        EXPECT(SIZED(transfers > 4, true)); /* two slices, and then the rest */
+        end_job(jobs);
+        EXPECT_STATUS(gpucopy_status(copier), cudaErrorInvalidValue);
+    }
+    OK(gpucopy_destroy(copier));
+}
+
 static void a_late_mistake_names_its_piece(void)
 {
     enum { MANY = 600, WRONG = 500 };
@@ -267,6 +305,7 @@ int main(int argc, char **argv)
         {TEST(every_form_takes_them_both_ways)},
         {TEST(a_gap_that_the_sample_missed_is_kept)},
         {TEST(a_row_that_is_left_out_stays_as_it_was)},
+        {TEST(a_host_index_may_leave_the_block_beside_a_device_index)},
         {TEST(a_late_mistake_names_its_piece)},
         {TEST(a_second_stream_does_without_the_buffer)},
 #ifdef EMULATED
