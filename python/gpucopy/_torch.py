@@ -91,7 +91,8 @@ class KeptStorages:
 
     def __del__(self) -> None:
         with self.lock:
-            for members in map(vars, self.storages):
+            for storage in self.storages:
+                members = vars(storage)
                 members["_gpucopy_copies"] -= 1
                 if not members["_gpucopy_copies"]:
                     del members["_gpucopy_copies"], members["resize_"]
