@@ -70,3 +70,13 @@ END
 exits 1 validate "$scratch"/bad-*.json
 omits "===[SUCCESS]"
 says "bad-$count.json"
+
+# Every link in the manual leads to a file, and to a heading in it if it names one.
+headings() { sed -n 's/^#\+ //p' "$1" | tr '[:upper:] ' '[:lower:]-' | tr -cd 'a-z0-9_\n-'; }
+for page in README.md CHANGELOG.md docs/*.md; do
+    while IFS='#' read -r file heading; do
+        target=${file:+$(dirname "$page")/$file}
+        [[ -e ${target:=$page} ]] || fail "$page links to $file, which does not exist"
+        [[ -z $heading ]] || grep -qxF -- "$heading" <(headings "$target") || fail "$page links to no heading: $file#$heading"
+    done < <(grep -oP '\]\(\K(?!https:)[^)]+' "$page")
+done
