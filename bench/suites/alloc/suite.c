@@ -21,12 +21,13 @@ static const struct param params[ALLOC_PARAMS + 1] = {
     [ALLOC_MEMORY] = {"memory", PARAM_WORD, "device", "Kind of memory", .words = memories,
                       .label = "kind of memory"},
     [ALLOC_HEAP] = {"heap", PARAM_WORD, "empty",
-                    "With warm, the process already holds one small allocation", .words = heaps,
+                    "With \"warm\", the process already holds one small allocation", .words = heaps,
                     .label = "state of the heap"},
-    [ALLOC_WORK] = {"work", PARAM_WORD, "none",
-                    "add uploads the buffers, sums them and downloads the sum; fill writes each "
-                    "buffer on its stream",
-                    .words = works, .label = "work on the buffers"},
+    [ALLOC_WORK] =
+        {"work", PARAM_WORD, "none",
+         "\"add\" uploads the buffers, sums them and downloads the sum; \"fill\" writes each "
+         "buffer on its stream",
+         .words = works, .label = "work on the buffers"},
     [ALLOC_BUSY] =
         {"busy", PARAM_TIME, "0",
          "Duration of a kernel that runs while the buffers are freed; use with rank_by submit", 0,

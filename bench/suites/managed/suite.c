@@ -20,10 +20,11 @@ static const struct param params[MANAGED_PARAMS + 1] = {
                         LIMIT_EXTENT, .smoke = 3, .label = "rows"},
     [MANAGED_DEPTH] = {"depth", PARAM_COUNT, "1", "Number of slices", 1, LIMIT_EXTENT, .smoke = 2,
                        .label = "slices"},
-    [MANAGED_KERNEL] = {"kernel", PARAM_WORD, "convert",
-                        "convert adds a constant, and table does so through a pointer table; a "
-                        "plug-in can add your own",
-                        .words = kernels, .takes_kernels = true},
+    [MANAGED_KERNEL] =
+        {"kernel", PARAM_WORD, "convert",
+         "\"convert\" adds a constant, and \"table\" does so through a pointer table; a "
+         "plug-in can add your own",
+         .words = kernels, .takes_kernels = true},
     [MANAGED_CHUNKS] = {"chunks", PARAM_COUNT, "3",
                         "Arrays that the table kernel's data is split into", 1, LIMIT_REPEATS,
                         .smoke = 3, .label = "chunks", .serves_kernel = managed_works_by_pages},
@@ -33,7 +34,8 @@ static const struct param params[MANAGED_PARAMS + 1] = {
                            "Write, launch and read cycles per iteration", 1, LIMIT_REPEATS,
                            .smoke = 2, .label = "exchanges"},
     [MANAGED_TOUCH] = {"touch", PARAM_SHARE, "100%",
-                       "Pages that convert, add or table accesses, in evenly spread 2 MiB blocks",
+                       "How many of the pages are accessed, in evenly spread 2 MiB blocks; for the "
+                       "kernels \"convert\", \"add\" and \"table\"",
                        1, SHARE_WHOLE, .label = "pages accessed",
                        .serves_kernel = managed_works_by_pages},
     [MANAGED_READBACK] = {"readback", PARAM_SHARE, "100%",
