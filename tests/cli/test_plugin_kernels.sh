@@ -30,7 +30,7 @@ for kernel in interior near; do
     exits 0 run $kernel
     only skipped explicit-overlap
 done
-holds r.json '.cases[1].strategies[2].reason | test("`slicing`")'
+holds r.json '.cases[1].strategies[2].reason | test(".slicing.")'
 exits 0 run flat
 only skipped pitched repitch padded rows rows-single chunks explicit-overlap
 

@@ -41,15 +41,15 @@ TEST(every_shape_is_shown_with_its_findings)
         "one copy: count=1,000, size=1 KiB",
         "strategy time 95% CI event time vs split GB/s of ceiling one-shot kernel",
         "kernel 39.3 us ±0.4% 39.3 us 77.1x 26.1 71% 939 us register",
-        "`kernel` and `register` tie, 77.1x as fast as `split` (95% CI 77.1 to 77.1), at 71% of "
-        "the",
-        "If the job runs only once, `novel` wins; `kernel` wins back its set-up time after 3 "
-        "iterations.",
+        ("`kernel` and `register` tie, 77.1x as fast as `split` (95% CI 77.1 to 77.1), at 71% of "
+         "the"),
+        ("If the job runs only once, `novel` wins; `kernel` wins back its set-up time after 3 "
+         "iterations."),
         "16 pack 12.6 us ±0.4% 4.31x 1.30 66% kernel 1.14x batch",
         "`kernel` takes the lead from `pack` between 16 and 64 pieces.",
         "`pipeline` and `novel` overtake `split` between 4 and 16 pieces.",
-        "If the job runs only once, `pack` loses in 2 of 9 cases; it wins back its set-up time "
-        "after 18 to 46 iterations.",
+        ("If the job runs only once, `pack` loses in 2 of 9 cases; it wins back its set-up time "
+         "after 18 to 46 iterations."),
         "Skipped: `2d` (the pieces lie at no fixed stride).",
         "size winner time 95% CI vs separate ahead of least memory 256 KiB pool",
         "`separate` reserves 2.00x the memory requested at size=1 MiB + 1: 512 MiB for 256 MiB.",

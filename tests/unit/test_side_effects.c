@@ -138,13 +138,13 @@ TEST(tables_and_sentences_tell_of_stalls_and_cores)
 {
     expect_text("time", 1, NULL,
                 PARTS("stall cores", "5.00 ms 15.0", "-30.0 us",
-                      "Concurrent kernels are stalled least by `batch`: 0 ns, against 5.00 ms for "
-                      "`pipeline`,",
+                      ("Concurrent kernels are stalled least by `batch`: 0 ns, against 5.00 ms for "
+                       "`pipeline`,"),
                       "but it takes 1.27x as long.", "`pipeline` keeps 15 CPU cores busy."));
     expect_text("time", 2, NULL,
                 PARTS("least stall", "batch 0 ns",
-                      "stalled least by `batch` in every case (up to 0 ns, taking up to 1.27x the "
-                      "winner's time).",
+                      ("stalled least by `batch` in every case (up to 0 ns, taking up to 1.27x the "
+                       "winner's time)."),
                       "`pipeline` keeps up to 15 CPU cores busy where it wins."));
     expect_text("stall", 1, NULL,
                 PARTS("split -30.0 us ±120 ns 20.0 ms", "`split` and `batch` tie."));
