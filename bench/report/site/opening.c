@@ -11,7 +11,7 @@
 
 /* Answers are folded away once they have filled about a screen and a half of a phone, so that the
  * figure is not far off. */
-enum { MOST_OPEN_LETTERS = 1300, HEADLINE_CROSSOVERS = 1 };
+enum { MOST_OPEN_LETTERS = 1100, HEADLINE_CROSSOVERS = 1 };
 
 struct opening {
     const struct writer *writer;
