@@ -53,7 +53,8 @@ static bool check_rules(const cJSON *rules, struct error *error)
 bool thresholds_read(struct thresholds *thresholds, const char *share, const char *path,
                      struct error *error)
 {
-    *thresholds = (struct thresholds){parse_share(share ? share : "5%"), .is_given = share != NULL};
+    *thresholds = (struct thresholds){share ? parse_share(share) : DEFAULT_THRESHOLD,
+                                      .is_given = share != NULL};
     if (isnan(thresholds->fallback))
         return error_set(error, "--threshold: \"%s\" is not a percentage such as 5%%", share);
     if (!path)

@@ -5,6 +5,9 @@
 
 #include <cJSON.h>
 
+/* Unless the user gives another, a smaller difference is not called a change. */
+#define DEFAULT_THRESHOLD 0.05
+
 struct thresholds {
     double fallback;
     bool is_given;  /* the fallback is the user's own */

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "compare/stored.h"
+#include "compare/thresholds.h"
 
 #include <stdlib.h>
 
@@ -26,9 +27,9 @@ static struct row_change change_of(const struct compared_row *row)
         found.change = TIME_SLOWER;
     else if (row->doubt == DOUBT_ROUNDS)
         found.doubt = "It has too few rounds";
-    else if (doubling_found(&row->doubling, TWO_RUNS_THRESHOLD))
+    else if (doubling_found(&row->doubling, DEFAULT_THRESHOLD))
         found.doubt = "A few slow rounds make its mean differ by a factor of 2 or more";
-    else if (ratio <= 1 + TWO_RUNS_THRESHOLD)
+    else if (ratio <= 1 + DEFAULT_THRESHOLD)
         found.change = TIME_SAME;
     return found;
 }
@@ -52,7 +53,7 @@ static struct two_runs find_slowdowns(const struct result *base, const struct re
         struct compared_row *row = &rows[runs.count];
         *row = (struct compared_row){.track = *track,
                                      .change = CHANGE_NEW,
-                                     .threshold = TWO_RUNS_THRESHOLD,
+                                     .threshold = DEFAULT_THRESHOLD,
                                      .ratio = ESTIMATE_UNKNOWN};
         stored_judge(row, &run_set);
         runs.rows[runs.count++] = change_of(row);

@@ -3,9 +3,6 @@
 
 #include "compare/run_set.h"
 
-/* A smaller difference is not called a change. */
-#define TWO_RUNS_THRESHOLD 0.05
-
 enum time_change { TIME_SLOWER, TIME_FASTER, TIME_SAME, TIME_UNDECIDED, TIME_CHANGES };
 extern const char *const time_change_names[TIME_CHANGES];
 

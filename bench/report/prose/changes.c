@@ -2,6 +2,7 @@
 
 #include "analysis/memory.h"
 #include "base/text.h"
+#include "compare/thresholds.h"
 #include "report/prose/phrase.h"
 
 #include <stdlib.h>
@@ -54,7 +55,7 @@ static double size_of_change(const struct match *match)
 
 static void append_counts(char **text, const size_t counts[TIME_CHANGES], size_t total)
 {
-    char *same = text_format("within %g%%", 100 * TWO_RUNS_THRESHOLD);
+    char *same = text_format("within %g%%", 100 * DEFAULT_THRESHOLD);
     size_t kinds = 0, said = 0;
     FOR_EACH (count, counts, TIME_CHANGES)
         kinds += *count > 0;
@@ -147,7 +148,7 @@ static char *of_memory(const struct match *match)
 {
     const double before = row_counter(match->before, COUNTER_RESERVED);
     const double after = row_counter(match->after, COUNTER_RESERVED);
-    if (!(fabs(after - before) > fmax(TWO_RUNS_THRESHOLD * before, MEMORY_GRANULE_BYTES)))
+    if (!(fabs(after - before) > fmax(DEFAULT_THRESHOLD * before, MEMORY_GRANULE_BYTES)))
         return NULL;
     return text_format("reserves %s instead of %s.", units_bytes(after).text,
                        units_bytes(before).text);
