@@ -22,10 +22,10 @@ static __device__ uint4 splice(uint4 low, uint4 high, unsigned shift)
 }
 
 /* The threads' places are moved back by `skew` vectors, and those that fall off the front take the
- * last ones. `gate` may be null. */
+ * last ones. `vector_ns` is the pace of the block's writes, or 0 for none. */
 template <bool shifted>
 static __device__ void copy_vectors(uint4 *to, const uint4 *from, int count, unsigned shift,
-                                    int skew, int lane, int team, unsigned *gate)
+                                    int skew, int lane, int team, float vector_ns)
 {
     const auto place = [=](int n) { return n < skew ? n - skew + count : n - skew; };
     for (int first = lane; first < count; first += loads_in_flight * team) {
@@ -39,17 +39,18 @@ static __device__ void copy_vectors(uint4 *to, const uint4 *from, int count, uns
                     high[k] = __ldg(from + place(n) + 1);
             }
         }
-        const unsigned lanes = gate ? enter_gate(gate, low[0].x | low[loads_in_flight - 1].x) : 0;
+        const int round = min(count - (first - lane), loads_in_flight * team);
+        const float lane_ns = vector_ns * static_cast<float>(round) / static_cast<float>(team);
+        const unsigned lanes =
+            vector_ns > 0 ? enter_gate(low[0].x | low[loads_in_flight - 1].x, lane_ns) : 0;
 #pragma unroll
         for (int k = 0; k < loads_in_flight; k++) {
             const int n = first + k * team;
             if (n < count)
                 to[place(n)] = shifted ? splice(low[k], high[k], shift) : low[k];
         }
-        if (gate) {
-            const int last = first + (loads_in_flight - 1) * team;
-            leave_gate(gate, lanes, &to[place(last < count ? last : count - 1)].x);
-        }
+        if (vector_ns > 0)
+            leave_gate(lanes, &to[place(min(first + (loads_in_flight - 1) * team, count - 1))].x);
     }
 }
 
@@ -60,7 +61,7 @@ static __device__ int offset_in(const void *address, int unit)
 
 /* Whole aligned vectors in the middle, single bytes at the ends; nothing outside is even read. */
 static __device__ void copy_bytes(unsigned char *to, const unsigned char *from, int bytes,
-                                  bool reads_host, int lane, int team, unsigned *gate)
+                                  bool reads_host, int lane, int team, float vector_ns)
 {
     int head = (vector_bytes - offset_in(to, vector_bytes)) % vector_bytes;
     const int shift = (offset_in(from, vector_bytes) + head) % vector_bytes;
@@ -77,9 +78,9 @@ static __device__ void copy_bytes(unsigned char *to, const unsigned char *from, 
         const int skew = in_line < vectors ? in_line : 0;
         if (shift)
             copy_vectors<true>(wide_to, wide_from, vectors, static_cast<unsigned>(shift), skew,
-                               lane, team, gate);
+                               lane, team, vector_ns);
         else
-            copy_vectors<false>(wide_to, wide_from, vectors, 0, skew, lane, team, gate);
+            copy_vectors<false>(wide_to, wide_from, vectors, 0, skew, lane, team, vector_ns);
     }
 
     /* The ends are under 64 bytes. All their loads come first, since each may cross PCIe. */

@@ -1,7 +1,7 @@
-/* Writes that queue for PCIe hold up all of the GPU's other traffic. So in a gentle download a
- * warp writes only while it holds one of its block's gates, and keeps that until it has read a word
- * back: PCIe answers only after the writes before it. The gates bound what is queued, at any
- * speed of PCIe, while the other warps go on loading.
+/* Writes that queue for PCIe hold up all of the GPU's other traffic. So each block of a gentle
+ * download spaces its writes evenly in time, and no queue forms. Where PCIe is slower than that
+ * pace, gates bound the queue: a warp writes only while it holds one, and keeps it until it has
+ * read a word back, which PCIe answers only after the writes before it.
  *
  * A gate's lowest bit says that it is held. Its other bits mean nothing: they take a loaded word,
  * which makes the warp wait for that load. */
@@ -9,26 +9,35 @@
 
 #include "grid.cuh"
 
+constexpr unsigned block_gates = 8, longest_wait_ns = 1 << 20;
+__shared__ unsigned gates[block_gates], next_write_ns;
+
 static __device__ bool leads(unsigned lanes)
 {
     return lanes >> threadIdx.x % warp_threads == 1;
 }
 
-/* Returns the lanes that have come in together. */
-static __device__ unsigned enter_gate(unsigned *gate, unsigned loaded)
+/* Returns the lanes that have come in together. Each lane's writes take `lane_ns` of the pace. */
+static __device__ unsigned enter_gate(unsigned loaded, float lane_ns)
 {
     const unsigned lanes = __activemask();
-    if (leads(lanes))
-        while (atomicOr(gate, loaded | 1) & 1)
+    if (leads(lanes)) {
+        const auto span = static_cast<unsigned>(lane_ns * static_cast<float>(__popc(lanes)));
+        const unsigned turn = atomicAdd(&next_write_ns, span), now = clock_ns();
+        if (turn - now > longest_wait_ns) /* it has passed, and lost time is not made up */
+            atomicExch(&next_write_ns, now + span);
+        while (turn - clock_ns() < longest_wait_ns ||
+               atomicOr(&gates[threadIdx.x / warp_threads % block_gates], loaded | 1) & 1)
             continue;
+    }
     __syncwarp(lanes);
     return lanes;
 }
 
-static __device__ void leave_gate(unsigned *gate, unsigned lanes, const volatile unsigned *written)
+static __device__ void leave_gate(unsigned lanes, const volatile unsigned *written)
 {
     __syncwarp(lanes);
     if (leads(lanes))
-        atomicExch(gate, *written << 1);
+        atomicExch(&gates[threadIdx.x / warp_threads % block_gates], *written << 1);
     __syncwarp(lanes);
 }

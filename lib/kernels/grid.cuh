@@ -10,12 +10,6 @@ constexpr size_t most_blocks = 1 << 20;
 /* What a gentle block has in flight when all of its loads are whole vectors. */
 constexpr size_t gentle_block_bytes = gentle_threads * sizeof(uint4) * loads_in_flight;
 
-static __device__ inline void begin_kernel(next_start next)
-{
-    if (next == NEXT_AT_ONCE)
-        let_next_kernel_start();
-}
-
 /* For all of a block's threads. */
 static __device__ inline void end_kernel(next_start next)
 {

@@ -14,6 +14,11 @@ static __host__ __device__ inline size_t size_min(size_t a, size_t b)
     return a < b ? a : b;
 }
 
+static inline size_t size_max(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
 static __host__ __device__ inline size_t size_divide_up(size_t size, size_t unit)
 {
     return (size + unit - 1) / unit;
@@ -22,7 +27,8 @@ static __host__ __device__ inline size_t size_divide_up(size_t size, size_t unit
 /* What a gentle kernel may ask of PCIe at once. Zeros let it take the whole GPU. */
 struct load {
     size_t in_flight_bytes; /* of its loads */
-    size_t queued_bytes;    /* of its writes to the host; 0 if it has none */
+    size_t bytes_a_us;      /* the pace of its writes to the host; 0 if it has none */
+    bool fewest_sms;        /* all of a block's warps work, and not only half */
 };
 
 /* When the stream's next kernel may start, if that was launched to overlap this one. The user's may
@@ -89,8 +95,7 @@ static __host__ __device__ inline uint64_t index_at(const struct pool *pool, uin
 }
 
 /* The kernel looks up the rows of each side that has a pool here. In place of an address, a move
- * then holds one as if the rows lay in order from `base` on, a byte apart so that none are joined.
- */
+ * then holds one as if the rows lay in order from `base`, a byte apart so that none are joined. */
 struct lookup {
     struct pool pools[2]; /* of `to` and of `from` */
     uint64_t row_bytes;

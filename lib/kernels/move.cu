@@ -3,7 +3,6 @@
 #include <cstring>
 
 constexpr unsigned thread_bytes = loads_in_flight * vector_bytes;
-constexpr unsigned block_warps = gentle_threads / warp_threads;
 
 /* A block fetches a batch of moves in one access. */
 constexpr unsigned largest_batch = 512;
@@ -18,8 +17,8 @@ struct MoveList {
 
 struct Grid {
     size_t blocks;
-    unsigned threads, batch, team;
-    unsigned gates; /* of a block; 0 if its writes need none */
+    unsigned threads, batch, team; /* `threads` are those of a block that work */
+    float vector_ns;               /* the pace of a block's writes; 0 if they need none */
 };
 
 /* False for an index out of range. */
@@ -80,18 +79,19 @@ static __device__ unsigned claim_parts(unsigned *claimed, unsigned count)
     return __shfl_down_sync(~0U, to_last_lane ? 0 : atomicAdd(claimed, count), to_last_lane);
 }
 
-/* A block takes `batch` parts at a time, and `team` of its threads work on each. */
+/* A block takes a batch of parts at a time, and a team of its threads works on each. */
 template <unsigned capacity, bool gentle>
 static __global__ void __launch_bounds__(gentle_threads)
-    gpucopy_moves(const moves work, unsigned batch, unsigned team, unsigned gates, next_start next,
-                  const MoveList<capacity> arguments)
+    gpucopy_moves(const moves work, Grid grid, next_start next, const MoveList<capacity> arguments)
 {
     __shared__ Copy copies[largest_batch];
-    __shared__ unsigned all_gates[block_warps], claimed;
+    __shared__ unsigned claimed;
+    const unsigned batch = grid.batch, team = grid.team, teams = grid.threads / team;
     begin_kernel(next);
-    if (gentle && threadIdx.x < gates)
-        all_gates[threadIdx.x] = 0;
-    unsigned *gate = gentle && gates ? &all_gates[threadIdx.x / warp_threads % gates] : nullptr;
+    if (gentle && threadIdx.x < block_gates)
+        gates[threadIdx.x] = 0;
+    if (gentle && threadIdx.x == 0)
+        next_write_ns = clock_ns();
 
     const size_t count = work.count * work.parts, step = size_t{gridDim.x} * batch;
     for (size_t first = size_t{blockIdx.x} * batch; first < count; first += step) {
@@ -105,20 +105,22 @@ static __global__ void __launch_bounds__(gentle_threads)
                 work.parts > 1 ? part_of(whole, part - i * work.parts) : whole, work.lookup);
         }
         if (gentle && threadIdx.x == 0)
-            claimed = blockDim.x / team;
+            claimed = teams;
         __syncthreads();
 
         const unsigned within_warp = threadIdx.x % warp_threads / team;
-        for (unsigned turn = threadIdx.x / team - within_warp; turn < mine;) {
+        for (unsigned turn = threadIdx.x / team - within_warp;
+             turn < mine && threadIdx.x < grid.threads;) {
             const unsigned k = turn + within_warp;
             if (k < mine) // NOLINTNEXTLINE(performance-no-int-to-ptr): a move holds numbers
                 copy_bytes((unsigned char *)copies[k].to, (const unsigned char *)copies[k].from,
                            static_cast<int>(copies[k].bytes), work.reads_host,
-                           static_cast<int>(threadIdx.x % team), static_cast<int>(team), gate);
-            if (gate) /* lanes that waited at it would else fall behind for good */
+                           static_cast<int>(threadIdx.x % team), static_cast<int>(team),
+                           gentle ? grid.vector_ns : 0);
+            if (gentle) /* lanes that waited at a gate would else fall behind for good */
                 __syncwarp(~0U);
             turn = gentle && team <= warp_threads ? claim_parts(&claimed, warp_threads / team)
-                                                  : turn + blockDim.x / team;
+                                                  : turn + teams;
         }
         if (first + step < count)
             __syncthreads();
@@ -145,35 +147,26 @@ static Grid soonest_grid(size_t count, size_t bytes, size_t blocks)
     return {size_min(size_divide_up(count, batch), most_blocks), block_threads, batch, team, 0};
 }
 
-/* What a team has in flight on average: a part's last round of loads is seldom full. */
-static size_t round_bytes(size_t part_bytes, unsigned team)
-{
-    return size_divide_up(part_bytes, size_divide_up(part_bytes, size_t{team} * thread_bytes));
-}
-
-/* What holds other kernels up is the traffic queued for PCIe, more than the SMs
- * taken. So a few blocks keep just the load in flight, but tiny parts get at most twice as many as
- * full ones. Behind gates a download can load as much as an upload, and yet queue less. */
+/* What holds other kernels up is the traffic queued for PCIe, more than the SMs taken, so the grid
+ * keeps just the load in flight. Beside busy memory each SM gets only its share of accesses, and a
+ * block that shared one would get less. So a block fills an SM, though only half of it works. */
 static Grid gentle_grid(size_t count, size_t bytes, const load &allowed)
 {
-    const size_t part_bytes = size_divide_up(bytes, count);
+    const unsigned threads = allowed.fewest_sms ? gentle_threads : gentle_threads / 2;
     unsigned team = team_for(count, bytes, warp_threads);
-    const size_t block_bytes = gentle_threads / team * round_bytes(part_bytes, team);
-    size_t blocks = size_min(size_divide_up(allowed.in_flight_bytes, block_bytes),
-                             2 * size_divide_up(allowed.in_flight_bytes, gentle_block_bytes));
-    while (team < block_threads && count * team < blocks * gentle_threads)
+
+    /* A part's last round of loads is seldom full, so it takes up to 1.5 times the blocks. */
+    const size_t part = size_divide_up(bytes, count), full = size_t{team} * thread_bytes;
+    const size_t round = size_max(size_divide_up(part, size_divide_up(part, full)), full * 2 / 3);
+    size_t blocks = size_divide_up(size_divide_up(allowed.in_flight_bytes, round) * team, threads);
+    while (team < block_threads && count * team < blocks * threads)
         team *= 2;
-    blocks = size_min(blocks, size_divide_up(count * team, gentle_threads));
+    blocks = size_min(blocks, size_divide_up(count * team, threads));
 
     const size_t batches = blocks * size_divide_up(count, blocks * largest_batch);
-
-    /* Full rounds hold a gate for longer than the last, so they count for more. */
-    const size_t round =
-        (round_bytes(part_bytes, team) + size_min(part_bytes, size_t{team} * thread_bytes)) / 2;
-    const size_t gate_bytes = blocks * size_divide_up(round * warp_threads, team);
-    const size_t gates = size_divide_up(2 * allowed.queued_bytes, gate_bytes) / 2;
-    return {blocks, gentle_threads, static_cast<unsigned>(size_divide_up(count, batches)), team,
-            static_cast<unsigned>(size_min(gates, block_warps))};
+    const auto pace = static_cast<float>(allowed.bytes_a_us);
+    return {blocks, threads, static_cast<unsigned>(size_divide_up(count, batches)), team,
+            pace > 0 ? static_cast<float>(blocks * vector_bytes * 1000) / pace : 0};
 }
 
 template <unsigned capacity>
@@ -187,7 +180,7 @@ static cudaError_t launch_with(const moves &work, const launch &how)
     if (work.source == MOVES_COPIED)
         memcpy(arguments.list, work.list, work.count * sizeof(move));
     return queue_kernel(gentle ? gpucopy_moves<capacity, true> : gpucopy_moves<capacity, false>,
-                        grid.blocks, grid.threads, how, work, grid.batch, grid.team, grid.gates,
+                        grid.blocks, gentle ? gentle_threads : block_threads, how, work, grid,
                         how.next, arguments);
 }
 
@@ -200,7 +193,11 @@ cudaError_t gcp_launch_moves(const moves *moves, launch launch)
     return launch_with<few_moves>(*moves, launch);
 }
 
+/* The device's age does not tell: it may be running code that was compiled for an older one. */
 cudaError_t gcp_kernels_can_overlap(bool *can)
 {
-    return kernel_can_overlap(gpucopy_moves<few_moves, false>, can);
+    cudaFuncAttributes attributes = {};
+    const cudaError_t status = cudaFuncGetAttributes(&attributes, gpucopy_moves<few_moves, false>);
+    *can = attributes.ptxVersion >= 90;
+    return status;
 }

@@ -2,7 +2,7 @@
  * front of it.
  *
  * From compute capability 9.0 a kernel can start while the one before it in the stream still runs.
- * The two must be independent, and each calls one of the two device functions below. */
+ * The two must be independent, and each calls begin_kernel and await_previous_kernel. */
 #pragma once
 
 #include "kernels.h"
@@ -22,20 +22,18 @@ static cudaError_t queue_kernel(void (*kernel)(Parameters...), size_t blocks, un
     return cudaLaunchKernelEx(&config, kernel, arguments...);
 }
 
-/* The device's age does not tell: it may be running code that was compiled for an older one. */
-template <typename Kernel>
-static cudaError_t kernel_can_overlap(Kernel kernel, bool *can)
+static __device__ inline unsigned clock_ns()
 {
-    cudaFuncAttributes attributes = {};
-    const cudaError_t status = cudaFuncGetAttributes(&attributes, kernel);
-    *can = attributes.ptxVersion >= 90;
-    return status;
+    unsigned now;
+    asm volatile("mov.u32 %0, %%globaltimer_lo;" : "=r"(now));
+    return now;
 }
 
-static __device__ inline void let_next_kernel_start()
+static __device__ inline void begin_kernel([[maybe_unused]] next_start next)
 {
 #if __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.launch_dependents;");
+    if (next == NEXT_AT_ONCE)
+        asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 

@@ -65,8 +65,8 @@ static __global__ void __launch_bounds__(gentle_threads)
 template <unsigned capacity>
 static cudaError_t launch_with(const span *spans, size_t count, const launch &how)
 {
-    /* It has no gates, so all that it has loaded may be queued. */
-    const size_t load = how.load.queued_bytes ? how.load.queued_bytes : how.load.in_flight_bytes;
+    /* It has no pace and no gates, so all that a download has loaded may be queued. */
+    const size_t load = size_divide_up(how.load.in_flight_bytes, how.load.bytes_a_us ? 5 : 1);
     const unsigned threads = load ? gentle_threads : block_threads;
     SpanList<capacity> work = {};
     size_t units = 0, bytes = 0;

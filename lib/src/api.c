@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+enum { PCIE_5_MAJOR = 9 }; /* the first compute capability that has it */
+
 static cudaError_t find_in_driver(const char *name, void *function)
 {
     void *found = NULL;
@@ -15,11 +17,14 @@ static cudaError_t find_in_driver(const char *name, void *function)
 
 static cudaError_t learn_device(struct gpucopy *copier)
 {
-    int driver_version, managed, concurrent;
+    int driver_version, managed, concurrent, major;
     TRY(cudaGetDevice(&copier->device));
     TRY(cudaDriverGetVersion(&driver_version));
     copier->cuda_version = driver_version < CUDART_VERSION ? driver_version : CUDART_VERSION;
     TRY(cudaDeviceGetAttribute(&copier->max_pitch, cudaDevAttrMaxPitch, copier->device));
+    TRY(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, copier->device));
+    copier->tuning.gentle_blocks =
+        size_or(copier->tuning.gentle_blocks, major >= PCIE_5_MAJOR ? 2 : 1);
 
     /* Without concurrent access, the host crashes if it touches any managed memory while any kernel
      * runs. The driver's copies do not count, and whether a program has any cannot be known. */

@@ -16,11 +16,6 @@
             return tried;                                                                          \
     } while (0)
 
-static inline size_t size_max(size_t a, size_t b)
-{
-    return a > b ? a : b;
-}
-
 static inline size_t size_clamp(size_t size, size_t least, size_t most)
 {
     return size_min(size_max(size, least), most);

@@ -39,17 +39,17 @@ CONSTANT(long_part_pieces, 1024, ANY_COUNT)
 
 /* ---- The gentle aim ---- */
 
-/* The next two are multiplied by this. More is faster, until other kernels' traffic waits. */
-CONSTANT(gentle_blocks, 2, 1024)
+/* The next two suit PCIe 4, and are multiplied by this: by default, 2 for a GPU with PCIe 5. */
+CONSTANT(gentle_blocks, 0, 1024)
 /* The loads that a kernel keeps in flight. Beside busy memory it takes so many to fill PCIe. */
-CONSTANT(gentle_in_flight_bytes, 384 * KIB, 16 * MIB)
-/* The writes that it keeps queued for PCIe. These hold up all of the GPU's other traffic. */
-CONSTANT(gentle_queued_bytes, 92 * KIB, 16 * MIB)
-/* How much of both it gets while the engine uses PCIe too, and in a download of boxes. */
-CONSTANT(shared_load_percent, 66, 100)
+CONSTANT(gentle_in_flight_bytes, 280 * KIB, 16 * MIB)
+/* The pace of its writes to the host. On slow hosts any more would queue, and stall others. */
+CONSTANT(gentle_bytes_a_us, 23500, 16 * MIB)
+/* How much of both it gets while the engine uses PCIe too. */
+CONSTANT(shared_load_percent, 57, 100)
 /* The same in an upload of long rows that it looks up, for which it runs alone from start to end.
  * More is faster, but adds to the stall of a transformer's decoding. */
-CONSTANT(looked_up_load_percent, 25, 100)
+CONSTANT(looked_up_load_percent, 34, 100)
 /* The engine disturbs no kernel, but beside busy memory it pauses at each copy for as long as so
  * many bytes take. A kernel fills those pauses: more would keep its SMs for longer. */
 CONSTANT(pause_bytes, 17 * KIB, 16 * MIB)

@@ -99,14 +99,13 @@ static enum path choose_path(const struct facts *facts, const struct tuning *tun
 static struct load gentle_load(const struct facts *facts, const struct tuning *tuning, bool shares)
 {
     const bool uploads = route_is_upload(facts->route);
-    size_t percent = 100;
-    if (shares || (!uploads && facts->shape.form == FORM_BOXES)) /* that kernel has no gates */
-        percent = tuning->shared_load_percent;
-    else if (uploads && looks_up(facts) && usual_bytes(&facts->shape) >= PART_BYTES)
-        percent = tuning->looked_up_load_percent;
-    percent *= tuning->gentle_blocks;
+    const bool long_rows = uploads && looks_up(facts) && usual_bytes(&facts->shape) >= PART_BYTES;
+    const size_t percent = tuning->gentle_blocks * (shares      ? tuning->shared_load_percent
+                                                    : long_rows ? tuning->looked_up_load_percent
+                                                                : 100);
     return (struct load){size_divide_up(percent * tuning->gentle_in_flight_bytes, 100),
-                         uploads ? 0 : size_divide_up(percent * tuning->gentle_queued_bytes, 100)};
+                         uploads ? 0 : size_divide_up(percent * tuning->gentle_bytes_a_us, 100),
+                         long_rows};
 }
 
 static struct kernel_plan plan_kernel(const struct facts *facts, const struct tuning *tuning,

@@ -31,8 +31,7 @@ static size_t advance(struct cursor *cursor, size_t item_bytes, size_t most)
     return rest;
 }
 
-/* The host has a few nanoseconds for each item, so these loops are compiled for each kind of list.
- */
+/* The host has a few nanoseconds for each item, so each kind of list gets its own loops. */
 #define FOR_ITS_KIND(loop, of, ...)                                                                \
     ((of).pieces  ? loop((struct list){(of).count, .pieces = (of).pieces}, __VA_ARGS__)            \
      : (of).boxes ? loop((struct list){(of).count, .boxes = (of).boxes}, __VA_ARGS__)              \

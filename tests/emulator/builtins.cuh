@@ -35,6 +35,11 @@ inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift)
     return (unsigned)(((uint64_t)high << 32 | low) >> (shift % 32));
 }
 
+inline int __popc(unsigned bits)
+{
+    return __builtin_popcount(bits);
+}
+
 inline void __syncthreads()
 {
     emulator::meet_block();
@@ -76,6 +81,11 @@ inline unsigned long long atomicMin(unsigned long long *address, unsigned long l
     const unsigned long long old = *address;
     *address = value < old ? value : old;
     return old;
+}
+
+inline int min(int a, int b)
+{
+    return a < b ? a : b;
 }
 
 inline unsigned atomicExch(unsigned *address, unsigned value)

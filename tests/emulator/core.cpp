@@ -52,6 +52,7 @@ static void start_afresh()
     settings.virtual_memory = variable("VIRTUAL_MEMORY", 1);
     settings.host_register = variable("HOST_REGISTER", 1);
     settings.registered_in_place = variable("REGISTERED_IN_PLACE", 1);
+    settings.compute_major = variable("COMPUTE_MAJOR", 9);
     settings.overlapping_launches = variable("OVERLAPPING_LAUNCHES", 1);
     settings.discard = variable("DISCARD", 1);
     settings.managed_memory = variable("MANAGED_MEMORY", 1);

@@ -55,6 +55,7 @@ size_t attribute(cudaDeviceAttr which)
 {
     const std::pair<cudaDeviceAttr, size_t> attributes[] = {
         {cudaDevAttrMultiProcessorCount, multiprocessors},
+        {cudaDevAttrComputeCapabilityMajor, settings.compute_major},
         {cudaDevAttrMaxPitch, settings.max_pitch},
         {cudaDevAttrMemoryPoolsSupported, settings.memory_pools},
         {cudaDevAttrHostRegisterSupported, settings.host_register},
@@ -139,7 +140,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp *prop, int device)
         *prop = {"Emulated device"};
         if (physical_gpu(device) != device)
             snprintf(prop->name, sizeof prop->name, "Emulated device %d", physical_gpu(device));
-        prop->major = 9;
+        prop->major = (int)settings.compute_major;
         prop->multiProcessorCount = multiprocessors;
         prop->totalGlobalMem = total_bytes;
         prop->l2CacheSize = l2_bytes;

@@ -56,6 +56,7 @@ struct emulator_device {
     size_t device_count;   /* 1 */
     size_t free_bytes;     /* 8 GiB: what is free while nothing is allocated */
     size_t max_pitch;      /* 2^31 - 1 */
+    size_t compute_major;  /* 9 */
 
     /* What the device supports: all 1, but for the last. */
     size_t memory_pools, virtual_memory, host_register;
@@ -118,6 +119,7 @@ struct emulator_counts {
     size_t pinned_bytes, peak_pinned_bytes; /* allocated or registered */
     size_t managed_allocations;             /* ever asked for */
     size_t system_launches;                 /* of kernels that touched pageable memory */
+    size_t ticked_ns;                       /* on the clock that gpucopy's kernels wait for */
     struct emulator_migrations to_device, to_host;
 };
 

@@ -101,6 +101,11 @@ cudaError_t queue_launch(const Launch &launch, cudaStream_t stream)
     return call(body, "cudaLaunchKernel");
 }
 
+unsigned tick_ns()
+{
+    return (unsigned)(counters.ticked_ns += 1024);
+}
+
 unsigned long long clock_ns()
 {
     return (unsigned long long)(clock_us() * 1e3);

@@ -36,4 +36,7 @@ uint64_t shuffle_down(unsigned mask, uint64_t value, unsigned delta, unsigned wi
 
 unsigned long long clock_ns();
 
+/* A clock that advances only as it is read, so that waiting for it takes no real time. */
+unsigned tick_ns();
+
 } // namespace emulator

@@ -15,15 +15,21 @@ cudaError_t queue_kernel(Kernel kernel, size_t blocks, unsigned threads, const l
 }
 
 template <typename Kernel>
-cudaError_t kernel_can_overlap(Kernel, bool *can)
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, Kernel *)
 {
-    *can = emulator_settings()->overlapping_launches;
+    attributes->ptxVersion = emulator_settings()->overlapping_launches ? 90 : 80;
     return cudaSuccess;
 }
 
-inline void let_next_kernel_start()
+inline unsigned clock_ns()
 {
-    emulator::let_next_start();
+    return emulator::tick_ns();
+}
+
+inline void begin_kernel(next_start next)
+{
+    if (next == NEXT_AT_ONCE)
+        emulator::let_next_start();
 }
 
 inline void await_previous_kernel()

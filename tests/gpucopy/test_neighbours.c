@@ -2,6 +2,7 @@
 #include "tests/gpucopy/harness.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 enum { MOST_PIECES = 3000 };
 
@@ -209,6 +210,58 @@ static void no_call_waits_for_another_stream(void)
     copy_beside_a_stalled_stream(up, up, 1000, 16, PIECES);
 }
 
+static double device_us(void)
+{
+#ifdef EMULATED
+    return (double)emulator_counters().ticked_ns / 1e3;
+#else
+    struct timespec now;
+    timespec_get(&now, TIME_UTC);
+    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
+#endif
+}
+
+/* How long one block takes over a gentle download, as a multiple of what one unit of its pace
+ * allows. */
+static double time_over_pace(void)
+{
+    enum { COUNT = SIZED(16, 2048), BYTES_A_US = SIZED(1, 100) };
+    struct gpucopy *copier = new_copier((struct gpucopy_options){
+        .aim = GPUCOPY_GENTLE,
+        .tuning = SIZED("gentle_in_flight_bytes=1 gentle_bytes_a_us=1",
+                        "gentle_in_flight_bytes=1 gentle_bytes_a_us=100")});
+    const struct buffer from = new_buffer(GPUCOPY_DEVICE, 4 * KIB * COUNT);
+    const struct buffer to = new_buffer(GPUCOPY_PINNED, from.bytes);
+    for (size_t i = 0; i < COUNT; i++) {
+        pieces[i] = (struct gpucopy_piece){to.start + (COUNT - 1 - i) * 4 * KIB,
+                                           from.start + i * 4 * KIB, 4 * KIB};
+        model_copy(to, from, pieces[i]);
+    }
+    double us = 0;
+    for (int warm = 0; warm < 2; warm++) {
+        us = -device_us();
+        OK(gpucopy_pieces(copier, down, pieces, COUNT, NULL));
+        OK(cudaDeviceSynchronize());
+        us += device_us();
+    }
+    expect_buffer(to);
+    OK(gpucopy_destroy(copier));
+    free_buffer(from);
+    free_buffer(to);
+    return us * BYTES_A_US / (4 * KIB * COUNT);
+}
+
+static void a_gentle_download_keeps_to_the_pace_of_its_pcie(void)
+{
+    for (size_t major = 8; major <= SIZED(9, 8); major++) {
+        struct cudaDeviceProp device;
+        SIZED(emulator_settings()->compute_major = major, (void)0);
+        OK(cudaGetDeviceProperties(&device, 0));
+        const double share = time_over_pace() * (device.major >= 9 ? 2 : 1);
+        EXPECT(share > 0.98 && share < SIZED(1.02, 1.9));
+    }
+}
+
 #ifdef EMULATED
 
 /* The mistake comes just after the first launch, which expected another to follow. */
@@ -310,6 +363,7 @@ int main(int argc, char **argv)
         {TEST(the_host_reads_pinned_memory_in_stream_order)},
         {TEST(a_pinned_piece_may_continue_a_pageable_one)},
         {TEST(no_call_waits_for_another_stream)},
+        {TEST(a_gentle_download_keeps_to_the_pace_of_its_pcie)},
 #ifdef EMULATED
         {TEST(the_next_kernel_waits_for_a_call_that_failed)},
         {TEST(a_pageable_upload_does_not_wait_for_its_own_stream)},

@@ -20,7 +20,7 @@ static int use_defaults(void **state)
 {
     (void)state;
     unsetenv("GPUCOPY_TUNING");
-    const struct gpucopy_options given = {sizeof given, .threads = 16};
+    const struct gpucopy_options given = {sizeof given, .threads = 16, .gentle_blocks = 2};
     return gcp_options_resolve(&options, &tuning, &given) != cudaSuccess;
 }
 
@@ -173,19 +173,23 @@ TEST(a_gentle_kernel_has_one_load_and_less_beside_the_engine)
     options.aim = GPUCOPY_GENTLE;
     assert_int_equal(
         plan_for(scattered(within_device, 8192, KIB)).kernel.launch.load.in_flight_bytes, 0);
-    assert_int_equal(plan_for(scattered(up, 8192, KIB)).kernel.launch.load.queued_bytes, 0);
+    assert_int_equal(plan_for(scattered(up, 8192, KIB)).kernel.launch.load.bytes_a_us, 0);
     for (size_t bytes = 64; bytes < 16 * KIB; bytes *= 3) {
         const struct plan alone = plan_for(scattered(down, 8192, bytes));
-        assert_int_equal(alone.kernel.launch.load.in_flight_bytes, 768 * KIB);
-        assert_int_equal(alone.kernel.launch.load.queued_bytes, 184 * KIB);
+        assert_int_equal(alone.kernel.launch.load.in_flight_bytes, 560 * KIB);
+        assert_int_equal(alone.kernel.launch.load.bytes_a_us, 47000);
         assert_int_equal(alone.direct.handover, SIZE_MAX);
     }
     const struct plan shared = plan_for(scattered(down, 4900, 32 * KIB));
     assert_int_equal(shared.needs, NEED_SIDE_STREAM);
     assert_int_equal(shared.direct.handover, 1700);
     assert_true(shared.direct.sorts);
-    assert_in_range(shared.kernel.launch.load.queued_bytes, 120 * KIB, 128 * KIB);
+    assert_int_equal(shared.kernel.launch.load.bytes_a_us, 26790);
     assert_int_equal(plan_for(scattered(down, 100, 128 * KIB)).direct.handover, 0);
+
+    const struct facts rows = in_form(scattered(up, 4900, 32 * KIB), FORM_LISTED_ROWS);
+    assert_true(plan_for(rows).kernel.launch.load.fewest_sms);
+    assert_false(shared.kernel.launch.load.fewest_sms);
 }
 
 TEST(many_pieces_within_the_device_go_in_long_parts)
