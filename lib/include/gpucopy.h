@@ -99,8 +99,8 @@ struct gpucopy_options {
     const char *tuning;
 
     size_t engine_bytes;  /* from this average piece size, PCIe copies use the copy engine */
-    size_t staged_bytes;  /* from this size, even a single pageable piece is staged */
-    size_t gentle_blocks; /* scales the bytes in flight under GPUCOPY_GENTLE */
+    size_t staged_bytes;  /* from this size, even an upload of one pageable piece is staged */
+    size_t gentle_blocks; /* scales the PCIe traffic of a kernel under GPUCOPY_GENTLE */
 
     /* Nonzero: the caller guarantees that no piece leaves its buffer. gpucopy then queries CUDA
      * once per mapping instead of once per small allocation, and a piece may span several

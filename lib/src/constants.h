@@ -80,8 +80,8 @@ CONSTANT(one_hop_calls, 64, ANY_COUNT)
 
 /* ---- Pageable memory ---- */
 
-/* The driver's own staging starts sooner on one shorter piece, but has only one thread. */
-CONSTANT(staged_bytes, 16 * KIB, ANY_SIZE)
+/* The driver's own staging is quicker for one shorter upload, though never for a download. */
+CONSTANT(staged_bytes, 64 * KIB, ANY_SIZE)
 /* Pinning all of staging_bytes takes milliseconds, so small calls get a ring of this fraction. */
 CONSTANT(small_ring_share, 16, 64)
 /* The least work that is worth another thread. */

@@ -58,9 +58,9 @@ static bool suits_staging(const struct facts *facts, const struct tuning *tuning
     if (goes_direct(facts) || is_method(facts, GPUCOPY_ENGINE) || facts->lacks & NEED_RING)
         return false;
     const struct shape *shape = &facts->shape;
-    const bool one_copy = shape->host_runs == 1 &&
-                          (shape->form != FORM_BOXES || shape->device_run_bytes == shape->bytes);
-    return is_method(facts, GPUCOPY_STAGED) || !one_copy || shape->bytes >= tuning->staged_bytes;
+    const bool one_upload = shape->host_runs == 1 && route_is_upload(facts->route) &&
+                            (shape->form != FORM_BOXES || shape->device_run_bytes == shape->bytes);
+    return is_method(facts, GPUCOPY_STAGED) || !one_upload || shape->bytes >= tuning->staged_bytes;
 }
 
 static bool suits_two_hops(const struct facts *facts, const struct tuning *tuning)

@@ -200,16 +200,16 @@ TEST(many_pieces_within_the_device_go_in_long_parts)
     assert_int_equal(plan_for(scattered(up, 3000, 24 * KIB)).kernel.part_bytes, 16 * KIB);
 }
 
-TEST(pageable_memory_is_staged_but_for_one_short_copy)
+TEST(pageable_memory_is_staged_but_for_one_short_upload)
 {
     struct facts facts = scattered(pageable_down, 2, 4 * KIB);
     assert_path(facts, PATH_STAGED);
     assert_true(plan_for(facts).staged.small_ring);
     assert_int_equal(plan_for(facts).staged.threads, 1);
     assert_path(lacking(facts, NEED_RING), PATH_DIRECT);
-    facts = scattered(pageable_down, 1, 4 * KIB);
-    assert_path(facts, PATH_DIRECT);
-    assert_path(scattered(pageable_down, 1, 16 * KIB), PATH_STAGED);
+    assert_path(scattered(pageable_down, 1, 64), PATH_STAGED);
+    assert_path(scattered(pageable_up, 1, 32 * KIB), PATH_DIRECT);
+    assert_path(scattered(pageable_up, 1, 64 * KIB), PATH_STAGED);
     facts.route.from = GPUCOPY_PINNED;
     assert_path(facts, PATH_HOST);
 }
@@ -280,7 +280,7 @@ int main(void)
         cmocka_unit_test_setup(a_gentle_kernel_has_one_load_and_less_beside_the_engine,
                                use_defaults),
         cmocka_unit_test_setup(many_pieces_within_the_device_go_in_long_parts, use_defaults),
-        cmocka_unit_test_setup(pageable_memory_is_staged_but_for_one_short_copy, use_defaults),
+        cmocka_unit_test_setup(pageable_memory_is_staged_but_for_one_short_upload, use_defaults),
         cmocka_unit_test_setup(a_long_pageable_upload_gets_every_thread, use_defaults),
         cmocka_unit_test_setup(the_kernel_follows_a_device_index_wherever_it_can_run, use_defaults),
         cmocka_unit_test_setup(each_box_goes_its_own_way, use_defaults),
