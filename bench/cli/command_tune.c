@@ -97,11 +97,11 @@ static bool tune_size(struct tuner *tuner, const char *threshold, const char *st
     return true;
 }
 
-/* More blocks are faster, until their writes queue for PCIe and stall the concurrent kernels. Each
- * also takes an SM, so none is added once PCIe is saturated. */
+/* Each unit is faster, until the writes queue for PCIe and stall the concurrent kernels. Each also
+ * takes SMs, so none is added once PCIe is saturated. */
 static bool tune_blocks(struct tuner *tuner, char **text)
 {
-    static const size_t candidates[] = {2, 3, 4, 6, 8, 12, 16};
+    static const size_t candidates[] = {1, 2, 3, 4, 6, 8, 12, 16};
     size_t blocks = 1;
     bool wants_more = true;
     for (size_t i = 0; wants_more && i < (tuner->settings.smoke ? 1 : COUNT_OF(candidates)); i++) {

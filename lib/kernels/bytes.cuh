@@ -22,7 +22,7 @@ static __device__ uint4 splice(uint4 low, uint4 high, unsigned shift)
 }
 
 /* The threads' places are moved back by `skew` vectors, and those that fall off the front take the
- * last ones. `vector_ns` is the pace of the block's writes, or 0 for none. */
+ * last ones. `vector_ns` is the time between the block's 16-byte writes, or 0 for no limit. */
 template <bool shifted>
 static __device__ void copy_vectors(uint4 *to, const uint4 *from, int count, unsigned shift,
                                     int skew, int lane, int team, float vector_ns)
@@ -40,9 +40,9 @@ static __device__ void copy_vectors(uint4 *to, const uint4 *from, int count, uns
             }
         }
         const int round = min(count - (first - lane), loads_in_flight * team);
-        const float lane_ns = vector_ns * static_cast<float>(round) / static_cast<float>(team);
+        const float each = round > team ? static_cast<float>(round) / static_cast<float>(team) : 1;
         const unsigned lanes =
-            vector_ns > 0 ? enter_gate(low[0].x | low[loads_in_flight - 1].x, lane_ns) : 0;
+            vector_ns > 0 ? enter_gate(low[0].x | low[loads_in_flight - 1].x, vector_ns * each) : 0;
 #pragma unroll
         for (int k = 0; k < loads_in_flight; k++) {
             const int n = first + k * team;

@@ -10,24 +10,24 @@
 #include "grid.cuh"
 
 constexpr unsigned block_gates = 8, longest_wait_ns = 1 << 20;
-__shared__ unsigned gates[block_gates], next_write_ns;
+__shared__ unsigned gcp_gates[block_gates], gcp_next_write_ns;
 
 static __device__ bool leads(unsigned lanes)
 {
     return lanes >> threadIdx.x % warp_threads == 1;
 }
 
-/* Returns the lanes that have come in together. Each lane's writes take `lane_ns` of the pace. */
+/* Returns the lanes that have come in together. Each reserves `lane_ns` of the schedule. */
 static __device__ unsigned enter_gate(unsigned loaded, float lane_ns)
 {
     const unsigned lanes = __activemask();
     if (leads(lanes)) {
         const auto span = static_cast<unsigned>(lane_ns * static_cast<float>(__popc(lanes)));
-        const unsigned turn = atomicAdd(&next_write_ns, span), now = clock_ns();
-        if (turn - now > longest_wait_ns) /* it has passed, and lost time is not made up */
-            atomicExch(&next_write_ns, now + span);
+        const unsigned turn = atomicAdd(&gcp_next_write_ns, span), now = clock_ns();
+        if (turn - now > longest_wait_ns) /* the turn is past: restart, without catching up */
+            atomicExch(&gcp_next_write_ns, now + span);
         while (turn - clock_ns() < longest_wait_ns ||
-               atomicOr(&gates[threadIdx.x / warp_threads % block_gates], loaded | 1) & 1)
+               atomicOr(&gcp_gates[threadIdx.x / warp_threads % block_gates], loaded | 1) & 1)
             continue;
     }
     __syncwarp(lanes);
@@ -38,6 +38,6 @@ static __device__ void leave_gate(unsigned lanes, const volatile unsigned *writt
 {
     __syncwarp(lanes);
     if (leads(lanes))
-        atomicExch(&gates[threadIdx.x / warp_threads % block_gates], *written << 1);
+        atomicExch(&gcp_gates[threadIdx.x / warp_threads % block_gates], *written << 1);
     __syncwarp(lanes);
 }

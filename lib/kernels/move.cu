@@ -3,12 +3,8 @@
 #include <cstring>
 
 constexpr unsigned thread_bytes = loads_in_flight * vector_bytes;
-
-/* A block fetches a batch of moves in one access. */
-constexpr unsigned largest_batch = 512;
-
-/* Arguments cost a launch time by their size, so there are two sizes. */
-constexpr unsigned few_moves = 16;
+constexpr unsigned largest_batch = 512; /* of moves, which a block fetches in one access */
+constexpr unsigned few_moves = 16;      /* for a shorter list of arguments, which launches sooner */
 
 template <unsigned capacity>
 struct MoveList {
@@ -18,7 +14,8 @@ struct MoveList {
 struct Grid {
     size_t blocks;
     unsigned threads, batch, team; /* `threads` are those of a block that work */
-    float vector_ns;               /* the pace of a block's writes; 0 if they need none */
+    unsigned run;                  /* of adjacent parts that a gentle block takes at a time */
+    float vector_ns;               /* between a block's 16-byte writes; 0 for no limit */
 };
 
 /* False for an index out of range. */
@@ -89,30 +86,33 @@ static __global__ void __launch_bounds__(gentle_threads)
     const unsigned batch = grid.batch, team = grid.team, teams = grid.threads / team;
     begin_kernel(next);
     if (gentle && threadIdx.x < block_gates)
-        gates[threadIdx.x] = 0;
-    if (gentle && threadIdx.x == 0)
-        next_write_ns = clock_ns();
+        gcp_gates[threadIdx.x] = 0;
 
     const size_t count = work.count * work.parts, step = size_t{gridDim.x} * batch;
-    for (size_t first = size_t{blockIdx.x} * batch; first < count; first += step) {
-        const size_t mine = size_min(count - first, batch);
-        if (threadIdx.x < mine) {
-            const size_t part = first + threadIdx.x, i = work.parts > 1 ? part / work.parts : part;
+    for (size_t first = 0; first < count; first += step) {
+        const unsigned run = gentle ? grid.run : batch, runs = gentle ? threadIdx.x / run : 0;
+        const size_t part = first + size_t{runs * gridDim.x + blockIdx.x} * run + threadIdx.x % run;
+        if (threadIdx.x < batch && part >= count) {
+            copies[threadIdx.x] = {};
+        } else if (threadIdx.x < batch) {
+            const size_t i = work.parts > 1 ? part / work.parts : part;
             const Copy whole = work.source == MOVES_IN_TABLE ? unpack(work.list[i])
                                : work.source == MOVES_COPIED ? unpack(arguments.list[i])
                                                              : whole_row(i, work.lookup);
             copies[threadIdx.x] = resolve(
                 work.parts > 1 ? part_of(whole, part - i * work.parts) : whole, work.lookup);
         }
-        if (gentle && threadIdx.x == 0)
+        if (gentle && threadIdx.x == 0) {
             claimed = teams;
+            gcp_next_write_ns = clock_ns();
+        }
         __syncthreads();
 
         const unsigned within_warp = threadIdx.x % warp_threads / team;
         for (unsigned turn = threadIdx.x / team - within_warp;
-             turn < mine && threadIdx.x < grid.threads;) {
+             turn < batch && threadIdx.x < grid.threads;) {
             const unsigned k = turn + within_warp;
-            if (k < mine) // NOLINTNEXTLINE(performance-no-int-to-ptr): a move holds numbers
+            if (k < batch) // NOLINTNEXTLINE(performance-no-int-to-ptr): a move holds numbers
                 copy_bytes((unsigned char *)copies[k].to, (const unsigned char *)copies[k].from,
                            static_cast<int>(copies[k].bytes), work.reads_host,
                            static_cast<int>(threadIdx.x % team), static_cast<int>(team),
@@ -144,18 +144,18 @@ static Grid soonest_grid(size_t count, size_t bytes, size_t blocks)
     unsigned batch = block_threads / team;
     while (blocks && batch < block_threads && count > blocks * batch)
         batch += block_threads / team;
-    return {size_min(size_divide_up(count, batch), most_blocks), block_threads, batch, team, 0};
+    return {size_min(size_divide_up(count, batch), most_blocks), block_threads, batch, team};
 }
 
 /* What holds other kernels up is the traffic queued for PCIe, more than the SMs taken, so the grid
  * keeps just the load in flight. Beside busy memory each SM gets only its share of accesses, and a
- * block that shared one would get less. So a block fills an SM, though only half of it works. */
+ * block that shared one would get less. So a block's registers fill an SM, and half may idle. */
 static Grid gentle_grid(size_t count, size_t bytes, const load &allowed)
 {
     const unsigned threads = allowed.fewest_sms ? gentle_threads : gentle_threads / 2;
     unsigned team = team_for(count, bytes, warp_threads);
 
-    /* A part's last round of loads is seldom full, so it takes up to 1.5 times the blocks. */
+    /* A part's last round of loads is seldom full, so add blocks: up to 1.5 times as many. */
     const size_t part = size_divide_up(bytes, count), full = size_t{team} * thread_bytes;
     const size_t round = size_max(size_divide_up(part, size_divide_up(part, full)), full * 2 / 3);
     size_t blocks = size_divide_up(size_divide_up(allowed.in_flight_bytes, round) * team, threads);
@@ -163,10 +163,12 @@ static Grid gentle_grid(size_t count, size_t bytes, const load &allowed)
         team *= 2;
     blocks = size_min(blocks, size_divide_up(count * team, threads));
 
+    /* Blocks take short runs in turn, so that a list sorted by size gives each as many bytes. */
     const size_t batches = blocks * size_divide_up(count, blocks * largest_batch);
-    const auto pace = static_cast<float>(allowed.bytes_a_us);
-    return {blocks, threads, static_cast<unsigned>(size_divide_up(count, batches)), team,
-            pace > 0 ? static_cast<float>(blocks * vector_bytes * 1000) / pace : 0};
+    const unsigned run = count < batches * warp_threads ? 1 : 4;
+    const unsigned batch = static_cast<unsigned>(size_divide_up(count, batches * run)) * run;
+    const auto pace = static_cast<float>(allowed.bytes_a_us) / static_cast<float>(blocks);
+    return {blocks, threads, batch, team, run, pace > 0 ? 1e3F * vector_bytes / pace : 0};
 }
 
 template <unsigned capacity>

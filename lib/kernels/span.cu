@@ -65,7 +65,7 @@ static __global__ void __launch_bounds__(gentle_threads)
 template <unsigned capacity>
 static cudaError_t launch_with(const span *spans, size_t count, const launch &how)
 {
-    /* It has no pace and no gates, so all that a download has loaded may be queued. */
+    /* Nothing here limits a download's writes, so it keeps only a fifth as much in flight. */
     const size_t load = size_divide_up(how.load.in_flight_bytes, how.load.bytes_a_us ? 5 : 1);
     const unsigned threads = load ? gentle_threads : block_threads;
     SpanList<capacity> work = {};

@@ -221,20 +221,20 @@ static double device_us(void)
 #endif
 }
 
-/* How long one block takes over a gentle download, as a multiple of what one unit of its pace
- * allows. */
+/* How long a gentle download takes, as a multiple of what one unit of gentle_blocks allows. Nearly
+ * all of its bytes are in the first half of the list, and each unit has two blocks. */
 static double time_over_pace(void)
 {
-    enum { COUNT = SIZED(16, 2048), BYTES_A_US = SIZED(1, 100) };
+    enum { COUNT = SIZED(64, 2048), BYTES_A_US = SIZED(1, 100), SHORT_BYTES = 256 };
     struct gpucopy *copier = new_copier((struct gpucopy_options){
         .aim = GPUCOPY_GENTLE,
-        .tuning = SIZED("gentle_in_flight_bytes=1 gentle_bytes_a_us=1",
-                        "gentle_in_flight_bytes=1 gentle_bytes_a_us=100")});
-    const struct buffer from = new_buffer(GPUCOPY_DEVICE, 4 * KIB * COUNT);
+        .tuning = SIZED("gentle_in_flight_bytes=64KiB gentle_bytes_a_us=1",
+                        "gentle_in_flight_bytes=64KiB gentle_bytes_a_us=100")});
+    const struct buffer from = new_buffer(GPUCOPY_DEVICE, 8 * KIB * COUNT);
     const struct buffer to = new_buffer(GPUCOPY_PINNED, from.bytes);
     for (size_t i = 0; i < COUNT; i++) {
-        pieces[i] = (struct gpucopy_piece){to.start + (COUNT - 1 - i) * 4 * KIB,
-                                           from.start + i * 4 * KIB, 4 * KIB};
+        pieces[i] = (struct gpucopy_piece){to.start + i * 8 * KIB, from.start + i * 8 * KIB,
+                                           i < COUNT / 2 ? 8 * KIB - SHORT_BYTES : SHORT_BYTES};
         model_copy(to, from, pieces[i]);
     }
     double us = 0;
@@ -257,8 +257,10 @@ static void a_gentle_download_keeps_to_the_pace_of_its_pcie(void)
         struct cudaDeviceProp device;
         SIZED(emulator_settings()->compute_major = major, (void)0);
         OK(cudaGetDeviceProperties(&device, 0));
-        const double share = time_over_pace() * (device.major >= 9 ? 2 : 1);
-        EXPECT(share > 0.98 && share < SIZED(1.02, 1.9));
+        const int units = device.major >= 9 ? 2 : 1;
+        const int blocks_in_turn = SIZED(2 * units, 1); /* emulated blocks do not run together */
+        const double share = time_over_pace() * units / blocks_in_turn;
+        EXPECT(share > 0.98 && share < SIZED(1.02, 1.5));
     }
 }
 
