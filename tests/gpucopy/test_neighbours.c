@@ -260,6 +260,7 @@ static void a_gentle_download_keeps_to_the_pace_of_its_pcie(void)
         const int units = device.major >= 9 ? 2 : 1;
         const int blocks_in_turn = SIZED(2 * units, 1); /* emulated blocks do not run together */
         const double share = time_over_pace() * units / blocks_in_turn;
+        describe("it took %.3f times what the pace allows", share);
         EXPECT(share > 0.98 && share < SIZED(1.02, 1.5));
     }
 }
