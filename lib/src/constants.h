@@ -45,15 +45,16 @@ CONSTANT(gentle_blocks, 0, 1024)
 CONSTANT(gentle_in_flight_bytes, 280 * KIB, 16 * MIB)
 /* The pace of its writes to the host. On slow hosts any more would queue, and stall others. */
 CONSTANT(gentle_bytes_a_us, 23500, 16 * MIB)
-/* How much of both it gets while the engine uses PCIe too. */
+/* While the engine uses PCIe too, it gets this much of both, or a little over its share. */
 CONSTANT(shared_load_percent, 57, 100)
-/* The same in an upload of long rows that it looks up, for which it runs alone from start to end.
- * More is faster, but adds to the stall of a transformer's decoding. */
+/* What it gets alone, to upload long rows by a device index. More stalls a decoding loop more. */
 CONSTANT(looked_up_load_percent, 34, 100)
 /* The engine disturbs no kernel, but beside busy memory it pauses at each copy for as long as so
  * many bytes take. A kernel fills those pauses: more would keep its SMs for longer. */
 CONSTANT(pause_bytes, 17 * KIB, 16 * MIB)
-/* At 0.5 us each the host cannot queue shorter copies in time. Longer ones need no help. */
+/* Queueing a copy takes a slow host as long as so many bytes. Only uploads allow for it. */
+CONSTANT(queueing_bytes, 48 * KIB, 16 * MIB)
+/* Shorter copies would leave the engine too little to do. Longer ones need no help. */
 CONSTANT(least_shared_bytes, 16 * KIB, ANY_SIZE)
 CONSTANT(most_shared_bytes, 128 * KIB, ANY_SIZE)
 /* A shorter call, or slice of two hops, has ended before a second stream would repay its cost. */

@@ -96,13 +96,12 @@ static enum path choose_path(const struct facts *facts, const struct tuning *tun
 
 /* ---- Its kernels ---- */
 
-static struct load gentle_load(const struct facts *facts, const struct tuning *tuning, bool shares)
+static struct load gentle_load(const struct facts *facts, const struct tuning *tuning,
+                               size_t percent)
 {
     const bool uploads = route_is_upload(facts->route);
     const bool long_rows = uploads && looks_up(facts) && usual_bytes(&facts->shape) >= PART_BYTES;
-    const size_t percent = tuning->gentle_blocks * (shares      ? tuning->shared_load_percent
-                                                    : long_rows ? tuning->looked_up_load_percent
-                                                                : 100);
+    percent = tuning->gentle_blocks * (long_rows ? tuning->looked_up_load_percent : percent);
     return (struct load){size_divide_up(percent * tuning->gentle_in_flight_bytes, 100),
                          uploads ? 0 : size_divide_up(percent * tuning->gentle_bytes_a_us, 100),
                          long_rows};
@@ -116,11 +115,10 @@ static struct kernel_plan plan_kernel(const struct facts *facts, const struct tu
     const bool writes_buffer = two_hops && !route_is_upload(facts->route);
     const bool long_parts = !crosses_pcie && facts->shape.count >= tuning->long_part_pieces;
 
-    /* A gentle launch may have to wait for a free SM, so it takes all that it can. Its grid deals
-     * parts out by their number, and the kernel's own cutting leaves some empty. Rows that it looks
-     * up are cut by the host too. */
+    /* A gentle launch may wait for a free SM, so it takes all that it can. The host cuts its parts,
+     * since the kernel's cutting leaves some empty and so its blocks uneven; looked-up rows too. */
     return (struct kernel_plan){
-        .launch.load = gentle ? gentle_load(facts, tuning, false) : (struct load){0},
+        .launch.load = gentle ? gentle_load(facts, tuning, 100) : (struct load){0},
         .launch.crosses_pcie = crosses_pcie,
         .launch.next = writes_buffer ? NEXT_AT_END : NEXT_AFTER_FENCE,
         .part_bytes = long_parts ? LONG_PART_BYTES : PART_BYTES,
@@ -171,9 +169,11 @@ static void plan_direct(struct plan *plan, const struct facts *facts, const stru
     };
     if (!shares)
         return;
-    plan->direct.handover =
-        plan->direct.sorts ? count * tuning->pause_bytes / (tuning->pause_bytes + usual) : 0;
-    plan->kernel.launch.load = gentle_load(facts, tuning, true);
+    const size_t queueing = route_is_upload(facts->route) ? tuning->queueing_bytes : 0;
+    const size_t per_copy = size_max(usual + tuning->pause_bytes, queueing); /* bytes, in all */
+    plan->direct.handover = plan->direct.sorts ? count * (per_copy - usual) / per_copy : 0;
+    const size_t percent = size_max(105 - 100 * usual / per_copy, tuning->shared_load_percent);
+    plan->kernel.launch.load = gentle_load(facts, tuning, percent);
 }
 
 /* Each direction's buffer holds two slices. Any slice may have to wait its turn among other

@@ -187,6 +187,13 @@ TEST(a_gentle_kernel_has_one_load_and_less_beside_the_engine)
     assert_int_equal(shared.kernel.launch.load.bytes_a_us, 26790);
     assert_int_equal(plan_for(scattered(down, 100, 128 * KIB)).direct.handover, 0);
 
+    /* A slow host could not queue half of these in time. */
+    const struct plan short_pieces = plan_for(scattered(up, 4500, 16 * KIB));
+    assert_int_equal(short_pieces.direct.handover, 3000);
+    assert_int_equal(short_pieces.kernel.launch.load.in_flight_bytes, 560 * KIB * 72 / 100 + 1);
+    assert_int_equal(plan_for(scattered(up, 4900, 32 * KIB)).direct.handover, 1700);
+    assert_int_equal(plan_for(scattered(down, 3300, 16 * KIB)).direct.handover, 1700);
+
     const struct facts rows = in_form(scattered(up, 4900, 32 * KIB), FORM_LISTED_ROWS);
     assert_true(plan_for(rows).kernel.launch.load.fewest_sms);
     assert_false(shared.kernel.launch.load.fewest_sms);
