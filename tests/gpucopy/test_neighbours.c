@@ -1,8 +1,8 @@
 /* A call among the program's other work: the kernel after it, the legacy stream, other streams. */
+#include "base/clock.h"
 #include "tests/gpucopy/harness.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 enum { MOST_PIECES = 3000 };
 
@@ -212,13 +212,7 @@ static void no_call_waits_for_another_stream(void)
 
 static double device_us(void)
 {
-#ifdef EMULATED
-    return (double)emulator_counters().ticked_ns / 1e3;
-#else
-    struct timespec now;
-    timespec_get(&now, TIME_UTC);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
-#endif
+    return SIZED((double)emulator_counters().ticked_ns / 1e3, clock_us());
 }
 
 /* How long a gentle download takes, as a multiple of what one unit of gentle_blocks allows. Nearly
