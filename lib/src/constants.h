@@ -52,8 +52,13 @@ CONSTANT(looked_up_load_percent, 34, 100)
 /* The engine disturbs no kernel, but beside busy memory it pauses at each copy for as long as so
  * many bytes take. A kernel fills those pauses: more would keep its SMs for longer. */
 CONSTANT(pause_bytes, 17 * KIB, 16 * MIB)
-/* Queueing a copy takes a slow host as long as so many bytes. Only uploads allow for it. */
-CONSTANT(queueing_bytes, 48 * KIB, 16 * MIB)
+/* A busy host takes as long to queue one copy as PCIe takes to carry so many bytes. */
+CONSTANT(queueing_bytes, 56 * KIB, 16 * MIB)
+/* Allowing for such a host slows a quiet one, so the engine is spared at least this much or none.
+ */
+CONSTANT(least_excess_percent, 15, 100)
+/* In a download that takes a second launch, which fewer bytes do not repay. */
+CONSTANT(least_lead_bytes, 12 * MIB, ANY_SIZE)
 /* Shorter copies would leave the engine too little to do. Longer ones need no help. */
 CONSTANT(least_shared_bytes, 16 * KIB, ANY_SIZE)
 CONSTANT(most_shared_bytes, 128 * KIB, ANY_SIZE)
@@ -73,7 +78,9 @@ CONSTANT(first_slice_pieces, 2048, ANY_COUNT)
 CONSTANT(scatter_blocks, 512, ANY_COUNT)
 /* PCIe idles while an upload's last kernel, or a download's first, waits for an SM. In a gentle
  * call the engine copies so many pieces in one hop meanwhile. More would outlast most waits. */
-CONSTANT(one_hop_pieces, 256, ANY_COUNT)
+CONSTANT(one_hop_uploads, 256, ANY_COUNT)
+/* A download's first slice waits until the host has queued them, so it has fewer. */
+CONSTANT(one_hop_downloads, 160, ANY_COUNT)
 /* Beside thread blocks that run this long, each slice waits for longer than it takes to cross,
  * where one hop waits once. After such a wait, so many calls with the soonest aim take one hop. */
 CONSTANT(long_wait_us, 400, ANY_COUNT)

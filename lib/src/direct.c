@@ -99,7 +99,7 @@ static cudaError_t flush_engine(struct direct *direct)
 static cudaError_t add_to_engine(struct direct *direct, struct gpucopy_piece piece)
 {
     struct gpucopy_piece **buffer = &direct->call->copier->sort_buffer;
-    if (!direct->call->plan.direct.sorts)
+    if (!direct->call->plan.direct.sharing.kernel_pieces)
         return add_to_batch(direct, piece);
     if (!*buffer && !(*buffer = malloc(sizeof piece * 2 * MOST_SORTED)))
         return cudaErrorMemoryAllocation;
@@ -239,6 +239,35 @@ static cudaError_t add_box(struct direct *direct, const struct gpucopy_box *give
     return cudaSuccess;
 }
 
+static cudaError_t flush_kernel(struct direct *direct)
+{
+    TRY(end_run(direct));
+    return gcp_mover_flush(&direct->mover);
+}
+
+/* Launches a gentle kernel's parts of a shared list, and moves `first` past them. A check of the
+ * pieces may replace the plan, so each step reads it anew. */
+static cudaError_t send_kernel_share(struct direct *direct, const struct list *list, size_t *first)
+{
+    struct call *call = direct->call;
+    const struct sharing *sharing = &call->plan.direct.sharing;
+    if (sharing->lead_pieces) {
+        const size_t start = *first;
+        TRY(add_pieces(direct, list, start, *first += sharing->lead_pieces));
+        TRY(flush_kernel(direct));
+        TRY(order_streams(call->stream, direct->engine_stream,
+                          direction_of(call)->events[LATEST_WORK]));
+    }
+    if (sharing->kernel_pieces) {
+        const size_t start = *first;
+        call->plan.kernel.launch.load = sharing->load;
+        TRY(add_pieces(direct, list, start, *first += sharing->kernel_pieces));
+        TRY(flush_kernel(direct));
+        direct->engine_bytes = size_or(sharing->engine_bytes, direct->engine_bytes);
+    }
+    return cudaSuccess;
+}
+
 cudaError_t gcp_direct_copy(struct call *call, const struct list *list, size_t first, size_t end)
 {
     const struct direct_plan *plan = &call->plan.direct;
@@ -257,18 +286,11 @@ cudaError_t gcp_direct_copy(struct call *call, const struct list *list, size_t f
     for (; list->boxes && first < end; first++)
         if (piece_at(list, first).bytes)
             TRY(add_box(&direct, &list->boxes[first]));
-    const size_t handover = first + size_min(plan->handover, end - first);
-    TRY(add_pieces(&direct, list, first, handover));
-    if (handover < end) {
-        TRY(end_run(&direct));
-        TRY(gcp_mover_flush(&direct.mover));
-        direct.engine_bytes = plan->later_engine_bytes;
-        TRY(add_pieces(&direct, list, handover, end));
-    }
+    TRY(send_kernel_share(&direct, list, &first));
+    TRY(add_pieces(&direct, list, first, end));
     if (plan->one_copy_by_engine && !direct.has_sent)
         direct.engine_bytes = size_clamp(direct.run.bytes, 1, direct.engine_bytes);
-    TRY(end_run(&direct));
-    TRY(gcp_mover_flush(&direct.mover));
+    TRY(flush_kernel(&direct));
     TRY(flush_engine(&direct));
 
     /* If pageable memory was in fact pinned, the driver has not waited as the route promises. */

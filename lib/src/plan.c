@@ -1,6 +1,7 @@
 #include "plan.h"
 
 enum { SLICE_ALIGNMENT = 256 };
+enum { SPARE_PERCENT = 5 }; /* of a full load, which a kernel gets beyond its share of a list */
 
 static bool is_gentle(const struct facts *facts)
 {
@@ -148,6 +149,26 @@ static size_t shortest_for_engine(const struct facts *facts, const struct tuning
     return facts->shape.form != FORM_BOXES && facts->shape.count <= tuning->few_pieces ? 1 : bytes;
 }
 
+/* The engine copies a piece and then pauses, and the kernel fills the pause. If a busy host could
+ * not queue copies at that rate, the kernel takes the excess too. In a download it does so before
+ * the engine starts, since more writes than PCIe can take would stall other kernels. */
+static struct sharing plan_sharing(const struct facts *facts, const struct tuning *tuning)
+{
+    const size_t count = facts->shape.count, usual = usual_bytes(&facts->shape);
+    const bool uploads = route_is_upload(facts->route);
+    const size_t cycle = usual + tuning->pause_bytes;
+    size_t excess = count - count * cycle / size_max(cycle, tuning->queueing_bytes);
+    if (100 * excess < count * tuning->least_excess_percent ||
+        (!uploads && excess * usual < tuning->least_lead_bytes))
+        excess = 0;
+    const size_t lead = uploads ? 0 : excess;
+    const size_t beside = excess - lead + (count - excess) * tuning->pause_bytes / cycle;
+    const size_t percent =
+        size_max(tuning->shared_load_percent, uploads ? 100 * beside / count + SPARE_PERCENT : 0);
+    return (struct sharing){lead, beside, gentle_load(facts, tuning, percent),
+                            tuning->least_shared_bytes};
+}
+
 static void plan_direct(struct plan *plan, const struct facts *facts, const struct tuning *tuning)
 {
     const size_t count = facts->shape.count, usual = usual_bytes(&facts->shape);
@@ -157,23 +178,17 @@ static void plan_direct(struct plan *plan, const struct facts *facts, const stru
                         facts->shape.bytes >= tuning->forked_bytes;
     const bool forks =
         shares || (may_fork && facts->legacy_stream && usual >= tuning->engine_bytes);
-    const size_t shortest =
-        shares ? tuning->most_shared_bytes : shortest_for_engine(facts, tuning, forks);
+    const bool splits = shares && usual < tuning->most_shared_bytes;
     plan->needs = forks ? NEED_SIDE_STREAM : 0;
     plan->direct = (struct direct_plan){
-        .engine_bytes = shortest,
-        .handover = SIZE_MAX,
-        .later_engine_bytes = shares ? tuning->least_shared_bytes : shortest,
-        .sorts = shares && usual < tuning->most_shared_bytes,
+        .engine_bytes = splits   ? tuning->most_shared_bytes
+                        : shares ? tuning->least_shared_bytes
+                                 : shortest_for_engine(facts, tuning, forks),
         .one_copy_by_engine = is_method(facts, GPUCOPY_AUTO) && !looks_up(facts),
+        .sharing = splits ? plan_sharing(facts, tuning) : (struct sharing){0},
     };
-    if (!shares)
-        return;
-    const size_t queueing = route_is_upload(facts->route) ? tuning->queueing_bytes : 0;
-    const size_t per_copy = size_max(usual + tuning->pause_bytes, queueing); /* bytes, in all */
-    plan->direct.handover = plan->direct.sorts ? count * (per_copy - usual) / per_copy : 0;
-    const size_t percent = size_max(105 - 100 * usual / per_copy, tuning->shared_load_percent);
-    plan->kernel.launch.load = gentle_load(facts, tuning, percent);
+    if (shares && !splits)
+        plan->kernel.launch.load = gentle_load(facts, tuning, tuning->shared_load_percent);
 }
 
 /* Each direction's buffer holds two slices. Any slice may have to wait its turn among other
@@ -184,10 +199,12 @@ static void plan_two_hops(struct plan *plan, const struct facts *facts, const st
 
     /* Each one-hop piece costs the engine a pause, so a short call gets fewer. A download starts
      * with them, and so would wait for the host to queue short ones. */
+    const bool uploads = route_is_upload(facts->route);
     const bool suit = is_gentle(facts) && facts->shape.form == FORM_PIECES && facts->has_batches &&
-                      (route_is_upload(facts->route) || usual >= tuning->least_shared_bytes);
+                      (uploads || usual >= tuning->least_shared_bytes);
     const size_t most = size_min(total / tuning->engine_bytes, facts->shape.count / 4);
-    const size_t one_hop = suit ? size_min(most, tuning->one_hop_pieces) : 0;
+    const size_t wanted = uploads ? tuning->one_hop_uploads : tuning->one_hop_downloads;
+    const size_t one_hop = suit ? size_min(most, wanted) : 0;
 
     /* Those pieces may be a little shorter than usual. */
     const size_t bytes = total - size_min(one_hop * usual / 8 * 7, total / 2);
@@ -198,7 +215,7 @@ static void plan_two_hops(struct plan *plan, const struct facts *facts, const st
                              ? slice
                              : size_round_up(tuning->first_slice_pieces * usual, SLICE_ALIGNMENT);
     plan->needs = NEED_DEVICE_BUFFER | NEED_SIDE_STREAM | (is_gentle(facts) ? 0 : NEED_FREE_SMS);
-    plan->direct = (struct direct_plan){.engine_bytes = 1, .handover = SIZE_MAX};
+    plan->direct = (struct direct_plan){.engine_bytes = 1};
     plan->two_hops = (struct two_hops_plan){2 * room, first, slice, one_hop};
     plan->kernel.launch_moves = slice / usual + slice / plan->kernel.part_bytes;
     plan->kernel.launch.blocks = tuning->scatter_blocks;

@@ -74,12 +74,18 @@ struct kernel_plan {
     size_t launch_moves;  /* the room that a launch wants there */
 };
 
+/* A gentle call may share its list between kernels and the engine, in up to three parts. */
+struct sharing {
+    size_t lead_pieces;   /* a kernel copies these alone, while the host queues the engine's */
+    size_t kernel_pieces; /* a kernel copies these while the engine runs */
+    struct load load;     /* of that kernel */
+    size_t engine_bytes;  /* the shortest run for the engine in the rest, which it sorts */
+};
+
 struct direct_plan {
-    size_t engine_bytes; /* the shortest run for the engine */
-    size_t handover;     /* the piece from which on that is `later_engine_bytes`, or SIZE_MAX */
-    size_t later_engine_bytes;
-    bool sorts;              /* the engine takes its pieces in the order of the host's addresses */
+    size_t engine_bytes;     /* the shortest run for the engine */
     bool one_copy_by_engine; /* whatever its size, if the whole call comes to one */
+    struct sharing sharing;  /* all zero if there is none */
 };
 
 struct two_hops_plan {

@@ -53,6 +53,11 @@ extern const struct gpucopy_route up, down, within_device, pageable_up, pageable
     "two_hops_bytes=1 forked_bytes=1 two_hops_piece_bytes=1 "                                      \
     "first_slice_pieces=16 long_wait_us=4000000000"
 
+/* The same for sharing a gentle call. Of pieces of 64 bytes, the engine then takes the last
+ * quarter. In a download, a lead kernel takes the first half. */
+#define EAGER_SHARING                                                                              \
+    " forked_bytes=1 least_shared_bytes=1 least_lead_bytes=1 pause_bytes=64 queueing_bytes=256"
+
 struct gpucopy *new_copier(struct gpucopy_options options);
 cudaStream_t new_stream(void);
 

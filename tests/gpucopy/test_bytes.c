@@ -41,7 +41,8 @@ static const char *random_tuning(void)
 #include "lib/src/constants.h"
     };
     static char text[2048];
-    int length = snprintf(text, sizeof text, "%s", below(2) ? EAGER_TWO_HOPS : "");
+    int length = snprintf(text, sizeof text, "%s%s", below(2) ? EAGER_TWO_HOPS : "",
+                          below(2) ? EAGER_SHARING : "");
     for (size_t i = below(2) * 6; i > 0; i--) {
         const size_t which = below(COUNT_OF(constants));
         length += snprintf(text + length, sizeof text - (size_t)length, " %s=%zu",

@@ -150,28 +150,54 @@ static void virtual_memory_ends_where_its_mappings_do(void)
     free_buffer(from);
 }
 
-static void registered_memory_at_another_address_goes_to_the_engine(void)
+/* The pieces are checked as they are sent, so this one is found in the middle of a plan. */
+static void copy_with_one_registered_piece(struct gpucopy_options options, bool uploads,
+                                           size_t place)
 {
+    enum { BYTES = 64 };
     emulator_settings()->registered_in_place = 0;
-    const struct buffer to = new_buffer(GPUCOPY_DEVICE, (size_t)LONG_LIST * PIECE_BYTES);
-    const struct buffer from = new_buffer(GPUCOPY_PINNED, to.bytes);
-    const struct buffer registered = new_buffer(GPUCOPY_PAGEABLE, PIECE_BYTES);
+    const struct gpucopy_route route = uploads ? up : down;
+    const struct buffer to = new_buffer(route.to, (size_t)LONG_LIST * BYTES);
+    const struct buffer from = new_buffer(route.from, to.bytes);
+    const struct buffer registered = new_buffer(GPUCOPY_PAGEABLE, BYTES);
     OK(cudaHostRegister(registered.start, registered.bytes, cudaHostRegisterMapped));
     spread_out(pieces, LONG_LIST, to, from);
-    pieces[LONG_LIST / 2].from = registered.start;
-    model_copy(to, registered, pieces[LONG_LIST / 2]);
-    for (enum gpucopy_method method = GPUCOPY_AUTO; method <= GPUCOPY_KERNEL; method++) {
-        struct gpucopy *copier = new_copier((struct gpucopy_options){.method = method});
-        EXPECT_STATUS(gpucopy_pieces(copier, up, pieces, LONG_LIST, NULL),
-                      method == GPUCOPY_KERNEL ? cudaErrorNotSupported : cudaSuccess);
+    if (uploads) {
+        pieces[place].from = registered.start;
+    } else {
+        memcpy(to.model + place * BYTES, pieces[place].to, BYTES);
+        pieces[place].to = registered.start;
+    }
+    model_copy(uploads ? to : registered, uploads ? registered : from, pieces[place]);
+
+    struct gpucopy *copier = new_copier(options);
+    const bool refused = options.method == GPUCOPY_KERNEL;
+    EXPECT_STATUS(gpucopy_pieces(copier, route, pieces, LONG_LIST, NULL),
+                  refused ? cudaErrorNotSupported : cudaSuccess);
+    OK(gpucopy_destroy(copier));
+    OK(cudaDeviceSynchronize());
+    if (!refused) {
         expect_buffer(to);
-        OK(gpucopy_destroy(copier));
+        expect_buffer(registered);
     }
     OK(cudaHostUnregister(registered.start));
     free_buffer(registered);
     free_buffer(to);
     free_buffer(from);
     emulator_reset();
+}
+
+static void registered_memory_at_another_address_goes_to_the_engine(void)
+{
+    const struct gpucopy_options shared = {.aim = GPUCOPY_GENTLE, .tuning = EAGER_SHARING};
+    for (int uploads = 0; uploads < 2; uploads++)
+        for (size_t place = LONG_LIST / 8; place < LONG_LIST; place += LONG_LIST / 4) {
+            describe("upload %d, piece %zu", uploads, place);
+            copy_with_one_registered_piece(shared, uploads, place);
+            for (enum gpucopy_method method = GPUCOPY_AUTO; method <= GPUCOPY_KERNEL; method++)
+                copy_with_one_registered_piece((struct gpucopy_options){.method = method}, uploads,
+                                               place);
+        }
 }
 
 /* The CUDA calls of a handle's second upload, whose sources take turns in so many allocations. */

@@ -238,7 +238,7 @@ static void sequences_match_cudaMemcpyAsync(void)
         {NULL},
         {new_copier((struct gpucopy_options){0})},
         {new_copier((struct gpucopy_options){.aim = GPUCOPY_GENTLE,
-                                             .tuning = EAGER_TWO_HOPS,
+                                             .tuning = EAGER_TWO_HOPS EAGER_SHARING,
                                              .device_bytes = SIZED(64, 256) * KIB})}};
     for (struct world *world = worlds; world < worlds + COUNT_OF(worlds); world++) {
         seed(0);

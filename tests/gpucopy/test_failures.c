@@ -62,6 +62,19 @@ static cudaError_t copy_aside(struct gpucopy *copier, const struct scene *scene)
     return gpucopy_pieces(copier, scene->route, pieces, COUNT_OF(pieces), NULL);
 }
 
+/* Two gentle kernels and the engine each get some of these. */
+static cudaError_t copy_shared(struct gpucopy *copier, const struct scene *scene)
+{
+    struct gpucopy_piece pieces[16];
+    for (size_t i = 0; i < COUNT_OF(pieces); i++) {
+        pieces[i] =
+            (struct gpucopy_piece){scene->to.start + i * 80, scene->from.start + i * 96, 64};
+        model_copy(scene->to, scene->from, pieces[i]);
+    }
+    OK(gpucopy_set_aim(copier, GPUCOPY_GENTLE));
+    return gpucopy_pieces(copier, scene->route, pieces, COUNT_OF(pieces), scene->stream);
+}
+
 /* An upload of these is packed by the caller. */
 static cudaError_t copy_few(struct gpucopy *copier, const struct scene *scene)
 {
@@ -143,10 +156,11 @@ static bool has_struck(enum trouble trouble)
 static bool fail_one(const struct scene *scene, action *act, enum trouble trouble, size_t n)
 {
     const size_t alive = emulator_alive();
-    const struct gpucopy_options options = {sizeof options,          .threads = 2,
-                                            .table_bytes = 64 * KIB, .staging_bytes = 256 * KIB,
-                                            .engine_bytes = 8 * KIB, .tuning = EAGER_TWO_HOPS,
-                                            .device_bytes = 32 * KIB};
+    const struct gpucopy_options options = {
+        sizeof options,          .threads = 2,
+        .table_bytes = 64 * KIB, .staging_bytes = 256 * KIB,
+        .engine_bytes = 8 * KIB, .tuning = EAGER_TWO_HOPS EAGER_SHARING,
+        .device_bytes = 32 * KIB};
     if (trouble == FAILED_REQUEST)
         requests_left = n;
     else
@@ -198,8 +212,8 @@ static bool fail_in_new_scene(struct gpucopy_route route, action *act, enum trou
 static void fail_each(enum trouble trouble)
 {
     const struct gpucopy_route routes[] = {up, down, within_device, pageable_up, pageable_down};
-    action *const actions[] = {copy_pieces, copy_aside, copy_few,          copy_rows,
-                               copy_boxes,  copy_block, copy_block_of_rows};
+    action *const actions[] = {copy_pieces, copy_aside, copy_few,           copy_rows,
+                               copy_boxes,  copy_block, copy_block_of_rows, copy_shared};
     FOR_EACH (route, routes, COUNT_OF(routes))
         for (size_t i = 0; i < COUNT_OF(actions); i++) {
             size_t n = 0;

@@ -255,6 +255,37 @@ static void gentle_calls_both_ways_both_get_the_engine(void)
     }
 }
 
+/* Both at once would overload PCIe. To show their order, the engine's pieces get the destinations
+ * of some of the slow first kernel's, as no caller's may. Only a GPU shows a missing wait. */
+static void the_engine_starts_after_the_lead_kernel(void)
+{
+    enum { COUNT = 512, BYTES = 64, BY_ENGINE = COUNT / 4 };
+    if (CUDART_VERSION < 12080)
+        return;
+    struct gpucopy *copier = new_copier((struct gpucopy_options){
+        .aim = GPUCOPY_GENTLE, .tuning = EAGER_SHARING " gentle_bytes_a_us=1", .device_bytes = 1});
+    const struct buffer to = new_buffer(GPUCOPY_PINNED, (size_t)COUNT * BYTES);
+    const struct buffer from = new_buffer(GPUCOPY_DEVICE, to.bytes);
+    struct gpucopy_piece pieces[COUNT];
+    for (size_t i = 0; i < COUNT; i++) {
+        const size_t place = i < COUNT - BY_ENGINE ? i : i - COUNT / 2;
+        pieces[i] = (struct gpucopy_piece){to.start + place * BYTES,
+                                           from.start + (COUNT - 1 - i) * BYTES, BYTES};
+        model_copy(to, from, pieces[i]);
+    }
+    for (int call = 0; call < 3; call++) { /* the driver's first batch starts late in any case */
+        size_t transfers;
+        OK(gpucopy_pieces(copier, down, pieces, COUNT, NULL));
+        OK(gpucopy_last_call(copier, NULL, &transfers));
+        EXPECT(transfers == 2 + BY_ENGINE);
+        OK(cudaStreamSynchronize(NULL));
+        expect_buffer(to);
+    }
+    OK(gpucopy_destroy(copier));
+    free_buffer(to);
+    free_buffer(from);
+}
+
 int main(int argc, char **argv)
 {
     const struct test tests[] = {
@@ -265,6 +296,7 @@ int main(int argc, char **argv)
         {TEST(a_long_pageable_upload_keeps_its_place)},
         {TEST(gentle_calls_keep_their_order)},
         {TEST(gentle_calls_both_ways_both_get_the_engine)},
+        {TEST(the_engine_starts_after_the_lead_kernel)},
     };
     return run_tests(tests, COUNT_OF(tests), argc, argv);
 }

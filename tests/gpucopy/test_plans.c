@@ -160,7 +160,8 @@ TEST(a_gentle_call_leaves_some_pieces_to_the_engine_alone)
     const struct facts facts = block(down, 8192, 16 * KIB);
     assert_int_equal(plan_for(facts).two_hops.one_hop_pieces, 0);
     options.aim = GPUCOPY_GENTLE;
-    assert_int_equal(plan_for(facts).two_hops.one_hop_pieces, 256);
+    assert_int_equal(plan_for(facts).two_hops.one_hop_pieces, 160);
+    assert_int_equal(plan_for(block(up, 8192, 16 * KIB)).two_hops.one_hop_pieces, 256);
     assert_int_equal(plan_for(block(down, 8192, 8 * KIB)).two_hops.one_hop_pieces, 0);
     assert_int_equal(plan_for(block(up, 1024, 4 * KIB)).two_hops.one_hop_pieces, 16);
     assert_int_equal(plan_for(in_form(facts, FORM_LISTED_ROWS)).two_hops.one_hop_pieces, 0);
@@ -178,25 +179,39 @@ TEST(a_gentle_kernel_has_one_load_and_less_beside_the_engine)
         const struct plan alone = plan_for(scattered(down, 8192, bytes));
         assert_int_equal(alone.kernel.launch.load.in_flight_bytes, 560 * KIB);
         assert_int_equal(alone.kernel.launch.load.bytes_a_us, 47000);
-        assert_int_equal(alone.direct.handover, SIZE_MAX);
+        assert_int_equal(alone.direct.sharing.kernel_pieces, 0);
     }
     const struct plan shared = plan_for(scattered(down, 4900, 32 * KIB));
     assert_int_equal(shared.needs, NEED_SIDE_STREAM);
-    assert_int_equal(shared.direct.handover, 1700);
-    assert_true(shared.direct.sorts);
-    assert_int_equal(shared.kernel.launch.load.bytes_a_us, 26790);
-    assert_int_equal(plan_for(scattered(down, 100, 128 * KIB)).direct.handover, 0);
-
-    /* A slow host could not queue half of these in time. */
-    const struct plan short_pieces = plan_for(scattered(up, 4500, 16 * KIB));
-    assert_int_equal(short_pieces.direct.handover, 3000);
-    assert_int_equal(short_pieces.kernel.launch.load.in_flight_bytes, 560 * KIB * 72 / 100 + 1);
-    assert_int_equal(plan_for(scattered(up, 4900, 32 * KIB)).direct.handover, 1700);
-    assert_int_equal(plan_for(scattered(down, 3300, 16 * KIB)).direct.handover, 1700);
+    assert_int_equal(shared.direct.sharing.kernel_pieces, 1700);
+    assert_int_equal(shared.direct.sharing.load.bytes_a_us, 26790);
+    const struct direct_plan long_pieces = plan_for(scattered(down, 100, 128 * KIB)).direct;
+    assert_int_equal(long_pieces.sharing.kernel_pieces, 0);
+    assert_int_equal(long_pieces.engine_bytes, 16 * KIB);
 
     const struct facts rows = in_form(scattered(up, 4900, 32 * KIB), FORM_LISTED_ROWS);
     assert_true(plan_for(rows).kernel.launch.load.fewest_sms);
-    assert_false(shared.kernel.launch.load.fewest_sms);
+    assert_false(shared.direct.sharing.load.fewest_sms);
+}
+
+TEST(the_engine_gets_no_more_pieces_than_a_busy_host_can_queue)
+{
+    options.aim = GPUCOPY_GENTLE;
+    const struct plan download = plan_for(scattered(down, 5600, 16 * KIB));
+    assert_int_equal(download.direct.sharing.lead_pieces, 2300);
+    assert_int_equal(download.direct.sharing.kernel_pieces, 1700);
+    assert_int_equal(download.kernel.launch.load.bytes_a_us, 47000);
+    assert_int_equal(download.direct.sharing.load.bytes_a_us, 26790);
+
+    const struct sharing upload = plan_for(scattered(up, 5600, 16 * KIB)).direct.sharing;
+    assert_int_equal(upload.lead_pieces, 0);
+    assert_int_equal(upload.kernel_pieces, 4000);
+    assert_int_equal(upload.load.in_flight_bytes, 560 * KIB * 76 / 100 + 1);
+
+    /* Too few bytes to repay a second launch, and too small an excess. */
+    assert_int_equal(plan_for(scattered(down, 1120, 16 * KIB)).direct.sharing.lead_pieces, 0);
+    assert_int_equal(plan_for(scattered(down, 4900, 32 * KIB)).direct.sharing.lead_pieces, 0);
+    assert_int_equal(plan_for(scattered(up, 4900, 32 * KIB)).direct.sharing.kernel_pieces, 1700);
 }
 
 TEST(many_pieces_within_the_device_go_in_long_parts)
@@ -285,6 +300,8 @@ int main(void)
                                use_defaults),
         cmocka_unit_test_setup(a_gentle_call_leaves_some_pieces_to_the_engine_alone, use_defaults),
         cmocka_unit_test_setup(a_gentle_kernel_has_one_load_and_less_beside_the_engine,
+                               use_defaults),
+        cmocka_unit_test_setup(the_engine_gets_no_more_pieces_than_a_busy_host_can_queue,
                                use_defaults),
         cmocka_unit_test_setup(many_pieces_within_the_device_go_in_long_parts, use_defaults),
         cmocka_unit_test_setup(pageable_memory_is_staged_but_for_one_short_upload, use_defaults),

@@ -267,7 +267,8 @@ static void the_engine_alone_takes_the_last_pieces_of_a_gentle_call(void)
     enum { ALONE = 9 };
     struct gpucopy *copier = new_copier((struct gpucopy_options){
         .aim = GPUCOPY_GENTLE,
-        .tuning = EAGER_TWO_HOPS " one_hop_pieces=9 least_shared_bytes=1 engine_bytes=1000",
+        .tuning = EAGER_TWO_HOPS " one_hop_uploads=9 one_hop_downloads=9 least_shared_bytes=1"
+                                 " engine_bytes=1000",
         .device_bytes = DEVICE_BYTES});
     for (int uploads = 0; uploads < 2; uploads++)
         for (size_t gap = 0; gap < COUNT; gap += COUNT / 8 + 2) {
