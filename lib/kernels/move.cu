@@ -147,9 +147,10 @@ static Grid soonest_grid(size_t count, size_t bytes, size_t blocks)
     return {size_min(size_divide_up(count, batch), most_blocks), block_threads, batch, team};
 }
 
-/* What holds other kernels up is the traffic queued for PCIe, more than the SMs taken, so the grid
- * keeps just the load in flight. Beside busy memory each SM gets only its share of accesses, and a
- * block that shared one would get less. So a block's registers fill an SM, and half may idle. */
+/* Other kernels stall more from traffic queued for PCIe than from the SMs taken, so the grid is
+ * sized to keep just the allowed bytes in flight. Beside busy memory each SM gets an equal share of
+ * accesses, which a block must not split with another. So it is launched with enough threads to
+ * take all of an SM's registers, even if only half of them work. */
 static Grid gentle_grid(size_t count, size_t bytes, const load &allowed)
 {
     const unsigned threads = allowed.fewest_sms ? gentle_threads : gentle_threads / 2;

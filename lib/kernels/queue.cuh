@@ -2,7 +2,7 @@
  * front of it.
  *
  * From compute capability 9.0 a kernel can start while the one before it in the stream still runs.
- * The two must be independent, and each calls begin_kernel and await_previous_kernel. */
+ * The two must be independent, and each calls begin_kernel and end_kernel, of grid.cuh. */
 #pragma once
 
 #include "kernels.h"
@@ -29,11 +29,10 @@ static __device__ inline unsigned clock_ns()
     return now;
 }
 
-static __device__ inline void begin_kernel([[maybe_unused]] next_start next)
+static __device__ inline void let_next_kernel_start()
 {
 #if __CUDA_ARCH__ >= 900
-    if (next == NEXT_AT_ONCE)
-        asm volatile("griddepcontrol.launch_dependents;");
+    asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 

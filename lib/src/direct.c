@@ -12,8 +12,8 @@ enum { PIECES_A_STEP = 64, PREFETCHED_PIECES = 2 * PIECES_A_STEP };
  * the engine pauses for several microseconds after each. */
 enum { FIRST_BATCH = 8, LONGEST_BATCH = 256 };
 
-/* Beside busy memory the engine waits for each page of the host's that it has to look up, and the
- * less the nearer it is to the last. So it may sort, by steps of 16 KiB within 2 TiB. */
+/* Beside busy memory the engine waits to translate each host page, and less for a page near the
+ * previous one. So its pieces may be sorted by host address, in steps of 16 KiB within 2 TiB. */
 enum { MOST_SORTED = 16384, FIRST_SORTED_BIT = 14, END_SORTED_BIT = 41 };
 enum { DIGIT_BITS = 9, DIGITS = 1 << DIGIT_BITS };
 
@@ -66,7 +66,7 @@ static cudaError_t add_to_batch(struct direct *direct, struct gpucopy_piece piec
     return direct->batch.count < direct->batch_count ? cudaSuccess : send_batch(direct);
 }
 
-/* One pass of a radix sort. qsort would add a quarter to the host's time, often the limit. */
+/* One pass of a radix sort. qsort would add a quarter to the host's time. */
 static void sort_by_digit(struct gpucopy_piece *sorted, const struct gpucopy_piece *pieces,
                           size_t count, enum side side, unsigned shift)
 {

@@ -82,8 +82,8 @@ cudaError_t gcp_mover_flush(struct mover *mover)
     return mover->span_count ? flush_spans(mover, MAY_BE_LAST) : cudaSuccess;
 }
 
-/* Goes on in a table, starting with the moves that are held. Without one it launches those. Each
- * launch is half as long as all before it, so it comes before the GPU has run out of work. */
+/* Moves the held list into a table and goes on there, or launches it if no table is free. Each
+ * launch has half as many moves as all earlier ones, so it comes before the GPU goes idle. */
 static cudaError_t spill(struct mover *mover)
 {
     const struct kernel_plan *plan = &mover->call->plan.kernel;

@@ -2,7 +2,7 @@
  * cudaStreamSynchronize ignore that while it has no work of its own. An event on it does not. */
 #include "paths.h"
 
-/* Asking about so many addresses takes about as long as asking about the stream or an event. */
+/* Asking about this many addresses takes about as long as asking about the stream or an event. */
 enum { FEW_SOURCES = 4, SOURCES_A_POLL = 16 };
 
 /* Whether the stream takes turns with the legacy one, or is that. */

@@ -33,6 +33,6 @@ cudaError_t gcp_stream_is_idle(const struct call *call, bool *idle);
 /* Before the driver is given a pinned source. Does not wait. */
 cudaError_t gcp_order_driver_reads(struct call *call);
 
-/* Before the first copy of a list. Waits for that work if the copy is within the
- * host, or if the host is going to read its sources and any of them is pinned. */
+/* Before the first copy of a list. Waits for that work if the copy is within the host, or if the
+ * host is going to read its sources and any of them is pinned. */
 cudaError_t gcp_order_host_access(struct call *call, const struct list *list);

@@ -24,7 +24,7 @@ static bool goes_direct(const struct facts *facts)
     return route_is_direct(facts->route) && !is_method(facts, GPUCOPY_STAGED);
 }
 
-/* The plain way to follow an index on the device is a kernel too, so there none need be avoided. */
+/* A device index needs a kernel in any program, so managed memory does not rule one out. */
 static bool may_use_kernel(const struct facts *facts)
 {
     return goes_direct(facts) && !facts->unreachable &&
@@ -116,8 +116,9 @@ static struct kernel_plan plan_kernel(const struct facts *facts, const struct tu
     const bool writes_buffer = two_hops && !route_is_upload(facts->route);
     const bool long_parts = !crosses_pcie && facts->shape.count >= tuning->long_part_pieces;
 
-    /* A gentle launch may wait for a free SM, so it takes all that it can. The host cuts its parts,
-     * since the kernel's cutting leaves some empty and so its blocks uneven; looked-up rows too. */
+    /* Each gentle launch may wait for a free SM, so it takes as many moves as fit. The host cuts up
+     * its long pieces, since the kernel's own cutting leaves some parts empty and loads the blocks
+     * unevenly. The host also cuts up rows that the kernel looks up. */
     return (struct kernel_plan){
         .launch.load = gentle ? gentle_load(facts, tuning, 100) : (struct load){0},
         .launch.crosses_pcie = crosses_pcie,

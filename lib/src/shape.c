@@ -14,9 +14,9 @@ static cudaError_t note_block(struct call *call, enum side side, const void *sta
     return cudaSuccess;
 }
 
-/* A sample can miss the few pieces that hold most bytes. That costs a staged call its threads and a
- * gentle one the engine, and neither is in such a hurry. Beyond MOST_ADDED pieces their count alone
- * brings threads. */
+/* A sample can miss the few pieces that hold most of the bytes. A staged call would then get too
+ * few threads, and a gentle one no help from the engine, so those add up every piece. Beyond
+ * MOST_ADDED pieces they sample too, since the count alone then brings several threads. */
 static size_t total_bytes(const struct facts *facts, const struct list *list)
 {
     const size_t count = list->count, most_bytes = (size_t)1 << 40;

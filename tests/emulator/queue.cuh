@@ -26,10 +26,9 @@ inline unsigned clock_ns()
     return emulator::tick_ns();
 }
 
-inline void begin_kernel(next_start next)
+inline void let_next_kernel_start()
 {
-    if (next == NEXT_AT_ONCE)
-        emulator::let_next_start();
+    emulator::let_next_start();
 }
 
 inline void await_previous_kernel()
