@@ -1,6 +1,6 @@
 #include "recorder/calls.h"
 
-#include "recorder/functions.h"
+#include "recorder/arguments.h"
 #include "recorder/gpus.h"
 #include "recorder/log.h"
 #include "recorder/stack.h"

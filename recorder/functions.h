@@ -1,17 +1,29 @@
-/* The functions of CUDA that are recorded, and what their arguments say. */
+/* The functions of CUDA that are recorded, and their signatures. */
 #pragma once
 
-#include "recorder/cupti.h"
 #include "recorder/format.h"
+
+#include <stdbool.h>
 
 /* Beside enum recorded_kind: these are followed, but not recorded. */
 enum { BEGINS_CAPTURE = 100, ENDS_CAPTURE };
 
+/* The letters of a signature:
+ *   t f   the address to and from           n     the bytes, or a row's
+ *   T F   the pitch to and from             h     the rows
+ *   r     where the new address is put      R     where the new pitch is put
+ *   H     a handle in place of an address   G     where the new handle is put
+ *   k     enum cudaMemcpyKind               s     the stream
+ *   L M N a batch's lists: to, from, bytes  # B   its length, and its list of boxes
+ *   p     CUmemAllocationProp *             a     CUDA_ARRAY3D_DESCRIPTOR *; A for 2D
+ *   x     cudaPitchedPtr *, then its extent c C   cudaLaunchConfig_t *, CUlaunchConfig *
+ *   2 3   CUDA_MEMCPY2D *, CUDA_MEMCPY3D *  m     cudaMemcpy3DParms *
+ *   - i   unused, of 8 and of 4 bytes */
 /* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): rows are written in reading order */
 struct signature {
     const char *name;
     uint8_t kind;
-    const char *arguments; /* a letter for each, as functions.c lists them */
+    const char *arguments; /* a letter for each */
     uint8_t to_memory, from_memory;
 };
 
@@ -26,22 +38,3 @@ struct function {
 
 /* `name` is CUPTI's, such as "cudaMemcpyAsync_ptsz_v7000". */
 struct function function_named(const char *name);
-
-struct arguments {
-    struct recorded_piece piece;
-    struct recorded_shape shape; /* a height of 0 if it has none */
-    uint8_t to_memory, from_memory;
-    bool is_handle, has_stream;
-    CUstream stream;
-
-    /* A batch has either the three lists or `boxes`. */
-    size_t batch_count;
-    const uint64_t *to_list, *from_list, *bytes_list;
-    const void *boxes;
-};
-
-/* Unless the function is flat, only for a call that has succeeded: its pointers are then good. */
-void function_arguments(const struct function *function, const void *given,
-                        struct arguments *arguments);
-
-struct recorded_piece batch_piece(const struct arguments *arguments, size_t index);

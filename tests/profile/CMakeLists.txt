@@ -25,7 +25,8 @@ target_link_options(subject-module PRIVATE LINKER:--strip-debug)
 
 add_tests("" test_*.c support)
 add_tests(cli_ test_*.sh)
-target_sources(test_recorder_arguments PRIVATE ${PROJECT_SOURCE_DIR}/recorder/functions.c)
+target_sources(test_recorder_arguments PRIVATE ${PROJECT_SOURCE_DIR}/recorder/arguments.c
+                                               ${PROJECT_SOURCE_DIR}/recorder/functions.c)
 target_include_directories(test_recorder_arguments SYSTEM PRIVATE ${CUPTI_INCLUDE_DIR})
 
 # The example. For the emulated device each <<<>>> is rewritten as a call, on the line where it was.

@@ -1,5 +1,5 @@
 /* The recorder's table of functions, against the structs that CUPTI really passes. */
-#include "recorder/functions.h"
+#include "recorder/arguments.h"
 #include "tests/support/unit.h"
 
 #include <cupti.h>
