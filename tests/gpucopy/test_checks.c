@@ -172,14 +172,16 @@ static void copy_with_one_registered_piece(struct gpucopy_options options, bool 
 
     struct gpucopy *copier = new_copier(options);
     const bool refused = options.method == GPUCOPY_KERNEL;
+    if (refused) { /* it may have done any of its copies, but nothing else */
+        write_buffer(to);
+        write_buffer(registered);
+    }
     EXPECT_STATUS(gpucopy_pieces(copier, route, pieces, LONG_LIST, NULL),
                   refused ? cudaErrorNotSupported : cudaSuccess);
+    OK(cudaStreamSynchronize(NULL));
+    expect_buffer(to);
+    expect_buffer(registered);
     OK(gpucopy_destroy(copier));
-    OK(cudaDeviceSynchronize());
-    if (!refused) {
-        expect_buffer(to);
-        expect_buffer(registered);
-    }
     OK(cudaHostUnregister(registered.start));
     free_buffer(registered);
     free_buffer(to);

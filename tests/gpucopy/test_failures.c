@@ -62,7 +62,7 @@ static cudaError_t copy_aside(struct gpucopy *copier, const struct scene *scene)
     return gpucopy_pieces(copier, scene->route, pieces, COUNT_OF(pieces), NULL);
 }
 
-/* Two gentle kernels and the engine each get some of these. */
+/* A gentle kernel and the engine share these, behind a lead kernel in a download. */
 static cudaError_t copy_shared(struct gpucopy *copier, const struct scene *scene)
 {
     struct gpucopy_piece pieces[16];

@@ -185,9 +185,10 @@ TEST(a_gentle_kernel_has_one_load_and_less_beside_the_engine)
     assert_int_equal(shared.needs, NEED_SIDE_STREAM);
     assert_int_equal(shared.direct.sharing.kernel_pieces, 1700);
     assert_int_equal(shared.direct.sharing.load.bytes_a_us, 26790);
-    const struct direct_plan long_pieces = plan_for(scattered(down, 100, 128 * KIB)).direct;
-    assert_int_equal(long_pieces.sharing.kernel_pieces, 0);
-    assert_int_equal(long_pieces.engine_bytes, 16 * KIB);
+    const struct plan long_pieces = plan_for(scattered(down, 100, 128 * KIB));
+    assert_int_equal(long_pieces.direct.sharing.kernel_pieces, 0);
+    assert_int_equal(long_pieces.direct.engine_bytes, 16 * KIB);
+    assert_int_equal(long_pieces.kernel.launch.load.bytes_a_us, 26790);
 
     const struct facts rows = in_form(scattered(up, 4900, 32 * KIB), FORM_LISTED_ROWS);
     assert_true(plan_for(rows).kernel.launch.load.fewest_sms);
